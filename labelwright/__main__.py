@@ -1,0 +1,46 @@
+"""The `labelwright` command. Each subcommand is imported only when it is asked for."""
+
+import sys
+from importlib import import_module
+
+import click
+
+from labelwright.errors import LabelwrightError
+
+_COMMANDS = {
+    "serve": "labelwright.serving.command",
+    "label": "labeling.command",
+    "tag": "annotation.command",
+    "map": "extraction.command",
+    "preview": "labelwright.files.command",
+}
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(_COMMANDS[cmd_name]).command if cmd_name in _COMMANDS else None
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="labelwright")
+def _commands() -> None:
+    """Give a schema back to data that lost it."""
+
+
+def main() -> None:
+    try:
+        _commands(prog_name="labelwright")
+    except LabelwrightError as error:
+        click.echo(f"labelwright: {error}", err=True)
+        sys.exit(2)
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        click.echo(f"labelwright: {place}{error.strerror or error}", err=True)
+        sys.exit(2)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,113 @@
+"""Finds a pretrained model on disk or downloads it, and checks it against known hashes."""
+
+import hashlib
+import logging
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from labelwright import environment
+from labelwright.errors import LabelwrightError
+from labelwright.progress import Progress, silent
+
+_MEGABYTE = 1_000_000
+
+
+@dataclass(frozen=True)
+class Pretrained:
+    """A model on huggingface.co, pinned to one commit, and the SHA-256 of each file that we read."""
+
+    repository: str
+    revision: str
+    files: Mapping[str, str]
+
+    @property
+    def name(self) -> str:
+        return self.repository.rpartition("/")[2]
+
+
+class ModelUnavailable(LabelwrightError):
+    def __init__(self, model: Pretrained, cause: str) -> None:
+        super().__init__(
+            f"The model {model.name} could not be had: {cause}. Run again with a connection to "
+            f"huggingface.co, or copy {', '.join(model.files)} from huggingface.co/{model.repository} into "
+            f"{_own_folder(model)}."
+        )
+
+
+def fetch(model: Pretrained, progress: Progress = silent) -> dict[str, Path]:
+    """The path of each of the model's files. Nothing is sent anywhere once they are on disk."""
+    return {name: _fetch_file(model, name, progress) for name in model.files}
+
+
+def _own_folder(model: Pretrained) -> Path:
+    return environment.data_folder() / "models" / model.name
+
+
+def _fetch_file(model: Pretrained, name: str, progress: Progress) -> Path:
+    digest = model.files[name]
+    supplied = _own_folder(model) / name
+    if supplied.is_file():
+        if not _has_hash(supplied, digest):
+            raise ModelUnavailable(model, f"{supplied} does not match its known hash")
+        return supplied
+
+    from huggingface_hub import try_to_load_from_cache
+
+    cached = try_to_load_from_cache(model.repository, name, revision=model.revision)
+    if isinstance(cached, str) and _has_hash(Path(cached), digest):
+        return Path(cached)
+    path = _download(model, name, progress, replace=isinstance(cached, str))
+    if not _has_hash(path, digest):
+        raise ModelUnavailable(model, f"the downloaded {name} does not match its known hash")
+    return path
+
+
+def _download(model: Pretrained, name: str, progress: Progress, *, replace: bool) -> Path:
+    from huggingface_hub import constants, hf_hub_download
+    from tqdm import tqdm
+
+    if constants.HF_HUB_OFFLINE:
+        raise ModelUnavailable(model, "HF_HUB_OFFLINE forbids downloads")
+    step = f"Downloading {model.name} (MB)"
+
+    class Reporter(tqdm):
+        def __init__(self, *, total: int | None = None, initial: int = 0, **_: Any) -> None:
+            super().__init__(total=total, initial=initial, disable=True)
+
+        def update(self, n: float | None = 1) -> None:
+            self.n += int(n or 0)
+            progress(step, self.n // _MEGABYTE, (self.total or 0) // _MEGABYTE)
+
+    # The hub's advice to sign in, and each retry, would bury our one message.
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+    progress(step)
+    try:
+        path = hf_hub_download(
+            model.repository,
+            name,
+            revision=model.revision,
+            force_download=replace,
+            token=False,
+            tqdm_class=Reporter,
+        )
+    except Exception as error:  # The hub raises OSError, ValueError, RuntimeError and its client's own.
+        cause = str(error).strip().partition("\n")[0].partition(". ")[0].rstrip(".")
+        raise ModelUnavailable(model, f"the download failed ({cause or type(error).__name__})") from error
+    return Path(path)
+
+
+def _has_hash(path: Path, digest: str) -> bool:
+    """Hashing takes a second or so, so a pass is remembered until the file changes."""
+    status = path.stat()
+    stamp = f"{path.resolve()} {status.st_size} {status.st_mtime_ns}"
+    receipt = environment.data_folder() / "models" / ".checked" / digest
+    if receipt.is_file() and receipt.read_text("utf-8") == stamp:
+        return True
+    with path.open("rb") as file:
+        if hashlib.file_digest(file, "sha256").hexdigest() != digest:
+            return False
+    receipt.parent.mkdir(parents=True, exist_ok=True)
+    receipt.write_text(stamp, "utf-8")
+    return True
