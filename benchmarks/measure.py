@@ -1,0 +1,45 @@
+"""Times a command and watches its memory, for every benchmark here."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+LABELWRIGHT = [sys.executable, "-m", "labelwright"]
+_SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    cpu_seconds: float
+    peak_megabytes: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.1f} s ({self.cpu_seconds:.1f} s of CPU), {self.peak_megabytes:.0f} MB"
+
+
+def run(command: Sequence[object], output: Path | None = None) -> Cost:
+    """Runs a command that must succeed. Its standard output goes to `output`, or nowhere."""
+    with (output or Path(os.devnull)).open("wb") as out:
+        started = time.perf_counter()
+        process = subprocess.Popen([str(part) for part in command], stdout=out)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - started
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        sys.exit(f"{command} exited with {process.returncode}")
+    bytes_per_unit = 1 if sys.platform == "darwin" else 1024
+    return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * bytes_per_unit / 1e6)
+
+
+def shared(relative: str) -> Path:
+    """A path in the evaluation material, which lies beside the checkout and is not part of it."""
+    path = _SHARED / relative
+    if not path.exists():
+        print(f"Skipped: this benchmark needs {path}, which is absent.")
+        sys.exit(0)
+    return path
