@@ -1,0 +1,1 @@
+"""Ads, tagged or not, in every format that is read or written."""

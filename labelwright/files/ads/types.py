@@ -1,0 +1,57 @@
+"""An ad and its spans, as every format is read into and written from."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+_META_SUFFIX = ":meta"
+
+
+class Span(NamedTuple):
+    """`text[start:end]`, in code points: an attribute's value, or with `meta` the words that announce it."""
+
+    start: int
+    end: int
+    attribute: str
+    meta: bool = False
+
+    @classmethod
+    def labelled(cls, start: int, end: int, label: str) -> "Span":
+        """From a label as files carry it: `rent` is data and `rent:meta` is metadata."""
+        meta = label.lower().endswith(_META_SUFFIX)
+        return cls(start, end, (label[: -len(_META_SUFFIX)] if meta else label).strip(), meta)
+
+    @property
+    def label(self) -> str:
+        return self.attribute + _META_SUFFIX if self.meta else self.attribute
+
+
+@dataclass(frozen=True)
+class Ad:
+    """A text, never blank. Its spans are sorted, distinct and within the text."""
+
+    text: str
+    spans: tuple[Span, ...] = ()
+    #: A person finished this ad, perhaps finding nothing to tag. Its spans then never overlap.
+    tagged: bool = False
+    #: The spans are a model's, and so not to be learnt from.
+    predicted: bool = False
+    #: Why the file's tags cannot be trusted as they are, such as an overlap. The ad is then not `tagged`.
+    fault: str = ""
+    #: The user's own id and other fields, carried through to exports.
+    id: str | int | None = None
+    fields: dict[str, Any] = field(default_factory=dict)
+    line: int = field(default=0, compare=False)
+
+
+@dataclass(frozen=True)
+class Options:
+    """What the user chose. Whatever is left at None is guessed."""
+
+    format: str | None = None
+    #: The column or JSON key that holds the text: a name, or a column's number counted from 1.
+    column: str | None = None
+    #: Whether a table's first row names its columns.
+    header: bool | None = None
+    encoding: str | None = None
+    #: What the offsets of a doccano file count: "code-points" or "utf-16".
+    offsets: str | None = None
