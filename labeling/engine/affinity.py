@@ -1,0 +1,71 @@
+"""Label-Attribute Affinity (Sevalho, 2007), and the mixing of several sources of it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from labeling.engine.results import Evidence
+
+_COUNT_SMOOTHING = 0.2
+_SETTLED_ERRORS = 2.0
+
+
+def shares(weights: Sequence[Sequence[float | None]]) -> np.ndarray:
+    """Each value's weights as shares of its total, (values, labels), with NaN for a failed query.
+
+    A value with no evidence is left out.
+    """
+    if not len(weights):
+        return np.empty((0, 0))
+    matrix = np.array(weights, dtype=float)
+    totals = np.nansum(matrix, axis=1, keepdims=True)
+    seen = totals[:, 0] > 0
+    return matrix[seen] / totals[seen]
+
+
+def affinity(weights: Sequence[Sequence[float | None]]) -> np.ndarray | None:
+    """Each label's mean share over the values, or None if no value has any evidence.
+
+    A label is averaged over the values for which its query was answered. If there are none, it gets an
+    even share: nothing is known against it.
+    """
+    rows = shares(weights)
+    if not rows.size:
+        return None
+    answered = (~np.isnan(rows)).sum(axis=0)
+    means = np.where(answered, np.nansum(rows, axis=0) / np.maximum(answered, 1), 1 / rows.shape[1])
+    return means / means.sum()
+
+
+def settled(weights: Sequence[Sequence[float | None]], *, least: int = 3) -> bool:
+    """Whether the leader is so far ahead of the runner-up that more values would hardly change that."""
+    rows = np.nan_to_num(shares(weights))
+    if len(rows) < max(least, 2):
+        return False
+    if rows.shape[1] < 2:
+        return True
+    second, first = np.argsort(rows.mean(axis=0))[-2:]
+    lead = rows[:, first] - rows[:, second]
+    return bool(lead.mean() > _SETTLED_ERRORS * lead.std(ddof=1) / np.sqrt(len(lead)))
+
+
+def mix(evidence: Sequence[Evidence], labels: Sequence[str], preferences: Sequence[float]) -> np.ndarray:
+    """The product of each source's affinity, raised to its strength, and the preferences; summing to 1.
+
+    One source of counts gives the paper's LAA itself. Among several, counts are smoothed, so that one
+    source's zero is not a veto.
+    """
+    found = [(item, scores) for item in evidence if (scores := affinity(item.weights)) is not None]
+    total = np.log(np.array(preferences, dtype=float))
+    for item, scores in found:
+        if len(found) > 1 and not item.estimated:
+            scores = (1 - _COUNT_SMOOTHING) * scores + _COUNT_SMOOTHING / len(scores)
+        by_label = dict(zip(item.labels, scores, strict=True))
+        aligned = np.array([by_label.get(label, scores.min()) for label in labels])
+        total += item.strength * np.log(np.maximum(aligned, 1e-30))
+    return softmax(total)
+
+
+def softmax(scores: np.ndarray) -> np.ndarray:
+    powers = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    return powers / powers.sum(axis=-1, keepdims=True)

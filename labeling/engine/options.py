@@ -1,0 +1,56 @@
+"""The choices for one run of the engine."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from labeling.engine.memory import Remembered
+from labeling.engine.sources import Candidate, CandidateSource, EvidenceSource
+from labelwright import environment
+from labelwright.errors import LabelwrightError
+
+MODELS = ("smollm2-360m", "smollm2-135m", "none")
+LANGUAGES = ("auto", "en", "pt")
+ASSIGNMENTS = ("matched", "greedy")
+
+
+def default_model() -> str:
+    return environment.choice("LABELWRIGHT_NAMING_MODEL", MODELS, MODELS[0])
+
+
+def default_vocabularies() -> list[Path]:
+    return [Path(path).expanduser() for path in environment.words("LABELWRIGHT_VOCABULARY")]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    model: str = field(default_factory=default_model)
+    """With "none", WordNet and the kinds of value stand in for the language model."""
+    language: str = "auto"
+    labels: Sequence[Candidate] = ()
+    """The user's own. They come back as written."""
+    only_labels: bool = False
+    """Whether `labels` replace all other candidates."""
+    builtin_candidates: bool = True
+    """False leaves only `labels` and `candidate_sources`."""
+    builtin_evidence: bool = True
+    """False leaves only `evidence_sources`, as in the paper."""
+    candidate_sources: Sequence[CandidateSource] = ()
+    evidence_sources: Sequence[EvidenceSource] = ()
+    assignment: str = "matched"
+    vocabularies: Sequence[Path] = field(default_factory=default_vocabularies)
+    """Files that extend the built-in vocabulary."""
+    remembered: Sequence[Remembered] = ()
+    """Approved columns that this user may see, the newest first."""
+    fixed: Mapping[int, str] = field(default_factory=dict)
+    """Names that a person has decided, by column index. They are kept, and inform the other columns."""
+
+    def __post_init__(self) -> None:
+        for name, valid in (("model", MODELS), ("language", LANGUAGES), ("assignment", ASSIGNMENTS)):
+            if (value := getattr(self, name)) not in valid:
+                raise LabelwrightError(f"The {name} is {value!r}, but must be one of {', '.join(valid)}.")
+        for candidate in self.labels:
+            if not 0 < candidate.weight < float("inf"):
+                raise LabelwrightError(f"The weight of {candidate.label!r} must be a number above 0.")
+        if self.only_labels and not self.labels:
+            raise LabelwrightError("The list of labels is empty, so there is nothing to choose from.")

@@ -1,0 +1,87 @@
+"""What naming a table gives back. `dataclasses.asdict` makes any of it ready for JSON."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Snippet:
+    """Text that a source really found. Plain text, never HTML."""
+
+    text: str
+    query: str = ""
+    place: str = ""
+    """The title of the document or page."""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """One source's values × labels matrix for one column: the data of "why?"."""
+
+    source: str
+    values: Sequence[str]
+    """A caption for each row: a value, or a group of values."""
+    labels: Sequence[str]
+    weights: Sequence[Sequence[float | None]]
+    """Counts, or shares if `estimated`. None is a query that failed or was not made, never a zero."""
+    estimated: bool = False
+    phrases: Sequence[str] = ()
+    """What was asked: a pattern such as '"{label} {value}"', or examples of it."""
+    snippets: Sequence[Snippet] = ()
+    note: str = ""
+    """A sentence for the user. One that tells of a failure belongs in `notices`."""
+    notices: Sequence[str] = ()
+    """Passed on, once each, to the table's notices."""
+    strength: float = 1.0
+    """This source's say when several are mixed."""
+
+
+@dataclass(frozen=True)
+class RankedLabel:
+    label: str
+    score: float
+    """Label-Attribute Affinity, from 0 to 1, over all sources and with the label's preference weight."""
+    origin: str
+    """Such as "language model", "vocabulary", "value kind", "WordNet", "approved before" or the caller's."""
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class ColumnResult:
+    index: int
+    label: str | None
+    """None only for an empty column, or when the given labels ran out."""
+    confidence: float = 0.0
+    """The estimated chance that `label` is right."""
+    confident: bool = False
+    """Taken by "approve all confident"."""
+    weak: bool = True
+    """To be shown as "not enough evidence"."""
+    candidates: Sequence[RankedLabel] = ()
+    """`label` first, then the others by score. The joint choice may put a lower score first."""
+    evidence: Sequence[Evidence] = ()
+    kind: str = ""
+    """The recognised kind of value, such as "year" or "isbn"."""
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "ColumnResult":
+        evidence = [
+            Evidence(**{**item, "snippets": [Snippet(**snippet) for snippet in item["snippets"]]})
+            for item in data["evidence"]
+        ]
+        candidates = [RankedLabel(**item) for item in data["candidates"]]
+        return cls(**{**data, "candidates": candidates, "evidence": evidence})
+
+
+@dataclass(frozen=True)
+class TableResult:
+    columns: Sequence[ColumnResult]
+    language: str
+    subject: str = ""
+    model: str = ""
+    """The language model that was run, if one was."""
+    notices: Sequence[str] = field(default_factory=list)
+    format: int = FORMAT

@@ -1,0 +1,89 @@
+"""Draws a bounded sample from a stream of rows, so that a million rows cost the model what 200 do."""
+
+import random
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+_ROWS = 200
+_CELL_LENGTH = 300
+_SPARE_VALUES = 12
+_PLACEHOLDERS = frozenset({"", "-", "--", "---", "–", "—", "?", "n/a", "#n/a", "null", "nan", "\\n"})
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Cells are trimmed and cut short; a placeholder for "no value", such as N/A, is an empty cell."""
+
+    rows: Sequence[Sequence[str]]
+    """In the file's order, all of one width."""
+    values: Sequence[Sequence[str]]
+    """Each column's distinct values in random order: take the first k. Empty for an empty column."""
+    row_count: int
+
+    @property
+    def width(self) -> int:
+        return len(self.values)
+
+    def cells(self, column: int) -> list[str]:
+        """A column's filled cells, with their repeats."""
+        return [row[column] for row in self.rows if row[column]] or list(self.values[column])
+
+
+def sample_rows(rows: Iterable[Sequence[str]], *, width: int = 0, seed: int = 0) -> Sample:
+    """Reads `rows` once. The same rows and seed give the same sample. `width` is the least width."""
+    chance = random.Random(seed)
+    kept: list[tuple[int, Sequence[str]]] = []
+    spares = _SpareValues()
+    spares.widen(width)
+    count = 0
+    for count, row in enumerate(rows, 1):
+        spares.add(row)
+        if count <= _ROWS:
+            kept.append((count, _tidy_row(row)))
+        elif (slot := int(chance.random() * count)) < _ROWS:
+            kept[slot] = (count, _tidy_row(row))
+    padded = [(*row, *[""] * (len(spares.columns) - len(row))) for _, row in sorted(kept)]
+    shuffled = chance.sample(padded, len(padded))
+    values = []
+    for column, spare in enumerate(spares.columns):
+        distinct = dict.fromkeys(row[column] for row in shuffled if row[column])
+        if len(distinct) < _SPARE_VALUES:
+            distinct |= spare
+        values.append(tuple(distinct) or tuple(spares.placeholders[column]))
+    return Sample(padded, values, count)
+
+
+class _SpareValues:
+    """The first few values of each column, since a sparse one may be empty in every sampled row."""
+
+    def __init__(self) -> None:
+        self.columns: list[dict[str, None]] = []
+        self.placeholders: list[set[str]] = []
+        self._wanting: list[int] = []
+
+    def widen(self, width: int) -> None:
+        for column in range(len(self.columns), width):
+            self.columns.append({})
+            self.placeholders.append(set())
+            self._wanting.append(column)
+
+    def add(self, row: Sequence[str]) -> None:
+        self.widen(len(row))
+        for column in self._wanting:
+            if column >= len(row) or not row[column] or row[column] in self.columns[column]:
+                continue
+            if value := _tidy(row[column]):
+                self.columns[column][value] = None
+                if len(self.columns[column]) == _SPARE_VALUES:
+                    self._wanting = [other for other in self._wanting if other != column]
+            elif not self.placeholders[column] and row[column].strip():
+                self.placeholders[column].add(row[column].strip())
+
+
+def _tidy_row(row: Sequence[str]) -> list[str]:
+    return [_tidy(cell) for cell in row]
+
+
+def _tidy(cell: str) -> str:
+    text = " ".join(cell.strip()[:_CELL_LENGTH].split())
+    return "" if text.lower() in _PLACEHOLDERS else text

@@ -1,0 +1,36 @@
+"""The two ways to extend the engine: propose labels, or weigh labels against values."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from labeling.engine.results import Evidence
+from labeling.engine.sampling import Sample
+from labelwright.progress import Progress
+
+
+@dataclass(frozen=True)
+class Candidate:
+    label: str
+    weight: float = 1.0
+    """The preference for this label, which multiplies its affinity. Above 0."""
+    origin: str = "your list"
+    reason: str = ""
+    column: int | None = None
+    """The one column that it is meant for; None offers it to all."""
+
+
+class CandidateSource(Protocol):
+    """A LabelwrightError from it becomes a notice, and naming goes on without it."""
+
+    def propose(self, sample: Sample, language: str, progress: Progress) -> Sequence[Candidate]:
+        """Called once for a table. `language` is "en" or "pt"."""
+
+
+class EvidenceSource(Protocol):
+    """A LabelwrightError from it becomes a notice, and it is not asked again for that table."""
+
+    def weigh(
+        self, sample: Sample, column: int, labels: Sequence[str], language: str, progress: Progress
+    ) -> Evidence:
+        """Called once for each filled column. The source picks the values, from `sample.values[column]`."""

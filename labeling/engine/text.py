@@ -1,0 +1,57 @@
+"""Small readings of cells and labels that several parts of the engine share."""
+
+import re
+import unicodedata
+
+_NUMBER = re.compile(r"(?:[A-Z]{0,2}[$€£¥]\s?)?([-+−]?\d[\d.,]*|[-+−]?\.\d+)\s?(?:[%$€£]|[^\W\d]{1,4}\d?)?")
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
+_GROUPED_BY_DOTS = re.compile(r"[-+]?[1-9]\d{0,2}((\.\d{3}){2,}|(\.\d{3})+,\d+)")
+_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])|(?<=[a-z]{2})(?=[A-Z])")
+
+
+def fold(text: str) -> str:
+    """Without case or accents."""
+    return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
+
+
+def words(text: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+", text.lower())
+
+
+def spoken(label: str) -> str:
+    """A label as prose would have it: releaseDate and RELEASE_DATE are "release date"."""
+    return " ".join(_CAMEL.sub(" ", label).replace("_", " ").lower().split()) or label
+
+
+def key(label: str) -> str:
+    """Equal for spellings of one name."""
+    return fold(spoken(label))
+
+
+def number(cell: str) -> float | None:
+    """The size of a number that may carry a currency sign or a short unit, in either decimal style."""
+    if not (match := _NUMBER.fullmatch(cell)) or len(cell) > 40:
+        return None
+    digits = match[1].replace("−", "-")
+    if _GROUPED.fullmatch(digits):
+        digits = digits.replace(",", "")
+    elif _GROUPED_BY_DOTS.fullmatch(digits):
+        digits = digits.replace(".", "")
+    try:
+        return float(digits.replace(",", "."))
+    except ValueError:
+        return None
+
+
+def shape(cell: str) -> str:
+    """A cell's outline: "AB-1234" is "A-9" and "Miles Davis" is "Aa Aa"."""
+    classes = ("9" if c.isdigit() else "A" if c.isupper() else "a" if c.isalpha() else c for c in cell)
+    return re.sub(r"(.)\1+", r"\1", "".join(classes))
+
+
+def clip(text: str, length: int) -> str:
+    """At most `length` characters, ending with a whole word where that loses little."""
+    if len(text) <= length:
+        return text
+    whole = text[: length + 1].rpartition(" ")[0]
+    return whole if len(whole) > length // 2 else text[:length]
