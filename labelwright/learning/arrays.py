@@ -1,0 +1,51 @@
+"""A model as bytes: a ZIP of numpy arrays and one JSON header. Loading runs no code."""
+
+import io
+import json
+import zipfile
+import zlib
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from labelwright.errors import LabelwrightError
+
+_HEADER = "header.json"
+
+
+class UnreadableModel(LabelwrightError):
+    """The bytes are damaged, of another kind of model, or of another format version."""
+
+
+def pack(kind: str, version: int, details: Any, arrays: Mapping[str, np.ndarray]) -> bytes:
+    """`details` is anything that JSON holds. The same model always gives the same bytes."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        header = json.dumps({"kind": kind, "version": version, "details": details})
+        archive.writestr(zipfile.ZipInfo(_HEADER), header, zipfile.ZIP_DEFLATED, 1)
+        for name, array in arrays.items():
+            with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w") as member:
+                np.save(member, array, allow_pickle=False)
+    return buffer.getvalue()
+
+
+def unpack(data: bytes, kind: str, version: int) -> tuple[Any, dict[str, np.ndarray]]:
+    """The details and arrays that `pack` was given."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            header = json.loads(archive.read(_HEADER))
+            if header["kind"] != kind:
+                raise UnreadableModel(f"This is a saved {header['kind']}, not a {kind}.")
+            if header["version"] != version:
+                raise UnreadableModel(
+                    f"This {kind} was saved in format {header['version']}, and this version of "
+                    f"Labelwright reads format {version}. Train it again."
+                )
+            return header["details"], {
+                name.removesuffix(".npy"): np.load(io.BytesIO(archive.read(name)), allow_pickle=False)
+                for name in archive.namelist()
+                if name != _HEADER
+            }
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError) as error:
+        raise UnreadableModel(f"The saved {kind} is damaged. Train it again.") from error

@@ -1,0 +1,128 @@
+"""Cuts text into tokens that keep their offsets, counted in code points.
+
+A token is a run of letters, a run of digits, one character of a script written without spaces, or
+one other sign. Combining marks, emoji sequences and flags stay whole. White space is no token.
+"""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+_UNKNOWN, _SPACE, _LETTER, _DIGIT, _SINGLE, _MARK, _FLAG_HALF = range(7)
+_JOINER = 0x200D
+_UNSPACED_SCRIPTS = ("CJK", "IDEOGRAPHIC", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR")
+# Filled as characters are met: classifying all of Unicode would add a second to every start.
+_CLASSES = np.zeros(0x110000, np.uint8)
+
+
+class Token(NamedTuple):
+    text: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class TokenizedTexts:
+    """The tokens of many texts, end to end. Offsets are within each token's own text."""
+
+    words: list[str]  # Each distinct token, as written.
+    word_ids: np.ndarray  # (tokens,) places in `words`
+    starts: np.ndarray  # (tokens,)
+    ends: np.ndarray  # (tokens,)
+    opens_line: np.ndarray  # (tokens,) true after a line break and for a text's first token
+    lengths: np.ndarray  # (texts,) tokens in each
+
+
+def tokenize(text: str) -> list[Token]:
+    starts, ends = _boundaries(_code_points(text))
+    return [Token(text[a:b], a, b) for a, b in zip(starts.tolist(), ends.tolist(), strict=True)]
+
+
+def tokenize_all(texts: Sequence[str]) -> TokenizedTexts:
+    """The same tokens as `tokenize` gives for each text, several times faster."""
+    joined = "\n".join(texts)
+    points = _code_points(joined)
+    starts, ends = _boundaries(points)
+    origins = np.cumsum([0, *(len(text) + 1 for text in texts)])
+    lengths = np.diff(np.searchsorted(starts, origins))
+    opens_line = np.zeros(len(starts) + 1, bool)
+    opens_line[0] = True
+    opens_line[np.searchsorted(starts, np.flatnonzero(np.isin(points, (10, 13, 0x2028, 0x2029))))] = True
+    words, word_ids = _distinct_words(joined, starts, ends)
+    shift = np.repeat(origins[:-1], lengths)
+    return TokenizedTexts(words, word_ids, starts - shift, ends - shift, opens_line[:-1], lengths)
+
+
+def fold(word: str) -> str:
+    """The word without case or accents, so that `Suíte` and `suite` count as one."""
+    if word.isascii():
+        return word.lower()
+    letters = unicodedata.normalize("NFKD", word).casefold()
+    return "".join(c for c in letters if not "\u0300" <= c <= "\u036f").strip() or word
+
+
+def shape(word: str) -> str:
+    """`Xx` for `Ford`, `9` for `2009`: each run of capitals, small letters or digits as one sign."""
+    signs: list[str] = []
+    for c in word:
+        sign = "X" if c.isupper() else "x" if c.isalpha() else "9" if c.isdecimal() else c
+        if not signs or (signs[-1] != sign and not unicodedata.category(c).startswith("M")):
+            signs.append(sign)
+    return "".join(signs)
+
+
+def _code_points(text: str) -> np.ndarray:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+
+
+def _distinct_words(text: str, starts: np.ndarray, ends: np.ndarray) -> tuple[list[str], np.ndarray]:
+    tokens = [text[a:b] for a, b in zip(starts.tolist(), ends.tolist(), strict=True)]
+    places = {word: place for place, word in enumerate(dict.fromkeys(tokens))}
+    return list(places), np.fromiter(map(places.__getitem__, tokens), np.intp, len(tokens))
+
+
+def _boundaries(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    classes = _classes(points)
+    marks = np.flatnonzero(classes == _MARK)
+    bases = _before_each_run(marks)
+    classes[marks] = np.where(bases < 0, _SPACE, classes[bases])
+    continues = np.zeros(len(points) + 1, bool)
+    continues[1:-1] = (classes[1:] == classes[:-1]) & ((classes[1:] == _LETTER) | (classes[1:] == _DIGIT))
+    continues[marks] = True
+    joined = np.flatnonzero(points[:-1] == _JOINER) + 1
+    continues[joined[(classes[joined] == _SINGLE) & (classes[joined - 1] == _SINGLE)]] = True
+    halves = np.flatnonzero(classes == _FLAG_HALF)
+    continues[halves[(halves - _before_each_run(halves)) % 2 == 0]] = True
+    inked = classes != _SPACE
+    return np.flatnonzero(inked & ~continues[:-1]), np.flatnonzero(inked & ~continues[1:]) + 1
+
+
+def _before_each_run(places: np.ndarray) -> np.ndarray:
+    """For each of the sorted places, the place just before its run of neighbours."""
+    opens = np.diff(places, prepend=-2) > 1
+    return np.maximum.accumulate(np.where(opens, places - 1, -1))
+
+
+def _classes(points: np.ndarray) -> np.ndarray:
+    classes = _CLASSES[points]
+    if classes.all():
+        return classes
+    for point in np.flatnonzero(np.bincount(points[classes == _UNKNOWN])).tolist():
+        _CLASSES[point] = _classify(chr(point))
+    return _CLASSES[points]
+
+
+def _classify(character: str) -> int:
+    category = unicodedata.category(character)
+    if character.isspace() or character in "\u200b\ufeff" or category == "Cc":
+        return _SPACE
+    if category[0] == "M" or category == "Cf" or "\U0001f3fb" <= character <= "\U0001f3ff":
+        return _MARK
+    if character.isdecimal():
+        return _DIGIT
+    if character.isalnum() and not unicodedata.name(character, "").startswith(_UNSPACED_SCRIPTS):
+        return _LETTER
+    return _FLAG_HALF if "\U0001f1e6" <= character <= "\U0001f1ff" else _SINGLE
