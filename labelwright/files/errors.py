@@ -1,5 +1,6 @@
 """What can be wrong with a file: all of it, or one line."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from labelwright.errors import LabelwrightError
@@ -19,3 +20,36 @@ class Problem:
 
     def __str__(self) -> str:
         return f"line {self.line}: {self.message}"
+
+
+class Problems:
+    """The first problems of a file, in line order, and a count of them all."""
+
+    _KEPT = 100
+
+    def __init__(self) -> None:
+        self.clear()
+
+    def clear(self) -> None:
+        self.total = 0
+        self.rejected = 0
+        self._first: list[Problem] = []
+
+    def add(self, line: int, message: str, *, rejected: bool = False) -> Problem:
+        problem = Problem(line, message, rejected)
+        self.total += 1
+        self.rejected += rejected
+        # Rejections have their own allowance, so that mere warnings never crowd them out.
+        if (self.rejected if rejected else self.total - self.rejected) <= self._KEPT:
+            self._first.append(problem)
+        return problem
+
+    @property
+    def unlisted(self) -> int:
+        return self.total - len(self._first)
+
+    def __iter__(self) -> Iterator[Problem]:
+        return iter(sorted(self._first, key=lambda problem: problem.line))
+
+    def __bool__(self) -> bool:
+        return self.total > 0

@@ -1,0 +1,88 @@
+"""ZIP archives, read in place: nothing is written to disk, so a member's name can do no harm."""
+
+import io
+import re
+import struct
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import BinaryIO, NamedTuple
+
+from labelwright.files import limits
+from labelwright.files.content import CHUNK, size_of
+from labelwright.files.errors import UnreadableFile
+from labelwright.files.text import storable
+
+_DAMAGE = (zipfile.BadZipFile, zlib.error, struct.error, EOFError, ValueError, OverflowError)
+_CLUTTER = re.compile(r"(^|/)(__MACOSX/|\.[^./]|Thumbs\.db$|desktop\.ini$)")
+
+
+class Member(NamedTuple):
+    name: str
+    stream: BinaryIO
+
+
+class Archive:
+    """zipfile never yields more of a member than its declared size, so the declared sizes bound a bomb."""
+
+    def __init__(self, stream: BinaryIO) -> None:
+        size_of(stream)
+        with _damage_explained():
+            self._zip = zipfile.ZipFile(stream)
+        entries = self._zip.infolist()
+        limits.UNPACKED_SIZE.check(sum(entry.file_size for entry in entries))
+        limits.ROWS.check(len(entries))
+        self.entries = [entry for entry in entries if not entry.filename.endswith("/")]
+
+    def find(self, name: str) -> zipfile.ZipInfo | None:
+        """Whatever the letter case and the kind of slash, as Office does."""
+        wanted = name.lower()
+        return next(
+            (each for each in self.entries if each.filename.replace("\\", "/").lower() == wanted), None
+        )
+
+    def chunks(self, entry: zipfile.ZipInfo) -> Iterator[bytes]:
+        if entry.flag_bits & 1:
+            raise UnreadableFile("The ZIP archive is protected by a password. Save it without one.")
+        # Only with deflate does zipfile bound what one read unpacks.
+        if entry.compress_type not in {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
+            raise UnreadableFile("The ZIP archive uses an unusual compression. Pack it again with deflate.")
+        if entry.header_offset < 0:
+            raise UnreadableFile(_DAMAGED)
+        with _damage_explained(), self._zip.open(entry) as member:
+            while chunk := member.read(CHUNK):
+                yield chunk
+
+
+def zip_members(stream: BinaryIO) -> Iterator[Member]:
+    """The files in natural order of name (2 before 10), without folders and system clutter.
+
+    Each is in memory, one at a time, and may be as large as a file.
+    """
+    archive = Archive(stream)
+    entries = [entry for entry in archive.entries if not _CLUTTER.search(entry.filename)]
+    if not entries:
+        raise UnreadableFile("The ZIP archive holds no files.")
+    for entry in sorted(entries, key=lambda entry: _natural(entry.filename)):
+        name = storable(entry.filename)
+        limits.FILE_SIZE.check(entry.file_size, f"{name} in the archive")
+        content = io.BytesIO()
+        content.writelines(archive.chunks(entry))
+        content.seek(0)
+        yield Member(name, content)
+
+
+def _natural(name: str) -> str:
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold())
+
+
+_DAMAGED = "The file is a damaged or incomplete ZIP archive or workbook."
+
+
+@contextmanager
+def _damage_explained() -> Iterator[None]:
+    try:
+        yield
+    except (*_DAMAGE, NotImplementedError) as error:
+        raise UnreadableFile(_DAMAGED) from error

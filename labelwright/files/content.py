@@ -1,0 +1,99 @@
+"""A file's bytes: what kind they are, and how to stream them, gzipped or not, within the limits."""
+
+import gzip
+import io
+import re
+import zlib
+from collections.abc import Iterator
+from typing import BinaryIO
+
+from labelwright.files import limits
+from labelwright.files.errors import UnreadableFile
+
+CHUNK = 256 * 1024
+_PREVIEW_BYTES = 16 * CHUNK
+_GZIP = b"\x1f\x8b\x08"
+_ZIP = (b"PK\x03\x04", b"PK\x05\x06")
+_OFFICE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+_SIGNATURES = {
+    rb"%PDF-\d": "a PDF document",
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\x00|MM\x00\*": "an image",
+    rb"ID3[\x02-\x04]|OggS\x00|RIFF....(WAVE|AVI )|\x00...ftyp": "a sound, video or photo file",
+    rb"PK\x03\x04|PK\x05\x06": "a ZIP archive or an Office document",
+    re.escape(_OFFICE): "an Office document",
+    rb"\x1f\x8b\x08": "a file that was gzipped twice",
+    rb"BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd|.{257}ustar[ \x00]": (
+        "an archive other than ZIP or gzip"
+    ),
+    rb"SQLite format 3\x00": "an SQLite database",
+    rb"PAR1\x15": "a Parquet file",
+    rb"\x7fELF|MZ\x90\x00": "a program",
+    rb"\{\\rtf1": "an RTF document",
+}
+
+
+def size_of(stream: BinaryIO) -> int:
+    """Refuses a file that is empty or too large."""
+    size = stream.seek(0, io.SEEK_END)
+    if size == 0:
+        raise UnreadableFile("The file is empty.")
+    limits.FILE_SIZE.check(size)
+    return size
+
+
+def is_zip(stream: BinaryIO) -> bool:
+    """True of XLSX and ODS too."""
+    return _start(stream).startswith(_ZIP)
+
+
+def is_old_office(stream: BinaryIO) -> bool:
+    return _start(stream).startswith(_OFFICE)
+
+
+def binary_kind(start: bytes) -> str:
+    """What a file that starts so is, such as "an image"; "" if no signature says."""
+    return next((kind for mark, kind in _SIGNATURES.items() if re.match(mark, start, re.DOTALL)), "")
+
+
+def byte_chunks(stream: BinaryIO) -> Iterator[bytes]:
+    """The content from its start. Several of these may take turns on one stream."""
+    size_of(stream)
+    if not _start(stream).startswith(_GZIP):
+        yield from _in_turns(stream, stream)
+        return
+    for count, chunk in enumerate(_gunzipped(stream)):
+        # A preview never gets this far. A whole reading learns of a bomb before it parses one.
+        if count * CHUNK == _PREVIEW_BYTES:
+            for _ in _gunzipped(stream):
+                pass
+        yield chunk
+
+
+def _start(stream: BinaryIO) -> bytes:
+    stream.seek(0)
+    start = stream.read(8)
+    stream.seek(0)
+    return start
+
+
+def _in_turns(reader: BinaryIO | gzip.GzipFile, stream: BinaryIO) -> Iterator[bytes]:
+    position = 0
+    while True:
+        stream.seek(position)
+        chunk = reader.read(CHUNK)
+        position = stream.tell()
+        if not chunk:
+            return
+        yield chunk
+
+
+def _gunzipped(stream: BinaryIO) -> Iterator[bytes]:
+    room = limits.UNPACKED_SIZE.value
+    try:
+        for chunk in _in_turns(gzip.GzipFile(fileobj=stream, mode="rb"), stream):
+            room -= len(chunk)
+            if room < 0:
+                raise limits.UNPACKED_SIZE.refusal()
+            yield chunk
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise UnreadableFile("The gzip file is damaged or cut short.") from error

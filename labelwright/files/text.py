@@ -1,0 +1,149 @@
+"""Bytes to text: whatever the encoding, with line ends as they came."""
+
+import codecs
+import io
+import re
+from collections.abc import Iterator
+from itertools import chain
+from typing import BinaryIO
+
+from labelwright.files import encodings, limits
+from labelwright.files.content import binary_kind, byte_chunks
+from labelwright.files.errors import Problems, UnreadableFile
+
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_CONTROL = re.compile("[\x00-\x08\x0e-\x19]")
+_ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
+_AS_WINDOWS_1252 = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(128, 256)}
+REPLACED = "A NUL or an invalid character was replaced by U+FFFD."
+
+# Leaves a lone surrogate for each undecodable run, so that one search finds all that must be replaced.
+codecs.register_error("labelwright.mark", lambda error: ("\ud800", error.end))  # type: ignore[attr-defined]
+
+
+def storable(text: str) -> str:
+    """With U+FFFD for NUL and lone surrogates, which PostgreSQL and UTF-8 cannot hold."""
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
+class TextFile:
+    """A text file, perhaps gzipped. Each reading starts from the top and starts `problems` afresh.
+
+    `encoding` may change during a reading: text that begins in ASCII shows its encoding only later.
+    """
+
+    def __init__(self, stream: BinaryIO, encoding: str = "") -> None:
+        self.problems = Problems()
+        self.encoding_is_doubtful = False
+        self._stream = stream
+        start = next(byte_chunks(stream), b"")
+        if kind := binary_kind(start):
+            raise UnreadableFile(f"The file looks like {kind}, which cannot be read here.")
+        self._chosen = bool(encoding)
+        self._known = encodings.codec_named(encoding, start) if encoding else encodings.wide_encoding(start)
+        if not self._known and start.startswith(codecs.BOM_UTF8):
+            self._known = "utf-8"
+        self.head = self._read_head()
+
+    @property
+    def encoding(self) -> str:
+        return self._known or "utf-8"
+
+    def chunks(self) -> Iterator[str]:
+        """The text in pieces of any length. No piece ends between CR and LF."""
+        self.problems.clear()
+        line = 1
+        for chunk in self._whole_line_ends():
+            if "\0" in chunk or (not chunk.isascii() and _UNSTORABLE.search(chunk)):
+                chunk = "".join(self._mend(*numbered) for numbered in enumerate(_split(chunk), line))
+            line += count_line_ends(chunk)
+            yield chunk
+
+    def lines(self) -> Iterator[str]:
+        """Each line with its end. Only LF, CRLF and CR end a line: U+2028 and form feed do not."""
+        return chain.from_iterable(self._line_batches())
+
+    def read(self, limit: limits.Limit, what: str = "The file") -> str:
+        """All the text at once, if it is within the limit."""
+        pieces, length = [], 0
+        for chunk in self.chunks():
+            length += len(chunk)
+            limit.check(length, what)
+            pieces.append(chunk)
+        return "".join(pieces)
+
+    def _read_head(self) -> str:
+        head = ""
+        for chunk in self._whole_line_ends():
+            head += chunk
+            if len(head) >= 60_000:
+                break
+        else:
+            if not head.strip():
+                raise UnreadableFile("The file is empty.")
+        start = head[:8192]
+        if len(_CONTROL.findall(start)) > max(2, len(start) / 25):
+            hint = f" in {self.encoding}" if self._chosen else ""
+            raise UnreadableFile(f"The file looks like binary data, not text{hint}.")
+        return storable(head.translate(_AS_WINDOWS_1252) if _ESCAPED_BYTE.search(head) else head)
+
+    def _decoded(self) -> Iterator[str]:
+        chunks = byte_chunks(self._stream)
+        decoder = None
+        for chunk in chunks:
+            if not self._known:
+                if chunk.isascii():
+                    yield chunk.decode("ascii")
+                    continue
+                chunk += next(chunks, b"")
+                self._known, sure = encodings.narrow_encoding(chunk)
+                self.encoding_is_doubtful = not sure
+            if decoder is None:
+                mixed = self._known == "utf-8" and not self._chosen
+                errors = "surrogateescape" if mixed else "labelwright.mark"
+                decoder = codecs.getincrementaldecoder(self._known)(errors)
+            yield decoder.decode(chunk)
+        if decoder:
+            yield decoder.decode(b"", final=True)
+
+    def _whole_line_ends(self) -> Iterator[str]:
+        held = ""
+        for count, chunk in enumerate(self._decoded()):
+            chunk = held + (chunk if count else chunk.lstrip("\ufeff"))
+            held = chunk[-1:] if chunk.endswith(("\r", "\x1a")) else ""
+            yield chunk.removesuffix(held)
+        if held == "\r":  # A last Ctrl-Z is only how DOS marks the end of a file.
+            yield held
+
+    def _mend(self, number: int, line: str) -> str:
+        if _ESCAPED_BYTE.search(line):
+            self.problems.add(number, "Some bytes are not UTF-8, and were read as Windows-1252.")
+            line = line.translate(_AS_WINDOWS_1252)
+        if "\0" in line:
+            self.problems.add(number, REPLACED)
+        elif _UNSTORABLE.search(line):
+            self.problems.add(number, f"Some bytes are not {self.encoding}, and were replaced by U+FFFD.")
+        return storable(line)
+
+    def _line_batches(self) -> Iterator[list[str]]:
+        longest = limits.LINE_LENGTH.value
+        unfinished, count = "", 0
+        for chunk in filter(None, self.chunks()):
+            lines = _split(chunk)
+            lines[0] = unfinished + lines[0]
+            if len(lines[0]) > longest:
+                raise limits.LINE_LENGTH.refusal(f"Line {count + 1:,}")
+            unfinished = "" if chunk.endswith(("\n", "\r")) else lines.pop()
+            count += len(lines)
+            yield lines
+        if unfinished:
+            yield [unfinished]
+
+
+def count_line_ends(text: str) -> int:
+    feeds = text.count("\n")
+    return feeds + text.count("\r") - text.count("\r\n") if "\r" in text else feeds
+
+
+def _split(text: str) -> list[str]:
+    return io.StringIO(text, newline="").readlines()
