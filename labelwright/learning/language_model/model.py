@@ -1,0 +1,106 @@
+"""The known models, loaded once for each process."""
+
+import hashlib
+import threading
+import zipfile
+from collections.abc import Callable
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+from filelock import FileLock
+
+from labelwright import environment
+from labelwright.learning.language_model.network import Memory, Network
+from labelwright.learning.language_model.reading import Prefix, Reading
+from labelwright.learning.pretrained import Pretrained, fetch
+from labelwright.progress import Progress, silent
+
+_TOKENIZER_HASH = "9ca9acddb6525a194ec8ac7a87f24fbba7232a9a15ffa1af0c1224fcd888e47c"
+MODELS = {
+    "smollm2-360m": Pretrained(
+        "HuggingFaceTB/SmolLM2-360M",
+        "f8027fd0eaeea54caa13c31d31b9fdc459c38b49",
+        {
+            "config.json": "34f7801487078de7e434e19162c497e5cc6ff397080e40e8586627cb68a5168a",
+            "tokenizer.json": _TOKENIZER_HASH,
+            "model.safetensors": "7aaff6661428bed033abba9522bec81938678642cca3181fe752b6ca9e1e540f",
+        },
+    ),
+    "smollm2-135m": Pretrained(
+        "HuggingFaceTB/SmolLM2-135M",
+        "93efa2f097d58c2a74874c7e644dbc9b0cee75a2",
+        {
+            "config.json": "1d556eab73b69c7f11f64c557a2f9c6f440bd4c6b89bb2584a6b498c92603843",
+            "tokenizer.json": _TOKENIZER_HASH,
+            "model.safetensors": "80521b40281d6ce74e35c9282c22539e75aa0ac8578892b2a59955ef78d55da1",
+        },
+    ),
+}
+_START = "<|endoftext|>"
+_PREFIX_FORMAT = 1
+
+_loading = threading.Lock()
+_loaded: dict[str, "LanguageModel"] = {}
+
+
+def load(name: str, progress: Progress = silent) -> "LanguageModel":
+    """Raises ModelUnavailable. Only the last model asked for is kept, to bound the memory."""
+    while not _loading.acquire(timeout=1):
+        progress("Waiting for the language model")
+    try:
+        if name not in _loaded:
+            files = fetch(MODELS[name], progress)
+            progress(f"Loading {MODELS[name].name}")
+            _loaded.clear()
+            _loaded[name] = LanguageModel(MODELS[name], files)
+        return _loaded[name]
+    finally:
+        _loading.release()
+
+
+class LanguageModel:
+    """Threads may share it; each takes a `reading` of its own."""
+
+    def __init__(self, pretrained: Pretrained, files: dict[str, Path]) -> None:
+        from tokenizers import Tokenizer
+
+        self.name = pretrained.name
+        self._revision = pretrained.revision
+        self._network = Network(files["config.json"], files["model.safetensors"])
+        self._tokenizer = Tokenizer.from_file(str(files["tokenizer.json"]))
+        self._start = self._tokenizer.encode(_START).ids[0]
+        self._prefixes: dict[str, Prefix] = {}
+        self.encode = lru_cache(maxsize=4096)(self._encode)
+
+    def reading(self, prefix: str = "", pulse: Callable[[], None] = lambda: None) -> Reading:
+        """`prefix` is fixed text, such as worked examples, whose reading is kept on disk for next time.
+
+        `pulse` is called before each pass of the network, and may raise to stop it.
+        """
+        reading = Reading(self._network, self.encode, self._start, pulse)
+        if prefix:
+            if prefix not in self._prefixes:
+                self._prefixes[prefix] = self._stored_prefix(prefix, pulse)
+            reading.resume(self._prefixes[prefix])
+        return reading
+
+    def decode(self, token: int) -> str:
+        return self._tokenizer.decode([token])
+
+    def _encode(self, text: str) -> list[int]:
+        # A cell that spells a control token, such as the end of a text, must stay plain text.
+        return self._tokenizer.encode(text.replace("<|", "< |")).ids
+
+    def _stored_prefix(self, text: str, pulse: Callable[[], None]) -> Prefix:
+        digest = hashlib.sha256(f"{_PREFIX_FORMAT} {self._revision} {text}".encode()).hexdigest()
+        path = environment.data_folder() / "cache" / f"prefix-{digest[:20]}.npz"
+        path.parent.mkdir(exist_ok=True)
+        with FileLock(path.with_suffix(".lock")):
+            try:
+                with np.load(path) as stored:
+                    return Prefix(stored["tokens"].tolist(), Memory(stored["keys"], stored["values"]))
+            except (FileNotFoundError, EOFError, ValueError, zipfile.BadZipFile):
+                prefix = self.reading(pulse=pulse).export(text)
+                np.savez(path, tokens=prefix.tokens, keys=prefix.memory.keys, values=prefix.memory.values)
+                return prefix
