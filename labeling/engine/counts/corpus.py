@@ -1,0 +1,55 @@
+"""Counts and snippets from the user's own documents, through SQLite's FTS5. Nothing leaves the machine."""
+
+import sqlite3
+from typing import Any
+
+from labeling.engine.counts.indexing import Index, connect
+from labeling.engine.counts.search import NEAR_WORDS, Query, SearchFailed
+from labeling.engine.results import Snippet
+from labelwright.progress import Progress
+
+_SNIPPET_WORDS = 32
+
+
+class Corpus:
+    title = "Your documents"
+    free = True
+
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._db = connect(index.path)
+
+    def describe(self) -> str:
+        return f"Passages found, among the {self._index.passages:,} of your documents."
+
+    def count(self, query: Query, progress: Progress) -> int:
+        return self._rows("SELECT count(*) FROM passages(?)", _spell(query))[0][0]
+
+    def snippets(self, query: Query, limit: int, progress: Progress) -> list[Snippet]:
+        rows = self._rows(
+            "SELECT snippet(passages, 0, '', '', '…', ?), place FROM passages(?) ORDER BY rank LIMIT ?",
+            _SNIPPET_WORDS,
+            _spell(query),
+            limit,
+        )
+        return [Snippet(text, str(query), place) for text, place in rows]
+
+    def close(self) -> None:
+        self._db.close()
+
+    def _rows(self, sql: str, *parameters: object) -> list[Any]:
+        try:
+            return self._db.execute(sql, parameters).fetchall()
+        except sqlite3.DatabaseError as error:
+            raise SearchFailed(f"the index {self._index.path} is damaged ({error}); delete it") from error
+
+
+def _spell(query: Query) -> str:
+    if query.kind == "phrase":
+        return _quoted(query.text)
+    both = f"{_quoted(query.label)} {_quoted(query.phrase)}"
+    return f"NEAR({both}, {NEAR_WORDS})" if query.kind == "near" else both
+
+
+def _quoted(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"'

@@ -1,0 +1,169 @@
+"""Builds the full-text index of a corpus: a cache, named by its content, that any worker can rebuild."""
+
+import hashlib
+import json
+import sqlite3
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+from filelock import FileLock, Timeout
+
+from labeling.engine.counts.documents import Passage, read_passages
+from labelwright import environment
+from labelwright.errors import LabelwrightError
+from labelwright.files.content import CHUNK, size_of
+from labelwright.files.errors import UnreadableFile
+from labelwright.progress import Progress, silent
+
+_FORMAT = 1
+_KEEP_UNUSED = 30 * 86_400
+_MOST_WARNINGS = 20
+_SCHEMA = """
+    PRAGMA journal_mode = OFF;
+    CREATE VIRTUAL TABLE passages
+        USING fts5(text, place UNINDEXED, tokenize = 'unicode61 remove_diacritics 2');
+    CREATE TABLE summary (passages INTEGER NOT NULL, warnings TEXT NOT NULL);
+"""
+
+
+@dataclass(frozen=True)
+class CorpusFile:
+    name: str
+    open: Callable[[], AbstractContextManager[BinaryIO]]
+    """Gives a seekable stream, and may be called more than once."""
+    sha256: str = ""
+    """If it is known, the file is opened only when the index has to be built."""
+
+
+@dataclass(frozen=True)
+class Index:
+    path: Path
+    passages: int
+    warnings: Sequence[str]
+    """What was left out or mended when it was built."""
+
+
+def build_index(files: Sequence[CorpusFile], progress: Progress = silent) -> Index:
+    """Returns at once if it exists. It appears whole or not at all, and is built by one process only."""
+    if not files:
+        raise LabelwrightError("There are no documents to search. Add some, or choose other evidence.")
+    distinct = _by_digest(files, progress)
+    path = _path(distinct)
+    with _lock(path, progress):
+        if not (index := _existing(path)):
+            _remove_unused(path.parent)
+            index = _build(path, list(distinct.values()), progress)
+        path.touch()
+    return index
+
+
+def remove_index(files: Sequence[CorpusFile]) -> None:
+    """Deletes this machine's copy of the text of exactly these files."""
+    _path(_by_digest(files, silent)).unlink(missing_ok=True)
+
+
+def connect(path: Path) -> sqlite3.Connection:
+    return sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True)
+
+
+def _by_digest(files: Sequence[CorpusFile], progress: Progress) -> dict[str, CorpusFile]:
+    """In a fixed order. A file given twice must not count twice."""
+    return dict(sorted({file.sha256 or _digest(file, progress): file for file in files}.items()))
+
+
+def _digest(file: CorpusFile, progress: Progress) -> str:
+    digest = hashlib.sha256()
+    with _opened(file) as stream:
+        size = size_of(stream)
+        stream.seek(0)
+        while chunk := stream.read(CHUNK):
+            progress(f"Reading {file.name}", stream.tell(), size)
+            digest.update(chunk)
+    return digest.hexdigest()
+
+
+def _path(files: dict[str, CorpusFile]) -> Path:
+    # Names are part of the key: snippets show them, and another project's names are not ours to show.
+    key = json.dumps([_FORMAT, [(digest, file.name) for digest, file in files.items()]])
+    folder = environment.data_folder() / "indexes"
+    folder.mkdir(exist_ok=True)
+    return folder / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.sqlite3"
+
+
+@contextmanager
+def _opened(file: CorpusFile) -> Iterator[BinaryIO]:
+    try:
+        with file.open() as stream:
+            yield stream
+    except UnreadableFile as error:
+        if f"{file.name}: " in str(error):  # A command's opener names the file itself.
+            raise
+        raise UnreadableFile(f"{file.name}: {error}") from error
+
+
+@contextmanager
+def _lock(path: Path, progress: Progress) -> Iterator[None]:
+    lock = FileLock(path.with_suffix(".lock"))
+    while not lock.is_locked:
+        try:
+            lock.acquire(timeout=0.2)
+        except Timeout:
+            progress("Waiting for another job to index the same documents")
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _existing(path: Path) -> Index | None:
+    try:
+        with closing(connect(path)) as db:
+            passages, warnings = db.execute("SELECT passages, warnings FROM summary").fetchone()
+    except sqlite3.DatabaseError:  # Absent or damaged.
+        return None
+    return Index(path, passages, json.loads(warnings))
+
+
+def _remove_unused(folder: Path) -> None:
+    for path in [*folder.glob("*.sqlite3"), *folder.glob("*.partial")]:
+        with suppress(OSError):
+            if path.stat().st_mtime < time.time() - _KEEP_UNUSED:
+                path.unlink()
+
+
+def _build(path: Path, files: Sequence[CorpusFile], progress: Progress) -> Index:
+    partial = path.with_suffix(".partial")
+    partial.unlink(missing_ok=True)
+    warnings: list[str] = []
+    try:
+        with closing(sqlite3.connect(partial)) as db, db:
+            db.executescript(_SCHEMA)
+            passages = _passages(files, warnings.append, progress)
+            count = db.executemany("INSERT INTO passages VALUES (?, ?)", passages).rowcount
+            if count < 1:
+                raise UnreadableFile(" ".join(["The documents hold no text.", *warnings[:3]]))
+            if (more := len(warnings) - _MOST_WARNINGS) > 0:
+                warnings[_MOST_WARNINGS:] = [f"The documents have {more:,} more such problems."]
+            db.execute("INSERT INTO summary VALUES (?, ?)", (count, json.dumps(warnings)))
+        partial.replace(path)
+    except sqlite3.DatabaseError as error:
+        raise LabelwrightError(f"The documents cannot be indexed in {path.parent}: {error}.") from error
+    finally:
+        partial.unlink(missing_ok=True)
+    return Index(path, count, warnings)
+
+
+def _passages(
+    files: Sequence[CorpusFile], warn: Callable[[str], None], progress: Progress
+) -> Iterator[Passage]:
+    for file in files:
+        with _opened(file) as stream:
+            size = size_of(stream)
+            for count, passage in enumerate(read_passages(stream, file.name, warn)):
+                if count % 200 == 0:
+                    progress(f"Indexing {file.name}", min(stream.tell(), size), size)
+                yield passage
