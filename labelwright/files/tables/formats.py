@@ -1,0 +1,80 @@
+"""Tells a table's format from its content. Names lie: many an ".xls" is HTML or tab-separated text."""
+
+import re
+from typing import BinaryIO
+
+from labelwright.files.archives import Archive, zip_members
+from labelwright.files.content import is_old_office, is_zip
+from labelwright.files.errors import UnreadableFile
+from labelwright.files.json_items import looks_like_json
+from labelwright.files.tables.delimited import Delimited
+from labelwright.files.tables.source import Source, TableOptions
+from labelwright.files.tables.table import Table
+from labelwright.files.text import TextFile
+
+_MARKUP = re.compile(r"\s*<(!doctype|!--|\?xml|(html|head|body|meta|table|style)[\s>])", re.IGNORECASE)
+_OTHER_DOCUMENTS = {
+    "word/document.xml": "a Word document",
+    "ppt/presentation.xml": "a PowerPoint presentation",
+    "xl/workbook.bin": "a binary Excel workbook (XLSB)",
+    "Index/Document.iwa": "an Apple Numbers or Pages document",
+}
+_GUESS_ALL = TableOptions()
+
+
+def read_table(stream: BinaryIO, name: str = "", options: TableOptions = _GUESS_ALL) -> Table:
+    """Reads only the start of the file. The name is a hint, used when the content leaves a doubt."""
+    return Table(_source(stream, name, options), options)
+
+
+def is_workbook(stream: BinaryIO) -> bool:
+    return is_old_office(stream) or (is_zip(stream) and bool(_workbook_format(Archive(stream))))
+
+
+def _source(stream: BinaryIO, name: str, options: TableOptions) -> Source:
+    if is_old_office(stream):
+        from labelwright.files.tables.xls import Xls
+
+        return Xls(stream, options.sheet)
+    if is_zip(stream):
+        return _zipped_source(stream, options)
+    return _text_source(TextFile(stream, options.encoding), name, options)
+
+
+def _text_source(text: TextFile, name: str, options: TableOptions) -> Source:
+    if not options.separator and looks_like_json(text):
+        from labelwright.files.tables.json_rows import JsonRows
+
+        return JsonRows(text)
+    if not options.separator and _looks_like_markup(text.head):
+        from labelwright.files.tables.html import HtmlTables
+
+        return HtmlTables(text, options.sheet)
+    return Delimited(text, options.separator, name)
+
+
+def _looks_like_markup(head: str) -> bool:
+    return bool(_MARKUP.match(head) or (head.lstrip().startswith("<") and "<table" in head.lower()))
+
+
+def _workbook_format(archive: Archive) -> str:
+    if archive.find("xl/workbook.xml"):
+        return "xlsx"
+    return "ods" if archive.find("content.xml") and archive.find("META-INF/manifest.xml") else ""
+
+
+def _zipped_source(stream: BinaryIO, options: TableOptions) -> Source:
+    from labelwright.files.tables.ods import Ods
+    from labelwright.files.tables.xlsx import Xlsx
+
+    archive = Archive(stream)
+    if kind := _workbook_format(archive):
+        return Xlsx(archive, options.sheet) if kind == "xlsx" else Ods(archive, options.sheet)
+    for part, document in _OTHER_DOCUMENTS.items():
+        if archive.find(part):
+            raise UnreadableFile(f"The file looks like {document}. Save its table as XLSX or CSV.")
+    members = zip_members(stream)
+    only = next(members)
+    if next(members, None) or is_workbook(only.stream):
+        raise UnreadableFile("The file is a ZIP archive, not a table. Unpack it and give the tables in it.")
+    return _text_source(TextFile(only.stream, options.encoding), only.name, options)

@@ -1,0 +1,103 @@
+"""Rows from JSON: lists of cells, or objects whose keys name the columns."""
+
+import json
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import Any
+
+from labelwright.files import limits
+from labelwright.files.errors import Problem
+from labelwright.files.json_items import JsonItem, NumberText, is_json_lines, json_items
+from labelwright.files.tables.source import Row, Source, check_cells
+from labelwright.files.text import TextFile
+
+
+class JsonRows(Source):
+    """In a JSON document a row's line is its number, since the whole document may be on one line."""
+
+    may_have_titles = False
+    text: TextFile
+
+    def __init__(self, text: TextFile) -> None:
+        super().__init__(text)
+        self.format = "jsonl" if is_json_lines(text) else "json"
+        self._places: dict[str, int] = {}
+        self._longest = limits.CELL_LENGTH.value
+        first = next((item for item in self._items() if isinstance(item, JsonItem)), None)
+        if first and isinstance(first.value, dict):
+            self.keys, self.is_grid = [], True
+
+    def rows(self) -> Iterator[Row | Problem]:
+        for item in self._items():
+            if isinstance(item, Problem):
+                yield item
+            elif isinstance(item.value, dict) != (self.keys is not None):
+                kind = "a list or a value" if self.keys is None else "an object"
+                yield self.problems.add(item.line, f"The row is not {kind}, as the first is.", rejected=True)
+            else:
+                cells = self._cells(item.value)
+                if len("".join(cells)) > self._longest:
+                    check_cells(item.line, cells)
+                yield Row(item.line, cells)
+
+    def _items(self) -> Iterator[JsonItem | Problem]:
+        items = json_items(self.text, numbers_as_text=True)
+        if self.format == "jsonl":
+            return items
+        start = list(islice(items, 2))
+        values = (item.value for item in chain(start, items) if isinstance(item, JsonItem))
+        if len(start) == 1 and self.text.head.lstrip().startswith("{"):
+            values = (value for value in self._unwrapped(next(values)))
+        return (JsonItem(*numbered) for numbered in enumerate(values, 1))
+
+    def _unwrapped(self, document: dict[str, Any]) -> list[Any]:
+        """The rows of a lone object: {"data": [rows]}, a list for each column, or itself."""
+        lists = {key: value for key, value in document.items() if isinstance(value, list) and value}
+        tables = [key for key, value in lists.items() if all(isinstance(row, dict | list) for row in value)]
+        if not tables:
+            if len(lists) == len(document) and len({len(value) for value in lists.values()}) == 1:
+                return [dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True)]
+            return [document]
+        key = max(tables, key=lambda key: len(lists[key]))
+        rows, names = lists[key], [_text(name) for name in lists.get("columns", [])]
+        named = len(set(names)) == len(names) and all(
+            type(row) is list and len(row) == len(names) for row in rows
+        )
+        if len(document) > 1 + named:
+            self.problems.add(1, f"Only the rows under {key!r} were read, not the keys beside it.")
+        return [dict(zip(names, row, strict=True)) for row in rows] if named else rows
+
+    def _cells(self, value: Any) -> list[str]:
+        if self.keys is None:
+            return [_text(each) for each in value] if isinstance(value, list) else [_text(value)]
+        cells = [""] * len(self.keys)
+        for key, each in _flattened(value, ""):
+            if key not in self._places:
+                limits.COLUMNS.check(len(self.keys) + 1)
+                self._places[key] = len(self.keys)
+                self.keys.append(key)
+                cells.append("")
+            cells[self._places[key]] = _text(each)
+        return cells
+
+
+def _flattened(value: dict[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
+    for key, each in value.items():
+        if isinstance(each, dict) and each and not any(other.startswith(f"{key}.") for other in value):
+            yield from _flattened(each, f"{prefix}{key}.")
+        else:
+            yield prefix + key, each
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, str):
+        return str(value)
+    return "" if value is None else _as_json(value)
+
+
+def _as_json(value: Any) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(_as_json, value))}]"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_as_json(key)}: {_as_json(each)}" for key, each in value.items()) + "}"
+    return value if isinstance(value, NumberText) else json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,99 @@
+"""Guesses from a table's first rows, none of them empty: titles above it, a margin, a header."""
+
+import re
+from collections import Counter
+from statistics import median
+
+from labelwright.files.tables.source import Row
+
+_MOST_TITLES = 10
+_NAME = re.compile(r"[#%]|[^\W\d][^\d]{0,39}\d{0,4}\)?")
+
+
+def usual_width(rows: list[Row]) -> int:
+    return Counter(len(row.cells) for row in rows).most_common(1)[0][0]
+
+
+def empty_margin(rows: list[Row]) -> int:
+    """How many columns at the left hold nothing."""
+    return min(next(place for place, cell in enumerate(row.cells) if cell) for row in rows)
+
+
+def title_count(rows: list[Row], *, is_grid: bool) -> int:
+    """How many of the first rows stand above the table. In doubt a row is data."""
+    for count in range(min(_MOST_TITLES, len(rows) - 1), 0, -1):
+        top, body = rows[:count], rows[count:]
+        if _are_titles(top, body, is_grid):
+            return count
+    return 0
+
+
+def _are_titles(top: list[Row], body: list[Row], is_grid: bool) -> bool:
+    filled = [_filled(row) for row in body]
+    fullest_title = max(map(_filled, top))
+    if filled[0] <= fullest_title or median(filled) <= fullest_title:
+        return False
+    width = usual_width(body)
+    stand_apart = _gap_between(top[-1], body[0]) and sum(map(_gap_between, body, body[1:])) <= len(body) / 3
+    are_short = not is_grid and all(len(row.cells) < width for row in top)
+    if fullest_title > 1:
+        is_comment = all(row.cells[0].startswith("#") for row in top)
+        return (stand_apart or is_comment) and (are_short or fullest_title <= median(filled) / 2)
+    if stand_apart or (are_short and sum(len(row.cells) == 1 for row in body) <= len(body) / 20):
+        return True
+    # Padded to the table's width, a title differs from a row with gaps only in that no other row is so bare.
+    return min(filled) > 1 and median(filled) > 2 and not any(_fits_column(row, body) for row in top)
+
+
+def _fits_column(row: Row, body: list[Row]) -> bool:
+    """Whether the row's one value has as many words, and digits or not, as values below it."""
+    place, value = next((place, cell) for place, cell in enumerate(row.cells) if cell.strip())
+    below = [other.cells[place] for other in body if place < len(other.cells)]
+    return place > 0 or (
+        not looks_like_header([other.cells for other in body]) and _shape(value) in map(_shape, below)
+    )
+
+
+def _shape(cell: str) -> tuple[int, bool]:
+    return len(cell.split()), _has_digit(cell)
+
+
+def _gap_between(upper: Row, lower: Row) -> bool:
+    return lower.line - upper.line > 1 + sum(cell.count("\n") for cell in upper.cells)
+
+
+def _filled(row: Row) -> int:
+    return sum(bool(cell.strip()) for cell in row.cells)
+
+
+def _has_digit(cell: str) -> bool:
+    return any(map(str.isdigit, cell))
+
+
+def looks_like_header(rows: list[list[str]]) -> bool:
+    """True if the first row holds distinct names, and some column is of another kind below its name."""
+    names = [cell.strip() for cell in rows[0]]
+    given = [name for name in names if name]
+    if len(rows) < 2 or len(given) < len(names) * 0.6 or len(set(given)) < len(given):
+        return False
+    votes = [
+        _vote(name, [row[place].strip() for row in rows[1:] if place < len(row) and row[place].strip()])
+        for place, name in enumerate(names)
+        if name
+    ]
+    return sum(votes) > 0
+
+
+def _vote(name: str, values: list[str]) -> float:
+    if not values:
+        return 0
+    if name in values or not _NAME.fullmatch(name):
+        return -1
+    if name.casefold() in {"na", "n/a", "null", "none", "nan", "unknown"}:
+        return -0.5
+    numeric = sum(not _NAME.fullmatch(value) and _has_digit(value) and len(value) < 40 for value in values)
+    if numeric >= len(values) * 0.9:
+        return 1
+    if name.islower() and len(values) > 2 and not any(value[0].islower() for value in values):
+        return 0.5
+    return 0.5 if len(values) >= 20 and len(set(values)) <= len(values) / 10 else 0

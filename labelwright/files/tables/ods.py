@@ -1,0 +1,145 @@
+"""OpenDocument spreadsheets, a row at a time."""
+
+import re
+from collections.abc import Iterator
+from html import unescape
+
+from labelwright.files import limits
+from labelwright.files.archives import Archive
+from labelwright.files.errors import UnreadableFile
+from labelwright.files.tables.cell_formats import duration_text, number_text, percent_text
+from labelwright.files.tables.sheets import Merge, Workbook
+from labelwright.files.tables.source import Row
+from labelwright.files.tables.xml_parts import PartReader, elements
+
+_SHEET = re.compile(rb"<table:table(?:\s[^<>]{0,2000})?>")
+_NAME = re.compile(rb"""table:name=(["'])(.*?)\1""")
+_DURATION = re.compile(r"(-?)PT(\d+)H(\d+)M([\d.]+)S")
+_CELLS = {"table-cell", "covered-table-cell"}
+_NOT_CONTENT = {"annotation", "frame", "shapes", "tracked-changes"}
+
+
+class Ods(Workbook):
+    format = "ods"
+
+    def __init__(self, archive: Archive, sheet: str) -> None:
+        super().__init__()
+        self._archive = archive
+        if elements(archive, "META-INF/manifest.xml", "encryption-data"):
+            raise UnreadableFile("The workbook is protected by a password. Save it without one.")
+        self.sheets = self._sheet_names()
+        self.choose_sheet(sheet)
+
+    def sheet_rows(self, index: int) -> Iterator[Row]:
+        reader = _SheetReader(index, self.merges)
+        for _ in reader.steps(self._archive, "content.xml"):
+            for line, cells, repeats in reader.rows:
+                yield from (Row(line + repeat, cells.copy()) for repeat in range(repeats))
+            reader.rows.clear()
+            if reader.is_done:
+                return
+
+    def _sheet_names(self) -> list[str]:
+        """All sheets are in one part. Searching its bytes is a hundred times quicker than parsing them."""
+        entry, tail = self._archive.find("content.xml"), b""
+        names: list[str] = []
+        for chunk in self._archive.chunks(entry) if entry else ():
+            for match in _SHEET.finditer(tail + chunk):
+                if match.end() > len(tail) and len(names) < 10_000:
+                    name = _NAME.search(match[0])
+                    names.append(unescape(name[2].decode(errors="replace")) if name else str(len(names) + 1))
+            tail = chunk[-2100:]
+        return names
+
+
+class _SheetReader(PartReader):
+    def __init__(self, index: int, merges: dict[int, list[Merge]]) -> None:
+        super().__init__()
+        self.rows: list[tuple[int, list[str], int]] = []
+        self.is_done = False
+        self._sheets_to_pass, self._merges = index, merges
+        self._in_sheet = self._in_paragraph = False
+        self._ignored_depth = self._column = self._size = 0
+        self._line = self._repeats = 1
+        self._cells: list[str] = []
+        self._cell: dict[str, str] = {}
+        self._text: str | None = None
+        self._widest, self._longest = limits.COLUMNS.value, limits.CELL_LENGTH.value
+
+    def start(self, name: str, attributes: dict[str, str]) -> None:
+        self._take_text()
+        if name == "table":
+            self._in_sheet = self._in_sheet or self._sheets_to_pass == 0
+            self._sheets_to_pass -= 1
+        elif self._ignored_depth or not self._in_sheet:
+            return
+        elif name in _CELLS:
+            self._cell, self._text = attributes, None
+        elif name in {"p", "h"}:
+            self._text, self._in_paragraph = "" if self._text is None else self._text + "\n", True
+        elif name == "table-row":
+            self._cells, self._column = [], 0
+            self._repeats = max(1, int(attributes.get("table:number-rows-repeated", 1)))
+        elif name in _NOT_CONTENT:
+            self._ignored_depth = self.depth
+        elif name == "s":
+            self.pieces.append(" " * min(int(attributes.get("text:c", 1)), self._longest + 1))
+        elif name in {"tab", "line-break"}:
+            self.pieces.append("\t" if name == "tab" else "\n")
+
+    def end(self, name: str) -> None:
+        self._take_text()
+        if self._ignored_depth or not self._in_sheet:
+            self._ignored_depth *= self.depth >= self._ignored_depth
+        elif name in _CELLS:
+            self._end_cell()
+        elif name in {"p", "h"}:
+            self._in_paragraph = False
+        elif name == "table-row":
+            self._end_row()
+        elif name == "table":
+            self._in_sheet, self.is_done = False, True
+
+    def _take_text(self) -> None:
+        if self.pieces and self._in_paragraph and not self._ignored_depth:
+            self._text = (self._text or "") + "".join(self.pieces)
+            if len(self._text) > self._longest:
+                raise limits.CELL_LENGTH.refusal(f"A cell on line {self._line:,}")
+        self.pieces.clear()
+
+    def _end_cell(self) -> None:
+        repeats = max(1, int(self._cell.get("table:number-columns-repeated", 1)))
+        if value := _value(self._cell, self._text or ""):
+            if self._column + repeats > self._widest:
+                raise limits.COLUMNS.refusal(f"Line {self._line:,}")
+            self._cells += [""] * (self._column - len(self._cells)) + [value] * repeats
+            if (spanned := int(self._cell.get("table:number-rows-spanned", 1))) > 1:
+                self._merges.setdefault(self._line, []).append(Merge(self._column, self._line + spanned - 1))
+        self._column += repeats
+
+    def _end_row(self) -> None:
+        if self._cells:
+            if self._repeats > 1:  # Refused now, not after a million copies.
+                limits.ROWS.check(self._repeats)
+                self._size += self._repeats * (len(self._cells) + sum(map(len, self._cells)))
+                limits.UNPACKED_SIZE.check(self._size)
+            self.rows.append((self._line, self._cells, self._repeats))
+        self._line += self._repeats
+
+
+def _value(cell: dict[str, str], shown: str) -> str:
+    kind = cell.get("office:value-type")
+    if kind in {"float", "currency", "percentage"} and "office:value" in cell:
+        number = float(cell["office:value"])
+        if kind == "percentage":
+            return percent_text(number)
+        return shown if re.fullmatch(r"0\d[\d-]*", shown) else number_text(number)
+    if kind == "date":
+        return cell.get("office:date-value", shown).replace("T", " ").removesuffix(" 00:00:00")
+    if kind == "time" and (parts := _DURATION.fullmatch(cell.get("office:time-value", ""))):
+        return parts[1] + duration_text(
+            (int(parts[2]) * 3600 + int(parts[3]) * 60 + float(parts[4])) / 86_400
+        )
+    if kind == "boolean":
+        return cell.get("office:boolean-value", shown).upper()
+    return shown or cell.get("office:string-value", "")

@@ -1,0 +1,156 @@
+"""A table as it is read: its rows, and an account of every row that was not kept."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from labelwright.files import limits
+from labelwright.files.errors import Problem, UnreadableFile
+from labelwright.files.tables import layout
+from labelwright.files.tables.source import FIRST_ROWS, Row, Source, TableOptions
+
+_SAMPLE_ROWS = 200
+
+
+class Table:
+    """Made by `read_table`. The counts, `width` and `problems` are final once the rows have been read."""
+
+    def __init__(self, source: Source, options: TableOptions) -> None:
+        self.format = source.format
+        self.separator = source.separator
+        self.sheets = source.sheets
+        self.sheet = source.sheet
+        self.problems = source.problems
+        self.rows_kept = self.rows_set_aside = 0
+        self._source = source
+        self._first_row = _checked(options).first_row or "data"
+        self._start_is_chosen = bool(options.start_line)
+        self._survey(int(options.start_line or 0))
+
+    @property
+    def encoding(self) -> str:
+        return self._source.text.encoding if self._source.text else ""
+
+    @property
+    def rows_read(self) -> int:
+        """A header is not counted."""
+        return self.rows_kept + self.rows_set_aside
+
+    @property
+    def doubts(self) -> dict[str, str]:
+        """For each option whose guess may well be wrong, a sentence that says so."""
+        doubts = dict(self._source.doubts)
+        if self._source.text and self._source.text.encoding_is_doubtful:
+            doubts["encoding"] = f"The encoding was guessed to be {self.encoding}."
+        return doubts
+
+    @property
+    def ambiguous(self) -> bool:
+        return bool(self.doubts)
+
+    def rows(self) -> Iterator[Row]:
+        """From the top, at each call. Rows of a ragged file differ in length."""
+        return (item for item in self.items() if isinstance(item, Row))
+
+    def items(self) -> Iterator[Row | Problem]:
+        """The rows, with a Problem in the place of each one that was rejected."""
+        self.rows_kept = self.rows_set_aside = 0
+        most, usual, margin = limits.ROWS.value, self._usual_width, self._margin
+        for item in self._filled_rows():
+            if isinstance(item, Problem):
+                self.rows_set_aside += 1
+                yield item
+            elif item.line < self._first_data_line:
+                self._set_aside_top(item)
+            else:
+                self.rows_kept += 1
+                if self.rows_kept > most:
+                    raise limits.ROWS.refusal()
+                yield item if len(item.cells) == usual and not margin else self._fit(item)
+
+    def _survey(self, start_line: int) -> None:
+        """Settles from the first rows where the table starts, how wide it is and what heads it."""
+        filled = (item for item in self._filled_rows() if isinstance(item, Row) and item.line >= start_line)
+        sample = list(islice(filled, _SAMPLE_ROWS))
+        self.rows_set_aside = 0
+        if not sample:
+            raise UnreadableFile(self._why_empty(start_line))
+        may_guess = self._source.may_have_titles and not start_line
+        titles = layout.title_count(sample, is_grid=self._source.is_grid) if may_guess else 0
+        self.has_titles, sample = titles > 0, sample[titles:]
+        is_sheet = self._source.is_grid and self._source.may_have_titles
+        self._margin = layout.empty_margin(sample) if is_sheet else 0
+        self.width = max(len(row.cells) for row in sample) - self._margin
+        self._usual_width = self.width if self._source.is_grid else layout.usual_width(sample)
+        self._start_line = self._first_data_line = sample[0].line
+        cells = [row.padded(self._usual_width + self._margin)[self._margin :] for row in sample]
+        self.header, self.looks_like_header = self._source.keys, False
+        if self.header is not None:
+            self._first_data_line = 0
+        elif self._first_row == "data":
+            self.looks_like_header = self._source.marks_header or layout.looks_like_header(cells)
+        else:
+            self.header = cells[0] if self._first_row == "header" else None
+            self._first_data_line += 1
+
+    def _why_empty(self, start_line: int) -> str:
+        if rejected := next((problem for problem in self.problems if problem.rejected), None):
+            return f"No row could be read; {rejected}"
+        return f"There are no rows from line {start_line} on." if start_line else "The table is empty."
+
+    def _filled_rows(self) -> Iterator[Row | Problem]:
+        self.problems.clear()
+        widest = limits.COLUMNS.value
+        # Twice the limit, since a spreadsheet may save its whole grid of empty rows.
+        most = 2 * max(limits.ROWS.value, limits.ROWS.default)
+        first_empty = last_empty = 0
+        for item in self._source.rows():
+            if isinstance(item, Row):
+                line, cells = item
+                if not (cells and (cells[0].strip() or "".join(cells).strip())):
+                    first_empty, last_empty = first_empty or line, line
+                    self.rows_set_aside += 1
+                    if self.rows_set_aside > most:
+                        raise limits.ROWS.refusal()
+                    continue
+                if len(cells) > widest:
+                    raise limits.COLUMNS.refusal(f"Line {line:,}")
+            if first_empty:
+                self._list_empty(first_empty, last_empty)
+                first_empty = 0
+            yield item
+        if first_empty:
+            self._list_empty(first_empty, last_empty)
+
+    def _list_empty(self, first: int, last: int) -> None:
+        what = "An empty row was" if first == last else f"Empty rows up to line {last} were"
+        self.problems.add(first, f"{what} set aside.")
+
+    def _set_aside_top(self, row: Row) -> None:
+        if row.line >= self._start_line and self._first_row == "header":
+            return
+        self.rows_set_aside += 1
+        words = " ".join(" ".join(row.cells).split())
+        why = "as asked" if self._start_is_chosen or row.line >= self._start_line else "as a title"
+        self.problems.add(row.line, f"Set aside {why}: {words[:80]!r}{'…' if len(words) > 80 else ''}")
+
+    def _fit(self, row: Row) -> Row:
+        usual, margin = self._usual_width, self._margin
+        if not self._source.is_grid:
+            count = f"{len(row.cells)} cell{'s' if len(row.cells) > 1 else ''}"
+            self.problems.add(row.line, f"The row has {count} where others have {usual}. It was kept.")
+        else:
+            cells = row.padded(margin + usual)
+            if margin and any(cells[:margin]):
+                self.problems.add(row.line, "Cells to the left of the table were moved to the row's end.")
+                cells += cells[:margin]
+            row = Row(row.line, cells[margin:])
+        self.width = max(self.width, len(row.cells))
+        return row
+
+
+def _checked(options: TableOptions) -> TableOptions:
+    if options.first_row and options.first_row not in FIRST_ROWS:
+        raise UnreadableFile(f"The first row is one of {', '.join(FIRST_ROWS)}, not {options.first_row!r}.")
+    if options.start_line and not (options.start_line.isdecimal() and len(options.start_line) < 12):
+        raise UnreadableFile(f"The start line is a number, not {options.start_line!r}.")
+    return options
