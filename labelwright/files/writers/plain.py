@@ -1,0 +1,78 @@
+"""CSV and JSONL, in UTF-8."""
+
+import codecs
+import csv
+import io
+import json
+import re
+from collections.abc import Callable, Iterator, Sequence
+from datetime import date
+from itertools import chain, islice
+from typing import BinaryIO
+
+from labelwright.files.values import Value
+from labelwright.files.writers.columns import Columns, Rows, as_text, distinct_names
+
+_FORMULA = re.compile(r"[\t\r\n]|\s*[-=+@＝＋－＠]")
+_NEGATIVE_NUMBER = re.compile(r"-[0-9]+(?:[.,][0-9]+)*")
+_json_string = json.JSONEncoder(ensure_ascii=False).encode
+
+
+def write_csv(out: BinaryIO, columns: Columns, rows: Rows) -> None:
+    """RFC 4180, with every text exactly as it is."""
+    _write_csv(out, columns, rows, str)
+
+
+def write_safe_csv(out: BinaryIO, columns: Columns, rows: Rows) -> None:
+    """With the mark by which Excel knows UTF-8, and an apostrophe before text that it would run."""
+    out.write(codecs.BOM_UTF8)
+    _write_csv(out, columns, rows, _defused)
+
+
+def write_jsonl(out: BinaryIO, columns: Columns, rows: Rows) -> None:
+    keys = [f"{_json_string(name)}: " for name in distinct_names(columns)]
+    for batch in _batches(rows):
+        objects = (
+            ", ".join(
+                [key + _as_json(value) for key, value in zip(keys, _padded(row, len(keys)), strict=True)]
+            )
+            for row in batch
+        )
+        text = "".join(f"{{{each}}}\n" for each in objects)
+        # Some readers end a line at these.
+        for mark in "\x85\u2028\u2029":
+            text = text.replace(mark, f"\\u{ord(mark):04x}")
+        out.write(text.encode())
+
+
+def _write_csv(out: BinaryIO, columns: Columns, rows: Rows, show_text: Callable[[str], str]) -> None:
+    for batch in _batches(chain([[column.name for column in columns]], rows)):
+        text = io.StringIO()
+        csv.writer(text).writerows(
+            [
+                show_text(value) if isinstance(value, str) else as_text(value)
+                for value in _padded(row, len(columns))
+            ]
+            for row in batch
+        )
+        out.write(text.getvalue().encode())
+
+
+def _batches(rows: Rows) -> Iterator[list[Sequence[Value]]]:
+    remaining = iter(rows)
+    while batch := list(islice(remaining, 200)):
+        yield batch
+
+
+def _padded(row: Sequence[Value], width: int) -> Sequence[Value]:
+    return row if len(row) >= width else [*row, *[None] * (width - len(row))]
+
+
+def _defused(text: str) -> str:
+    return f"'{text}" if _FORMULA.match(text) and not _NEGATIVE_NUMBER.fullmatch(text) else text
+
+
+def _as_json(value: Value) -> str:
+    if isinstance(value, str | date):
+        return _json_string(str(value))
+    return "null" if value is None else as_text(value)
