@@ -45,13 +45,16 @@ class Ad:
 
 @dataclass(frozen=True)
 class Options:
-    """What the user chose. Whatever is left at None is guessed."""
+    """What the user chose. Whatever is left empty is guessed."""
 
-    format: str | None = None
+    format: str = ""
     #: The column or JSON key that holds the text: a name, or a column's number counted from 1.
-    column: str | None = None
-    #: Whether a table's first row names its columns.
-    header: bool | None = None
-    encoding: str | None = None
+    column: str = ""
+    #: "header" if a table's first row names its columns, or "data".
+    first_row: str = ""
+    encoding: str = ""
+    separator: str = ""
+    sheet: str = ""
+    start_line: str = ""
     #: What the offsets of a doccano file count: "code-points" or "utf-16".
-    offsets: str | None = None
+    offsets: str = ""

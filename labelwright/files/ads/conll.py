@@ -1,0 +1,82 @@
+"""CoNLL: a token and its tag on each line, and a blank line after each ad."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from itertools import pairwise
+
+from labelwright.files.ads.plain import blocks, head_lines
+from labelwright.files.ads.source import TextSource
+from labelwright.files.ads.types import Ad, Span
+from labelwright.files.errors import Problem
+from labelwright.files.text import TextFile
+
+#: The start and end of each token of a text.
+Tokenizer = Callable[[str], Iterable[tuple[int, int]]]
+
+_TAG = re.compile(r"O|([BIESLU])-(\S.*)")
+
+
+class Conll(TextSource):
+    """Reads IOB1, IOB2, IOBES and BILOU. The format keeps no spacing, so tokens are joined by a space."""
+
+    format = "conll"
+
+    def _read(self) -> Iterator[Ad | Problem]:
+        for first, lines in blocks(self._text.lines()):
+            rows = [(number, _columns(line)) for number, line in enumerate(lines, first) if _is_token(line)]
+            if bad := next((number for number, columns in rows if not _is_tagged(columns)), None):
+                yield self._reject(bad, "A token and then a tag, such as O or B-price, were expected.")
+            elif rows:
+                yield _ad([(columns[0], columns[-1]) for _, columns in rows], rows[0][0])
+
+
+def looks_like_conll(text: TextFile) -> bool:
+    rows = [_columns(line) for line in head_lines(text)[:300] if _is_token(line)]
+    return bool(rows) and sum(map(_is_tagged, rows)) >= 0.8 * len(rows)
+
+
+def conll_block(ad: Ad, tokenize: Tokenizer) -> str:
+    """In IOB2. A token is cut where a span starts or ends inside it, so that no span grows."""
+    edges = {edge for token in tokenize(ad.text) for edge in token}
+    edges |= {0, len(ad.text), *(edge for span in ad.spans for edge in span[:2])}
+    waiting = list(reversed(ad.spans))
+    lines, previous = [], None
+    for start, end in pairwise(sorted(edges)):
+        while waiting and waiting[-1].end <= start:
+            waiting.pop()
+        span = waiting[-1] if waiting and waiting[-1].start <= start else None
+        for token in ad.text[start:end].split():
+            tag = f"{'I' if span == previous else 'B'}-{' '.join(span.label.split())}" if span else "O"
+            lines.append(f"{token}\t{tag}\n")
+            previous = span
+    return "".join(lines) + "\n"
+
+
+def _columns(line: str) -> list[str]:
+    line = line.strip()
+    return [column.strip() for column in line.split("\t")] if "\t" in line else line.split()
+
+
+def _is_tagged(columns: list[str]) -> bool:
+    return len(columns) > 1 and bool(_TAG.fullmatch(columns[-1]))
+
+
+def _is_token(line: str) -> bool:
+    is_comment = line.startswith("#") and not _is_tagged(_columns(line))
+    return bool(line.strip()) and not is_comment and not line.startswith("-DOCSTART-")
+
+
+def _ad(tokens: list[tuple[str, str]], line: int) -> Ad:
+    spans: list[Span] = []
+    start, open_label = 0, ""
+    for token, tag in tokens:
+        end = start + len(token)
+        prefix, _, label = tag.partition("-")
+        if prefix in "IEL" and label == open_label:
+            spans[-1] = spans[-1]._replace(end=end)
+        elif label:
+            spans.append(Span.labelled(start, end, label))
+        start, open_label = end + 1, label if prefix in "BI" else ""
+    fault = "" if all(span.attribute for span in spans) else "A tag names no attribute."
+    named = tuple(span for span in spans if span.attribute)
+    return Ad(" ".join(token for token, _ in tokens), named, tagged=True, fault=fault, line=line)

@@ -1,0 +1,157 @@
+"""One JSON item as doccano, Label Studio or Prodigy shape it, to an ad and back."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from labelwright.files.ads.types import Ad, Span
+
+#: doccano has no way to say that spans are a model's, or that a person found nothing to tag. This key does.
+_STATUS = "labelwright"
+_DOCCANO_SPANS = ("label", "labels", "entities")
+_PRODIGY_OWN = {"spans", "tokens", "answer", "_input_hash", "_task_hash", "_view_id", "_is_binary"}
+_RESERVED = {"text", "id", "annotations", "predictions", _STATUS, *_DOCCANO_SPANS, *_PRODIGY_OWN}
+
+
+@dataclass
+class Parts:
+    """An item taken apart. `content` holds the text, the id and the user's other fields."""
+
+    content: dict[str, Any]
+    spans: list[Any] = field(default_factory=list)
+    tagged: bool = False
+    predicted: bool = False
+    offsets_are_known: bool = True
+    warning: str = ""
+
+
+def take_apart(item: dict[str, Any]) -> Parts:
+    if isinstance(item.get("data"), dict) and "text" not in item:
+        return _label_studio_parts(item)
+    if isinstance(item.get("spans"), list) or item.get("answer") in ("accept", "reject", "ignore"):
+        return _prodigy_parts(item)
+    return _doccano_parts(item)
+
+
+def read_span(given: Any) -> list[Span] | None:
+    """One span for each of its labels, or None if it is no span."""
+    if isinstance(given, dict):
+        start, end = (given.get(edge, given.get(f"{edge}_offset")) for edge in ("start", "end"))
+        given = [start, end, given.get("labels", given.get("label"))]
+    if not isinstance(given, list) or len(given) < 3:
+        return None
+    start, end = _whole(given[0]), _whole(given[1])
+    labels = given[2] if isinstance(given[2], list) else [given[2]]
+    if start is None or end is None or not labels or any(type(label) not in (str, int) for label in labels):
+        return None
+    spans = [Span.labelled(start, end, str(label)) for label in labels]
+    return spans if all(span.attribute for span in spans) else None
+
+
+def doccano_item(ad: Ad) -> dict[str, Any]:
+    item = _content(ad) | {"label": [[span.start, span.end, span.label] for span in ad.spans]}
+    if ad.predicted:
+        item[_STATUS] = "model"
+    elif ad.tagged and not ad.spans:
+        item[_STATUS] = "tagged"
+    return item
+
+
+def label_studio_item(ad: Ad) -> dict[str, Any]:
+    result = [
+        {
+            "from_name": "label",
+            "to_name": "text",
+            "type": "labels",
+            "value": {"start": s.start, "end": s.end, "text": ad.text[s.start : s.end], "labels": [s.label]},
+        }
+        for s in ad.spans
+    ]
+    item: dict[str, Any] = {"data": _content(ad)}
+    if ad.predicted:
+        item["predictions"] = [{"model_version": "labelwright", "result": result}]
+    elif ad.tagged or result:
+        item["annotations"] = [{"result": result}]
+    return item
+
+
+def prodigy_item(ad: Ad) -> dict[str, Any]:
+    """Without tokens, which Prodigy adds with its own tokenizer."""
+    item = _content(ad)
+    if ad.spans or ad.tagged or ad.predicted:
+        item["spans"] = [{"start": span.start, "end": span.end, "label": span.label} for span in ad.spans]
+    if not ad.predicted and "spans" in item:
+        item["answer"] = "accept"
+    return item
+
+
+def _content(ad: Ad) -> dict[str, Any]:
+    content: dict[str, Any] = {} if ad.id is None else {"id": ad.id}
+    content["text"] = ad.text
+    for name, value in ad.fields.items():
+        free = name
+        while free in _RESERVED or (free != name and free in ad.fields):
+            free += "_"
+        content[free] = value
+    return content
+
+
+def _doccano_parts(item: dict[str, Any]) -> Parts:
+    # A "label" of one or several plain words is the user's own category, and stays a field.
+    keys = [key for key in _DOCCANO_SPANS if _holds_spans(item.get(key, ""))]
+    spans = [span for key in keys for span in item[key] or []]
+    content = {key: value for key, value in item.items() if key not in keys and key != _STATUS}
+    predicted = item.get(_STATUS) == "model"
+    tagged = not predicted and (bool(spans) or item.get(_STATUS) == "tagged")
+    return Parts(content, spans, tagged, predicted, offsets_are_known=False)
+
+
+def _holds_spans(value: Any) -> bool:
+    if isinstance(value, list):
+        return not value or not all(isinstance(each, str) for each in value)
+    return value is None
+
+
+def _prodigy_parts(item: dict[str, Any]) -> Parts:
+    content = {key: value for key, value in item.items() if key not in _PRODIGY_OWN}
+    spans = _list(item.get("spans"))
+    match item.get("answer"):
+        case "accept":
+            return Parts(content, spans, tagged=True)
+        case None:
+            return Parts(content, spans, predicted=True)
+        case answer:
+            return Parts(content, warning=f"The answer is “{answer}”, so the ad is taken without its tags.")
+
+
+def _label_studio_parts(item: dict[str, Any]) -> Parts:
+    content = {key: item[key] for key in ("id", "meta") if item.get(key) not in (None, {})} | item["data"]
+    given = _objects(item.get("annotations") or item.get("completions"))
+    if annotations := [each for each in given if not each.get("was_cancelled")]:
+        best = next((each for each in annotations if each.get("ground_truth")), annotations[-1])
+        which = "the ground truth" if best.get("ground_truth") else "the last"
+        warning = f"Of {len(annotations)} annotations, {which} was taken." if len(annotations) > 1 else ""
+        return Parts(content, _regions(best), tagged=True, warning=warning)
+    if predictions := _objects(item.get("predictions")):
+        return Parts(content, _regions(predictions[-1]), predicted=True)
+    return Parts(content)
+
+
+def _regions(annotation: dict[str, Any]) -> list[Any]:
+    """The labelled spans, without the choices, relations and ratings that lie among them."""
+    values = _objects([result.get("value") for result in _objects(annotation.get("result"))])
+    return [value for value in values if "labels" in value]
+
+
+def _list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def _objects(value: Any) -> list[dict[str, Any]]:
+    return [each for each in _list(value) if isinstance(each, dict)]
+
+
+def _whole(value: Any) -> int | None:
+    """Data frames write 4 as 4.0, and spreadsheets as "4"."""
+    if type(value) is int or (isinstance(value, float) and value.is_integer()):
+        return int(value)
+    return int(value) if isinstance(value, str) and value.strip().isdecimal() and len(value) < 20 else None

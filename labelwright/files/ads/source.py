@@ -1,0 +1,111 @@
+"""What every reader of ads offers, and the checks that every ad passes."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import pairwise
+
+from labelwright.files import limits
+from labelwright.files.ads.types import Ad, Options, Span
+from labelwright.files.errors import Problem, Problems
+from labelwright.files.text import TextFile
+
+#: What a column or key that holds the ad is usually called, the likeliest first.
+TEXT_NAMES = ("text", "texto", "ad", "anuncio", "anúncio", "description", "descricao", "descrição", "body")
+
+
+class AdSource(ABC):
+    """An opened file. `problems` and `doubts` are complete once `items()` has been read through."""
+
+    format: str
+    encoding = ""
+    problems: Problems
+
+    def __init__(self, options: Options) -> None:
+        self.options = options
+        #: The columns or keys that could hold the text, and the one that is taken to.
+        self.columns: list[str] = []
+        self.column = ""
+        #: For each option whose guess may be wrong, a sentence that says what was done.
+        self.doubts: dict[str, str] = {}
+
+    def items(self) -> Iterator[Ad | Problem]:
+        """One for each item of the file, in order: the ad, or why it was rejected."""
+        most, longest = limits.ROWS.value, limits.CELL_LENGTH.value
+        for count, item in enumerate(self._read()):
+            if count == most:
+                raise limits.ROWS.refusal()
+            if isinstance(item, Problem):
+                yield item
+            elif not item.text.strip():
+                yield self._reject(item.line, "The ad is empty.")
+            elif len(item.text) > longest:
+                yield self._reject(item.line, str(limits.CELL_LENGTH.refusal("The ad")))
+            else:
+                yield self._with_sound_spans(item) if item.spans or item.fault else item
+
+    @abstractmethod
+    def _read(self) -> Iterator[Ad | Problem]:
+        """Ads as the file has them, not yet checked."""
+
+    def _reject(self, line: int, message: str) -> Problem:
+        return self.problems.add(line, message, rejected=True)
+
+    def _with_sound_spans(self, ad: Ad) -> Ad:
+        distinct = sorted(set(ad.spans))
+        if len(distinct) < len(ad.spans):
+            self.problems.add(ad.line, "A span that is given twice was kept once.")
+        inside = tuple(span for span in distinct if 0 <= span.start < span.end <= len(ad.text))
+        fault = ad.fault or _out_of_range(distinct, len(ad.text)) or _overlap(inside, ad.text)
+        if fault:
+            self.problems.add(ad.line, f"{fault} The ad is kept out of training.")
+        return replace(ad, spans=inside, fault=fault, tagged=ad.tagged and not fault)
+
+
+class TextSource(AdSource):
+    """A format that is one text file."""
+
+    def __init__(self, text: TextFile, options: Options) -> None:
+        super().__init__(options)
+        self._text = text
+        self.problems = text.problems
+        self.encoding = text.encoding
+
+    def items(self) -> Iterator[Ad | Problem]:
+        yield from super().items()
+        self.encoding = self._text.encoding
+        if self._text.encoding_is_doubtful:
+            self.doubts["encoding"] = f"The encoding was taken to be {self.encoding}: check the accents."
+
+
+def likeliest_text(samples: Mapping[str, Iterable[str]]) -> tuple[str, bool]:
+    """The column that holds the ads, and whether that is clear. Failing a name, it has the most words."""
+    by_name = {name.strip().casefold(): name for name in samples}
+    words = {name: sum(len(value.split()) for value in values) for name, values in samples.items()}
+    best, *others = sorted(words, key=lambda name: -words[name])
+    for known in TEXT_NAMES:
+        # A column called "ad" may hold only the ad's number.
+        if known in by_name and (known == "text" or 2 * words[by_name[known]] >= words[best]):
+            return by_name[known], True
+    return best, not others
+
+
+def _out_of_range(spans: Iterable[Span], length: int) -> str:
+    for span in spans:
+        if span.start >= span.end:
+            return f"The span {_described(span)} does not end after its start."
+        if span.start < 0 or span.end > length:
+            return f"The span {_described(span)} lies outside the text, which has {length} characters."
+    return ""
+
+
+def _overlap(spans: Iterable[Span], text: str) -> str:
+    for first, second in pairwise(spans):
+        if second.start < first.end:
+            shared = text[second.start : min(first.end, second.end)][:40]
+            return f"The spans {_described(first)} and {_described(second)} overlap at “{shared}”."
+    return ""
+
+
+def _described(span: Span) -> str:
+    return f"({span.start}, {span.end}, {span.label})"
