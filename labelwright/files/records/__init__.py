@@ -1,5 +1,8 @@
 """Records from JSONL, JSON, tables and saved result pages."""
 
+from labelwright.files.records.from_json import record_as_json
+from labelwright.files.records.labels import check_labels
+from labelwright.files.records.reading import read_records
 from labelwright.files.records.types import Element, Record
 
-__all__ = ["Element", "Record"]
+__all__ = ["Element", "Record", "check_labels", "read_records", "record_as_json"]

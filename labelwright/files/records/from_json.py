@@ -1,0 +1,139 @@
+"""Records from JSON: the `source` and `elements` shape, plain objects, or arrays of values."""
+
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import Any
+
+from labelwright.files.errors import Problem
+from labelwright.files.json_items import JsonItem, NumberText, json_items
+from labelwright.files.records.types import Element, Record
+from labelwright.files.text import TextFile
+
+
+class _BadRecord(Exception):
+    pass
+
+
+def json_records(text: TextFile, source: str) -> Iterator[Record | Problem]:
+    items = json_items(text, numbers_as_text=True)
+    first = list(islice(items, 2))
+    only = first[0] if len(first) == 1 and isinstance(first[0], JsonItem) else None
+    if only and (lists := _wrapped_lists(only.value)):
+        yield from _unwrapped(only, lists, source)
+    elif not only or only.value != []:
+        for item in chain(first, items):
+            yield item if isinstance(item, Problem) else _record(item.value, item.line, source)
+    yield from (problem for problem in text.problems if not problem.rejected)
+
+
+def record_as_json(record: Record) -> dict[str, Any]:
+    """The shape in which labelled records are read, and in which the `map` command writes them."""
+    elements = []
+    for text, label, path, key in record.elements:
+        element = {"text": text, "label": label}
+        if path:
+            element["path"] = path
+        if key:
+            element["key"] = key
+        elements.append(element)
+    return {"source": record.source, "elements": elements}
+
+
+def _record(value: Any, line: int, source: str) -> Record | Problem:
+    try:
+        if _has_elements(value):
+            return _listed_record(value, line, source)
+        if isinstance(value, dict | list):
+            return Record(source, tuple(_flattened(value, "")), line)
+        raise _BadRecord("A record must be a JSON object or array.")
+    except _BadRecord as error:
+        return Problem(line, str(error), rejected=True)
+
+
+def _has_elements(value: Any) -> bool:
+    """A plain object may have a field of that name, too: a chemical's, say."""
+    return (
+        isinstance(value, dict)
+        and "elements" in value
+        and ("source" in value or len(value) == 1 or _is_list_of_elements(value["elements"]))
+    )
+
+
+def _is_list_of_elements(value: Any) -> bool:
+    return _is_list_of_objects(value) and "text" in value[0]
+
+
+def _listed_record(value: dict[str, Any], line: int, source: str) -> Record:
+    listed = value["elements"]
+    if not isinstance(listed, list):
+        raise _BadRecord("“elements” must be a list.")
+    elements = tuple([_element(each) for each in listed])
+    labelled = any(isinstance(each, dict) and "label" in each for each in listed)
+    return Record(_optional(value, "source").strip() or source, elements, line, labelled)
+
+
+def _element(value: Any) -> Element:
+    if not isinstance(value, dict):
+        return Element(_scalar(value, "An element"))
+    if "text" not in value:
+        raise _BadRecord("An element has no “text”.")
+    text, label, path, key = value["text"], value.get("label"), value.get("path", ""), value.get("key", "")
+    if type(text) is type(path) is type(key) is str and (label is None or type(label) is str):
+        return Element(text, label or None, path, key)
+    text, label, path, key = (_optional(value, name) for name in Element._fields)
+    return Element(text, label or None, path, key)
+
+
+def _optional(value: dict[str, Any], name: str) -> str:
+    return _scalar(value.get(name), f"“{name}”")
+
+
+def _scalar(value: Any, what: str) -> str:
+    if isinstance(value, dict | list):
+        raise _BadRecord(f"{what} must be text, not a list or an object.")
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    return value[:] if isinstance(value, NumberText) else value or ""
+
+
+def _flattened(value: Any, key: str) -> Iterator[Element]:
+    """Nested names are joined by dots; the members of a list share its name."""
+    if isinstance(value, dict):
+        for name, each in value.items():
+            yield from _flattened(each, f"{key}.{name}" if key else name)
+    elif isinstance(value, list):
+        for each in value:
+            yield from _flattened(each, key)
+    elif (text := _scalar(value, key)).strip():
+        yield Element(text, key=key)
+
+
+def _is_list_of_objects(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and all(isinstance(each, dict) for each in value)
+
+
+def _wrapped_lists(value: Any, key: str = "") -> dict[str, list[Any]]:
+    """The lists of objects inside a file's only object, as in an API's {"results": [...]}."""
+    if not isinstance(value, dict) or _has_elements(value):
+        return {}
+    members = list(value.values())
+    if len(members) > 1 and _is_list_of_objects(members) and members[0].keys() & members[1].keys():
+        return {key: members}  # Records filed under their ids.
+    lists: dict[str, list[Any]] = {}
+    for name, each in value.items():
+        place = f"{key}.{name}" if key else name
+        lists |= {place: each} if _is_list_of_objects(each) else _wrapped_lists(each, place)
+    return lists
+
+
+def _unwrapped(item: JsonItem, lists: dict[str, list[Any]], source: str) -> Iterator[Record | Problem]:
+    if len(lists) > 1 and lists.keys() == item.value.keys():
+        yield Problem(item.line, "Each list in the file was read as the records of one site.")
+        sites = lists
+    else:
+        place = max(lists, key=lambda name: len(lists[name]))
+        if place:
+            yield Problem(item.line, f"The records were taken from “{place}”; the rest was left out.")
+        sites = {source: lists[place]}
+    for site, values in sites.items():
+        yield from (_record(value, number, site) for number, value in enumerate(values, 1))

@@ -1,0 +1,92 @@
+import pytest
+
+from labelwright.files.errors import UnreadableFile
+from labelwright.files.records.pages import read_page
+
+BOOKS = [
+    ("Emma", "Jane Austen", "$8.99"),
+    ("Bleak House", "Charles Dickens", "$12.50"),
+    ("Kim", "Rudyard Kipling", "$6.00"),
+    ("The Time Machine", "H. G. Wells", "$5.25"),
+    ("Silas Marner", "George Eliot", "$7.10"),
+    ("White Fang", "Jack London", "$4.75"),
+]
+MENU = "<ul>" + "".join(f"<li><a href='/{n}'>Department number {n}</a></li>" for n in range(40)) + "</ul>"
+FACETS = "".join(f"<p><a href='/f{n}'>Shelf {'abcdefghijkl'[n]}</a> <i>({n})</i></p>" for n in range(12))
+
+
+def each(template, books=BOOKS):
+    return "".join(template.format(*book, n=n) for n, book in enumerate(books))
+
+
+def texts(html, selector=""):
+    return [tuple(element.text for element in record) for record in read_page(html, selector).records]
+
+
+CARD = "<div class=card><h3>{}</h3><p>{}</p><b>{}</b></div>"
+LAYOUTS = {
+    "list": "<ol>" + each("<li><h3>{}</h3><p>{}</p><b>{}</b></li>") + "</ol>",
+    "table": "<table><tr><th>A<th>B<th>C" + each("<tr><td>{}<td>{}<td>{}") + "<tr><td>Next page</table>",
+    "two rows a record": "<table>" + each("<tr><td><b>{}</b><tr><td><i>{}</i><td>{}") + "</table>",
+    "definitions": "<dl>" + each("<dt>{}</dt><dd>{}<br>{}</dd>") + "</dl>",
+    "grid": "".join(f"<div class=row>{each(CARD, BOOKS[n : n + 2])}</div>" for n in (0, 2, 4)),
+    "no wrapper": "<div><h1>Results</h1>" + each("<b>{}</b><br>{}<br><i>{}</i><hr>") + "<p>Bye</p></div>",
+    "a table each": each("<table><tr><td><b>{}</b></td><td>{}</td><td>{}</td></tr></table><br>"),
+    "adverts between": each(CARD, BOOKS[:3]) + "<div><em>Join our club!</em></div>" + each(CARD, BOOKS[3:]),
+    "separators": "<ul>" + each("<li><b>{}</b> {} | {}</li>") + "</ul>",
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_the_list_is_found_among_menus(layout):
+    assert texts(f"{MENU}<div>{FACETS}</div><main>{LAYOUTS[layout]}</main>") == BOOKS
+
+
+@pytest.mark.parametrize("layout", ["list", "grid", "definitions"])
+def test_the_selector_that_is_shown_gives_the_same_records(layout):
+    html = MENU + LAYOUTS[layout]
+    found = read_page(html)
+    assert found.selector
+    assert read_page(html, found.selector) == found
+
+
+def test_a_selector_picks_another_list():
+    assert texts(f"<div id=f>{FACETS}</div>{LAYOUTS['list']}", "#f p")[1][:2] == ("Shelf b", "(1)")
+
+
+@pytest.mark.parametrize(
+    ("html", "selector", "message"),
+    [
+        ("<h1>About us</h1><p>We sell books.</p><p>Since 1990.</p>", "", "No list of records"),
+        (MENU, "", "No list of records"),
+        ("", "", "No list of records"),
+        (LAYOUTS["list"], "li[", "is not a CSS selector"),
+        (LAYOUTS["list"], ".absent", "matches nothing"),
+    ],
+)
+def test_clear_refusals(html, selector, message):
+    with pytest.raises(UnreadableFile, match=message):
+        read_page(html, selector)
+
+
+def test_table_headings_and_microdata_name_the_fields():
+    assert [element.key for element in read_page(LAYOUTS["table"]).records[0]] == ["A", "B", "C"]
+    html = each("<div><h3 itemprop=name>{}</h3><p>{}</p><b itemprop=price>{}</b></div>")
+    assert [element.key for element in read_page(html).records[0]] == ["name", "", "price"]
+
+
+def test_scripts_and_styles_are_not_text_and_addresses_are_only_text():
+    html = each(
+        "<div><script>go({n})</script><style>b{{}}</style><a href='/cart'><img src='cart.png'></a>"
+        "<h3><a href='/b/{n}'>{}</a></h3><p>{}</p><b>{}</b></div>"
+    )
+    assert texts(html)[2] == (*BOOKS[2], "/b/2")
+
+
+def test_marked_words_and_split_prices_are_joined_and_a_lone_dash_is_kept():
+    html = each("<div><a>The <b>big</b> {}</a><p>{}</p><sup>$</sup><b>{n}</b><sup>.99</sup></div>")
+    assert texts(html.replace("Kim", "Kim - a novel"))[2] == ("The big Kim - a novel", BOOKS[2][1], "$2.99")
+
+
+def test_very_deep_nesting_is_read():
+    assert texts("<div>" * 3000 + "deep" + "</div>" * 3000 + LAYOUTS["list"]) == BOOKS
