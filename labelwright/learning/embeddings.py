@@ -30,6 +30,7 @@ DIMENSIONS = 384
 
 _LAYERS = 6
 _HEADS = 12
+_START, _END = 101, 102  # [CLS] and [SEP]
 _MOST_PIECES = 256  # The model was trained on no longer texts.
 _CHARACTERS_A_PIECE = 16  # Generous; it only keeps a huge text from being split up whole.
 _PIECES_A_BATCH = 1024
@@ -66,12 +67,11 @@ class Embedder:
         """(len(texts), 384): the sentence vector of each text's first `most_pieces` word pieces."""
         distinct = {text: row for row, text in enumerate(dict.fromkeys(texts))}
         pieces = self._pieces(list(distinct), min(most_pieces, _MOST_PIECES - 2))
-        start, end = self._tokenizer.token_to_id("[CLS]"), self._tokenizer.token_to_id("[SEP]")
         vectors = np.zeros((len(distinct), DIMENSIONS), np.float32)
         done = 0
         for rows in _batches(pieces):
             progress("Embedding texts", done, len(distinct))
-            vectors[rows] = self._encode([[start, *pieces[row], end] for row in rows])
+            vectors[rows] = self._encode([[_START, *pieces[row], _END] for row in rows])
             done += len(rows)
         return _unit_rows(vectors)[[distinct[text] for text in texts]]
 

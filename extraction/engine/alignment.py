@@ -1,0 +1,231 @@
+"""Lines up elements that have no field name: a profile of a site's ordered slots, and how it is learnt.
+
+It is a profile hidden Markov model, as for families of proteins. A record walks the slots left to right;
+it may skip a slot, stay in one (several authors), or leave an element unplaced.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from extraction.engine.signatures import PATH, TRAIT_SHIFT, TRAITS
+from labelwright.learning.chain import Chains
+
+UNPLACED = -1
+
+# The traits of a text overlap, so each counts for part of a witness. A path rarely changes within a slot.
+_TRUST = np.where(np.arange(TRAITS) == PATH, 1, 0.4).astype(np.float32)
+_NOVELTY = np.where(np.arange(TRAITS) == PATH, 0.02, 1)
+_NEW_SLOT = -5.0
+_STRAY = -12.0
+_MOST_SLOTS = 1000
+_CELLS_A_PASS = 1_000_000
+_ENTER, _STAY, _LEAVE_OUT = range(3)
+
+
+@dataclass(frozen=True)
+class Profile:
+    codes: np.ndarray  # (codes,) sorted
+    counts: np.ndarray  # (codes, slots) elements of the slot that have the code
+    present: np.ndarray  # (slots,) records that have the slot
+    records: int
+
+    @classmethod
+    def count(cls, codes: np.ndarray, chains: Chains, places: np.ndarray) -> "Profile":
+        """The profile of aligned records. `places` holds each element's slot."""
+        placed, slots = places != UNPLACED, int(places.max(initial=UNPLACED)) + 1
+        known, rows = np.unique(codes[placed].ravel(), return_inverse=True)
+        cells = rows * slots + np.repeat(places[placed], TRAITS)
+        counts = np.bincount(cells, minlength=len(known) * slots).reshape(len(known), slots)
+        visits = np.unique((chains.owners * slots + places)[placed])
+        return cls(known, counts, np.bincount(visits % max(slots, 1), minlength=slots), len(chains.lengths))
+
+    def to_json(self) -> dict[str, Any]:
+        rows, slots = np.nonzero(self.counts)
+        cells = [self.codes[rows].tolist(), slots.tolist(), self.counts[rows, slots].tolist()]
+        return {"cells": cells, "present": self.present.tolist(), "records": self.records}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Profile":
+        codes, slots, numbers = np.array(stored["cells"], np.int32)
+        return cls._of_cells(codes, slots, numbers, np.array(stored["present"], np.intp), stored["records"])
+
+    @classmethod
+    def _of_cells(
+        cls, codes: np.ndarray, slots: np.ndarray, numbers: np.ndarray, present: np.ndarray, records: int
+    ) -> "Profile":
+        known, rows = np.unique(codes, return_inverse=True)
+        counts = np.zeros((len(known), len(present)), np.intp)
+        np.add.at(counts, (rows, slots), numbers)
+        return cls(known, counts, present, records)
+
+    def align(self, codes: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+        """The slot of each element, or UNPLACED. `lengths` says how many elements each record has."""
+        places = np.full(len(codes), UNPLACED)
+        if not len(codes) or not len(self.present):
+            return places
+        ends = np.cumsum(lengths)
+        step = max(1, _CELLS_A_PASS // (len(self.present) * int(lengths.max())))
+        for first in range(0, len(lengths), step):
+            part = lengths[first : first + step]
+            rows = slice(ends[first] - part[0], ends[first + len(part) - 1])
+            places[rows] = self._best_paths(self.scores(codes[rows]), Chains(part), _STRAY)
+        return places
+
+    def extended(self, codes: np.ndarray, chains: Chains) -> tuple["Profile", np.ndarray]:
+        """A profile with slots for what this one leaves unplaced, and where its own slots stand in it."""
+        profile, moved = self, np.arange(len(self.present))
+        for _ in range(8):
+            places = profile.align(codes, chains.lengths)
+            opened, kept = _open_slots(places, chains, len(profile.present))
+            fresh = np.flatnonzero((places == UNPLACED) & (opened != UNPLACED))
+            if not len(fresh):
+                break
+            present = np.ones(len(kept) + len(fresh), np.intp)
+            present[kept] = profile.present
+            rows, slots = np.nonzero(profile.counts)
+            profile = self._of_cells(
+                np.concatenate([profile.codes[rows], codes[fresh].ravel()]),
+                np.concatenate([kept[slots], np.repeat(opened[fresh], TRAITS)]),
+                np.concatenate([profile.counts[rows, slots], np.ones(len(fresh) * TRAITS, np.intp)]),
+                present,
+                self.records,
+            )
+            moved = kept[moved]
+        return profile, moved
+
+    @cached_property
+    def _sizes(self) -> np.ndarray:
+        return self.counts[self.codes >> TRAIT_SHIFT == PATH].sum(axis=0)
+
+    @cached_property
+    def _kinds(self) -> np.ndarray:
+        """(TRAITS, slots): how many different codes each slot has shown."""
+        firsts = np.searchsorted(self.codes, np.arange(TRAITS) << TRAIT_SHIFT)
+        return np.add.reduceat(self.counts > 0, firsts, dtype=np.intp)
+
+    @cached_property
+    def _table(self) -> np.ndarray:
+        """(codes + TRAITS, slots). The last rows are for codes never seen."""
+        traits = np.concatenate([self.codes >> TRAIT_SHIFT, np.arange(TRAITS)])
+        counts = np.vstack([self.counts, np.zeros_like(self._kinds)])
+        everywhere = counts.sum(axis=1, keepdims=True)
+        return self._evidence(counts, everywhere, self._kinds[traits], self._sizes, traits[:, None])
+
+    def _evidence(
+        self,
+        here: np.ndarray,
+        everywhere: np.ndarray,
+        kinds: np.ndarray,
+        sizes: np.ndarray,
+        traits: np.ndarray,
+    ) -> np.ndarray:
+        """Log odds of a code in a slot against the whole site, with Witten-Bell smoothing."""
+        usual = (everywhere + 1) / (self._sizes.sum() + 8)
+        novelty = np.maximum(kinds, 1) * _NOVELTY[traits]
+        return _TRUST[traits] * np.log((here / usual + novelty) / (sizes + novelty), dtype=np.float32)
+
+    def _rows(self, codes: np.ndarray) -> np.ndarray:
+        rows = np.searchsorted(self.codes, codes)
+        return np.where(
+            self.codes.take(rows, mode="clip") == codes, rows, len(self.codes) + np.arange(TRAITS)
+        )
+
+    def scores(self, codes: np.ndarray) -> np.ndarray:
+        """(elements, slots): the log odds of each element in each slot."""
+        scores = np.zeros((len(codes), len(self.present)), np.float32)
+        for rows in self._rows(codes).T:
+            scores += self._table.take(rows, axis=0)
+        return scores
+
+    def _realign(self, codes: np.ndarray, chains: Chains, places: np.ndarray) -> np.ndarray:
+        return self._best_paths(self._scores_apart(codes, places), chains, _NEW_SLOT)
+
+    def _scores_apart(self, codes: np.ndarray, places: np.ndarray) -> np.ndarray:
+        """Scores for the elements that were counted, and more. None is evidence for its own place."""
+        scores = self.scores(codes)
+        counted = np.flatnonzero(places != UNPLACED)
+        rows, own = self._rows(codes[counted]), places[counted, None]
+        here, traits = self.counts[rows, own] - 1, np.arange(TRAITS)
+        everywhere, kinds = self.counts.sum(axis=1)[rows] - 1, self._kinds[traits, own] - (here == 0)
+        others = self._evidence(here, everywhere, kinds, self._sizes[own] - 1, traits)
+        scores[counted, own[:, 0]] = others.sum(axis=1)
+        return scores
+
+    def _best_paths(self, scores: np.ndarray, chains: Chains, stray: float) -> np.ndarray:
+        enter = np.log((self.present + 0.5) / (self.records - self.present + 0.5))
+        stay = np.log((self._sizes - self.present + 0.02) / (self._sizes + 1))
+        return best_paths(scores, chains, enter, stay, stray)
+
+
+def best_paths(
+    scores: np.ndarray, chains: Chains, enter: np.ndarray, stay: np.ndarray, stray: float
+) -> np.ndarray:
+    """Viterbi, where state n means that slot n - 1 was the last one used.
+
+    A skip costs nothing (`enter` is a log odds), so a running maximum replaces the matrix of transitions.
+    """
+    lengths = chains.lengths[chains.lengths > 0]
+    longest_first = np.argsort(-lengths, kind="stable")
+    firsts, states = chains.firsts[longest_first], np.arange(len(enter) + 1)[:, None]
+    best = np.full((len(states), len(firsts)), -np.inf, np.float32)
+    best[0] = 0
+    history = []
+    for time, running in enumerate(np.bincount(chains.times)):
+        before = best[:, :running].copy()
+        score = scores[firsts[:running] + time].T
+        entered = np.maximum.accumulate(before[:-1]) + enter[:, None].astype(np.float32) + score
+        stayed = before[1:] + stay[:, None].astype(np.float32) + score
+        placed, left_out = np.maximum(entered, stayed), before + np.float32(stray)
+        moves = np.full(before.shape, _LEAVE_OUT, np.int8)
+        np.copyto(moves[1:], stayed > entered, where=placed >= left_out[1:])
+        np.maximum(placed, left_out[1:], out=left_out[1:])
+        best[:, :running] = left_out
+        history.append((before, moves))
+    state, places = best.argmax(axis=0), np.empty(len(scores), np.intp)
+    for time, (before, moves) in reversed(list(enumerate(history))):
+        now = state[: before.shape[1]]
+        move = moves[now, np.arange(len(now))]
+        places[firsts[: len(now)] + time] = np.where(move == _LEAVE_OUT, UNPLACED, now - 1)
+        np.copyto(now, np.where(states < now, before, -np.inf).argmax(axis=0), where=move == _ENTER)
+    return places
+
+
+def learn_profile(codes: np.ndarray, lengths: np.ndarray) -> Profile:
+    """Starts from the first record, which should be typical, and realigns all as more are taken in."""
+    places = np.full(len(codes), UNPLACED)
+    profile, taken, last_rounds = None, 0, 3
+    while last_rounds:
+        taken = min(len(lengths), taken + 1 + taken // 2)
+        last_rounds -= taken == len(lengths)
+        chains = Chains(lengths[:taken])
+        rows = slice(len(chains.owners))
+        if profile is not None and len(profile.present):
+            places[rows] = profile._realign(codes[rows], chains, places[rows])
+        used = np.unique(places[places != UNPLACED])
+        renumbered = np.where(places[rows] == UNPLACED, UNPLACED, np.searchsorted(used, places[rows]))
+        places[rows], _ = _open_slots(renumbered, chains, len(used))
+        profile = Profile.count(codes[rows], chains, places[rows])
+    assert profile is not None
+    return profile
+
+
+def _open_slots(places: np.ndarray, chains: Chains, slots: int) -> tuple[np.ndarray, np.ndarray]:
+    """Gives new slots to the unplaced elements of one record in each gap; others may join them later.
+
+    Returns each element's slot, and the new number of each old slot.
+    """
+    base = chains.owners * (slots + 1)
+    gaps = np.maximum.accumulate(base + places + 1) - base
+    openers: dict[int, int] = {}
+    fresh = [
+        row
+        for row in np.flatnonzero(places == UNPLACED)
+        if openers.setdefault(gaps[row], chains.owners[row]) == chains.owners[row]
+    ][: max(0, _MOST_SLOTS - slots)]
+    ranks = np.argsort(np.argsort(np.concatenate([np.arange(slots), gaps[fresh] - 0.5]), kind="stable"))
+    opened = np.append(ranks, UNPLACED)[places]
+    opened[fresh] = ranks[slots:]
+    return opened, ranks[:slots]

@@ -1,0 +1,117 @@
+"""Finds the words that a site puts before every value of a field, such as "Our Price:" or "by"."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from extraction.engine.templates import name_words
+from labelwright.files.values import parse_date
+
+_SHARE = 0.8
+_MOST_WORDS = 5
+_COLONS = (":", "：")
+# A word with no digit, and the colon or space after it.
+_WORD = re.compile(r"\s*(?:[^\W\d_][^\s\d:：$£€¥₹]*)?(?:\s*[:：](?!//)\s*|\s+)")
+_TO_A_COLON = re.compile(r"[^\d:：]{0,40}[:：](?!//)\s*(?=\S)")
+_INTRODUCES = re.compile(r"\b(?:by|por|von|par|door)\s*$", re.IGNORECASE)
+
+
+def shared_opening(texts: Sequence[str]) -> str:
+    """The words that open nearly all the texts, before the part that varies.
+
+    They may be the value's own ("Gift of"): only the column that it goes to can tell.
+    """
+    distinct = list(dict.fromkeys(texts))[:50]
+    to_colons = Counter(found[0] for text in distinct if (found := _TO_A_COLON.match(text)))
+    for opening, count in to_colons.most_common(1):
+        if count >= _SHARE * len(distinct):
+            return opening
+    if len(distinct) < 2:
+        return ""
+    openings = Counter(opening for text in distinct for opening in _openings(text))
+    return max((o for o, count in openings.items() if count >= _SHARE * len(distinct)), key=len, default="")
+
+
+def _openings(text: str) -> list[str]:
+    found: list[str] = []
+    end = 0
+    while len(found) < _MOST_WORDS and (word := _WORD.match(text, end)) and word.end() < len(text):
+        end = word.end()
+        found.append(text[:end])
+    return found
+
+
+def as_name(caption: str) -> str:
+    return caption.strip().rstrip("".join(_COLONS)).strip()
+
+
+def without_caption(text: str, caption: str) -> str:
+    """For comparing values, when their column is not yet known."""
+    rest = text.removeprefix(caption)
+    likely = caption.rstrip().endswith(_COLONS) or _INTRODUCES.search(caption) or not rest[:1].isalpha()
+    return rest if likely and rest else text
+
+
+@dataclass(frozen=True)
+class Habits:
+    """How the values of a target column are written, which tells a caption from a value's first words."""
+
+    name: frozenset[str]
+    cells: frozenset[str]
+    numeric: bool
+    """Whether its values do not start with a letter."""
+    bracketed: bool
+
+    @classmethod
+    def of(cls, name: str, typed: bool, cells: Sequence[str]) -> "Habits":
+        filled = frozenset(cell.strip().casefold() for cell in cells) - {""}
+        numeric = typed or sum(cell[0].isalpha() for cell in filled) < (1 - _SHARE) * len(filled)
+        return cls(frozenset(name_words(name)), filled, numeric, any(map(_in_brackets, filled)))
+
+    def caption_in(self, opening: str, samples: Sequence[str]) -> str:
+        """The longest start of a slot's shared opening that is no part of this column's values."""
+        for start in [opening, *reversed(_openings(opening))] if opening else []:
+            rests = [text.removeprefix(start) for text in samples if text.startswith(start)]
+            if rests and self._is_caption(start, rests):
+                return start
+        return ""
+
+    def _is_caption(self, start: str, rests: list[str]) -> bool:
+        folded, words = start.lstrip().casefold(), name_words(start)
+        if any(cell.startswith(folded) for cell in self.cells):
+            return False
+        if start.rstrip().endswith(_COLONS):
+            # One value, or a series ("Star Wars: …"), shows no more than that it has a colon.
+            return len(rests) > 1 or len(words) < 2 or self.numeric or self.names(start)
+        if all(any(map(str.isdigit, rest[:4])) for rest in rests):
+            # "Published 1999", but not "Apollo 11", nor a month that all the dates happen to share.
+            return self.names(start) or (self.numeric and not _is_month(start))
+        return bool(
+            _INTRODUCES.search(start)
+            or (start.islower() and all(rest[:1].isupper() for rest in rests))
+            or set(words) == self.name
+            or 2 * sum(rest.casefold() in self.cells for rest in rests) > len(rests)
+        )
+
+    def names(self, caption: str) -> bool:
+        """Whether it shares a word's stem with the column's name: "Published" and publication_date."""
+        return any(word[:5] == own[:5] for word in name_words(caption) for own in self.name)
+
+
+def _is_month(caption: str) -> bool:
+    return parse_date(f"1 {caption.split()[-1]} 2000") is not None
+
+
+def _in_brackets(text: str) -> bool:
+    return text[:1] + text[-1:] in ("()", "[]") and text.count(text[0]) == 1
+
+
+def cleaned(text: str, caption: str, habits: Habits) -> str:
+    """The value in an element's text. `caption` is its slot's; one that names the column goes too."""
+    if caption and text.startswith(caption):
+        text = text[len(caption) :]
+    elif ":" in text and (found := _TO_A_COLON.match(text)) and set(name_words(found[0])) == habits.name:
+        text = text[found.end() :]
+    text = text.strip()
+    return text[1:-1].strip() if not habits.bracketed and _in_brackets(text) else text

@@ -1,0 +1,86 @@
+"""What there is to learn from, checked and cut to size: the target's cells, and labelled records."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from extraction.engine.layout import spread
+from extraction.engine.sites import Field, by_source, labelled_fields
+from labelwright.errors import LabelwrightError
+from labelwright.files.records import Record
+from labelwright.files.schemas import Column
+
+_CELLS_A_COLUMN = 1000
+_RECORDS_A_SITE = 200
+_ELEMENTS = 20_000
+
+
+class Lessons:
+    def __init__(
+        self, columns: Sequence[Column], rows: Sequence[Sequence[str]], labelled: Sequence[Record]
+    ) -> None:
+        if not columns:
+            raise LabelwrightError("The target has no column.")
+        for name, count in Counter(column.name for column in columns).most_common(1):
+            if count > 1:
+                raise LabelwrightError(f"The target has {count} columns named “{name}”. Rename all but one.")
+        self.columns = list(columns)
+        self.names: list[str | None] = [None, *(column.name for column in columns)]
+        """The label of each state."""
+        self._states = {name: state for state, name in enumerate(self.names)}
+        self.cells = [
+            spread([row[at] for row in rows if at < len(row) and row[at].strip()], _CELLS_A_COLUMN)
+            for at in range(len(columns))
+        ]
+        for label in {element.label for record in labelled for element in record.elements}:
+            self.state(label)
+        sites = by_source(record for record in labelled if record.elements)
+        self.sites = {source: spread(records, _RECORDS_A_SITE) for source, records in sites.items()}
+
+    def state(self, label: str | None) -> int:
+        if label not in self._states:
+            columns = ", ".join(column.name for column in self.columns)
+            raise LabelwrightError(
+                f"The label “{label}” is no column of the target; its columns are {columns}."
+            )
+        return self._states[label]
+
+    @cached_property
+    def records(self) -> list[Record]:
+        """Labelled records to train on. Each site has an equal allowance, so that none drowns the others."""
+        allowance = _ELEMENTS / max(len(self.sites), 1)
+        chosen = []
+        for records in self.sites.values():
+            length = sum(len(record.elements) for record in records) / len(records)
+            chosen += spread(records, max(1, int(allowance / length)))
+        return chosen
+
+    @cached_property
+    def labels(self) -> np.ndarray:
+        return np.array([self._states[e.label] for record in self.records for e in record.elements], np.intp)
+
+    @cached_property
+    def fields(self) -> list[Field]:
+        """The target's columns, then the slots of the labelled sites."""
+        fields = [Field(c.name, spread(self.cells[at], 200), at + 1) for at, c in enumerate(self.columns)]
+        for records in by_source(self.records).values():
+            fields += labelled_fields(records, self._states)
+        return fields
+
+    @cached_property
+    def repeat_rates(self) -> np.ndarray:
+        """For each column, 1 or 0 if declared; else the share of its labelled sites that repeat it."""
+        used: Counter[str | None] = Counter()
+        repeated: Counter[str | None] = Counter()
+        for records in self.sites.values():
+            counts = [Counter(element.label for element in record.elements) for record in records]
+            used.update({label for count in counts for label in count})
+            repeated.update({label for count in counts for label, n in count.items() if n > 1})
+        return np.array(
+            [
+                repeated[c.name] / (used[c.name] + 1) if c.repeats is None else float(c.repeats)
+                for c in self.columns
+            ]
+        )

@@ -1,0 +1,200 @@
+"""Trains on a target and on labelled records, and proposes a column for each slot of a site."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from extraction.engine import DEFAULT_MODEL, MODELS
+from extraction.engine.layout import UNPLACED, Layout, learn_layout, spread
+from extraction.engine.lessons import Lessons
+from extraction.engine.outliers import misplaced
+from extraction.engine.random_field import RandomField, fit_random_field
+from extraction.engine.scoring import SlotScorer
+from extraction.engine.sites import NONE, Site, by_source
+from extraction.engine.templates import Template, default_templates
+from labelwright.errors import LabelwrightError
+from labelwright.files.records import Record
+from labelwright.files.schemas import Column
+from labelwright.learning import embeddings
+from labelwright.learning.pretrained import ModelUnavailable
+from labelwright.progress import Progress, silent
+
+__all__ = ["DEFAULT_MODEL", "MODELS", "Disagreement", "Mapper", "Proposal", "train"]
+
+_RECORDS_A_BATCH = 2000
+
+
+@dataclass(frozen=True)
+class Proposal:
+    ranked: list[tuple[str | None, float]]
+    """Every column, and None for none of them, with its probability; best first."""
+
+    @property
+    def column(self) -> str | None:
+        return self.ranked[0][0]
+
+    @property
+    def confidence(self) -> float:
+        return self.ranked[0][1]
+
+
+@dataclass(frozen=True)
+class Disagreement:
+    """An element that seems to belong elsewhere than the rest of its slot."""
+
+    record: int
+    element: int
+    column: str | None
+    probability: float
+
+
+@dataclass(frozen=True)
+class Mapper:
+    _lessons: Lessons
+    _field: RandomField
+    _scorer: SlotScorer | None
+    """None for the paper's models, which take each record on its own."""
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def repeats(self) -> dict[str, bool]:
+        """Whether each column may be filled several times by one record, as declared or as seen."""
+        columns = self._lessons.columns
+        return {c.name: bool(rate > 0) for c, rate in zip(columns, self._lessons.repeat_rates, strict=True)}
+
+    def propose(
+        self, layout: Layout, records: Sequence[Record], fixed: Mapping[int, str | None] | None = None
+    ) -> list[Proposal]:
+        """A proposal for each slot of one site. `fixed` holds what a person has already decided."""
+        if not layout.slots:
+            return []
+        site, names = Site(layout, records), self._lessons.names
+        decided = self._decided(layout, {record.source for record in site.records}, fixed or {})
+        with threadpool_limits(1):
+            chances = self._pooled(site)
+            if self._scorer:
+                chances = self._scorer.probabilities(site, chances, decided)
+        chances = np.where(decided.any(axis=1, keepdims=True), decided, chances)
+        return [
+            Proposal([(names[state], float(row[state])) for state in np.argsort(-row, kind="stable")])
+            for row in chances
+        ]
+
+    def label_singly(self, records: Sequence[Record]) -> list[list[str | None]]:
+        """Each record's labels by the random field alone, with no regard to its site."""
+        labels = []
+        for first in range(0, len(records), _RECORDS_A_BATCH):
+            batch = records[first : first + _RECORDS_A_BATCH]
+            states = iter(self._field.label(batch).tolist())
+            labels += [[self._lessons.names[next(states)] for _ in record.elements] for record in batch]
+        return labels
+
+    def disagreements(
+        self, layout: Layout, records: Sequence[Record], columns_by_slot: Sequence[str | None]
+    ) -> list[Disagreement]:
+        """The elements of one site's records that seem not to belong to their slot's column."""
+        of_slots = np.array([*map(self._lessons.state, columns_by_slot), NONE])
+        site, found = Site(layout, records), []
+        for first in range(0, len(records), _RECORDS_A_BATCH):
+            batch = records[first : first + _RECORDS_A_BATCH]
+            slots = np.array([slot for row in layout.assign(batch) for slot in row], np.intp)
+            if self._scorer:
+                rows, states, chances = misplaced(site, of_slots, self._field, batch, slots)
+            else:
+                said = self._field.label(batch)
+                rows = np.flatnonzero(said != of_slots[slots])
+                states, chances = said[rows], self._field.marginals(batch)[rows, said[rows]]
+            starts = np.cumsum([0, *(len(record.elements) for record in batch)])
+            for row, state, chance in zip(rows, states, chances, strict=True):
+                owner = int(np.searchsorted(starts, row, side="right")) - 1
+                place = first + owner, int(row - starts[owner])
+                found.append(Disagreement(*place, self._lessons.names[state], float(chance)))
+        return found
+
+    def map_sites(self, records: Sequence[Record], progress: Progress = silent) -> dict[str, "MappedSite"]:
+        sites, mapped = by_source(records), {}
+        for done, (source, own) in enumerate(sites.items()):
+            progress("Mapping sites", done, len(sites))
+            mapped[source] = self.map_site(own)
+        return mapped
+
+    def map_site(self, records: Sequence[Record]) -> "MappedSite":
+        """Everything at once, for one site and with no person to ask."""
+        layout = learn_layout(records)
+        slots, proposals = layout.assign(records), self.propose(layout, records)
+        if self._scorer:
+            columns = [*(proposal.column for proposal in proposals), None]
+            labels = [[columns[slot] for slot in row] for row in slots]
+        else:
+            labels = self.label_singly(records)
+        return MappedSite(layout, proposals, slots, labels)
+
+    def _pooled(self, site: Site) -> np.ndarray:
+        """(slots, states): the mean of the random field's marginals over a slot's elements."""
+        records, slots = site.witnesses
+        totals = np.full((len(site.layout.slots) + 1, len(self._lessons.names)), 1e-6)
+        np.add.at(totals, slots, self._field.marginals(records))
+        return totals[:-1] / totals[:-1].sum(axis=1, keepdims=True)
+
+    def _decided(self, layout: Layout, sources: set[str], fixed: Mapping[int, str | None]) -> np.ndarray:
+        """(slots, states): shares of what people said of each slot; zeros where they said nothing."""
+        votes = np.zeros((len(layout.slots), len(self._lessons.names)))
+        approved = [record for source in sorted(sources) for record in self._lessons.sites.get(source, [])]
+        for record, slots in zip(approved, layout.assign(approved), strict=True):
+            for element, slot in zip(record.elements, slots, strict=True):
+                if slot != UNPLACED:
+                    votes[slot, self._lessons.state(element.label)] += 1
+        for slot, column in fixed.items():
+            votes[slot] = np.arange(votes.shape[1]) == self._lessons.state(column)
+        return votes / np.maximum(votes.sum(axis=1, keepdims=True), 1)
+
+
+@dataclass(frozen=True)
+class MappedSite:
+    layout: Layout
+    proposals: list[Proposal]
+    slots: list[list[int]]
+    labels: list[list[str | None]]
+
+    def confidences(self) -> list[dict[str | None, float]]:
+        """For each slot, and last for UNPLACED, the probability of each label."""
+        return [*(dict(proposal.ranked) for proposal in self.proposals), {}]
+
+
+def train(
+    columns: Sequence[Column],
+    target_rows: Sequence[Sequence[str]],
+    labelled: Sequence[Record],
+    model: str = DEFAULT_MODEL,
+    *,
+    templates: Sequence[Template] | None = None,
+    progress: Progress = silent,
+) -> Mapper:
+    """Either the rows or the labelled records may be empty, and for the default model both."""
+    if model not in MODELS:
+        raise LabelwrightError(f"“{model}” is no mapping model; the models are {', '.join(MODELS)}.")
+    lessons = Lessons(columns, target_rows if model != "skip-chain" else [], labelled)
+    if model != DEFAULT_MODEL and not lessons.sites and not any(lessons.cells):
+        needs = "labelled records" if model == "skip-chain" else "labelled records or rows in the target"
+        raise LabelwrightError(f"The {model} model needs {needs}. The {DEFAULT_MODEL} model can do without.")
+    pooling = model == DEFAULT_MODEL
+    with threadpool_limits(1):
+        random_field = fit_random_field(
+            templates or default_templates(),
+            [spread(column, 200) for column in lessons.cells] if pooling else lessons.cells,
+            lessons.records,
+            lessons.labels,
+            chain=model != "maxent",
+            skip=not pooling,
+            iterations=40 if pooling else 100,
+            progress=progress,
+        )
+        if not pooling:
+            return Mapper(lessons, random_field, None)
+        try:
+            embedder, warnings = embeddings.load(progress), []
+        except ModelUnavailable as error:
+            embedder, warnings = None, [f"Mapping without embeddings, which is less accurate. {error}"]
+        return Mapper(lessons, random_field, SlotScorer(lessons, embedder), warnings)

@@ -1,0 +1,96 @@
+"""A sample of one site, gathered by slot, and the fields that its slots are compared with."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from extraction.engine.captions import without_caption
+from extraction.engine.layout import UNPLACED, Layout, learn_layout, representatives, spread
+from labelwright.files.records import Record
+
+NONE = 0
+"""The state of what belongs to no column. Column n has the state n + 1."""
+
+_VALUES_A_SLOT = 30
+_RECORDS_A_SLOT = 12
+
+
+@dataclass(frozen=True)
+class Field:
+    """Values of one kind: a slot of a site, or a column of the target."""
+
+    name: str
+    texts: list[str]
+    state: int = NONE
+
+
+class Site:
+    def __init__(self, layout: Layout, records: Sequence[Record]) -> None:
+        self.layout = layout
+        self.records = representatives(records)
+        self.assigned = layout.assign(self.records)
+
+    @cached_property
+    def fields(self) -> list[Field]:
+        texts: dict[int, list[str]] = defaultdict(list)
+        for record, slots in zip(self.records, self.assigned, strict=True):
+            for element, slot in zip(record.elements, slots, strict=True):
+                texts[slot].append(element.text)
+        return [
+            Field(slot.name, _values(texts[number] or slot.samples, slot.caption))
+            for number, slot in enumerate(self.layout.slots)
+        ]
+
+    @cached_property
+    def company(self) -> np.ndarray:
+        """(slots, slots): of the records that have the first slot, the share that have the second too."""
+        cells = [(row, slot) for row, slots in enumerate(self.assigned) for slot in set(slots) - {UNPLACED}]
+        rows, slots = np.array(cells, np.intp).reshape(-1, 2).T
+        present = sparse.csr_array(
+            (np.ones(len(cells)), (rows, slots)), (len(self.records), len(self.fields))
+        )
+        both = (present.T @ present).toarray()
+        return (both - np.diag(both.diagonal())) / np.maximum(both.diagonal(), 1)[:, None]
+
+    @cached_property
+    def witnesses(self) -> tuple[list[Record], np.ndarray]:
+        """Few records that show every slot several times, and the slot of each of their elements."""
+        seen: Counter[int] = Counter()
+        records: list[Record] = []
+        slots: list[int] = []
+        for row in np.random.default_rng(0).permutation(len(self.records)):
+            own = self.assigned[row]
+            if any(seen[slot] < (_RECORDS_A_SLOT if len(records) < 30 else 2) for slot in own):
+                seen.update(set(own))
+                records.append(self.records[row])
+                slots += own
+        return records, np.array(slots, np.intp)
+
+
+def _values(texts: Sequence[str], caption: str) -> list[str]:
+    return [without_caption(text, caption)[:200] for text in spread(texts, _VALUES_A_SLOT)]
+
+
+def by_source(records: Iterable[Record]) -> dict[str, list[Record]]:
+    sites: dict[str, list[Record]] = defaultdict(list)
+    for record in records:
+        sites[record.source].append(record)
+    return dict(sites)
+
+
+def labelled_fields(records: Sequence[Record], states: Mapping[str | None, int]) -> list[Field]:
+    """What one site's labelled records show of each of its slots."""
+    layout = learn_layout(records)
+    texts: dict[tuple[int, int], list[str]] = defaultdict(list)
+    for record, slots in zip(records, layout.assign(records), strict=True):
+        for element, slot in zip(record.elements, slots, strict=True):
+            if slot != UNPLACED:
+                texts[slot, states[element.label]].append(element.text)
+    return [
+        Field(layout.slots[slot].name, _values(values, layout.slots[slot].caption), state)
+        for (slot, state), values in texts.items()
+    ]
