@@ -1,0 +1,32 @@
+PYTHON ?= python3
+PORT ?= 8000
+BIN := .venv/bin
+
+.PHONY: run test lint benchmark-tools
+
+run: .venv/has-app
+	@exec $(BIN)/labelwright serve --port $(PORT)
+
+test: .venv/has-test
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+lint: .venv/has-test .venv/has-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+benchmark-tools: .venv/has-benchmarks
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Labelwright needs Python 3.11 or newer. Name one with: make run PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/has-app: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing into .venv. This takes a minute or two, once."
+	@$(BIN)/pip install --quiet --disable-pip-version-check --no-compile -c constraints.txt -e .
+	@touch $@
+
+.venv/has-%: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check --no-compile -c constraints.txt -e '.[$*]'
+	@touch $@ .venv/has-app

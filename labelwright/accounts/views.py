@@ -1,0 +1,42 @@
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth import login
+from django.contrib.auth import views as auth_views
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.forms import UserCreationForm
+from django.contrib.messages.views import SuccessMessageMixin
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse_lazy
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from labelwright.accounts import first_admin
+
+
+class SignIn(auth_views.LoginView):
+    template_name = "accounts/sign_in.html"
+    redirect_authenticated_user = True
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        return super().get_context_data(**kwargs, needs_admin=first_admin.is_needed())
+
+
+class ChangePassword(SuccessMessageMixin, auth_views.PasswordChangeView):
+    template_name = "accounts/password.html"
+    success_url = reverse_lazy("projects:home")
+    success_message = gettext_lazy("Your password is changed.")
+
+
+@login_not_required
+def create_first_admin(request: HttpRequest, token: str) -> HttpResponse:
+    if first_admin.link_is_valid(token):
+        form: UserCreationForm = UserCreationForm(request.POST or None)
+        if not form.is_valid():
+            return render(request, "accounts/first_admin.html", {"form": form})
+        if user := first_admin.create(form):
+            login(request, user)
+            return redirect("projects:home")
+    messages.error(request, _("That link has been used, or is not the one that the server printed."))
+    return redirect("accounts:sign_in")

@@ -1,0 +1,43 @@
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.http import require_GET, require_POST
+from django_htmx.http import trigger_client_event
+
+from labelwright.jobs import queue
+from labelwright.jobs.models import Job, State
+from labelwright.jobs.templatetags.jobs import job_status
+from labelwright.projects.access import get_project
+from labelwright.projects.models import Role
+from labelwright.web.requests import Request
+
+
+@require_GET
+def status(request: Request, project_id: int, job_id: int) -> HttpResponse:
+    project = get_project(request, project_id, role=Role.ANNOTATOR)
+    return _status(request, get_object_or_404(project.jobs, pk=job_id))
+
+
+@require_POST
+def cancel(request: Request, project_id: int, job_id: int) -> HttpResponse:
+    job = get_object_or_404(get_project(request, project_id).jobs, pk=job_id)
+    queue.cancel(job)
+    job.refresh_from_db()
+    return _status(request, job)
+
+
+@require_POST
+def retry(request: Request, project_id: int, job_id: int) -> HttpResponse:
+    job = get_object_or_404(get_project(request, project_id).jobs, pk=job_id)
+    if job.state in {State.FAILED, State.CANCELLED}:
+        job = queue.retry(job, request.user)
+    return _status(request, job)
+
+
+def _status(request: Request, job: Job) -> HttpResponse:
+    if not job.is_active:
+        # The same work was asked for again meanwhile: follow that.
+        job = queue.latest(job.project, job.kind, job.subject) or job
+    response = render(request, "jobs/status.html", job_status(job))
+    event = "job-progress" if job.is_active else "job-finished"
+    detail = {"kind": job.kind, "subject": job.subject, "state": job.state, "target": "body"}
+    return trigger_client_event(response, event, detail)

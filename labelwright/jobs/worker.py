@@ -1,0 +1,92 @@
+"""One worker process, for one lane: `python -m labelwright.jobs.worker LANE NAME`.
+
+It lives for as long as its standard input is open, so it cannot outlast a supervisor that was killed.
+"""
+
+import logging
+import os
+import sys
+import threading
+from typing import Any
+
+import django
+from celery import signals
+from django.db import DatabaseError, connection
+
+from labelwright.celery import app
+
+logger = logging.getLogger(__name__)
+
+
+class _Heart(threading.Thread):
+    """Beats beside the job, which may compute for a long time without a word."""
+
+    def __init__(self, name: str, lane: str) -> None:
+        super().__init__(name=name, daemon=True)
+        self.lane = lane
+        self.job_id: int | None = None
+        self.stopping = threading.Event()
+
+    def job_started(self, args: list[int], **_: Any) -> None:
+        self.job_id = args[0]
+
+    def job_ended(self, **_: Any) -> None:
+        self.job_id = None
+
+    def run(self) -> None:
+        from labelwright.jobs import recovery
+
+        try:
+            while not self.stopping.wait(recovery.HEARTBEAT.total_seconds()):
+                try:
+                    recovery.beat(self.name, self.lane, self.job_id)
+                    if self.job_id is None:
+                        recovery.recover(self.lane)
+                except DatabaseError as error:
+                    logger.warning("The worker cannot reach the database (%s).", type(error).__name__)
+                    connection.close()
+            recovery.worker_stopping(self.name)
+        finally:
+            # A job in the main thread cannot be interrupted. It is queued again, so nothing is lost.
+            os._exit(0)
+
+    def stop_at_end_of_input(self) -> None:
+        os.read(sys.stdin.fileno(), 1)
+        self.stopping.set()
+
+
+def _keep_djangos_logging(**_: Any) -> None:
+    """Celery sets up logging of its own unless something listens to this signal."""
+
+
+def main(lane: str, name: str) -> None:
+    django.setup()
+    from kombu.transport.sqlalchemy import Transport
+
+    from labelwright.jobs import recovery
+
+    # As a transport option this would be handed to SQLAlchemy, which refuses it.
+    Transport.polling_interval = 0.1
+    heart = _Heart(name, lane)
+    signals.task_prerun.connect(heart.job_started)
+    signals.task_postrun.connect(heart.job_ended)
+    signals.setup_logging.connect(_keep_djangos_logging)
+    recovery.worker_started(name, lane)
+    heart.start()
+    threading.Thread(target=heart.stop_at_end_of_input, daemon=True).start()
+    worker = app.Worker(
+        hostname=name,
+        queues=[f"labelwright.{lane}"],
+        pool_cls="solo",
+        concurrency=1,
+        quiet=True,
+        without_gossip=True,
+        without_mingle=True,
+        without_heartbeat=True,
+    )
+    worker.start()
+    sys.exit(worker.exitcode)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

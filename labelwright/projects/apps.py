@@ -1,0 +1,10 @@
+from django.apps import AppConfig
+
+
+class ProjectsConfig(AppConfig):
+    name = "labelwright.projects"
+
+    def ready(self) -> None:
+        from labelwright.projects import changes, history
+
+        history.register_undo("projects.rename", changes.undo_rename)

@@ -1,0 +1,80 @@
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from labelwright.projects import workflows
+
+
+class Role(models.TextChoices):
+    """Each role may do all that the ones below it may."""
+
+    ADMIN = "admin", _("Admin")
+    ANALYST = "analyst", _("Analyst")
+    ANNOTATOR = "annotator", _("Annotator")
+
+
+class Project(models.Model):
+    name = models.CharField(max_length=200)
+    workflow_key = models.CharField(max_length=40)
+    created_at = models.DateTimeField(auto_now_add=True)
+    deleted_at = models.DateTimeField(null=True)
+
+    # The role of the user who asked, set by `access.get_project`.
+    role: Role
+
+    def get_absolute_url(self) -> str:
+        return reverse(self.workflow.tabs[0].url_name, args=[self.pk])
+
+    @property
+    def workflow(self) -> workflows.Workflow:
+        return workflows.get(self.workflow_key)
+
+
+class Membership(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=20, choices=Role)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "user"], name="one_membership_each"),
+            models.CheckConstraint(condition=models.Q(role__in=Role.values), name="membership_role_known"),
+        ]
+
+
+class Upload(models.Model):
+    """A file as it came. It lives in the database, so that workers need no shared disk."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="uploads")
+    name = models.CharField(max_length=255)
+    size = models.PositiveBigIntegerField(default=0)
+    sha256 = models.CharField(max_length=64, help_text="Empty until the last chunk is stored.")
+    created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+
+class UploadChunk(models.Model):
+    upload = models.ForeignKey(Upload, models.CASCADE, related_name="chunks")
+    offset = models.PositiveBigIntegerField()
+    content = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["upload", "offset"], name="one_chunk_an_offset")]
+
+
+class HistoryEntry(models.Model):
+    """One change by a person, with what its kind needs to undo it."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="history")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    kind = models.CharField(max_length=60)
+    subject = models.CharField(max_length=100, blank=True)
+    summary = models.TextField()
+    payload = models.JSONField(default=dict)
+    created_at = models.DateTimeField(auto_now_add=True)
+    undone_at = models.DateTimeField(null=True)
+    undone_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+
+    class Meta:
+        indexes = [models.Index(fields=["project", "user", "subject", "-id"], name="history_last_change")]

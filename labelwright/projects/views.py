@@ -1,0 +1,98 @@
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.core.paginator import Paginator
+from django.db.models import OuterRef, Subquery
+from django.db.models.functions import Coalesce
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_GET, require_POST
+
+from labelwright.projects import changes, history, workflows
+from labelwright.projects.access import get_project, visible_projects
+from labelwright.projects.forms import ProjectNameForm
+from labelwright.projects.models import HistoryEntry, Role
+from labelwright.web.forms import cleaned
+from labelwright.web.requests import Request, go_back
+
+
+@require_GET
+def home(request: Request) -> HttpResponse:
+    last_change = HistoryEntry.objects.filter(project=OuterRef("pk")).order_by("-id").values("created_at")[:1]
+    projects = visible_projects(request.user).annotate(
+        changed_at=Coalesce(Subquery(last_change), "created_at")
+    )
+    page = Paginator(projects.order_by("-changed_at"), 20).get_page(request.GET.get("page"))
+    context = {
+        "workflows": workflows.registered().values(),
+        "page": page,
+        "summaries": [(project, project.workflow.summary(project)) for project in page],
+        "bin": visible_projects(request.user, Role.ADMIN, deleted=True).order_by("-deleted_at"),
+    }
+    return render(request, "projects/home.html", context)
+
+
+def _workflow(key: str) -> workflows.Workflow:
+    if key not in workflows.registered():
+        raise Http404
+    return workflows.get(key)
+
+
+@require_POST
+def create(request: Request, workflow_key: str) -> HttpResponse:
+    name = cleaned(ProjectNameForm(request.POST))["name"]
+    return redirect(changes.create_project(request.user, name, _workflow(workflow_key).key))
+
+
+@require_POST
+def create_sample(request: Request, workflow_key: str) -> HttpResponse:
+    workflow = _workflow(workflow_key)
+    project = changes.create_project(request.user, str(workflow.sample_name), workflow.key)
+    return redirect(workflow.load_sample(project, request.user))
+
+
+@require_GET
+def front_page(request: Request, project_id: int) -> HttpResponse:
+    return redirect(get_project(request, project_id, role=Role.ANNOTATOR))
+
+
+@require_POST
+def rename(request: Request, project_id: int) -> HttpResponse:
+    project = get_project(request, project_id, role=Role.ADMIN)
+    changes.rename(project, request.user, cleaned(ProjectNameForm(request.POST))["name"])
+    return go_back(request)
+
+
+@require_POST
+def delete(request: Request, project_id: int) -> HttpResponse:
+    project = get_project(request, project_id, role=Role.ADMIN)
+    changes.move_to_bin(project, request.user)
+    messages.success(request, _("“%s” is in the bin, at the foot of this page.") % project.name)
+    return redirect("projects:home")
+
+
+@require_POST
+def restore(request: Request, project_id: int) -> HttpResponse:
+    project = get_project(request, project_id, role=Role.ADMIN, deleted=True)
+    changes.restore(project, request.user)
+    return redirect(project)
+
+
+@require_GET
+def show_history(request: Request, project_id: int) -> HttpResponse:
+    project = get_project(request, project_id)
+    entries = project.history.select_related("user", "undone_by").defer("payload").order_by("-id")
+    page = Paginator(entries, 50).get_page(request.GET.get("page"))
+    rows = [(entry, history.can_undo(entry)) for entry in page]
+    return render(request, "projects/history.html", {"project": project, "page": page, "entries": rows})
+
+
+@require_POST
+def undo(request: Request, project_id: int, entry_id: int) -> HttpResponse:
+    project = get_project(request, project_id)
+    entry = get_object_or_404(project.history, pk=entry_id)
+    if entry.user_id != request.user.pk and project.role != Role.ADMIN:
+        raise PermissionDenied
+    history.undo(entry, request.user)
+    messages.success(request, _("Undone: %s") % entry.summary)
+    return go_back(request)

@@ -1,0 +1,51 @@
+"""What each app offers to the pages that all of them share. Apps register in `AppConfig.ready()`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from django.contrib.auth.models import User
+    from django_stubs_ext import StrOrPromise
+
+    from labelwright.projects.models import Project
+    from labelwright.relations.relation import Relation
+
+
+@dataclass(frozen=True)
+class Tab:
+    title: StrOrPromise
+    url_name: str
+    role: str = "annotator"
+
+
+@dataclass(frozen=True)
+class Workflow:
+    key: str
+    title: StrOrPromise
+    description: StrOrPromise
+    sample_name: StrOrPromise
+    # The first tab is the project's front page. Each URL takes only the project's id.
+    tabs: Sequence[Tab]
+    # Fills a project with the sample, and returns the URL at which to start.
+    load_sample: Callable[[Project, User], str]
+    # One line for the home page, such as "3 tables · 12 of 18 columns decided".
+    summary: Callable[[Project], str]
+    relations: Callable[[Project], Sequence[Relation]]
+
+
+_workflows: dict[str, Workflow] = {}
+
+
+def register(workflow: Workflow) -> None:
+    _workflows[workflow.key] = workflow
+
+
+def get(key: str) -> Workflow:
+    return _workflows[key]
+
+
+def registered() -> dict[str, Workflow]:
+    return dict(_workflows)

@@ -1,0 +1,34 @@
+"""Finds relations, in one project or in all that a user may read."""
+
+from django.contrib.auth.models import User
+from django.utils.translation import gettext as _
+
+from labelwright.errors import LabelwrightError
+from labelwright.projects.access import visible_projects
+from labelwright.projects.models import Project, Role
+from labelwright.relations.relation import Relation
+
+
+def find(project: Project, key: str) -> Relation | None:
+    return next((relation for relation in project.workflow.relations(project) if relation.key == key), None)
+
+
+def choices(user: User, exclude: Project | None = None) -> list[tuple[str, str]]:
+    """For a menu: the reference and caption of each relation that the user may read."""
+    return [
+        (f"{project.pk}/{relation.key}", f"{project.name} › {relation.name}")
+        for project in visible_projects(user, Role.ANALYST).order_by("name", "pk")
+        if project != exclude
+        for relation in project.workflow.relations(project)
+    ]
+
+
+def resolve(user: User, reference: str) -> Relation:
+    """The relation that a reference from `choices` names, if the user may still read it."""
+    project_id, _slash, key = reference.partition("/")
+    projects = visible_projects(user, Role.ANALYST)
+    project = projects.filter(pk=int(project_id)).first() if project_id.isdecimal() else None
+    relation = find(project, key) if project else None
+    if relation is None:
+        raise LabelwrightError(_("That table is gone, or is in a project that you cannot read."))
+    return relation

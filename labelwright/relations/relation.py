@@ -1,0 +1,56 @@
+"""What every workflow ends in: named, typed columns, and rows that know where they came from."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from labelwright.files.values import Value
+from labelwright.files.writers import Column
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    # Such as "stock.csv, line 12" or "shop-b, record 7".
+    source: str
+    # False for a row that only a model has seen.
+    reviewed: bool = True
+    confidence: float | None = None
+    approver: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    # One for each column. Where a cell could not be typed, its text.
+    values: Sequence[Value]
+    origin: Origin
+    # The cells as they came, where the row is one of an uploaded table. Exact CSV writes these.
+    cells: Sequence[str] | None = None
+
+    def texts(self) -> Sequence[str]:
+        if self.cells is not None:
+            return self.cells
+        return ["" if value is None else str(value) for value in self.values]
+
+
+class Relation(ABC):
+    """A live view of an app's rows: nothing is copied, so it is never out of date."""
+
+    # A slug, unique in the project and stable for good, since it is part of URLs.
+    key: str
+    name: str
+    # The page on which the relation is worked on.
+    url: str
+
+    @abstractmethod
+    def columns(self) -> Sequence[Column]: ...
+
+    @abstractmethod
+    def count(self) -> int: ...
+
+    @abstractmethod
+    def rows(self, start: int = 0, stop: int | None = None) -> Iterator[Row]:
+        """In a stable order, read in batches."""
+
+    def remark(self) -> str:
+        """What is still undecided or left out, in a sentence."""
+        return ""

@@ -1,0 +1,83 @@
+"""Keeps a worker process alive for each lane."""
+
+import logging
+import subprocess
+import sys
+import threading
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from labelwright.errors import LabelwrightError
+from labelwright.jobs.models import Lane
+
+logger = logging.getLogger(__name__)
+
+_SECONDS_TO_STOP = 8
+_LONGEST_PAUSE = 30
+
+
+class _Keeper(threading.Thread):
+    def __init__(self, lane: str, identity: str, stopping: threading.Event) -> None:
+        super().__init__(name=f"{lane}@{identity}")
+        self.lane = lane
+        self.stopping = stopping
+
+    def run(self) -> None:
+        pause = 0.5
+        while not self.stopping.is_set():
+            started = time.monotonic()
+            status = self._run_worker()
+            if self.stopping.is_set():
+                return
+            # Back off only from a worker that cannot even start.
+            pause = min(2 * pause, _LONGEST_PAUSE) if time.monotonic() - started < _LONGEST_PAUSE else 1
+            logger.warning("The %s worker ended with status %s. Starting it again.", self.lane, status)
+            self.stopping.wait(pause)
+
+    def _run_worker(self) -> int:
+        # -P keeps the current folder off the import path. A session of its own keeps Ctrl-C from the
+        # worker, which is told to stop by the end of its input and then hands its job back.
+        command = [sys.executable, "-P", "-m", "labelwright.jobs.worker", self.lane, self.name]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as process:
+            while process.poll() is None and not self.stopping.wait(0.2):
+                pass
+            try:
+                process.communicate(timeout=_SECONDS_TO_STOP)
+            except subprocess.TimeoutExpired:
+                process.kill()
+        return process.returncode
+
+
+@contextmanager
+def supervised_workers(home: Path) -> Iterator[None]:
+    lock = FileLock(home / "workers.lock")
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        raise LabelwrightError(
+            f"Labelwright is already running on the data in {home}. Stop it, or set LABELWRIGHT_HOME."
+        ) from None
+    stopping = threading.Event()
+    keepers = [_Keeper(lane, _identity(home), stopping) for lane in Lane.values]
+    try:
+        for keeper in keepers:
+            keeper.start()
+        yield
+    finally:
+        stopping.set()
+        for keeper in keepers:
+            keeper.join()
+        lock.release()
+
+
+def _identity(home: Path) -> str:
+    """The same at every start from this data folder, so that a worker knows the jobs it lost."""
+    path = home / "worker-id"
+    if not path.exists() or not path.stat().st_size:
+        path.write_text(uuid.uuid4().hex[:12], "ascii")
+    return path.read_text("ascii").strip()

@@ -1,0 +1,121 @@
+"""Django's settings. Everything that an operator can change is listed in docs/settings.md."""
+
+from urllib.parse import urlsplit
+
+from labelwright import configuration, environment
+
+DATA_FOLDER = environment.data_folder()
+PUBLIC_ORIGIN = configuration.public_origin()
+
+SECRET_KEY = configuration.secret_key(DATA_FOLDER)
+DEBUG = environment.flag("LABELWRIGHT_DEBUG")
+DATABASES = {"default": configuration.database(DATA_FOLDER)}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+BROKER_URL = configuration.broker_url(DATA_FOLDER)
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django.forms",
+    "django_htmx",
+    "template_partials",
+    "labelwright.web",
+    "labelwright.projects",
+    "labelwright.jobs",
+    "labeling",
+    "annotation",
+    "extraction",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "labelwright.web.middleware.content_security_policy",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "labelwright.accounts.middleware.SignInRequired",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "labelwright.web.middleware.Feedback",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+
+ROOT_URLCONF = "labelwright.urls"
+WSGI_APPLICATION = "labelwright.wsgi.application"
+FORM_RENDERER = "labelwright.web.forms.Renderer"
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [configuration.bundled_folder("templates")],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+            "builtins": [
+                "django.contrib.humanize.templatetags.humanize",
+                "django.templatetags.i18n",
+                "django.templatetags.static",
+                "template_partials.templatetags.partials",
+                "labelwright.web.templatetags.components",
+                "labelwright.jobs.templatetags.jobs",
+            ],
+        },
+    }
+]
+
+# Served straight from the package, so that there is no collectstatic step. Browsers check each file
+# by its ETag, so an upgrade shows at once.
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [configuration.bundled_folder("static")]
+WHITENOISE_USE_FINDERS = True
+WHITENOISE_MAX_AGE = 0
+
+LOGIN_URL = "accounts:sign_in"
+LOGIN_REDIRECT_URL = "projects:home"
+LOGOUT_REDIRECT_URL = "accounts:sign_in"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+
+# Cookies ignore the port, so Django's default names would clash with other sites on localhost.
+SESSION_COOKIE_NAME = "labelwright_session"
+CSRF_COOKIE_NAME = "labelwright_csrf"
+CSRF_FAILURE_VIEW = "labelwright.web.errors.stale_form"
+
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+if PUBLIC_ORIGIN:
+    ALLOWED_HOSTS.append(str(urlsplit(PUBLIC_ORIGIN).hostname))
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_ORIGIN]
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_ORIGIN.startswith("https:")
+
+# Pasted text arrives as a form field; a form about a wide table has several fields a column.
+DATA_UPLOAD_MAX_MEMORY_SIZE = 50_000_000
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
+DATA_UPLOAD_MAX_NUMBER_FILES = 500
+
+LANGUAGE_CODE = "en"
+TIME_ZONE = "UTC"
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "WARNING"},
+        "django.request": {"level": "ERROR"},
+        "waitress.queue": {"level": "ERROR"},
+    },
+}

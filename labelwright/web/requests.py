@@ -1,0 +1,29 @@
+"""What views need to know about a request, and the replies that they share."""
+
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.utils.http import url_has_allowed_host_and_scheme
+from django_htmx.http import HttpResponseClientRedirect
+from django_htmx.middleware import HtmxDetails
+
+
+class Request(HttpRequest):
+    """A request as a view gets it: past the sign-in and htmx middleware."""
+
+    user: User
+    htmx: HtmxDetails
+
+
+def from_script(request: HttpRequest) -> bool:
+    """True for htmx and for `post` in app.js, neither of which can show a whole page."""
+    return "HX-Request" in request.headers or request.headers.get("X-Requested-With") == "fetch"
+
+
+def go_to(request: HttpRequest, url: str) -> HttpResponse:
+    """Sends the whole window to `url`, whether a form or htmx asked."""
+    return HttpResponseClientRedirect(url) if from_script(request) else HttpResponseRedirect(url)
+
+
+def go_back(request: HttpRequest) -> HttpResponse:
+    referrer = request.headers.get("Referer", "")
+    return go_to(request, referrer if url_has_allowed_host_and_scheme(referrer, request.get_host()) else "/")

@@ -1,0 +1,51 @@
+"""The small parts that every page is built from."""
+
+from typing import Any
+
+from django import template
+from django.templatetags.static import static
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+from labelwright.files.limits import FILE_SIZE
+
+register = template.Library()
+
+
+@register.simple_tag
+def bar(share: float, weak: bool = False) -> SafeString:
+    """A share from 0 to 1, as SVG since the Content-Security-Policy forbids a style attribute."""
+    return format_html(
+        '<svg class="bar{}" aria-hidden="true"><rect class="track" width="100%" height="100%" rx="3"/>'
+        '<rect class="fill" width="{}%" height="100%" rx="3"/></svg>',
+        " weak" if weak else "",
+        f"{100 * min(max(share or 0, 0), 1):.1f}",
+    )
+
+
+@register.filter
+def score(share: float | None) -> str:
+    """0.812 as ".81"."""
+    return "–" if share is None else f"{share:.2f}".removeprefix("0")
+
+
+@register.filter
+def percent(share: float | None) -> str:
+    return "–" if share is None else f"{share:.0%}"
+
+
+@register.inclusion_tag("components/dropzone.html")
+def dropzone(title: str, hint: str, name: str = "files", multiple: bool = True) -> dict[str, Any]:
+    """A file input that takes drops and submits its form at once."""
+    limit = {"bytes": FILE_SIZE.value, "refusal": str(FILE_SIZE.refusal())}
+    return {"title": title, "hint": hint, "name": name, "multiple": multiple, "limit": limit}
+
+
+@register.simple_tag
+def icon(name: str) -> SafeString:
+    """One of the symbols in icons.svg."""
+    return format_html(
+        '<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>',
+        static("labelwright/icons.svg"),
+        name,
+    )

@@ -1,0 +1,23 @@
+// What every page loads. Dialogs and menus are the browser's own, and need only this glue.
+
+import "./dropzone.js";
+import "./keys.js";
+import "./requests.js";
+
+function closeMenus(except) {
+  for (const menu of document.querySelectorAll("details.menu[open]")) {
+    if (!menu.contains(except)) menu.open = false;
+  }
+}
+
+document.addEventListener("click", ({ target }) => {
+  const opener = target.closest("[data-opens]");
+  closeMenus(opener ? null : target);
+  if (opener) document.getElementById(opener.dataset.opens).showModal();
+});
+document.addEventListener("keydown", ({ key }) => key === "Escape" && closeMenus(null));
+
+// Content that htmx puts into a dialog opens it.
+document.addEventListener("htmx:afterSwap", ({ target }) => {
+  if (target.matches("dialog:not([open])")) target.showModal();
+});

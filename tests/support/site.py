@@ -1,0 +1,89 @@
+"""Users, projects and workers for tests of the Django side."""
+
+import threading
+
+import pytest
+from django.db import connection
+from django.test import Client
+
+from labelwright.jobs import recovery, running
+from labelwright.jobs.models import Job, Lane, State
+from labelwright.projects.changes import create_project
+
+PASSWORD = "a long test password"
+HTMX = {"HX-Request": "true"}
+
+
+@pytest.fixture
+def make_user(django_user_model):
+    return lambda name: django_user_model.objects.create_user(name, password=PASSWORD)
+
+
+@pytest.fixture
+def user(make_user):
+    return make_user("owner")
+
+
+@pytest.fixture
+def client(user):
+    """Signed in as `user`."""
+    return client_of(user)
+
+
+@pytest.fixture
+def outsider_client(make_user):
+    return client_of(make_user("outsider"))
+
+
+@pytest.fixture
+def make_project(user):
+    return lambda workflow, name="Test project": create_project(user, name, workflow)
+
+
+def client_of(user):
+    client = Client()
+    client.force_login(user)
+    return client
+
+
+def _run_next_job(lanes):
+    job = Job.objects.filter(state=State.QUEUED, lane__in=lanes).order_by("id").first()
+    if job:
+        running.run_job(job.pk, worker="test")
+    return job
+
+
+@pytest.fixture
+def run_jobs(db):
+    """Runs what is queued, and what that queues. A failed job fails the test unless `may_fail`."""
+
+    def run(may_fail=False):
+        jobs = []
+        while job := _run_next_job(Lane.values):
+            job.refresh_from_db()
+            assert job.state != State.QUEUED, "The job could not be claimed."
+            assert may_fail or job.state != State.FAILED, job.error
+            jobs.append(job)
+        return jobs
+
+    return run
+
+
+@pytest.fixture
+def worker(transactional_db):
+    """Runs jobs in the background, for tests with a live server."""
+    stopping = threading.Event()
+
+    def work():
+        while not stopping.wait(0.05):
+            if Job.objects.filter(state=State.QUEUED).exists():
+                for lane in Lane.values:
+                    recovery.beat(lane, lane)
+                _run_next_job(Lane.values)
+        connection.close()
+
+    thread = threading.Thread(target=work)
+    thread.start()
+    yield
+    stopping.set()
+    thread.join()
