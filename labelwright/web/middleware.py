@@ -13,8 +13,8 @@ from labelwright.web.requests import from_script, go_back
 _Handler = Callable[[HttpRequest], HttpResponse]
 
 _POLICY = (
-    "default-src 'self'; object-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
-    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    "default-src 'self'; img-src 'self' data:; object-src 'none'; form-action 'self'; base-uri 'none'; "
+    "frame-ancestors 'none'"
 )
 
 

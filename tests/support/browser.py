@@ -10,6 +10,8 @@ from playwright.sync_api import expect, sync_playwright
 from tests.support.site import client_of
 
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+# A refused request is often the very thing that a test provokes.
+_FAILED_REQUEST = ("Failed to load resource", "Response Status Error Code 4", "htmx:")
 
 
 @pytest.fixture(scope="module")
@@ -30,10 +32,8 @@ def blank_page(browser):
     faults = []
 
     def note(message):
-        # A 4xx reply is often the very thing that a test provokes.
-        if message.type == "error" and "Failed to load resource" not in message.text:
-            if not message.text.startswith(("Response Status Error Code 4", "htmx:")):
-                faults.append(message.text)
+        if message.type == "error" and not message.text.startswith(_FAILED_REQUEST):
+            faults.append(message.text)
 
     with browser.new_context(viewport={"width": 1440, "height": 900}) as context:
         context.on("console", note)

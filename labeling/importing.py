@@ -1,0 +1,104 @@
+"""The job that reads an upload into rows and columns. The table shows none of it until all is there."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from labeling import tables
+from labeling.engine.fingerprints import fingerprint
+from labeling.engine.sampling import Sample, sample_rows
+from labeling.models import Column, RowBlock, StoredSample, Table
+from labelwright.files import tables as table_files
+from labelwright.files.errors import UnreadableFile
+from labelwright.files.values import TypeInference
+from labelwright.jobs.running import Run
+
+_BLOCK_ROWS = 1000
+_BLOCK_CHARACTERS = 500_000
+_EXAMPLES = 7
+
+
+def import_table(run: Run) -> None:
+    table = run.project.tables.select_related("upload").get(pk=run.arguments["table"])
+    if table.stage != Table.Stage.IMPORTING:
+        return
+    with run.saving():
+        table.blocks.all().delete()
+    reading = tables.read(table)
+    inferences: list[TypeInference] = []
+    sample = sample_rows(_store_rows(run, table, reading, inferences), width=len(reading.header or ()))
+    if not sample.row_count:
+        raise UnreadableFile(_("The file has no rows that could be read."))
+    columns = _columns(table, sample, reading.header or [], inferences)
+    with run.saving():
+        Column.objects.bulk_create(columns)
+        StoredSample.objects.create(table=table, content=asdict(sample))
+        Table.objects.filter(pk=table.pk).update(
+            stage=Table.Stage.READY, row_count=sample.row_count, report=_report(reading)
+        )
+        table.touch()
+        tables.start_naming(table, run.user)
+
+
+def _store_rows(
+    run: Run, table: Table, reading: table_files.Table, inferences: list[TypeInference]
+) -> Iterator[Sequence[str]]:
+    """Yields each row's cells, so that one pass stores, types and samples them."""
+    stored = 0
+    for block in _blocks(reading):
+        with run.saving():
+            rows = [[row.line, row.cells] for row in block]
+            RowBlock.objects.create(table=table, start=stored, stop=stored + len(rows), rows=rows)
+        stored += len(rows)
+        run.progress(_("Rows read"), stored)
+        for row in block:
+            inferences.extend(TypeInference() for _ in range(len(row.cells) - len(inferences)))
+            for inference, cell in zip(inferences, row.cells, strict=False):
+                inference.add(cell)
+            yield row.cells
+
+
+def _blocks(reading: table_files.Table) -> Iterator[list[table_files.Row]]:
+    block, characters = [], 0
+    for row in reading.rows():
+        block.append(row)
+        characters += sum(map(len, row.cells)) + len(row.cells)
+        if len(block) == _BLOCK_ROWS or characters > _BLOCK_CHARACTERS:
+            yield block
+            block, characters = [], 0
+    if block:
+        yield block
+
+
+def _columns(
+    table: Table, sample: Sample, header: Sequence[str], inferences: list[TypeInference]
+) -> list[Column]:
+    shown = sample.rows[:_EXAMPLES]
+    columns = []
+    for position in range(sample.width):
+        examples = [row[position] for row in shown]
+        inference = inferences[position] if position < len(inferences) else TypeInference()
+        column = Column(
+            table=table,
+            position=position,
+            header=header[position] if position < len(header) else "",
+            # A sparse column shows what it does hold, rather than the same rows as the others.
+            examples=examples if any(examples) else list(sample.values[position][:_EXAMPLES]),
+            parser=asdict(inference.parser()),
+            fingerprint=fingerprint(sample, position),
+        )
+        columns.append(column)
+    return columns
+
+
+def _report(reading: table_files.Table) -> dict[str, Any]:
+    return {
+        "sheet": reading.sheet if len(reading.sheets) > 1 else "",
+        "read": reading.rows_read,
+        "set_aside": reading.rows_set_aside,
+        "rejected": reading.problems.rejected,
+        "problems": [asdict(problem) for problem in reading.problems],
+        "unlisted": reading.problems.unlisted,
+    }

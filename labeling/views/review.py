@@ -1,0 +1,125 @@
+"""The review page, and the decisions that are taken on it."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+from django.views.decorators.http import require_GET, require_POST
+
+from labeling import board, decisions, explanation, tables
+from labeling.forms import ColumnNameForm
+from labeling.models import Suggestion, Table
+from labeling.views.lookup import get_column, get_table
+from labelwright.projects import history
+from labelwright.web.forms import cleaned
+from labelwright.web.requests import Request, go_back
+
+_COLUMNS_A_PAGE = 60
+
+
+def _context(request: Request, table: Table, *, focus_after: int | None = None) -> dict[str, Any]:
+    """`focus_after` moves the keyboard on to the next undecided column."""
+    table.refresh_from_db(fields=["revision"])
+    cards = board.cards_of(table)
+    page = Paginator(cards, _COLUMNS_A_PAGE).get_page(request.GET.get("page"))
+    others = tables.with_counts(tables.tables_of(table.project).exclude(pk=table.pk))
+    unfinished = [other for other in others if other.decided < other.width or not other.width]  # type: ignore[attr-defined]
+    start = page.start_index() - 1
+    return {
+        "project": table.project,
+        "table": table,
+        "page": page,
+        "focus": None
+        if focus_after is None
+        else board.next_undecided(list(page), max(focus_after - start, -1)),
+        "decided": sum(card.decision is not None for card in cards),
+        "confident": sum(card.is_confident for card in cards),
+        "last_change": history.last_change(table.project, request.user, table.key),
+        "next_table": min(unfinished, key=lambda other: (other.pk < table.pk, other.pk), default=None),
+        "job": tables.current_job(table),
+    }
+
+
+def _board(request: Request, table: Table, *, focus_after: int | None = None) -> HttpResponse:
+    if not request.htmx:
+        return go_back(request)
+    return render(request, "labeling/board.html", _context(request, table, focus_after=focus_after))
+
+
+@require_GET
+def review(request: Request, project_id: int, table_id: int) -> HttpResponse:
+    table = get_table(request, project_id, table_id)
+    if table.stage == Table.Stage.PREVIEW:
+        return redirect(table)
+    if not request.htmx:
+        return render(request, "labeling/review.html", _context(request, table, focus_after=-1))
+    if request.GET.get("revision") == str(table.revision):
+        return HttpResponse(status=204)
+    # The first columns have just arrived, so the keyboard has nowhere to be yet.
+    return _board(request, table, focus_after=-1 if request.GET.get("revision") == "0" else None)
+
+
+@require_GET
+def job(request: Request, project_id: int, table_id: int) -> HttpResponse:
+    table = get_table(request, project_id, table_id)
+    return render(request, "labeling/review.html#job", {"job": tables.current_job(table)})
+
+
+@require_POST
+def name(request: Request, project_id: int, table_id: int, number: int) -> HttpResponse:
+    column = get_column(request, project_id, table_id, number)
+    decisions.name_column(
+        column, request.user, " ".join(cleaned(ColumnNameForm(request.POST))["name"].split())
+    )
+    return _board(request, column.table, focus_after=column.position)
+
+
+@require_POST
+def ignore(request: Request, project_id: int, table_id: int, number: int) -> HttpResponse:
+    column = get_column(request, project_id, table_id, number)
+    decisions.ignore_column(column, request.user)
+    return _board(request, column.table, focus_after=column.position)
+
+
+@require_POST
+def reopen(request: Request, project_id: int, table_id: int, number: int) -> HttpResponse:
+    column = get_column(request, project_id, table_id, number)
+    decisions.reopen_column(column, request.user)
+    return _board(request, column.table)
+
+
+@require_POST
+def approve_confident(request: Request, project_id: int, table_id: int) -> HttpResponse:
+    table = get_table(request, project_id, table_id)
+    count = decisions.approve_confident(table, request.user)
+    messages.success(request, ngettext("Approved %d name.", "Approved %d names.", count) % count)
+    return _board(request, table, focus_after=-1)
+
+
+@require_POST
+def undo(request: Request, project_id: int, table_id: int) -> HttpResponse:
+    table = get_table(request, project_id, table_id)
+    entry = history.undo_last(table.project, request.user, table.key)
+    messages.success(request, _("Undone: %s") % entry.summary)
+    changed = table.columns.filter(pk__in=[change["column"] for change in entry.payload["changes"]])
+    return _board(request, table, focus_after=changed[0].position - 1)
+
+
+@require_POST
+def run_again(request: Request, project_id: int, table_id: int) -> HttpResponse:
+    table = get_table(request, project_id, table_id)
+    if table.stage == Table.Stage.READY:
+        tables.start_naming(table, request.user)
+    return redirect(table)
+
+
+@require_GET
+def why(request: Request, project_id: int, table_id: int, number: int) -> HttpResponse:
+    column = get_column(request, project_id, table_id, number)
+    suggestion = get_object_or_404(Suggestion, column=column)
+    context = {"number": number, "suggestion": suggestion, "matrices": explanation.matrices(suggestion)}
+    return render(request, "labeling/why.html", context)
