@@ -3,7 +3,12 @@ import os
 import hypothesis
 import pytest
 
-pytest_plugins = ["tests.support.models", "tests.support.site", "tests.support.browser"]
+pytest_plugins = [
+    "tests.support.models",
+    "tests.support.site",
+    "tests.support.browser",
+    "tests.support.processes",
+]
 
 hypothesis.settings.register_profile(
     "seeded",

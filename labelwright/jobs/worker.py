@@ -7,10 +7,12 @@ import logging
 import os
 import sys
 import threading
+import warnings
 from typing import Any
 
 import django
 from celery import signals
+from celery.exceptions import SecurityWarning
 from django.db import DatabaseError, connection
 
 from labelwright.celery import app
@@ -67,6 +69,8 @@ def main(lane: str, name: str) -> None:
 
     # As a transport option this would be handed to SQLAlchemy, which refuses it.
     Transport.polling_interval = 0.1
+    # Celery's warning against running as root is about pickled messages. Ours are JSON.
+    warnings.simplefilter("ignore", SecurityWarning)
     heart = _Heart(name, lane)
     signals.task_prerun.connect(heart.job_started)
     signals.task_postrun.connect(heart.job_ended)

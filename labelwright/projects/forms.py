@@ -42,13 +42,15 @@ class TableOptionsForm(forms.Form):
             chosen, guess = getattr(options, name), getattr(table, name, "")
             caption = _("Automatic")
             if guess and not chosen:
-                caption = f"{caption} ({choices.get(guess, guess)})"  # type: ignore[assignment]
+                caption = f"{caption}: {choices.get(guess, guess)}"  # type: ignore[assignment]
             field: Any = self.fields[name]
             field.choices = field.widget.choices = [("", caption), *choices.items()]
             # With no table to go by, any choice may be the one that makes the file readable.
             useless = len(sheets) < 2 if name == "sheet" else table is not None and not guess
             if useless and not chosen and not self.is_bound:
                 del self.fields[name]
+        if table is not None and not (table.has_titles or options.start_line):
+            del self.fields["start_line"]
 
     def options(self) -> TableOptions:
         return TableOptions(**{name: str(value) for name, value in cleaned(self).items() if value})

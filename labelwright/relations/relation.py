@@ -54,3 +54,7 @@ class Relation(ABC):
     def remark(self) -> str:
         """What is still undecided or left out, in a sentence."""
         return ""
+
+    def other_downloads(self) -> Sequence[tuple[str, str]]:
+        """The title and URL of each format that only this workflow has."""
+        return ()

@@ -1,0 +1,125 @@
+"""Names from the user's own lists, documents and earlier approvals."""
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
+
+from labeling import setup
+from labelwright.projects.changes import create_project
+from tests.support.site import HTMX, client_of
+
+TOWNS = ["Oslo", "Lima", "Accra", "Porto", "Leeds", "Kyoto", "Quito", "Perth"]
+ROWS = [(f"ZX-{100 + 7 * n}", town, f"{3 * n + 1}.50") for n, town in enumerate(TOWNS)]
+CHOICES = {
+    "language": "auto",
+    "assignment": "matched",
+    "sources": ["model"],
+    "query": "near",
+    "values": 10,
+    "snippets": 10,
+    "list_length": 10,
+}
+
+
+def as_csv(rows):
+    return "".join(",".join(row) + "\n" for row in rows).encode()
+
+
+def candidates(table, position):
+    return [candidate["label"] for candidate in table.columns.get(position=position).suggestion.candidates]
+
+
+@pytest.fixture
+def post(client, project):
+    return lambda name, fields, **more: client.post(
+        reverse(f"labeling:{name}", args=[project.pk]), fields, **more
+    )
+
+
+def test_own_names_are_added_to_the_models_or_replace_them(post, add_table):
+    post("add_names", {"lines": "Vintage\nBottled in", "weight": 2})
+    assert {"Vintage", "year"} <= set(candidates(add_table(b"1999\n2004\n2011\n"), 0))
+    post("setup", CHOICES | {"only_own_names": "on"})
+    assert set(candidates(add_table(b"1998\n2003\n2012\n"), 0)) == {"Vintage", "Bottled in"}
+
+
+@pytest.mark.parametrize(
+    ("field", "value", "names"),
+    [
+        ("lines", "sku = 3\n\n unit, price ", [["sku", 6], ["unit, price", 2]]),
+        ("schema", 'CREATE TABLE t (sku text, "unit price" numeric(8, 2));', [["sku", 2], ["unit price", 2]]),
+        ("schema", "sku;unit price", [["sku", 2], ["unit price", 2]]),
+        ("file", SimpleUploadedFile("old.csv", b"sku,town\nA1,Oslo\n"), [["sku", 2], ["town", 2]]),
+    ],
+)
+def test_names_come_with_their_weights(post, project, field, value, names):
+    post("add_names", {field: value, "weight": 2})
+    assert project.name_lists.get().names == names
+
+
+def test_names_come_only_from_relations_that_the_user_may_read(post, project, add_table, act, make_project):
+    other = make_project("labeling")
+    table = add_table(b"Oslo\n", to=other)
+    act("name", table, 1, name="port")
+    fields = {"relation": f"{other.pk}/{table.key}", "weight": 1}
+    post("add_names", fields)
+    other.memberships.all().delete()
+    assert post("add_names", fields, headers=HTMX).status_code == 422
+    assert project.name_lists.get().names == [["port", 1]]
+
+
+def test_next_months_file_gets_the_approved_names_though_its_columns_moved(client, add_table, act):
+    first = add_table(as_csv(ROWS), "january.csv")
+    for number, name in enumerate(["stock code", "depot", "handling fee"], 1):
+        act("name", first, number, name=name)
+    second = add_table(as_csv(row[::-1] for row in ROWS[1:]), "february.csv")
+    assert [candidates(second, position)[0] for position in range(3)] == [
+        "handling fee",
+        "depot",
+        "stock code",
+    ]
+    assert "“january”" in client.get(second.get_absolute_url()).text
+
+
+def test_approvals_teach_only_those_who_may_see_them(client, project, add_table, act, make_user):
+    act("name", add_table(as_csv(ROWS), "secret.csv"), 2, name="depot")
+    colleague = make_user("colleague")
+    shared = create_project(colleague, "Shared", "labeling")
+    shared.memberships.create(user=project.memberships.get().user, role="analyst")
+
+    table = add_table(as_csv(ROWS), to=shared)
+    assert candidates(table, 1)[0] == "depot"
+    assert "secret" not in client_of(colleague).get(table.get_absolute_url()).text
+
+    project.memberships.all().delete()
+    assert "depot" not in candidates(add_table(as_csv(ROWS), to=shared), 1)
+
+
+def test_own_documents_give_names_with_counts_and_snippets(client, project, post, add_table, run_jobs):
+    assert "Add some documents" in post("setup", CHOICES | {"sources": ["corpus"]}).text
+    text = "".join(f"We ship to harbours such as {town} each week.\n\n" for town in TOWNS)
+    post("add_documents", {"files": SimpleUploadedFile("notes.txt", text.encode())})
+    assert [job.kind for job in run_jobs()] == ["labeling.index"]
+    post("setup", CHOICES | {"sources": ["corpus"]})
+    table = add_table("\n".join(TOWNS).encode())
+    assert "harbour" in candidates(table, 0)[:2]
+    why = client.get(reverse("labeling:why", args=[project.pk, table.pk, 1])).text
+    assert ">counts<" in why
+    assert "We ship to harbours such as" in why
+
+
+def test_a_remote_source_is_off_until_the_operator_allows_it_and_then_warns(
+    client, project, post, monkeypatch
+):
+    post("setup", CHOICES | {"sources": ["model", "mediawiki"]})
+    assert setup.current(project)["sources"] == {}
+    monkeypatch.setenv("LABELWRIGHT_MEDIAWIKI_URL", "https://wiki.example.org/w/api.php")
+    page = client.get(reverse("labeling:setup", args=[project.pk])).text
+    assert "will leave this machine, for wiki.example.org" in page
+
+
+def test_a_change_of_settings_can_be_undone(client, project, post):
+    post("setup", CHOICES | {"language": "pt"})
+    assert setup.current(project)["language"] == "pt"
+    client.post(reverse("projects:undo", args=[project.pk, project.history.get().pk]))
+    assert setup.current(project)["language"] == "auto"
