@@ -16,10 +16,15 @@ from labelwright.learning.chain import Chains
 UNPLACED = -1
 
 # The traits of a text overlap, so each counts for part of a witness. A path rarely changes within a slot.
-_TRUST = np.where(np.arange(TRAITS) == PATH, 1, 0.4).astype(np.float32)
+_TRUST = np.where(np.arange(TRAITS) == PATH, 1, 0.25).astype(np.float32)
 _NOVELTY = np.where(np.arange(TRAITS) == PATH, 0.02, 1)
-_NEW_SLOT = -5.0
+_NEW_SLOT = -4.5
 _STRAY = -12.0
+_ENOUGH_TO_MERGE = 8
+_RENT = 30
+_STRAY_RENT = 6
+_LAST = 5
+_COVER = 0.9
 _MOST_SLOTS = 1000
 _CELLS_A_PASS = 1_000_000
 _ENTER, _STAY, _LEAVE_OUT = range(3)
@@ -140,8 +145,10 @@ class Profile:
             scores += self._table.take(rows, axis=0)
         return scores
 
-    def _realign(self, codes: np.ndarray, chains: Chains, places: np.ndarray) -> np.ndarray:
-        return self._best_paths(self._scores_apart(codes, places), chains, _NEW_SLOT)
+    def _realign(self, codes: np.ndarray, chains: Chains, places: np.ndarray, rent: float) -> np.ndarray:
+        """The records of a slot share its `rent`, so a slot that few need is given up."""
+        scores = self._scores_apart(codes, places) - (rent / self.present).astype(np.float32)
+        return self._best_paths(scores, chains, _NEW_SLOT - min(rent, _STRAY_RENT))
 
     def _scores_apart(self, codes: np.ndarray, places: np.ndarray) -> np.ndarray:
         """Scores for the elements that were counted, and more. None is evidence for its own place."""
@@ -196,20 +203,49 @@ def best_paths(
 def learn_profile(codes: np.ndarray, lengths: np.ndarray) -> Profile:
     """Starts from the first record, which should be typical, and realigns all as more are taken in."""
     places = np.full(len(codes), UNPLACED)
-    profile, taken, last_rounds = None, 0, 3
+    profile, taken, last_rounds = None, 0, _LAST
     while last_rounds:
         taken = min(len(lengths), taken + 1 + taken // 2)
         last_rounds -= taken == len(lengths)
         chains = Chains(lengths[:taken])
         rows = slice(len(chains.owners))
+        rent = _RENT * taken / 200 if last_rounds < _LAST - 1 else 0
         if profile is not None and len(profile.present):
-            places[rows] = profile._realign(codes[rows], chains, places[rows])
+            places[rows] = profile._realign(codes[rows], chains, places[rows], rent)
+            if taken >= _ENOUGH_TO_MERGE:
+                places[rows] = _merge_alternatives(places[rows], codes[rows], chains)
         used = np.unique(places[places != UNPLACED])
         renumbered = np.where(places[rows] == UNPLACED, UNPLACED, np.searchsorted(used, places[rows]))
         places[rows], _ = _open_slots(renumbered, chains, len(used))
         profile = Profile.count(codes[rows], chains, places[rows])
     assert profile is not None
     return profile
+
+
+def _merge_alternatives(places: np.ndarray, codes: np.ndarray, chains: Chains) -> np.ndarray:
+    """Joins neighbouring slots of one path when nearly every record has the one or the other, but not both.
+
+    Realigning one record at a time cannot undo such a split, since each half suits its own records.
+    """
+    merged = places.copy()
+    slots = np.unique(places[places != UNPLACED]).tolist()
+    owners = {slot: set(chains.owners[places == slot].tolist()) for slot in slots}
+    paths = {slot: set(codes[places == slot, PATH].tolist()) for slot in slots}
+    for at, first in enumerate(slots):
+        between: set[int] = set()
+        for second in slots[at + 1 : at + 4]:
+            both, either = owners[first] & owners[second], owners[first] | owners[second]
+            rarer = min(len(owners[first]), len(owners[second]))
+            if (
+                len(both) < 0.1 * rarer
+                and len(either) >= _COVER * len(chains.lengths)
+                and not paths[first].isdisjoint(paths[second])
+                and not between & owners[second]
+            ):
+                merged[places == second] = first
+                owners[first], owners[second] = either, set()
+            between |= owners[second]
+    return merged
 
 
 def _open_slots(places: np.ndarray, chains: Chains, slots: int) -> tuple[np.ndarray, np.ndarray]:

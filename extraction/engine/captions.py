@@ -46,11 +46,14 @@ def as_name(caption: str) -> str:
     return caption.strip().rstrip("".join(_COLONS)).strip()
 
 
-def without_caption(text: str, caption: str) -> str:
-    """For comparing values, when their column is not yet known."""
-    rest = text.removeprefix(caption)
-    likely = caption.rstrip().endswith(_COLONS) or _INTRODUCES.search(caption) or not rest[:1].isalpha()
-    return rest if likely and rest else text
+def is_likely_caption(opening: str, text: str) -> bool:
+    """A guess for when the text's column is not yet known."""
+    rest = text.removeprefix(opening)
+    return bool(rest and (ends_in_colon(opening) or _INTRODUCES.search(opening) or not rest[0].isalpha()))
+
+
+def ends_in_colon(text: str) -> bool:
+    return text.rstrip().endswith(_COLONS)
 
 
 @dataclass(frozen=True)
@@ -81,7 +84,7 @@ class Habits:
         folded, words = start.lstrip().casefold(), name_words(start)
         if any(cell.startswith(folded) for cell in self.cells):
             return False
-        if start.rstrip().endswith(_COLONS):
+        if ends_in_colon(start):
             # One value, or a series ("Star Wars: …"), shows no more than that it has a colon.
             return len(rests) > 1 or len(words) < 2 or self.numeric or self.names(start)
         if all(any(map(str.isdigit, rest[:4])) for rest in rests):

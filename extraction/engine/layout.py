@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from extraction.engine.alignment import UNPLACED, Profile, learn_profile
-from extraction.engine.captions import as_name, shared_opening
+from extraction.engine.captions import as_name, ends_in_colon, is_likely_caption, shared_opening
 from extraction.engine.signatures import signatures
 from labelwright.errors import LabelwrightError
 from labelwright.files.records import Element, Record
@@ -46,7 +46,12 @@ class Slot:
 
     @property
     def name(self) -> str:
-        return self.key or as_name(self.caption) or as_name(self.heading)
+        return self.key or as_name(self.likely_caption) or as_name(self.heading)
+
+    @property
+    def likely_caption(self) -> str:
+        example = next((text for text in self.samples if text.startswith(self.caption)), "")
+        return self.caption if is_likely_caption(self.caption, example) else ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -246,7 +251,7 @@ def _with_digits(texts: list[str]) -> list[str]:
 def _heading(before: Counter[str], records: int, distinct: int) -> str:
     for text, count in before.most_common(1):
         short = len(text) <= 40 and len(text.split()) <= 3 and not any(map(str.isdigit, text))
-        if short and count >= 0.9 * records and (text.rstrip().endswith(":") or min(distinct, count) >= 5):
+        if short and count >= 0.9 * records and (ends_in_colon(text) or min(distinct, count) >= 5):
             return text
     return ""
 

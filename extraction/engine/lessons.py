@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from extraction.engine.kinds import orders
 from extraction.engine.layout import spread
 from extraction.engine.sites import Field, by_source, labelled_fields
 from labelwright.errors import LabelwrightError
@@ -15,6 +16,7 @@ from labelwright.files.schemas import Column
 _CELLS_A_COLUMN = 1000
 _RECORDS_A_SITE = 200
 _ELEMENTS = 20_000
+_ROWS_TO_COMPARE = 100
 
 
 class Lessons:
@@ -34,6 +36,7 @@ class Lessons:
             spread([row[at] for row in rows if at < len(row) and row[at].strip()], _CELLS_A_COLUMN)
             for at in range(len(columns))
         ]
+        self._rows = spread(rows, _ROWS_TO_COMPARE)
         for label in {element.label for record in labelled for element in record.elements}:
             self.state(label)
         sites = by_source(record for record in labelled if record.elements)
@@ -68,6 +71,14 @@ class Lessons:
         for records in by_source(self.records).values():
             fields += labelled_fields(records, self._states)
         return fields
+
+    @cached_property
+    def orders(self) -> np.ndarray:
+        """(columns, columns): which hold a greater number than which, row by row."""
+        table = [dict(enumerate(row[: len(self.columns)])) for row in self._rows]
+        for record in spread(self.records, _ROWS_TO_COMPARE):
+            table.append({self._states[e.label] - 1: e.text for e in record.elements if e.label is not None})
+        return orders(table, len(self.columns))
 
     @cached_property
     def repeat_rates(self) -> np.ndarray:

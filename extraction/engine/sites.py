@@ -2,14 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
-from extraction.engine.captions import without_caption
-from extraction.engine.layout import UNPLACED, Layout, learn_layout, representatives, spread
+from extraction.engine.kinds import orders
+from extraction.engine.layout import UNPLACED, Layout, Slot, learn_layout, representatives, spread
 from labelwright.files.records import Record
 
 NONE = 0
@@ -40,10 +40,23 @@ class Site:
         for record, slots in zip(self.records, self.assigned, strict=True):
             for element, slot in zip(record.elements, slots, strict=True):
                 texts[slot].append(element.text)
+        names = _names(self.layout)
         return [
-            Field(slot.name, _values(texts[number] or slot.samples, slot.caption))
+            Field(names[number], _values(texts[number] or slot.samples, slot))
             for number, slot in enumerate(self.layout.slots)
         ]
+
+    @cached_property
+    def orders(self) -> np.ndarray:
+        table = [
+            {
+                slot: element.text
+                for element, slot in zip(record.elements, slots, strict=True)
+                if slot != UNPLACED
+            }
+            for record, slots in spread(list(zip(self.records, self.assigned, strict=True)), _VALUES_A_SLOT)
+        ]
+        return orders(table, len(self.fields))
 
     @cached_property
     def company(self) -> np.ndarray:
@@ -71,8 +84,19 @@ class Site:
         return records, np.array(slots, np.intp)
 
 
-def _values(texts: Sequence[str], caption: str) -> list[str]:
-    return [without_caption(text, caption)[:200] for text in spread(texts, _VALUES_A_SLOT)]
+def _values(texts: Sequence[str], slot: Slot) -> list[str]:
+    caption = slot.likely_caption
+    return [text.removeprefix(caption)[:200] for text in spread(texts, _VALUES_A_SLOT)]
+
+
+def _names(layout: Layout) -> list[str]:
+    """Keys that only count the fields ("column 1", "column 2") name nothing."""
+    stems = [slot.key.rstrip("0123456789") if slot.key[-1:].isdigit() else None for slot in layout.slots]
+    counts = Counter(stems)
+    return [
+        replace(slot, key="").name if stem is not None and 2 * counts[stem] > len(stems) else slot.name
+        for slot, stem in zip(layout.slots, stems, strict=True)
+    ]
 
 
 def by_source(records: Iterable[Record]) -> dict[str, list[Record]]:
@@ -85,12 +109,13 @@ def by_source(records: Iterable[Record]) -> dict[str, list[Record]]:
 def labelled_fields(records: Sequence[Record], states: Mapping[str | None, int]) -> list[Field]:
     """What one site's labelled records show of each of its slots."""
     layout = learn_layout(records)
+    names = _names(layout)
     texts: dict[tuple[int, int], list[str]] = defaultdict(list)
     for record, slots in zip(records, layout.assign(records), strict=True):
         for element, slot in zip(record.elements, slots, strict=True):
             if slot != UNPLACED:
                 texts[slot, states[element.label]].append(element.text)
     return [
-        Field(layout.slots[slot].name, _values(values, layout.slots[slot].caption), state)
+        Field(names[slot], _values(values, layout.slots[slot]), state)
         for (slot, state), values in texts.items()
     ]

@@ -1,0 +1,75 @@
+"""Tells dates, prices, links and the like by their form, which sites share when their words differ."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+_MONTH = r"(?:jan|fe[bv]|m[aä]r|a[pb]r|ma[iy]|ju[nl]|a[ug][go]|se[pt]|o[ckut]t|nov|d[ei][cz])[^\W\d]{0,6}\.?"
+_YEAR = r"(?:1\d|20)\d\d"
+_MONEY = r"(?:[a-z]{0,2}[$£€¥₹]|usd|eur|gbp)"
+_FORMS = {
+    "date": rf"(?:\d\d?\w{{0,2}}[ -](?:de )?)?{_MONTH}[ ,-]+(?:de |\d\d?\w{{0,2}},? )?(?:\d\d){{1,2}}"
+    rf"|\d\d?[/.-]\d\d?[/.-](?:\d\d){{1,2}}|{_YEAR}[/.-][01]?\d[/.-]\d\d?(?:[t ]\d.*)?"
+    rf"|(?:0\d|1[0-2])/\d\d|(?:0?\d|1[0-2])/(?:19\d\d|20\d\d)|{_YEAR}-(?:0\d|1[0-2])",
+    "year": r"(?:1[4-9]|20)\d\d",
+    "money": rf"{_MONEY} ?\d[\d., ]*|\d[\d., ]*{_MONEY}",
+    "code": r"(?:\d[ -]?){8,}[\dx]",
+    "integer": r"[-+]?(?:\d+|\d{1,3}(?:[,.]\d{3})+)",
+    "number": r"[-+]?[\d,.]*\d",
+    "boolean": r"yes|no|true|false|sim|não",
+    "image": r"(?:https?:|/)\S+\.(?:jpe?g|png|gif|webp)\b\S*",
+    "link": r"(?:https?:|www\.)\S+",
+    "mail": r"[^\s@]+@\S+",
+    "measure": r"\d.*",
+    "prose": r".{100,}",
+    "mixed": r"\D*\d.*",
+    "words": r".*",
+}
+KINDS = list(_FORMS)
+_ANY = re.compile("|".join(f"(?P<{kind}>{form})" for kind, form in _FORMS.items()), re.DOTALL)
+_NUMBER = re.compile(r"(\d{1,3}(?:,\d{3})+(?!\d)|\d{1,15})(?:[.,](\d{1,9}))?")
+
+OF_TYPE = {
+    "integer": ("integer", "year", "code"),
+    "number": ("number", "integer", "money", "measure"),
+    "date": ("date", "year"),
+    "boolean": ("boolean",),
+}
+"""The kinds of value that a column of each type is likely to take."""
+
+
+def kinds(fields: Sequence[Sequence[str]]) -> np.ndarray:
+    """(fields, KINDS): the share of each field's texts that is of each kind."""
+    shares = np.zeros((len(fields), len(KINDS)))
+    for row, texts in enumerate(fields):
+        for text, count in Counter(texts).items():
+            if found := _ANY.fullmatch(text[:120].strip(" ()[]").lower()):
+                shares[row, KINDS.index(found.lastgroup or "words")] += count / len(texts)
+    return shares
+
+
+def first_number(text: str) -> float | None:
+    """Roughly: it serves to compare magnitudes."""
+    found = _NUMBER.search(text, 0, 120)
+    return float(f"{found[1].replace(',', '')}.{found[2] or 0}") if found else None
+
+
+def orders(table: Sequence[Mapping[int, str]], width: int) -> np.ndarray:
+    """(width, width): near 1 where a row's first number is always a little above its second, -1 below.
+
+    A list price stands so to a price, and an end year to a start year.
+    """
+    numbers = np.full((len(table), width), np.nan)
+    for row, cells in enumerate(table):
+        for place, text in cells.items():
+            numbers[row, place] = first_number(text)
+    signs, near, both = np.zeros((3, width, width))
+    for logs in np.log1p(numbers):
+        found = np.flatnonzero(np.isfinite(logs))
+        gaps, pairs = logs[found, None] - logs[found], np.ix_(found, found)
+        signs[pairs] += np.sign(gaps)
+        near[pairs] += np.abs(gaps) < 1
+        both[pairs] += 1
+    return signs * near / (both + 1) ** 2

@@ -1,0 +1,193 @@
+"""How like the known fields of each column a site's fields are, by their values and by their names.
+
+Every result has a row for each field and a column for each state, with NaN where nothing is known.
+"""
+
+import re
+import zlib
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from extraction.engine.features import Vocabulary
+from extraction.engine.kinds import first_number, kinds
+from extraction.engine.layout import spread
+from extraction.engine.sites import Field
+from extraction.engine.templates import name_words
+from labelwright.learning.embeddings import DIMENSIONS, Embedder
+
+_TOKEN = re.compile(r"\d+(?:\.\d+)?|[^\W\d]+|[^\w\s]")
+_VALUES_A_COLUMN = 400
+_PIECES_OF_A_NAME = 12
+_QUANTILES = np.linspace(0.1, 0.9, 5)
+
+
+class Meanings:
+    """Vectors for texts: the embedder's, or where there is none, counts of their letter triples."""
+
+    def __init__(self, embedder: Embedder | None) -> None:
+        self.embedder = embedder
+        self._phrases: dict[str, np.ndarray] = {}
+
+    def of_values(self, texts: Sequence[str]) -> np.ndarray:
+        if self.embedder:
+            return self.embedder.words(texts)
+        vectors = np.zeros((len(texts), DIMENSIONS), np.float32)
+        for row, text in enumerate(texts):
+            vectors[row, [zlib.crc32(triple.encode()) % DIMENSIONS for triple in _triples(text[:60])]] = 1
+        return _unit(vectors)
+
+    def of_phrases(self, texts: Sequence[str]) -> np.ndarray:
+        """Running the whole model is slow, so it is kept for names, which are few and recur."""
+        if new := [text for text in dict.fromkeys(texts) if text not in self._phrases]:
+            embedder = self.embedder
+            vectors = (
+                embedder.sentences(new, most_pieces=_PIECES_OF_A_NAME) if embedder else self.of_values(new)
+            )
+            self._phrases.update(zip(new, vectors, strict=True))
+        return np.array([self._phrases[text] for text in texts]).reshape(-1, DIMENSIONS)
+
+
+class KnownValues:
+    def __init__(self, fields: Sequence[Field], states: int, meanings: Meanings) -> None:
+        known = [field for field in fields if field.texts]
+        self._states, self._count, self._meanings = (
+            np.array([f.state for f in known], np.intp),
+            states,
+            meanings,
+        )
+        self.exist = np.isin(np.arange(states), self._states)
+        self._centres = self._centres_of(known)
+        self._kinds, self._sizes, self._sameness = _kind_roots(known), _sizes(known), _sameness(known)
+        self._vocabulary = Vocabulary()
+        tokens = self._vocabulary.count(_texts(known), _tokens)
+        self._vocabulary.closed = True
+        self._rarest = np.log(50)
+        self._rarity = np.log((tokens.shape[0] + 1) / (tokens.sum(axis=0) + tokens.shape[0] / 50)).clip(0.1)
+        owners = np.repeat(self._states, [len(field.texts) for field in known])
+        weighted = _unit(tokens * self._rarity).tocsr()
+        self._tokens = {
+            state: weighted[spread(np.flatnonzero(owners == state).tolist(), _VALUES_A_COLUMN)].T.tocsr()
+            for state in set(self._states.tolist())
+        }
+
+    def meaning(self, fields: Sequence[Field]) -> np.ndarray:
+        """The cosine between mean vectors of the values."""
+        return self._best(self._centres_of(fields) @ self._centres.T)
+
+    def wording(self, fields: Sequence[Field]) -> np.ndarray:
+        """The mean cosine of a value with the nearest known one, by their words and numbers."""
+        texts = _texts(fields)
+        found = self._vocabulary.count(texts, _tokens)
+        unknown = np.array([len(set(_tokens(text))) for text in texts]) - found.sum(axis=1)
+        lengths = np.sqrt(found @ self._rarity**2 + unknown * self._rarest**2) + 1e-9
+        weighted, nearest = (found * self._rarity).tocsr(), np.full((len(texts), self._count), np.nan)
+        for state, known in self._tokens.items():
+            nearest[:, state] = (weighted @ known).toarray().max(axis=1) / lengths
+        return _means(fields) @ nearest
+
+    def kind(self, fields: Sequence[Field]) -> np.ndarray:
+        return self._best(_kind_roots(fields) @ self._kinds.T)
+
+    def size(self, fields: Sequence[Field]) -> np.ndarray:
+        """For fields of numbers: 1 if they are of the same magnitudes, falling to 0."""
+        return self._best(np.exp(-2 * np.abs(_sizes(fields)[:, None] - self._sizes).mean(axis=2)))
+
+    def variety(self, fields: Sequence[Field]) -> np.ndarray:
+        """0 if values recur as often as the column's do, down to -1 for a constant against all different."""
+        return self._best(-np.abs(_sameness(fields)[:, None] - self._sameness))
+
+    def _centres_of(self, fields: Sequence[Field]) -> np.ndarray:
+        return _unit(_means(fields) @ self._meanings.of_values(_texts(fields)))
+
+    def _best(self, likeness: np.ndarray) -> np.ndarray:
+        return _best_by_state(likeness, self._states, self._count)
+
+
+class KnownNames:
+    def __init__(self, fields: Sequence[Field], states: int, meanings: Meanings) -> None:
+        known = [(name, field.state) for field in fields if (name := _plain(field.name))]
+        names, self._states = [name for name, _ in known], np.array([state for _, state in known], np.intp)
+        self._count, self._meanings, self._vocabulary = states, meanings, Vocabulary()
+        self._triples = _unit(self._vocabulary.count(names, _triples)).T.tocsr()
+        self._vocabulary.closed = True
+        of_columns = np.flatnonzero(self._states)
+        self._centres = np.zeros((states, DIMENSIONS), np.float32)
+        np.add.at(
+            self._centres, self._states[of_columns], meanings.of_phrases([names[at] for at in of_columns])
+        )
+        self._centres = _unit(self._centres)
+
+    def meaning(self, fields: Sequence[Field]) -> np.ndarray:
+        """The cosine between a field's name and the mean of the names that a column has had."""
+        return self._meanings.of_phrases([_plain(field.name) for field in fields]) @ self._centres.T
+
+    def spelling(self, fields: Sequence[Field]) -> np.ndarray:
+        """The cosine with the nearest known name, by letter triples."""
+        names = [_plain(field.name) for field in fields]
+        lengths = np.sqrt([len(set(_triples(name))) or 1 for name in names])
+        shared = (self._vocabulary.count(names, _triples) @ self._triples).toarray()
+        return _best_by_state(shared / lengths[:, None], self._states, self._count)
+
+    def describe(self, fields: Sequence[Field]) -> np.ndarray:
+        """The cosine between a column's names and a few of a field's values: "author" and "Jane Austen"."""
+        few = [Field("", spread(field.texts, 3)) for field in fields]
+        return _unit(_means(few) @ self._meanings.of_phrases(_texts(few))) @ self._centres.T
+
+
+def _plain(name: str) -> str:
+    return " ".join(name_words(name))
+
+
+def _tokens(text: str) -> list[str]:
+    return _TOKEN.findall(text[:200].lower())[:20]
+
+
+def _triples(text: str) -> list[str]:
+    return [f"^{word}$"[at : at + 3] for word in text.lower().split() for at in range(len(word))]
+
+
+def _texts(fields: Sequence[Field]) -> list[str]:
+    return [text for field in fields for text in field.texts]
+
+
+def _means(fields: Sequence[Field]) -> sparse.csr_array:
+    """Multiplying by it takes the mean of each field's rows."""
+    counts = np.array([len(field.texts) for field in fields], np.intp)
+    shares = np.repeat(1 / np.maximum(counts, 1), counts).astype(np.float32)
+    return sparse.csr_array(
+        (shares, np.arange(len(shares)), np.cumsum([0, *counts])), (len(fields), len(shares))
+    )
+
+
+def _unit(rows: Any) -> Any:
+    return rows * (1 / np.maximum(np.sqrt((rows * rows).sum(axis=1)), 1e-9))[:, None]
+
+
+def _best_by_state(likeness: np.ndarray, states: np.ndarray, count: int) -> np.ndarray:
+    best = np.full((len(likeness), count), np.nan)
+    for state in set(states.tolist()):
+        best[:, state] = np.fmax.reduce(likeness[:, states == state], axis=1)
+    return best
+
+
+def _kind_roots(fields: Sequence[Field]) -> np.ndarray:
+    return np.sqrt(kinds([field.texts for field in fields]))
+
+
+def _sizes(fields: Sequence[Field]) -> np.ndarray:
+    sizes = np.full((len(fields), len(_QUANTILES)), np.nan)
+    for row, field in enumerate(fields):
+        numbers = sorted(number for number in map(first_number, field.texts) if number is not None)
+        if 2 * len(numbers) > len(field.texts):
+            sizes[row] = np.log1p(numbers)[(_QUANTILES * len(numbers)).astype(int)]
+    return sizes
+
+
+def _sameness(fields: Sequence[Field]) -> np.ndarray:
+    """The chance that two values of a field are equal."""
+    pairs = [(sum(n * (n - 1) for n in Counter(f.texts).values()), len(f.texts)) for f in fields]
+    return np.array([(equal + 0.1) / (count * (count - 1) + 1) for equal, count in pairs])
