@@ -4,7 +4,7 @@ import sqlite3
 from typing import Any
 
 from labeling.engine.counts.indexing import Index, connect
-from labeling.engine.counts.search import NEAR_WORDS, Query, SearchFailed
+from labeling.engine.counts.search import NEAR_WORDS, PLURALS_COUNT, Query, SearchFailed
 from labeling.engine.results import Snippet
 from labelwright.progress import Progress
 
@@ -20,7 +20,7 @@ class Corpus:
         self._db = connect(index.path)
 
     def describe(self) -> str:
-        return f"Passages found, among the {self._index.passages:,} of your documents."
+        return f"Passages found, among the {self._index.passages:,} of your documents. {PLURALS_COUNT}"
 
     def count(self, query: Query, progress: Progress) -> int:
         return self._rows("SELECT count(*) FROM passages(?)", _spell(query))[0][0]
@@ -47,8 +47,10 @@ class Corpus:
 def _spell(query: Query) -> str:
     if query.kind == "phrase":
         return _quoted(query.text)
-    both = f"{_quoted(query.label)} {_quoted(query.phrase)}"
-    return f"NEAR({both}, {NEAR_WORDS})" if query.kind == "near" else both
+    pairs = [f"{_quoted(form)} {_quoted(query.phrase)}" for form in query.label_forms]
+    return " OR ".join(
+        f"NEAR({pair}, {NEAR_WORDS})" if query.kind == "near" else f"({pair})" for pair in pairs
+    )
 
 
 def _quoted(text: str) -> str:

@@ -67,7 +67,7 @@ def remove_index(files: Sequence[CorpusFile]) -> None:
 
 
 def connect(path: Path) -> sqlite3.Connection:
-    return sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True)
+    return sqlite3.connect(f"{path.as_uri()}?mode=ro&immutable=1", uri=True)
 
 
 def _by_digest(files: Sequence[CorpusFile], progress: Progress) -> dict[str, CorpusFile]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from labeling.engine.counts import remote
-from labeling.engine.counts.search import NEAR_WORDS, Query
+from labeling.engine.counts.search import NEAR_WORDS, PLURALS_COUNT, Query
 from labeling.engine.counts.services import INFINIGRAM
 from labeling.engine.results import Snippet
 from labelwright import environment
@@ -28,17 +28,18 @@ class InfiniGram:
     def describe(self) -> str:
         return (
             f"Occurrences in {self._index} at {INFINIGRAM.host}; it estimates how often two common "
-            f"phrases meet. {self._client.budget()}."
+            f"phrases meet. {PLURALS_COUNT} {self._client.budget()}."
         )
 
     def count(self, query: Query, progress: Progress) -> int:
         if query.kind == "phrase":
             return self._find(query, progress)["count"]
+        # Its OR binds tighter than its AND.
         return self._ask(
             lambda reply: remote.whole_count(reply["count"]),
             progress,
             query_type="count",
-            query=f"{_literal(query.label)} AND {_literal(query.phrase)}",
+            query=" OR ".join(map(_literal, query.label_forms)) + f" AND {_literal(query.phrase)}",
             max_diff_tokens=_WINDOW_TOKENS[query.kind],
         )
 

@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, wait
+from functools import cache
 from importlib.metadata import version
 from typing import Any
 
@@ -27,6 +28,7 @@ _FAILURES_IN_A_ROW = 2
 _LARGEST_REPLY = 5_000_000
 _LONGEST_TEXT = 1000
 _TICK = 0.2
+_certificates = cache(httpx.create_ssl_context)  # Slow to load.
 
 
 class TryAgain(SearchFailed):
@@ -47,6 +49,7 @@ class Client:
         self._http = httpx.Client(
             headers={"User-Agent": _user_agent(), **(headers or {})},
             timeout=self._timeout,
+            verify=_certificates(),
             trust_env=service.leaves_machine,  # A proxy would carry loopback traffic off the machine.
         )
         self._failures: list[str] = []

@@ -8,10 +8,12 @@ from typing import Literal, Protocol
 
 from labeling.engine.results import Snippet
 from labelwright.errors import LabelwrightError
+from labelwright.learning.wordnet import plural
 from labelwright.progress import Progress
 
 QueryKind = Literal["phrase", "words", "near"]
 NEAR_WORDS = 8
+PLURALS_COUNT = "Except in an exact phrase, the plural of a label counts too."
 _TERM = re.compile(r"[^\W_]+")
 _MOST_TERMS = 12
 _MOST_CHARACTERS = 100  # Two of them and a few words fit in MediaWiki's 300.
@@ -32,6 +34,11 @@ class Query:
     @property
     def text(self) -> str:
         return f"{self.label} {self.phrase}".strip()
+
+    @property
+    def label_forms(self) -> list[str]:
+        """For the looser kinds, which should find "cities such as Lisbon" too."""
+        return list(dict.fromkeys([self.label, plural(self.label)]))
 
     def __str__(self) -> str:
         if self.kind == "phrase":
