@@ -1,6 +1,7 @@
 """Opens a file of ads, whichever format it is in."""
 
 import re
+from collections.abc import Callable
 from typing import BinaryIO
 
 from labelwright.files.ads.columns import TableColumn
@@ -18,7 +19,12 @@ from labelwright.files.text import TextFile
 
 FORMATS = ("lines", "paragraphs", "table", "json", "conll", "zip")
 
-_TEXT_FORMATS = {"lines": Lines, "paragraphs": Paragraphs, "json": JsonAds, "conll": Conll}
+_TEXT_FORMATS: dict[str, Callable[[TextFile, Options], AdSource]] = {
+    "lines": Lines,
+    "paragraphs": Paragraphs,
+    "json": JsonAds,
+    "conll": Conll,
+}
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".html", ".htm")
 _ROWS_AS_ARRAYS = re.compile(r"\s*\[\s*\[")
 

@@ -1,0 +1,44 @@
+from django.apps import AppConfig
+from django.utils.translation import gettext_lazy as _
+
+
+class AnnotationConfig(AppConfig):
+    name = "annotation"
+
+    def ready(self) -> None:
+        from annotation import attributes, batches, jobs, preferences, saving
+        from annotation.relation import relations
+        from annotation.sample.loading import load_sample
+        from annotation.views.ads import summary
+        from labelwright.jobs import kinds
+        from labelwright.projects import history, workflows
+
+        tabs = [
+            workflows.Tab(_("Tag"), "annotation:tag"),
+            workflows.Tab(_("Quality"), "annotation:quality"),
+            workflows.Tab(_("Table"), "annotation:table"),
+            workflows.Tab(_("Attributes"), "annotation:attributes", "analyst"),
+            workflows.Tab(_("Ads"), "annotation:ads", "analyst"),
+            workflows.Tab(_("Set-up"), "annotation:setup", "analyst"),
+        ]
+        workflows.register(
+            workflows.Workflow(
+                key=self.name,
+                title=_("Tag ads"),
+                description=_(
+                    "Tag a few dozen ads or other short texts. A model extracts the rest into a table."
+                ),
+                sample_name=_("Homes to rent (sample)"),
+                tabs=tabs,
+                load_sample=load_sample,
+                summary=summary,
+                relations=relations,
+            )
+        )
+        for kind in jobs.KINDS:
+            kinds.register(kind)
+        history.register_undo(saving.SAVE, saving.undo)
+        history.register_undo(attributes.CHANGE, attributes.undo)
+        history.register_undo(batches.IMPORT, batches.undo)
+        history.register_undo(preferences.CHANGE, preferences.undo)
+        history.register_undo(jobs.BORROW.key, preferences.undo_borrowing)

@@ -1,0 +1,170 @@
+from dataclasses import asdict, fields
+from typing import Any
+
+from django import forms
+from django.contrib.auth.models import User
+from django.db.models import Exists, OuterRef
+from django.utils.translation import gettext_lazy as _
+
+from annotation import attributes
+from annotation.engine.types import MODELS
+from annotation.models import DECIDED, SEEN, Ad, Attribute, Corpus
+from annotation.schema import Schema
+from labelwright.files.ads.columns import TableColumn
+from labelwright.files.ads.source import AdSource
+from labelwright.files.ads.types import Options
+from labelwright.files.tables import TableOptions
+from labelwright.projects.access import visible_projects
+from labelwright.projects.forms import TableOptionsForm
+from labelwright.projects.models import Role
+from labelwright.web.forms import cleaned
+
+FORMATS = {
+    "lines": _("An ad on each line"),
+    "paragraphs": _("Ads between blank lines"),
+    "table": _("A column of a table"),
+    "json": _("JSON, doccano, Label Studio or Prodigy"),
+    "conll": _("CoNLL"),
+    "zip": _("A ZIP of text files"),
+}
+REPEATS = {
+    "first": _("Keep the first"),
+    "last": _("Keep the last"),
+    "all": _("List them all (text)"),
+    "sum": _("Add them up (numbers)"),
+    "min": _("Keep the smallest (numbers)"),
+    "max": _("Keep the largest (numbers)"),
+}
+_LARGEST = 2**31 - 1
+
+
+class ReadingForm(TableOptionsForm):
+    """How to read a file of ads. Unbound, it keeps only the menus that bear on this file."""
+
+    format = forms.ChoiceField(
+        label=_("Format"), required=False, choices=[("", _("Automatic")), *FORMATS.items()]
+    )
+    column = forms.CharField(label=_("The ad is in"), required=False, strip=False, widget=forms.Select)
+    offsets = forms.ChoiceField(
+        label=_("Offsets count"),
+        required=False,
+        choices=[("", _("Automatic")), ("code-points", _("Code points")), ("utf-16", _("UTF-16 units"))],
+    )
+    random = forms.BooleanField(label=_("Its tagged ads were drawn at random"), required=False)
+    field_order = ["format", "column"]
+
+    def __init__(
+        self, data: Any = None, *, source: AdSource | None = None, chosen: Options | None = None, **kw: Any
+    ) -> None:
+        chosen = chosen or Options()
+        table = source.table if isinstance(source, TableColumn) else None
+        shared = TableOptions(**{each.name: getattr(chosen, each.name) for each in fields(TableOptions)})
+        super().__init__(data, table=table, options=shared, **kw)
+        self.initial = asdict(chosen)
+        columns = source.columns if source else []
+        self.fields["column"].widget.choices = [("", _("Automatic")), *((name, name) for name in columns)]
+        if source:
+            self._say_guess("format", FORMATS[source.format])
+            self._say_guess("column", source.column)
+            self._say_guess("encoding", source.encoding)
+            useless = {"column"} if len(columns) < 2 else set()
+            useless |= set() if table else {"separator", "first_row", "start_line"}
+            useless |= set() if chosen.offsets or "offsets" in source.doubts else {"offsets"}
+            self.fields = {name: field for name, field in self.fields.items() if name not in useless}
+
+    def _say_guess(self, name: str, guess: Any) -> None:
+        if guess and name in self.fields and not self.initial[name]:
+            widget = self.fields[name].widget
+            widget.choices = [("", f"{_('Automatic')} ({guess})"), *list(widget.choices)[1:]]
+
+    def reading_options(self) -> Options:
+        return Options(
+            **{name: str(value) for name, value in cleaned(self).items() if value and name != "random"}
+        )
+
+
+class NewAttributeForm(forms.Form):
+    name = forms.CharField(label=_("Name"), max_length=100, widget=forms.TextInput({"autofocus": True}))
+    type = forms.ChoiceField(label=_("Type"), choices=Attribute.Type.choices)
+
+    def clean_name(self) -> str:
+        return " ".join(self.cleaned_data["name"].split())
+
+
+class AttributeForm(NewAttributeForm):
+    repeats = forms.ChoiceField(label=_("If an ad gives several values"), choices=list(REPEATS.items()))
+    colour = forms.ChoiceField(label=_("Colour"), choices=Attribute.Colour.choices)
+    key = forms.ChoiceField(label=_("Key"), required=False)
+    guideline = forms.CharField(
+        label=_("Guideline"),
+        help_text=_("Shown in the tagger whenever the cursor is on this attribute."),
+        required=False,
+        max_length=2000,
+        widget=forms.Textarea({"rows": 3}),
+    )
+
+    def __init__(self, data: Any, schema: Schema, attribute: Attribute) -> None:
+        super().__init__(data, initial=vars(attribute).copy())
+        taken = {other.key for other in schema.attributes if other != attribute}
+        field: Any = self.fields["key"]
+        field.choices = [("", _("None")), *((key, key) for key in attributes.KEYS if key not in taken)]
+
+
+class SettingsForm(forms.Form):
+    goal_percent = forms.IntegerField(
+        label=_("Share of the ads to tag, in percent"),
+        help_text=_("A goal, not a limit. The Quality tab may tell you to stop sooner."),
+        min_value=1,
+        max_value=100,
+    )
+    model_name = forms.ChoiceField(
+        label=_("Model"),
+        choices=[(name, f"{name}: {text}") for name, text in MODELS.items()],
+        widget=forms.RadioSelect,
+    )
+    decimal = forms.ChoiceField(
+        label=_("The ads write numbers as"),
+        help_text=_("Learnt from the first file."),
+        required=False,
+        choices=[(".", "1,250.50"), (",", "1.250,50"), ("", _("Either way"))],
+    )
+
+
+class BorrowForm(forms.Form):
+    project = forms.ModelChoiceField(None, label=_("Project"), empty_label=None)
+
+    def __init__(self, data: Any, user: User, corpus: Corpus) -> None:
+        super().__init__(data)
+        tagged = Ad.objects.filter(corpus__project=OuterRef("pk"), state__in=DECIDED)
+        projects = visible_projects(user, Role.ANALYST).filter(Exists(tagged)).exclude(pk=corpus.project_id)
+        field: Any = self.fields["project"]
+        field.queryset, field.label_from_instance = (
+            projects.order_by("name", "pk"),
+            lambda project: project.name,
+        )
+
+
+class AdForm(forms.Form):
+    ad = forms.IntegerField(min_value=1, max_value=2**63 - 1)
+
+
+class SpansForm(AdForm):
+    spans = forms.Field(required=False)
+
+    def clean_spans(self) -> list[list[Any]]:
+        try:
+            spans = [
+                [s["start"], s["end"], s["attribute"], s["meta"]] for s in self.cleaned_data["spans"] or []
+            ]
+        except (KeyError, TypeError):
+            spans = [[]]
+        if any([type(part) for part in span] != [int, int, int, bool] for span in spans):
+            raise forms.ValidationError(_("Each span needs a start, an end, an attribute and a role."))
+        return sorted(spans)
+
+
+class SaveForm(SpansForm):
+    state = forms.ChoiceField(choices=[(state, state) for state in SEEN])
+    note = forms.CharField(required=False, max_length=2000)
+    base = forms.IntegerField(min_value=0, max_value=_LARGEST)
+    revision = forms.IntegerField(min_value=1, max_value=_LARGEST)

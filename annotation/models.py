@@ -1,0 +1,311 @@
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from django.conf import settings
+from django.db import models
+from django.db.models import F, Q
+from django.db.models.functions import Lower
+from django.utils.translation import gettext_lazy as _
+
+from annotation.engine.types import DEFAULT_MODEL
+from labelwright.projects.models import Project, Upload
+
+
+def _one_of(field: str, values: Iterable[str], name: str) -> models.CheckConstraint:
+    return models.CheckConstraint(condition=Q(**{f"{field}__in": list(values)}), name=name)
+
+
+class Corpus(models.Model):
+    """A project's ads, and its settings."""
+
+    project = models.OneToOneField(Project, models.CASCADE, related_name="+")
+    model_name = models.CharField(max_length=20, default=DEFAULT_MODEL)
+    goal_percent = models.PositiveSmallIntegerField(default=20)
+    # Ads are numbered from 1 with no gap. An import writes beyond this number, and raises it when whole.
+    size = models.PositiveIntegerField(default=0)
+    distinct = models.PositiveIntegerField(default=0)
+    # How the ads write numbers and denials: the fields of `engine.rows.Conventions`.
+    conventions = models.JSONField(default=dict)
+    # Rises with each change to what the model learns from, so that a page can tell what is out of date.
+    changes = models.PositiveIntegerField(default=0)
+    extracted_at_change = models.PositiveIntegerField(null=True)
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(condition=Q(goal_percent__range=(1, 100)), name="corpus_goal_is_a_share"),
+            models.CheckConstraint(condition=Q(distinct__lte=F("size")), name="corpus_distinct_within_size"),
+        ]
+
+    @classmethod
+    def of(cls, project: Project) -> "Corpus":
+        corpus, _made = cls.objects.get_or_create(project=project)
+        corpus.project = project
+        return corpus
+
+    @property
+    def ads(self) -> "AdQuerySet":
+        return Ad.objects.filter(corpus=self, number__lte=self.size)
+
+    @property
+    def goal(self) -> int:
+        return -(-self.distinct * self.goal_percent // 100)
+
+    def count_decided(self) -> int:
+        return self.ads.filter(state__in=DECIDED).count()
+
+    def note_change(self) -> None:
+        Corpus.objects.filter(pk=self.pk).update(changes=F("changes") + 1)
+
+    def lock(self) -> None:
+        """Makes changes to the corpus take turns until the transaction ends, and reads it afresh."""
+        project = self.project
+        self.refresh_from_db(from_queryset=Corpus.objects.select_for_update(no_key=True))
+        self.project = project
+
+
+class Batch(models.Model):
+    """An uploaded file on its way into the corpus."""
+
+    class State(models.TextChoices):
+        PREVIEW = "preview"
+        WAITING = "waiting"
+        DONE = "done"
+        FAILED = "failed"
+        UNDONE = "undone"
+        DISCARDED = "discarded"
+
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="batches")
+    upload = models.ForeignKey(Upload, models.CASCADE, related_name="+")
+    state = models.CharField(max_length=10, choices=State, default=State.PREVIEW)
+    options = models.JSONField(default=dict)
+    # The uploader says that the file's tagged ads were drawn at random from the corpus.
+    random = models.BooleanField(default=False)
+    counts = models.JSONField(default=dict)
+    remarks = models.JSONField(default=list)
+    field_names = models.JSONField(default=list)
+
+    class Meta:
+        constraints = [
+            _one_of(
+                "state", ["preview", "waiting", "done", "failed", "undone", "discarded"], "batch_state_known"
+            )
+        ]
+
+
+class Attribute(models.Model):
+    """Merging and removing only mark it, so that its spans outlast both and either can be undone."""
+
+    class Type(models.TextChoices):
+        TEXT = "text", _("Text")
+        NUMBER = "number", _("Number")
+        BOOLEAN = "boolean", _("Yes or no")
+
+    class Colour(models.TextChoices):
+        BLUE = "blue", _("Blue")
+        ORANGE = "orange", _("Orange")
+        GREEN = "green", _("Green")
+        PINK = "pink", _("Pink")
+        YELLOW = "yellow", _("Yellow")
+        VIOLET = "violet", _("Violet")
+        TEAL = "teal", _("Teal")
+        RED = "red", _("Red")
+        LIME = "lime", _("Lime")
+        SKY = "sky", _("Sky")
+        PURPLE = "purple", _("Purple")
+        BROWN = "brown", _("Brown")
+
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="attributes")
+    name = models.CharField(_("Name"), max_length=100)
+    type = models.CharField(_("Type"), max_length=10, choices=Type, default=Type.TEXT)
+    repeats = models.CharField(_("If repeated"), max_length=10, default="all")
+    colour = models.CharField(_("Colour"), max_length=10, choices=Colour)
+    key = models.CharField(_("Key"), max_length=1, blank=True)
+    guideline = models.TextField(_("Guideline"), max_length=2000, blank=True)
+    active = models.BooleanField(default=True)
+    merged_into = models.ForeignKey("self", models.RESTRICT, null=True, related_name="+")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                "corpus", Lower("name"), condition=Q(active=True), name="attribute_name_once"
+            ),
+            models.UniqueConstraint(
+                fields=["corpus", "key"], condition=Q(active=True) & ~Q(key=""), name="attribute_key_once"
+            ),
+            models.CheckConstraint(condition=~Q(name=""), name="attribute_is_named"),
+            models.CheckConstraint(
+                condition=Q(merged_into=None) | Q(active=False), name="merged_is_inactive"
+            ),
+            _one_of("type", ["text", "number", "boolean"], "attribute_type_known"),
+        ]
+
+
+class State(models.TextChoices):
+    NEW = "new", _("Not tagged")
+    TAGGED = "tagged", _("Tagged")
+    EMPTY = "empty", _("Nothing to tag")
+    SKIPPED = "skipped", _("Skipped")
+    FLAGGED = "flagged", _("Flagged")
+
+
+#: A person has settled the ad's row, and the model learns from it.
+DECIDED = [State.TAGGED, State.EMPTY]
+SEEN = [*DECIDED, State.SKIPPED, State.FLAGGED]
+
+
+class AdQuerySet(models.QuerySet["Ad"]):
+    def with_spans(self) -> "AdQuerySet":
+        ads = self.select_related("tagging__person", "prediction").defer("folded_text")
+        return ads.prefetch_related("tagging__spans")
+
+    def in_batches(self, size: int) -> Iterator[list["Ad"]]:
+        """By number. Each batch is a query of its own, so that no cursor stays open between them."""
+        after = 0
+        while batch := list(self.filter(number__gt=after).order_by("number")[:size]):
+            yield batch
+            after = batch[-1].number
+
+
+class Ad(models.Model):
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="+", db_index=False)
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="+")
+    number = models.PositiveIntegerField()
+    line = models.PositiveIntegerField()
+    # A hash of the text. It finds duplicates, and its order is a fixed random order.
+    digest = models.BigIntegerField()
+    duplicate = models.BooleanField(default=False)
+    # The tagging that counts, and a copy of its state for the queue's index.
+    tagging = models.OneToOneField("Tagging", models.RESTRICT, null=True, related_name="+")
+    state = models.CharField(max_length=10, choices=State, default=State.NEW)
+    # Changes with each save. One that started from another revision is a conflict.
+    revision = models.PositiveIntegerField(default=0)
+    text = models.TextField()
+    folded_text = models.TextField()
+    # The user's id and other fields as JSON text, since PostgreSQL's jsonb would reorder them.
+    extras = models.TextField(blank=True)
+
+    objects = AdQuerySet.as_manager()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["corpus", "digest"], name="ad_by_digest"),
+            models.Index(fields=["corpus", "state", "digest", "number", "duplicate"], name="ad_by_state"),
+        ]
+        constraints = [
+            models.UniqueConstraint(fields=["corpus", "number"], name="ad_number_once"),
+            models.CheckConstraint(condition=~Q(text=""), name="ad_has_text"),
+            models.CheckConstraint(
+                condition=Q(state=State.NEW, tagging=None) | Q(state__in=SEEN, tagging__isnull=False),
+                name="ad_state_has_a_tagging",
+            ),
+        ]
+
+    @property
+    def is_decided(self) -> bool:
+        return self.state in DECIDED
+
+    def id_and_fields(self) -> tuple[str | int | None, dict[str, Any]]:
+        own_id, fields = json.loads(self.extras) if self.extras else (None, {})
+        return own_id, fields
+
+    def person_spans(self) -> list[list[Any]]:
+        return sorted(span.as_list() for span in self.tagging.spans.all()) if self.tagging else []
+
+    def model_spans(self) -> list[list[Any]]:
+        return self.prediction.spans if hasattr(self, "prediction") else []
+
+    def row_spans(self) -> list[list[Any]]:
+        return self.person_spans() if self.is_decided else self.model_spans()
+
+
+class Tagging(models.Model):
+    """What one person made of one ad."""
+
+    ad = models.ForeignKey(Ad, models.CASCADE, related_name="taggings", db_index=False)
+    person = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    state = models.CharField(max_length=10, choices=State)
+    note = models.TextField(blank=True)
+    # The ad was drawn at random, and so may stand for the corpus in an estimate of quality.
+    random = models.BooleanField(default=False)
+    # The import that brought it, until somebody saves it again.
+    batch = models.ForeignKey(Batch, models.SET_NULL, null=True, related_name="+")
+    # Derived from the spans, for the table's filters: see `Schema.filter_values`.
+    values = models.JSONField(default=dict)
+    saved_at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["ad", "person"], name="one_tagging_an_ad_and_person"),
+            _one_of("state", SEEN, "tagging_state_known"),
+        ]
+
+
+class TaggedSpan(models.Model):
+    tagging = models.ForeignKey(Tagging, models.CASCADE, related_name="spans", db_index=False)
+    attribute = models.ForeignKey(Attribute, models.RESTRICT, related_name="spans")
+    start = models.PositiveIntegerField()
+    end = models.PositiveIntegerField()
+    meta = models.BooleanField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["tagging", "start"], name="one_span_a_start"),
+            models.CheckConstraint(condition=Q(start__lt=F("end")), name="span_is_not_empty"),
+        ]
+
+    def as_list(self) -> list[Any]:
+        return [self.start, self.end, self.attribute_id, self.meta]
+
+
+class Prediction(models.Model):
+    """The model's row for an ad. It shows only while no person has decided the ad."""
+
+    ad = models.OneToOneField(Ad, models.CASCADE, primary_key=True, related_name="prediction")
+    # [start, end, attribute id, meta, confidence] for each. Predictions from a file have no confidence.
+    spans = models.JSONField()
+    confidence = models.FloatField(null=True)
+    values = models.JSONField(default=dict)
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(condition=Q(confidence__range=(0, 1)), name="confidence_is_a_share")
+        ]
+
+
+class Pick(models.Model):
+    """An ad in the queue. Once handed to a person it is theirs, so that no two people get the same."""
+
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="picks")
+    ad = models.OneToOneField(Ad, models.CASCADE, related_name="pick")
+    random = models.BooleanField()
+    # As in `Prediction.spans`; null until a model has seen the ad.
+    suggestions = models.JSONField(null=True)
+    person = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="+")
+    held_since = models.DateTimeField(null=True)
+
+
+class BorrowedModel(models.Model):
+    """Another project's model, copied here. While it is there, it is used instead of the corpus's own."""
+
+    corpus = models.OneToOneField(Corpus, models.CASCADE, related_name="+")
+    source_name = models.CharField(max_length=200)
+    trained_on = models.PositiveIntegerField()
+    # For each of the model's attribute names, the id of the attribute here.
+    attribute_ids = models.JSONField()
+    content = models.BinaryField()
+
+
+class Report(models.Model):
+    """The latest estimate of the model's quality."""
+
+    #: F1 is still rising if the second half of the tagged ads added this much.
+    WORTHWHILE_GAIN = 0.01
+
+    corpus = models.OneToOneField(Corpus, models.CASCADE, related_name="+")
+    at_change = models.PositiveIntegerField()
+    tagged = models.PositiveIntegerField()
+    f1 = models.FloatField()
+    rising = models.BooleanField(default=False)
+    details = models.JSONField()
+    made_at = models.DateTimeField(auto_now=True)

@@ -1,0 +1,111 @@
+"""What the tagger's script is told, as JSON."""
+
+import json
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.utils.translation import gettext as _
+
+from annotation import jobs, queue
+from annotation.models import Ad, Corpus, Report
+from annotation.saving import SAVE, overlap
+from annotation.schema import Schema, StoredSpan, shown
+from labelwright.jobs import recovery
+from labelwright.jobs.models import Job
+from labelwright.learning.tokens import tokenize
+from labelwright.web.templatetags.components import score
+
+_SPAN_KEYS = ("start", "end", "attribute", "meta", "confidence")
+_TRAIL = 50
+_LONGEST_FIELDS = 300
+
+
+def news(corpus: Corpus, user: User) -> dict[str, Any]:
+    """The person's next ads, the attributes, and how far the work has come."""
+    schema = Schema(corpus)
+    picks = queue.hand(corpus, user)
+    report = Report.objects.filter(corpus=corpus).values("f1", "rising").first()
+    quality = _("F1 %s on unseen ads") % score(report["f1"]) + " ↗" * report["rising"] if report else ""
+    training, model = _model_state(
+        jobs.latest(corpus, jobs.RETRAIN), any(p.suggestions is not None for p in picks)
+    )
+    return {
+        "upcoming": [ad_payload(pick.ad, schema, pick.suggestions) for pick in picks],
+        "done": corpus.count_decided(),
+        "goal": corpus.goal,
+        "quality": quality,
+        "training": training,
+        "model": model if picks else "",
+        **attributes_payload(schema),
+    }
+
+
+def attributes_payload(schema: Schema) -> dict[str, Any]:
+    fields = ("id", "name", "colour", "key", "guideline")
+    merged = {pk: schema.current(pk) for pk, attribute in schema.known.items() if attribute.merged_into_id}
+    return {
+        "attributes": [{field: getattr(each, field) for field in fields} for each in schema.attributes],
+        "merged": {pk: into.pk for pk, into in merged.items() if into},
+    }
+
+
+def ad_payload(ad: Ad, schema: Schema, suggestions: list[StoredSpan] | None = None) -> dict[str, Any]:
+    """With the person's spans and, until the ad is decided, the model's wherever there is room."""
+    spans = schema.visible(ad.person_spans())
+    if not ad.is_decided:
+        offered = schema.visible(ad.model_spans() if suggestions is None else suggestions)
+        spans = sorted(spans + [each for each in offered if not any(overlap(each, span) for span in spans)])
+    return {
+        "id": ad.pk,
+        "number": ad.number,
+        "text": ad.text,
+        # An ad of nothing but marks or control characters has no token, yet the cursor needs a place.
+        "tokens": [token[1:] for token in tokenize(ad.text)] or [(0, len(ad.text))],
+        "spans": [dict(zip(_SPAN_KEYS, span, strict=False)) for span in spans],
+        "row": row_payload(ad.text, spans, schema),
+        "state": ad.state,
+        "note": ad.tagging.note if ad.tagging else "",
+        "saved_by": ad.tagging.person.username if ad.tagging else "",
+        "revision": ad.revision,
+        "fields": _fields_in_a_line(ad),
+    }
+
+
+def row_payload(text: str, spans: list[list[Any]], schema: Schema) -> list[dict[str, Any]]:
+    return [
+        {
+            "name": of.name,
+            "colour": of.colour,
+            "value": shown(cell),
+            "raw": cell.raw,
+            "unread": cell.value is None,
+        }
+        for of, cell in schema.cells(text, spans)
+        if cell
+    ]
+
+
+def trail(corpus: Corpus, user: User) -> list[int]:
+    """The ads that the person saved last, the oldest first."""
+    saves = corpus.project.history.filter(user=user, subject="", kind=SAVE, undone_at=None).order_by("-id")
+    return list(dict.fromkeys(saves.values_list("payload__ad", flat=True)[:_TRAIL]))[::-1]
+
+
+def _model_state(job: Job | None, suggests: bool) -> tuple[bool, str]:
+    """Whether new suggestions are on their way, and a phrase about it."""
+    if job and job.is_active:
+        if recovery.lane_has_worker(job.lane):
+            return True, _("Learning…")
+        return True, _("No worker is running, so the model is not learning.")
+    if job and job.error:
+        return False, _("The model could not learn: %s") % job.error
+    return False, "" if suggests else _("Suggestions start after a few ads.")
+
+
+def _fields_in_a_line(ad: Ad) -> str:
+    own_id, fields = ad.id_and_fields()
+    pairs = (({} if own_id is None else {"id": own_id}) | fields).items()
+    line = " · ".join(
+        f"{k}: {v if isinstance(v, str) else json.dumps(v, ensure_ascii=False)}" for k, v in pairs
+    )
+    return line[:_LONGEST_FIELDS]

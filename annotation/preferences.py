@@ -1,0 +1,63 @@
+"""A corpus's settings: its model, how much to tag, and how its numbers are written."""
+
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from annotation import jobs
+from annotation.models import BorrowedModel, Corpus
+from labelwright.projects import history
+from labelwright.projects.models import HistoryEntry
+
+CHANGE = "annotation.settings"
+
+
+def current(corpus: Corpus) -> dict[str, Any]:
+    decimal = corpus.conventions.get("decimal", "")
+    return {"model_name": corpus.model_name, "goal_percent": corpus.goal_percent, "decimal": decimal}
+
+
+@transaction.atomic
+def change(corpus: Corpus, user: User, chosen: dict[str, Any]) -> None:
+    corpus.lock()
+    if chosen != (before := current(corpus)):
+        _apply(corpus, user, chosen)
+        history.record(
+            corpus.project, user, CHANGE, _("Changed the settings"), {"before": before, "after": chosen}
+        )
+
+
+def undo(entry: HistoryEntry) -> None:
+    corpus = Corpus.of(entry.project)
+    corpus.lock()
+    if current(corpus) != entry.payload["after"]:
+        raise history.CannotUndo(_("The settings have been changed again since."))
+    _apply(corpus, entry.user, entry.payload["before"])
+
+
+@transaction.atomic
+def use_own_model(corpus: Corpus, user: User) -> None:
+    if BorrowedModel.objects.filter(corpus=corpus).delete()[0]:
+        history.record(
+            corpus.project, user, "annotation.own_model", _("Went back to the project's own model"), {}
+        )
+        jobs.relearn(corpus, user)
+
+
+def undo_borrowing(entry: HistoryEntry) -> None:
+    corpus = Corpus.of(entry.project)
+    BorrowedModel.objects.filter(corpus=corpus).delete()
+    jobs.relearn(corpus, entry.user)
+
+
+def _apply(corpus: Corpus, user: User, chosen: dict[str, Any]) -> None:
+    before = current(corpus)
+    corpus.model_name, corpus.goal_percent = chosen["model_name"], chosen["goal_percent"]
+    corpus.conventions["decimal"] = chosen["decimal"]
+    corpus.save(update_fields=["model_name", "goal_percent", "conventions"])
+    if chosen["model_name"] != before["model_name"]:
+        jobs.relearn(corpus, user)
+    if chosen["decimal"] != before["decimal"]:
+        jobs.rebuild_rows(corpus, user)

@@ -1,0 +1,124 @@
+"""The corpus as a relation, with the same columns as `labelwright tag` writes, and as tagged ads."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import chain, islice
+
+from django.db.models import Q
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from annotation.engine.rows import Rule
+from annotation.engine.table import Table
+from annotation.engine.types import Prediction
+from annotation.models import DECIDED, Ad, Batch, Corpus
+from annotation.schema import Schema
+from labelwright.files.ads import types
+from labelwright.files.ads.writing import TAGGED_FORMATS
+from labelwright.files.values import ColumnType
+from labelwright.files.writers.columns import Column, distinct_names
+from labelwright.projects.models import Project
+from labelwright.relations.relation import Origin, Relation, Row
+
+_ADS_A_QUERY = 500
+
+
+def relations(project: Project) -> Sequence[Relation]:
+    corpus = Corpus.of(project)
+    return [AdRelation(corpus)] if corpus.size else []
+
+
+def file_ads(corpus: Corpus, *, everything: bool) -> Iterator[types.Ad]:
+    """The ads that people decided; with `everything`, the model's and the untouched ones too."""
+    schema = Schema(corpus)
+    ads = corpus.ads if everything else corpus.ads.filter(state__in=DECIDED)
+    for batch in ads.with_spans().in_batches(_ADS_A_QUERY):
+        yield from (_file_ad(ad, schema) for ad in batch)
+
+
+class AdRelation(Relation):
+    key = "ads"
+
+    def __init__(self, corpus: Corpus) -> None:
+        self.name = corpus.project.name
+        self.url = reverse("annotation:table", args=[corpus.project_id])
+        self._corpus = corpus
+        self._ads = corpus.ads.filter(Q(state__in=DECIDED) | Q(prediction__isnull=False))
+
+    def columns(self) -> Sequence[Column]:
+        table = self._table
+        kinds = [ColumnType.TEXT] * table.has_ids
+        for rule in table.rules.values():
+            kinds += [ColumnType.TEXT] if rule.type == "text" else [ColumnType(rule.type), ColumnType.TEXT]
+        kinds += [ColumnType.TEXT, ColumnType.NUMBER, *[ColumnType.TEXT] * (len(table.fields) + 2)]
+        names = distinct_names([*table.columns(), Column("tagged_by")])
+        return [Column(name, kind) for name, kind in zip(names, kinds, strict=True)]
+
+    def count(self) -> int:
+        return self._ads.count()
+
+    def rows(self, start: int = 0, stop: int | None = None) -> Iterator[Row]:
+        first = self._ads.order_by("number").values_list("number", flat=True)[start : start + 1].first()
+        if first is not None:
+            batches = self._ads.filter(number__gte=first).with_spans().in_batches(_ADS_A_QUERY)
+            yield from map(self._row, islice(chain.from_iterable(batches), stop and max(stop - start, 0)))
+
+    def remark(self) -> str:
+        decided, rows = self._corpus.count_decided(), self.count()
+        counts = {"people": decided, "model": rows - decided, "left": self._corpus.size - rows}
+        if counts["left"]:
+            return (
+                _("Rows by people: %(people)d. By the model: %(model)d. Ads with no row yet: %(left)d.")
+                % counts
+            )
+        return _("Rows by people: %(people)d. By the model: %(model)d.") % counts
+
+    def other_downloads(self) -> list[tuple[str, str]]:
+        return [
+            (
+                _("Tagged ads for %s") % each.title,
+                reverse("annotation:export", args=[self._corpus.project_id, key]),
+            )
+            for key, each in TAGGED_FORMATS.items()
+        ]
+
+    @cached_property
+    def _schema(self) -> Schema:
+        return Schema(self._corpus)
+
+    @cached_property
+    def _batches(self) -> dict[int, Batch]:
+        return (
+            self._corpus.batches.filter(state=Batch.State.DONE)
+            .select_related("upload")
+            .order_by("pk")
+            .in_bulk()
+        )
+
+    @cached_property
+    def _table(self) -> Table:
+        rules = {each.name: Rule(each.type, each.repeats) for each in self._schema.attributes}
+        fields = dict.fromkeys(name for batch in self._batches.values() for name in batch.field_names)
+        has_ids = any(batch.counts["has_ids"] for batch in self._batches.values())
+        return Table(rules, self._schema.conventions, has_ids, list(fields))
+
+    def _row(self, ad: Ad) -> Row:
+        item = _file_ad(ad, self._schema)
+        confidence = None if ad.is_decided else ad.prediction.confidence
+        values = self._table.row(item, Prediction(list(item.spans), [], confidence or 0))
+        if confidence is None:
+            values[-2 - len(self._table.fields)] = None
+        source = _("%(file)s, line %(line)d") % {
+            "file": self._batches[ad.batch_id].upload.name,
+            "line": ad.line,
+        }
+        approver = ad.tagging.person.username if ad.tagging and ad.is_decided else ""
+        origin = Origin(source, ad.is_decided, confidence, approver)
+        return Row([*values, "person" if ad.is_decided else "model"], origin)
+
+
+def _file_ad(ad: Ad, schema: Schema) -> types.Ad:
+    own_id, fields = ad.id_and_fields()
+    predicted = not ad.is_decided and hasattr(ad, "prediction")
+    spans = tuple(schema.named_spans(ad.row_spans()))
+    return types.Ad(ad.text, spans, ad.is_decided, predicted, id=own_id, fields=fields)

@@ -1,0 +1,41 @@
+from importlib.resources import files
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.urls import reverse
+
+from annotation import attributes, batches
+from annotation.models import Corpus
+from annotation.schema import Schema
+from labelwright.projects.models import Project
+from labelwright.projects.uploads import store_upload
+
+# In the language of the ads, whatever the interface's.
+_ATTRIBUTES = [
+    ("type", "text", "The kind of home: apartment, house, studio."),
+    ("district", "text", "The part of town, without “in” or “near”."),
+    ("bedrooms", "number", "The count is data; “bed”, “br” or “bedroom” is metadata."),
+    ("bathrooms", "number", "The count is data; “bath” or “ba” is metadata."),
+    ("rent", "number", "The amount is data; “Rent”, “$” and “per month” are metadata."),
+    ("deposit", "number", "The amount is data; “deposit” and “$” are metadata."),
+    ("area", "number", "The floor area is data; “sq ft” is metadata."),
+    ("available", "text", "The date or “now” is data; “Available” or “Move in” is metadata."),
+    ("phone", "text", "The whole number is data; “Call” or “Tel” is metadata."),
+    ("parking", "boolean", "Tag the word as metadata. A “no” before it is understood by itself."),
+    ("pets", "boolean", "Tag “pets” or “cats allowed” as metadata, and a “yes” or “no” after it as data."),
+    ("furnished", "boolean", "Tag the word as metadata."),
+    ("balcony", "boolean", "A balcony, deck or terrace, as metadata."),
+]
+
+
+def load_sample(project: Project, user: User) -> str:
+    corpus = Corpus.of(project)
+    with files("annotation.sample").joinpath("ads.jsonl").open("rb") as content:
+        upload = store_upload(project, user, "sample-ads.jsonl", content)
+    with transaction.atomic():
+        schema = Schema(corpus)
+        for name, kind, guideline in _ATTRIBUTES:
+            if not schema.named(name):
+                attributes.create(corpus, name, type=kind, guideline=guideline)
+        batches.confirm(corpus, user, corpus.batches.create(upload=upload, random=True))
+    return reverse("annotation:tag", args=[project.pk])

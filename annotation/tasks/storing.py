@@ -1,0 +1,135 @@
+"""Writes a file's ads to the database, beyond the corpus's size, where nobody sees them yet."""
+
+import hashlib
+import json
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db.models import OuterRef, Subquery
+from django.utils.translation import gettext as _
+
+from annotation.models import Ad, Batch, Corpus, Pick, Prediction, State, TaggedSpan, Tagging
+from annotation.saving import span_rows
+from annotation.schema import Schema
+from labelwright.errors import LabelwrightError
+from labelwright.files.ads import types
+from labelwright.learning.tokens import fold
+
+_LISTED_DUPLICATES = 50
+_ADS_A_QUERY = 500
+
+
+def digest_of(text: str) -> int:
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest()) >> 1
+
+
+class AdWriter:
+    """An ad that an earlier file brought, with the same text and no other id, is not added again.
+
+    Any other repeated text keeps its own row, with its id and fields, but is never queued.
+    """
+
+    def __init__(self, corpus: Corpus, batch: Batch, user: User) -> None:
+        self.counts = Counter[str]()
+        self.remarks: list[str] = []
+        self._corpus, self._batch, self._user = corpus, batch, user
+        self._schema = Schema(corpus)
+        self._attribute_named = cache(self._schema.named)
+        self._known_with_tags: dict[int, types.Ad] = {}
+
+    def write(self, items: Sequence[types.Ad]) -> None:
+        first, earlier = self._same_texts(items)
+        added = []
+        for item in items:
+            known = earlier[item.text]
+            if match := known.get(item.id) or (item.id is None and next(iter(known.values()), None)):
+                self.counts["known"] += 1
+                if item.tagged or item.fault:
+                    self._known_with_tags[match] = item
+                continue
+            ad = self._new_ad(item, first.get(item.text))
+            first.setdefault(item.text, ad.number)
+            added.append((ad, item))
+        Ad.objects.bulk_create(ad for ad, _item in added)
+        self._write_tags([(ad, item) for ad, item in added if item.tagged or item.fault])
+        Prediction.objects.bulk_create(
+            Prediction(ad=ad, spans=[[*span, None] for span in spans], values=self._values(ad, spans))
+            for ad, item in added
+            if item.predicted and not item.fault and (spans := self._spans(item))
+        )
+
+    def tag_known_ads(self) -> list[int]:
+        """Gives the file's tags to the earlier ads that nobody has touched, and returns their ids."""
+        ids, tagged = list(self._known_with_tags), []
+        for start in range(0, len(ids), _ADS_A_QUERY):
+            ads = list(
+                Ad.objects.filter(pk__in=ids[start : start + _ADS_A_QUERY], tagging=None).order_by("pk")
+            )
+            self._write_tags([(ad, self._known_with_tags[ad.pk]) for ad in ads])
+            Pick.objects.filter(ad__in=ads).delete()
+            tagged += [ad.pk for ad in ads]
+        self.counts["tagged_before"] = len(ids) - len(tagged)
+        return tagged
+
+    def _same_texts(self, items: Sequence[types.Ad]) -> tuple[dict[str, int], dict[str, dict[Any, int]]]:
+        """For each text: the number of the first ad with it, and the earlier files' ads by their own id."""
+        found = Ad.objects.filter(corpus=self._corpus, digest__in={digest_of(item.text) for item in items})
+        first = dict(found.filter(duplicate=False).values_list("text", "number"))
+        earlier: dict[str, dict[Any, int]] = defaultdict(dict)
+        # In Python, because SQLite would rather walk the index of numbers than that of digests.
+        for ad in found.only("text", "extras", "number") if self._corpus.size else []:
+            if ad.number <= self._corpus.size:
+                earlier[ad.text].setdefault(ad.id_and_fields()[0], ad.pk)
+        return first, earlier
+
+    def _new_ad(self, item: types.Ad, same_as: int | None) -> Ad:
+        self.counts.update(added=1, duplicates=same_as is not None)
+        if same_as and self.counts["duplicates"] <= _LISTED_DUPLICATES:
+            message = _("line %(line)d: The same text as ad %(number)d.")
+            self.remarks.append(message % {"line": item.line, "number": same_as})
+        has_extras = item.fields or item.id is not None
+        return Ad(
+            corpus=self._corpus,
+            batch=self._batch,
+            number=self._corpus.size + self.counts["added"],
+            line=item.line,
+            digest=digest_of(item.text),
+            duplicate=same_as is not None,
+            text=item.text,
+            folded_text=fold(item.text),
+            extras=json.dumps([item.id, item.fields], ensure_ascii=False) if has_extras else "",
+        )
+
+    def _write_tags(self, pairs: list[tuple[Ad, types.Ad]]) -> None:
+        """An ad whose tags are unsound comes in flagged, with the reason as its note."""
+        taggings = []
+        for ad, item in pairs:
+            spans = self._spans(item)
+            state = State.FLAGGED if item.fault else State.TAGGED if spans else State.EMPTY
+            self.counts["flagged" if item.fault else "tagged"] += 1
+            tagging = Tagging(ad=ad, person=self._user, state=state, note=item.fault, batch=self._batch)
+            tagging.random, tagging.values = self._batch.random, self._values(ad, spans)
+            taggings.append((tagging, spans))
+        Tagging.objects.bulk_create(tagging for tagging, _spans in taggings)
+        TaggedSpan.objects.bulk_create(row for pair in taggings for row in span_rows(*pair))
+        own = Tagging.objects.filter(ad=OuterRef("pk"), person=self._user)
+        Ad.objects.filter(pk__in=[ad.pk for ad, _item in pairs]).update(
+            tagging=Subquery(own.values("pk")), state=Subquery(own.values("state")), revision=1
+        )
+
+    def _spans(self, item: types.Ad) -> list[list[Any]]:
+        """Of spans that overlap, the first."""
+        kept: list[list[Any]] = []
+        for span in item.spans:
+            attribute = self._attribute_named(span.attribute)
+            if attribute is None:
+                raise LabelwrightError(_("“%s” was renamed or removed during the import.") % span.attribute)
+            if not kept or kept[-1][1] <= span.start:
+                kept.append([span.start, span.end, attribute.pk, span.meta])
+        return kept
+
+    def _values(self, ad: Ad, spans: list[list[Any]]) -> dict[str, str | float]:
+        return self._schema.filter_values(ad.text, spans)

@@ -1,0 +1,130 @@
+"""The files of ads: upload, preview, and what each brought."""
+
+import io
+from typing import IO, Any
+
+from django.contrib import messages
+from django.contrib.humanize.templatetags.humanize import intcomma
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_GET, require_POST
+
+from annotation import batches, jobs
+from annotation.forms import ReadingForm
+from annotation.models import Batch, Corpus
+from annotation.sample.loading import load_sample
+from annotation.views.lookup import get_corpus
+from labelwright.errors import LabelwrightError
+from labelwright.files.ads.types import Ad, Options
+from labelwright.files.errors import UnreadableFile
+from labelwright.projects.models import Project
+from labelwright.web.requests import Request
+
+_ADS_SHOWN = 6
+_CHARACTERS_SHOWN = 400
+
+
+def summary(project: Project) -> str:
+    corpus = Corpus.of(project)
+    if not corpus.size:
+        return _("No ads yet")
+    counts = {"ads": corpus.size, "done": corpus.count_decided(), "goal": corpus.goal}
+    return _("%(ads)s ads · %(done)s of %(goal)s tagged") % {name: intcomma(n) for name, n in counts.items()}
+
+
+@require_GET
+def index(request: Request, project_id: int) -> HttpResponse:
+    corpus = get_corpus(request, project_id)
+    job = jobs.latest(corpus, jobs.IMPORT)
+    corpus = Corpus.of(corpus.project)  # After the job, so that one that has just ended has left its ads.
+    files = corpus.batches.exclude(state=Batch.State.DISCARDED).select_related("upload").order_by("-pk")
+    context = {"project": corpus.project, "corpus": corpus, "job": job, "batches": files}
+    return render(request, "annotation/ads.html" + ("#files" if request.htmx else ""), context)
+
+
+@require_POST
+def upload(request: Request, project_id: int) -> HttpResponse:
+    corpus = get_corpus(request, project_id)
+    files: list[tuple[str, IO[bytes]]] = [(file.name or "", file) for file in request.FILES.getlist("files")]
+    if request.POST.get("pasted", "").strip():
+        files.append((_("Pasted ads"), io.BytesIO(request.POST["pasted"].encode("utf-8", "replace"))))
+    if not files:
+        raise LabelwrightError(_("Choose a file, or paste some ads."))
+    for name, content in files:
+        try:
+            batches.add(corpus, request.user, name, content)
+        except UnreadableFile as error:
+            messages.error(request, f"{name}: {error}")
+    return redirect("annotation:preview", project_id)
+
+
+@require_POST
+def add_sample(request: Request, project_id: int) -> HttpResponse:
+    return redirect(load_sample(get_corpus(request, project_id).project, request.user))
+
+
+@require_GET
+def preview(request: Request, project_id: int) -> HttpResponse:
+    corpus = get_corpus(request, project_id)
+    previews = [_preview_context(batch) for batch in _in_preview(corpus)]
+    if not previews:
+        return redirect("annotation:ads", project_id)
+    return render(request, "annotation/preview.html", {"project": corpus.project, "previews": previews})
+
+
+@require_POST
+def set_options(request: Request, project_id: int, batch_id: int) -> HttpResponse:
+    corpus = get_corpus(request, project_id)
+    batch, form = get_object_or_404(corpus.batches, pk=batch_id), ReadingForm(request.POST)
+    batches.set_options(batch, form.reading_options(), random=form.cleaned_data["random"])
+    context = {"project": corpus.project, "item": _preview_context(batch)}
+    return render(request, "annotation/preview.html#file", context)
+
+
+@require_POST
+def accept(request: Request, project_id: int) -> HttpResponse:
+    corpus = get_corpus(request, project_id)
+    for batch in _in_preview(corpus):
+        if error := batches.preview(batch).error:
+            messages.error(request, f"{batch.upload.name}: {error}")
+        else:
+            batches.confirm(corpus, request.user, batch)
+    return redirect("annotation:preview", project_id)
+
+
+@require_POST
+def preview_again(request: Request, project_id: int, batch_id: int) -> HttpResponse:
+    batches.preview_again(get_object_or_404(get_corpus(request, project_id).batches, pk=batch_id))
+    return redirect("annotation:preview", project_id)
+
+
+@require_POST
+def discard(request: Request, project_id: int, batch_id: int) -> HttpResponse:
+    corpus = get_corpus(request, project_id)
+    batches.discard(corpus, get_object_or_404(corpus.batches, pk=batch_id))
+    return redirect("annotation:preview", project_id)
+
+
+def _in_preview(corpus: Corpus) -> list[Batch]:
+    return list(corpus.batches.filter(state=Batch.State.PREVIEW).select_related("upload").order_by("pk"))
+
+
+def _preview_context(batch: Batch) -> dict[str, Any]:
+    preview = batches.preview(batch)
+    form = ReadingForm(source=preview.source, chosen=Options(**batch.options), auto_id=f"file-{batch.pk}-%s")
+    form.initial["random"] = batch.random
+    if not any(ad.tagged for ad in preview.ads):
+        del form.fields["random"]
+    ads = [(ad, _pieces(ad)) for ad in preview.ads[:_ADS_SHOWN]]
+    return {"batch": batch, "preview": preview, "form": form, "ads": ads}
+
+
+def _pieces(ad: Ad) -> list[tuple[str, str]]:
+    """The ad's opening, cut at its spans: each piece with its label, if it has one."""
+    pieces, at = [], 0
+    for span in ad.spans:
+        if at <= span.start and span.end <= _CHARACTERS_SHOWN:
+            pieces += [(ad.text[at : span.start], ""), (ad.text[span.start : span.end], span.label)]
+            at = span.end
+    return [*pieces, (ad.text[at:_CHARACTERS_SHOWN] + "…" * (len(ad.text) > _CHARACTERS_SHOWN), "")]

@@ -1,0 +1,60 @@
+"""The page that answers "can I stop?"."""
+
+from typing import Any
+
+from django.http import FileResponse, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_GET, require_POST
+
+from annotation import jobs, reports
+from annotation.engine.quality import MIN_ADS
+from annotation.models import BorrowedModel, Report
+from annotation.schema import Schema
+from annotation.views.lookup import get_corpus
+from labelwright.errors import LabelwrightError
+from labelwright.files.values import ColumnType
+from labelwright.files.writers import WRITERS, Column
+from labelwright.projects.models import Role
+from labelwright.web.downloads import file_download
+from labelwright.web.requests import Request
+
+
+@require_GET
+def page(request: Request, project_id: int) -> HttpResponse:
+    corpus = get_corpus(request, project_id, Role.ANNOTATOR)
+    context: dict[str, Any] = {
+        "project": corpus.project,
+        "corpus": corpus,
+        "job": jobs.latest(corpus, jobs.MEASURE),
+        "tagged": corpus.count_decided(),
+        "fewest": MIN_ADS,
+        "is_borrowed": BorrowedModel.objects.filter(corpus=corpus).exists(),
+    }
+    if report := Report.objects.filter(corpus=corpus).first():
+        schema = Schema(corpus)
+        context |= reports.findings(report, corpus, schema)
+        context |= {"report": report, "verdict": reports.verdict(report), "chart": reports.chart(report)}
+    return render(request, "annotation/quality.html" + ("#report" if request.htmx else ""), context)
+
+
+@require_POST
+def measure(request: Request, project_id: int) -> HttpResponse:
+    corpus = get_corpus(request, project_id, Role.ANNOTATOR)
+    if corpus.count_decided() < MIN_ADS:
+        raise LabelwrightError(_("Tag at least %d ads to see how good the model is.") % MIN_ADS)
+    jobs.start(corpus, request.user, jobs.MEASURE)
+    return redirect("annotation:quality", project_id)
+
+
+@require_GET
+def words(request: Request, project_id: int) -> FileResponse:
+    corpus = get_corpus(request, project_id)
+    learnt = reports.learnt_words(corpus, Schema(corpus))
+    rows = [(attribute.name, *pair) for attribute, pairs in learnt for pair in pairs]
+    columns = [Column("attribute"), Column("words"), Column("count", ColumnType.INTEGER)]
+    writer = WRITERS["safe-csv"]
+    name = _("%s, metadata words") % corpus.project.name
+    return file_download(
+        name, writer.extension, writer.media_type, lambda out: writer.write(out, columns, rows)
+    )

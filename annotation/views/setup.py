@@ -1,0 +1,52 @@
+"""The corpus's settings, and the use of another project's model."""
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_GET, require_POST
+
+from annotation import jobs, preferences
+from annotation.forms import BorrowForm, SettingsForm
+from annotation.models import BorrowedModel
+from annotation.views.lookup import get_corpus
+from labelwright.errors import LabelwrightError
+from labelwright.jobs import queue
+from labelwright.web.forms import cleaned
+from labelwright.web.requests import Request
+
+
+@require_GET
+def page(request: Request, project_id: int) -> HttpResponse:
+    corpus = get_corpus(request, project_id)
+    context = {
+        "project": corpus.project,
+        "job": jobs.latest(corpus, jobs.BORROW),
+        "form": SettingsForm(initial=preferences.current(corpus)),
+        "borrow_form": BorrowForm(None, request.user, corpus),
+        "borrowed": BorrowedModel.objects.filter(corpus=corpus).defer("content").first(),
+    }
+    return render(request, "annotation/setup.html" + ("#borrowing" if request.htmx else ""), context)
+
+
+@require_POST
+def change(request: Request, project_id: int) -> HttpResponse:
+    preferences.change(get_corpus(request, project_id), request.user, cleaned(SettingsForm(request.POST)))
+    messages.success(request, _("Saved."))
+    return redirect("annotation:setup", project_id)
+
+
+@require_POST
+def borrow(request: Request, project_id: int) -> HttpResponse:
+    corpus = get_corpus(request, project_id)
+    source = cleaned(BorrowForm(request.POST, request.user, corpus))["project"]
+    if not corpus.size:
+        raise LabelwrightError(_("Add the ads first, so that the model has something to extract."))
+    queue.start(corpus.project, request.user, jobs.BORROW.key, arguments={"project": source.pk})
+    return redirect("annotation:setup", project_id)
+
+
+@require_POST
+def use_own_model(request: Request, project_id: int) -> HttpResponse:
+    preferences.use_own_model(get_corpus(request, project_id), request.user)
+    return redirect("annotation:setup", project_id)

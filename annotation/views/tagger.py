@@ -1,0 +1,125 @@
+"""The tagger's page, and the JSON requests of its script."""
+
+import json
+from typing import Any
+
+from django import forms
+from django.http import HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.csrf import ensure_csrf_cookie
+from django.views.decorators.http import require_GET, require_POST
+from django_htmx.http import HttpResponseClientRefresh
+
+from annotation import attributes, jobs, payloads, saving
+from annotation.forms import AdForm, NewAttributeForm, SaveForm, SpansForm
+from annotation.models import Corpus
+from annotation.schema import Schema
+from annotation.views.lookup import get_corpus
+from labelwright.errors import LabelwrightError
+from labelwright.projects.models import Role
+from labelwright.web.forms import cleaned
+from labelwright.web.requests import Request
+
+_REQUESTS = ("news", "ad", "row", "save", "attribute")
+_PAGES_TO_RETURN_TO = ("table", "quality")
+
+
+@require_GET
+@ensure_csrf_cookie
+def page(request: Request, project_id: int) -> HttpResponse:
+    corpus = get_corpus(request, project_id, Role.ANNOTATOR)
+    if request.htmx:  # The import that the empty page was waiting for has ended.
+        return HttpResponseClientRefresh()
+    if not corpus.size:
+        return _without_ads(request, corpus)
+    context = {"project": corpus.project, "start": _start(request, corpus)}
+    return render(request, "annotation/tagger.html", context)
+
+
+@require_POST
+def news(request: Request, project_id: int) -> HttpResponse:
+    return JsonResponse(payloads.news(get_corpus(request, project_id, Role.ANNOTATOR), request.user))
+
+
+@require_POST
+def ad(request: Request, project_id: int) -> HttpResponse:
+    corpus = get_corpus(request, project_id, Role.ANNOTATOR)
+    return JsonResponse(_ad_payload(corpus, _posted(request, AdForm)["ad"]))
+
+
+@require_POST
+def row(request: Request, project_id: int) -> HttpResponse:
+    corpus = get_corpus(request, project_id, Role.ANNOTATOR)
+    posted, schema = _posted(request, SpansForm), Schema(corpus)
+    text = saving.find_ad(corpus, posted["ad"]).text
+    saving.check_spans(posted["spans"], text, schema)
+    return JsonResponse({"row": payloads.row_payload(text, posted["spans"], schema)})
+
+
+@require_POST
+def save(request: Request, project_id: int) -> HttpResponse:
+    corpus = get_corpus(request, project_id, Role.ANNOTATOR)
+    posted = _posted(request, SaveForm)
+    ad_id = posted.pop("ad")
+    try:
+        saving.save(corpus, request.user, ad_id, saving.Decision(**posted))
+    except saving.Conflict:
+        return JsonResponse({"theirs": _ad_payload(corpus, ad_id)}, status=409)
+    return JsonResponse(payloads.news(corpus, request.user))
+
+
+@require_POST
+def attribute(request: Request, project_id: int) -> HttpResponse:
+    corpus = get_corpus(request, project_id, Role.ANNOTATOR)
+    posted = _posted(request, NewAttributeForm)
+    # A colleague may have just added it.
+    found = Schema(corpus).named(posted["name"])
+    if not found or found.name.casefold() != posted["name"].casefold():
+        found = attributes.add(corpus, request.user, **posted)
+    return JsonResponse({"id": found.pk, **payloads.attributes_payload(Schema(corpus))})
+
+
+def _posted(request: Request, form: type[forms.Form]) -> dict[str, Any]:
+    try:
+        data = json.loads(request.body)
+        json.dumps(data, ensure_ascii=False).encode()  # Half a character could not be stored.
+    except (ValueError, RecursionError):
+        data = None
+    if not isinstance(data, dict):
+        raise LabelwrightError(_("The request was not understood. Reload the page."))
+    return cleaned(form(data))
+
+
+def _ad_payload(corpus: Corpus, ad_id: int) -> dict[str, Any]:
+    found = saving.find_ad(corpus, ad_id)
+    suggestions = corpus.picks.filter(ad=found).values_list("suggestions", flat=True).first()
+    return payloads.ad_payload(found, Schema(corpus), suggestions)
+
+
+def _without_ads(request: Request, corpus: Corpus) -> HttpResponse:
+    job = jobs.latest(corpus, jobs.IMPORT)
+    if Corpus.of(corpus.project).size:
+        return redirect(request.get_full_path())
+    if not (job and job.is_active) and corpus.project.role != Role.ANNOTATOR:
+        return redirect("annotation:ads", corpus.project_id)
+    return render(request, "annotation/no_ads.html", {"project": corpus.project, "job": job})
+
+
+def _start(request: Request, corpus: Corpus) -> dict[str, Any]:
+    project, asked = corpus.project, AdForm(request.GET)
+    is_there = asked.is_valid() and corpus.ads.filter(pk=asked.cleaned_data["ad"]).exists()
+    back, _mark, query = request.GET.get("from", "").partition("?")
+    return_to = (
+        f"{reverse(f'annotation:{back}', args=[project.pk])}?{query}" if back in _PAGES_TO_RETURN_TO else ""
+    )
+    return {
+        "news": payloads.news(corpus, request.user),
+        "ad": _ad_payload(corpus, asked.cleaned_data["ad"]) if is_there else None,
+        "trail": payloads.trail(corpus, request.user),
+        "return_to": return_to,
+        "urls": {name: reverse(f"annotation:tag_{name}", args=[project.pk]) for name in _REQUESTS},
+        # Another installation on this address may use the same ids, but not the same moment of creation.
+        "storage": f"labelwright:{project.created_at.timestamp()}:{project.pk}:{request.user.pk}:",
+    }

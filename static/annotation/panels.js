@@ -1,0 +1,57 @@
+// What is shown around the ad: its heading, its row, what is under the cursor, and the progress.
+
+import { byId, element, phrase } from "./dom.js";
+import { isSuggestion } from "./editor.js";
+
+const number = (value) => value.toLocaleString(document.documentElement.lang);
+
+export function showAd(ad) {
+  byId("tagging").hidden = !ad;
+  byId("ad-title").textContent = ad ? phrase("ad", { number: number(ad.number) }) : "";
+  byId("ad-state").hidden = !ad || ad.state === "new";
+  if (!ad) return;
+  byId("ad-state").textContent = phrase(`state-${ad.state}`);
+  byId("ad-note").hidden = !ad.note;
+  byId("ad-note").textContent = ad.note;
+  byId("ad-fields").textContent = ad.fields;
+  showRow(ad.row ?? []);
+}
+
+export function showRow(cells) {
+  const shown = cells.map(({ name, colour, value, raw, unread }) => {
+    const cell = element("div", `cell colour-${colour}`, element("dt", "", name), element("dd", "", value));
+    cell.title = raw;
+    if (unread) cell.lastChild.append(element("small", "", phrase("unread")));
+    return cell;
+  });
+  byId("row").replaceChildren(...shown);
+  byId("row-empty").hidden = cells.length > 0;
+}
+
+/** Says in words what colour and line style show, and gives the attribute's guideline. */
+export function showCursor(editor, attributes) {
+  const [span] = editor.targets;
+  const words = editor.textOf(span ?? editor.selection);
+  const parts = [element("q", "clip", words)];
+  if (span) parts.push(element("span", "strong", attributes.describe(span)), attributes.get(span.attribute).guideline ?? "");
+  else if (!attributes.list.length) parts.push(phrase("first-attribute"));
+  byId("cursor").replaceChildren(...parts);
+  byId("save-caption").textContent = phrase(editor.spans.some(isSuggestion) ? "accept-and-save" : "save");
+  byId("no-attributes").hidden = attributes.list.length > 0;
+}
+
+export function showProgress({ done, goal, quality, model }) {
+  byId("progress-text").textContent = phrase("progress", { done: number(done), goal: number(goal) });
+  Object.assign(byId("progress"), { max: Math.max(goal, 1), value: done });
+  byId("goal-reached").hidden = done < goal;
+  byId("quality").textContent = quality;
+  byId("model-state").textContent = model;
+}
+
+export function showSaving(outbox) {
+  const count = outbox.waiting.length;
+  const held = count > 0 && outbox.trouble;
+  byId("held").hidden = !held;
+  if (held) byId("held").textContent = `${outbox.trouble.message} ${phrase("held", { count })}`;
+  byId("saving").textContent = phrase(count ? "saving" : "saved");
+}

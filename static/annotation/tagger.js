@@ -1,0 +1,174 @@
+// The tagger page: one ad at a time, with the next ones already loaded and saves sent behind the scenes.
+
+import { toast } from "../labelwright/toasts.js";
+import { Attributes } from "./attributes.js";
+import { askWhichToKeep } from "./dialogs.js";
+import { byId, phrase } from "./dom.js";
+import { Editor } from "./editor.js";
+import { Outbox } from "./outbox.js";
+import * as panels from "./panels.js";
+import { Queue } from "./queue.js";
+import { Server } from "./server.js";
+import { Drafts } from "./shelf.js";
+import { TextView } from "./text-view.js";
+
+const WHILE_TRAINING_MS = 1000;
+const OTHERWISE_MS = 60_000;
+
+export class Tagger {
+  editor = null;
+  #rowIsFor = null;
+  #refresh = null;
+  #exhausted = false;
+  #leaving = false;
+
+  constructor(start) {
+    this.returnTo = start.return_to;
+    this.server = new Server(start.urls);
+    this.drafts = new Drafts(start.storage);
+    this.queue = new Queue(this.server, start.trail);
+    this.attributes = new Attributes(byId("attributes"), (attribute, meta) => this.tag(attribute, meta));
+    this.view = new TextView(byId("ad-text"), this.attributes);
+    this.outbox = new Outbox(start.storage, this.server, {
+      changed: () => this.#outboxChanged(),
+      saved: (_save, news) => this.hear(news),
+      refused: (save, error) => this.#keepAsDraft(save, error),
+      conflict: (save, theirs) => this.#settle(save, theirs),
+    });
+    const unsent = new Set(this.outbox.waiting.map((save) => save.ad));
+    for (const id of unsent) this.queue.finish(id);
+    this.attributes.update(start.news);
+    if (start.ad && !unsent.has(start.ad.id)) this.open(start.ad, Object.fromEntries(new URLSearchParams(location.search)));
+    this.hear(start.news);
+    this.outbox.send();
+  }
+
+  open(ad, place = {}) {
+    this.editor = ad ? new Editor(ad, this.drafts.get(ad.id)) : null;
+    this.#rowIsFor = ad?.row && ad.spans;
+    panels.showAd(ad);
+    byId("finished").hidden = Boolean(ad) || !this.#exhausted;
+    byId("loading").hidden = Boolean(ad) || this.#exhausted;
+    // A reload comes back to this ad, whatever another tab has done to the queue.
+    const address = new URL(location);
+    for (const name of ["ad", "at", "attribute"]) address.searchParams.delete(name);
+    if (ad) address.searchParams.set("ad", ad.id);
+    history.replaceState(null, "", address);
+    if (!ad) return;
+    this.editor.moveToPlace(place);
+    if (!document.querySelector("dialog[open]")) this.view.root.focus({ preventScroll: true });
+    this.changed();
+  }
+
+  /** Call it after anything that the person does to the ad. */
+  changed() {
+    const { editor } = this;
+    if (!editor) return;
+    this.view.show(editor);
+    this.view.reveal(editor.focus);
+    panels.showCursor(editor, this.attributes);
+    if (editor.changed) this.drafts.set(editor.ad.id, editor.draft);
+    else this.drafts.remove(editor.ad.id);
+    if (editor.spans !== this.#rowIsFor) this.#fetchRow(editor);
+  }
+
+  tag(attribute, meta) {
+    this.editor?.tag(attribute.id, meta);
+    this.view.root.focus({ preventScroll: true });
+    this.changed();
+  }
+
+  /** Saves the ad in this state and shows the next, without waiting for the server. */
+  finish(state) {
+    const { ad, base, note } = this.editor;
+    const spans = this.editor.spansToSave(state);
+    const save = { ad: ad.id, base, state, spans, note: state === "flagged" ? note : "" };
+    const revision = this.outbox.add(save);
+    this.drafts.remove(ad.id);
+    const shown = state === "skipped" || state === "flagged" ? this.editor.spans : spans;
+    this.queue.finish(ad.id, { ...ad, state, spans: shown, note: save.note, revision, row: null });
+    this.#goOn();
+  }
+
+  /** Passing over an ad that was saved before leaves it as it is. */
+  skip() {
+    if (this.editor.ad.state === "new") this.finish("skipped");
+    else this.#goOn();
+  }
+
+  #goOn() {
+    this.#leaving = Boolean(this.returnTo);
+    this.open(this.#leaving ? null : this.queue.next());
+    this.#outboxChanged();
+  }
+
+  async goBack() {
+    const previous = await this.queue.previous(this.editor?.ad);
+    if (previous) this.open(previous);
+    else toast(phrase("no-previous"));
+  }
+
+  async createAttribute(name, type) {
+    const reply = await this.server.post("attribute", { name, type });
+    this.attributes.update(reply);
+    return this.attributes.get(reply.id);
+  }
+
+  /** Takes in what the server says of the queue, the attributes and the progress. */
+  hear(news) {
+    this.attributes.update(news);
+    this.queue.update(news.upcoming);
+    this.#exhausted = news.upcoming.length === 0;
+    panels.showProgress(news);
+    const { editor } = this;
+    const fresh = editor && this.queue.latest(editor.ad.id);
+    if (!editor && !this.#leaving) this.open(this.queue.next());
+    // Suggestions that the person may have read are never swapped under them.
+    else if (fresh?.spans.length && editor.isUntouched && !editor.spans.length) this.open(fresh);
+    else if (editor) this.view.show(editor);
+    this.#refreshIn(news.training ? WHILE_TRAINING_MS : OTHERWISE_MS);
+  }
+
+  async refresh() {
+    this.#refreshIn(5 * WHILE_TRAINING_MS);
+    if (document.hidden || this.outbox.waiting.length) return;
+    const news = await this.server.post("news").catch(() => null);
+    if (news) this.hear(news);
+  }
+
+  #refreshIn(delay) {
+    clearTimeout(this.#refresh);
+    this.#refresh = setTimeout(() => this.refresh(), delay);
+  }
+
+  async #fetchRow(editor) {
+    const spans = (this.#rowIsFor = editor.spans);
+    const reply = await this.server.post("row", { ad: editor.ad.id, spans: editor.finalSpans }).catch(() => null);
+    if (this.editor !== editor || editor.spans !== spans) return;
+    if (reply) panels.showRow(reply.row);
+    byId("row").classList.toggle("stale", !reply);
+    if (!reply) this.#rowIsFor = null;
+  }
+
+  #outboxChanged() {
+    panels.showSaving(this.outbox);
+    if (this.#leaving && !this.outbox.waiting.length) location.assign(this.returnTo);
+  }
+
+  async #settle(save, theirs) {
+    const keepMine = await askWhichToKeep(save, theirs, this.attributes);
+    if (keepMine) return true;
+    this.queue.finish(save.ad, theirs);
+    if (this.editor?.ad.id === save.ad && !this.editor.changed) this.open(theirs);
+    this.#refreshIn(0);
+    return false;
+  }
+
+  #keepAsDraft({ ad, spans, note, base }, error) {
+    this.drafts.set(ad, { spans, note, base });
+    this.queue.reopen(ad);
+    this.#leaving = false;
+    this.#refreshIn(0);
+    toast(error.message, "error");
+  }
+}
