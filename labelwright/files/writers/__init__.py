@@ -1,29 +1,63 @@
-"""Streams typed rows out as CSV, XLSX or JSONL."""
+"""Streams typed rows out in each format."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import BinaryIO
 
 from labelwright.files.writers.columns import Column, Columns, Rows
+from labelwright.files.writers.parquet import write_parquet
 from labelwright.files.writers.plain import write_csv, write_jsonl, write_safe_csv
+from labelwright.files.writers.sql import write_postgres_script, write_sqlite
+from labelwright.files.writers.strict import StrictTable, strict_table
 from labelwright.files.writers.xlsx import write_xlsx
 
 __all__ = ["WRITERS", "Column", "Writer"]
 
 
 @dataclass(frozen=True)
-class Writer:
+class Writer(ABC):
     title: str
     extension: str
     media_type: str
-    write: Callable[[BinaryIO, Columns, Rows], None]
+
+    @abstractmethod
+    def write(self, out: BinaryIO, columns: Columns, rows: Rows, name: str = "") -> list[str]:
+        """Returns what the user should be told about the file. SQL names its table after `name`."""
+
+
+@dataclass(frozen=True)
+class _CellWriter(Writer):
+    """Each cell has a type of its own."""
+
+    function: Callable[[BinaryIO, Columns, Rows], None]
+
+    def write(self, out: BinaryIO, columns: Columns, rows: Rows, name: str = "") -> list[str]:
+        self.function(out, columns, rows)
+        return []
+
+
+@dataclass(frozen=True)
+class _ColumnWriter(Writer):
+    """Each column has one type."""
+
+    function: Callable[[BinaryIO, StrictTable, str], None]
+    doubles: bool = False
+
+    def write(self, out: BinaryIO, columns: Columns, rows: Rows, name: str = "") -> list[str]:
+        with strict_table(columns, rows, doubles=self.doubles) as table:
+            self.function(out, table, name)
+        return list(table.notices().values())
 
 
 _CSV = "text/csv; charset=utf-8"
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
-WRITERS = {
-    "csv": Writer("CSV", "csv", _CSV, write_csv),
-    "safe-csv": Writer("CSV for spreadsheets", "csv", _CSV, write_safe_csv),
-    "xlsx": Writer("Excel workbook", "xlsx", _XLSX, write_xlsx),
-    "jsonl": Writer("JSON Lines", "jsonl", "application/jsonl; charset=utf-8", write_jsonl),
+WRITERS: dict[str, Writer] = {
+    "csv": _CellWriter("CSV", "csv", _CSV, write_csv),
+    "safe-csv": _CellWriter("CSV for spreadsheets", "csv", _CSV, write_safe_csv),
+    "xlsx": _CellWriter("Excel workbook", "xlsx", _XLSX, write_xlsx),
+    "jsonl": _CellWriter("JSON Lines", "jsonl", "application/jsonl; charset=utf-8", write_jsonl),
+    "parquet": _ColumnWriter("Parquet", "parquet", "application/vnd.apache.parquet", write_parquet, True),
+    "sqlite": _ColumnWriter("SQLite database", "sqlite", "application/vnd.sqlite3", write_sqlite, True),
+    "sql": _ColumnWriter("PostgreSQL script", "sql", "application/sql", write_postgres_script),
 }

@@ -1,6 +1,6 @@
 """What every writer is given."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -15,6 +15,9 @@ class Column(NamedTuple):
 Columns = Sequence[Column]
 # A value is written by its own type, so text that could not be parsed survives in a typed column.
 Rows = Iterable[Sequence[Value]]
+
+_BYTES_A_BATCH = 1_000_000
+_BYTES_A_CELL = 50
 
 
 def as_text(value: Value) -> str:
@@ -37,3 +40,16 @@ def distinct_names(columns: Columns) -> list[str]:
             name = f"{stem}_{repeat}"
         names[name.casefold()] = name
     return list(names.values())
+
+
+def batches(rows: Rows) -> Iterator[list[Sequence[Value]]]:
+    """Measured in bytes, so that memory is the same for long cells, wide rows and short ones."""
+    batch, size = [], 0
+    for row in rows:
+        batch.append(row)
+        size += _BYTES_A_CELL * len(row) + sum([len(value) for value in row if type(value) is str])
+        if size >= _BYTES_A_BATCH:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

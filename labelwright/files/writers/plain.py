@@ -5,13 +5,13 @@ import csv
 import io
 import json
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
-from itertools import chain, islice
+from itertools import chain
 from typing import BinaryIO
 
 from labelwright.files.values import Value
-from labelwright.files.writers.columns import Columns, Rows, as_text, distinct_names
+from labelwright.files.writers.columns import Columns, Rows, as_text, batches, distinct_names
 
 _FORMULA = re.compile(r"[\t\r\n]|\s*[-=+@＝＋－＠]")
 _NEGATIVE_NUMBER = re.compile(r"-[0-9]+(?:[.,][0-9]+)*")
@@ -31,7 +31,7 @@ def write_safe_csv(out: BinaryIO, columns: Columns, rows: Rows) -> None:
 
 def write_jsonl(out: BinaryIO, columns: Columns, rows: Rows) -> None:
     keys = [f"{_json_string(name)}: " for name in distinct_names(columns)]
-    for batch in _batches(rows):
+    for batch in batches(rows):
         objects = (
             ", ".join(
                 [key + _as_json(value) for key, value in zip(keys, _padded(row, len(keys)), strict=True)]
@@ -46,7 +46,7 @@ def write_jsonl(out: BinaryIO, columns: Columns, rows: Rows) -> None:
 
 
 def _write_csv(out: BinaryIO, columns: Columns, rows: Rows, show_text: Callable[[str], str]) -> None:
-    for batch in _batches(chain([[column.name for column in columns]], rows)):
+    for batch in batches(chain([[column.name for column in columns]], rows)):
         text = io.StringIO()
         csv.writer(text).writerows(
             [
@@ -56,12 +56,6 @@ def _write_csv(out: BinaryIO, columns: Columns, rows: Rows, show_text: Callable[
             for row in batch
         )
         out.write(text.getvalue().encode())
-
-
-def _batches(rows: Rows) -> Iterator[list[Sequence[Value]]]:
-    remaining = iter(rows)
-    while batch := list(islice(remaining, 200)):
-        yield batch
 
 
 def _padded(row: Sequence[Value], width: int) -> Sequence[Value]:

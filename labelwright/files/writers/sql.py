@@ -1,0 +1,120 @@
+"""A SQLite database, and a script for PostgreSQL."""
+
+import re
+import shutil
+import sqlite3
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import BinaryIO
+
+from labelwright.errors import LabelwrightError
+from labelwright.files.values import ColumnType
+from labelwright.files.writers.columns import Columns
+from labelwright.files.writers.strict import Cells, StrictTable
+
+_POSTGRES_TYPES = {
+    ColumnType.TEXT: "text",
+    ColumnType.INTEGER: "bigint",
+    ColumnType.NUMBER: "numeric",
+    ColumnType.BOOLEAN: "boolean",
+    ColumnType.DATE: "date",
+}
+_SQLITE_TYPES = {
+    ColumnType.TEXT: "TEXT",
+    ColumnType.INTEGER: "INTEGER",
+    ColumnType.NUMBER: "REAL",
+    ColumnType.BOOLEAN: "BOOLEAN",
+    ColumnType.DATE: "DATE",
+}
+_SQLITE_VALUES: dict[ColumnType, Callable[[str], object]] = {
+    ColumnType.INTEGER: int,
+    ColumnType.NUMBER: float,
+    ColumnType.BOOLEAN: "true".__eq__,
+}
+_LONGEST_POSTGRES_NAME = 63
+_POSTGRES_SYSTEM_COLUMNS = {"tableoid", "xmin", "cmin", "xmax", "cmax", "ctid"}
+_ESCAPES = str.maketrans({"\\": "\\\\", "\r": "\\r", "\n": "\\n", "\x1a": "\\x1a"})
+_NEEDS_ESCAPES = re.compile(r"[\\\r\n\x1a]")
+
+
+def table_name(title: str) -> str:
+    """A name that SQL needs no quotes for: "Used cars (2024)" becomes "used_cars_2024"."""
+    name = "_".join(re.findall(r"[^\W_]+", title.lower())) or "data"
+    if name[0].isdigit() or name.startswith(("sqlite_", "pg_")):
+        name = f"table_{name}"
+    return name.encode()[:_LONGEST_POSTGRES_NAME].decode(errors="ignore")
+
+
+def quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def check_postgres_name(name: str) -> None:
+    """PostgreSQL would cut a long name short without a word."""
+    if len(name.encode()) > _LONGEST_POSTGRES_NAME:
+        raise LabelwrightError(
+            f"PostgreSQL allows {_LONGEST_POSTGRES_NAME} bytes in a name, and “{name}” has more. Rename it."
+        )
+
+
+def postgres_definitions(columns: Columns) -> str:
+    """What stands in the brackets of CREATE TABLE."""
+    _check_width("PostgreSQL", columns, 1600)
+    for column in columns:
+        check_postgres_name(column.name)
+        if column.name in _POSTGRES_SYSTEM_COLUMNS:
+            raise LabelwrightError(f"PostgreSQL keeps the column name “{column.name}” for itself. Rename it.")
+    return ",\n".join(f"  {quoted(column.name)} {_POSTGRES_TYPES[column.type]}" for column in columns)
+
+
+def write_postgres_script(out: BinaryIO, table: StrictTable, name: str) -> None:
+    """One transaction, which fails if the table exists. INSERT, since only psql can run a script's COPY."""
+    name, columns = quoted(table_name(name)), table.columns
+    definitions = postgres_definitions(columns)
+    out.write(f"SET client_encoding = 'UTF8';\nBEGIN;\nCREATE TABLE {name} (\n{definitions}\n);\n".encode())
+    for batch in table.batches():
+        literals = [_literals(cells, column.type) for cells, column in zip(batch, columns, strict=True)]
+        rows = "),\n(".join(map(", ".join, zip(*literals, strict=True)))
+        out.write(f"INSERT INTO {name} VALUES\n({rows});\n".encode())
+    out.write(b"COMMIT;\n")
+
+
+def write_sqlite(out: BinaryIO, table: StrictTable, name: str) -> None:
+    name, columns = quoted(table_name(name)), table.columns
+    _check_width("SQLite", columns, 2000)
+    definitions = ", ".join(f"{quoted(column.name)} {_SQLITE_TYPES[column.type]}" for column in columns)
+    insert = f"INSERT INTO {name} VALUES ({', '.join('?' * len(columns))})"
+    converters = [_SQLITE_VALUES.get(column.type, str) for column in columns]
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "table.sqlite3")
+        with closing(sqlite3.connect(path)) as database:
+            database.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
+            database.execute(f"CREATE TABLE {name} ({definitions})")
+            for batch in table.batches():
+                values = (
+                    [None if cell is None else convert(cell) for cell in cells]
+                    for cells, convert in zip(batch, converters, strict=True)
+                )
+                database.executemany(insert, zip(*values, strict=True))
+            database.commit()
+        with path.open("rb") as finished:
+            shutil.copyfileobj(finished, out)
+
+
+def _check_width(database: str, columns: Columns, most: int) -> None:
+    if len(columns) > most:
+        raise LabelwrightError(f"{database} holds at most {most:,} columns, and this table has more.")
+
+
+def _literals(cells: Cells, kind: ColumnType) -> list[str]:
+    if kind in {ColumnType.TEXT, ColumnType.DATE}:
+        return ["NULL" if cell is None else _string(cell) for cell in cells]
+    return [cell or "NULL" for cell in cells]
+
+
+def _string(text: str) -> str:
+    """E'' means the same whatever the server's settings, and survives a change of line ends."""
+    text = text.replace("'", "''")
+    return f"E'{text.translate(_ESCAPES)}'" if _NEEDS_ESCAPES.search(text) else f"'{text}'"

@@ -1,0 +1,133 @@
+"""Prepares rows for a format whose columns hold one type each, so that no value is lost to it.
+
+A value that its column cannot hold exactly, such as "on request" among prices, is kept as text in an
+extra column. Whether one is needed is known only after the last row, so the rows wait in a file.
+"""
+
+import json
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import date
+from decimal import Decimal
+from itertools import zip_longest
+from typing import IO
+
+from labelwright.files.values import ColumnType, Value
+from labelwright.files.writers.columns import Column, Columns, Rows, as_text, batches, distinct_names
+
+Cells = list[str | None]
+_BIGINT = range(-(2**63), 2**63)
+
+
+class StrictTable:
+    """Cells are in the spelling of `as_text`, which databases and Arrow both read."""
+
+    def __init__(self, columns: Columns, spool: IO[bytes], *, doubles: bool) -> None:
+        self._given = [
+            Column(name, ColumnType(column.type))
+            for name, column in zip(distinct_names(columns), columns, strict=True)
+        ]
+        self._spool = spool
+        self._doubles = doubles
+        self._misfits: dict[int, tuple[int, str]] = {}
+        self.row_count = 0
+        # About as many bytes as the rows hold.
+        self.size = 0
+
+    def add(self, rows: Sequence[Sequence[Value]]) -> None:
+        by_column = list(zip_longest(*rows))
+        by_column += [(None,) * len(rows)] * (len(self._given) - len(by_column))
+        parts = [self._split(place, values) for place, values in enumerate(by_column)]
+        self.size += self._spool.write(json.dumps(parts).encode() + b"\n")
+        self.row_count += len(rows)
+
+    @property
+    def columns(self) -> list[Column]:
+        extras = self._extra_names()
+        columns = []
+        for place, column in enumerate(self._given):
+            columns += [column, Column(extras[place])] if place in extras else [column]
+        return columns
+
+    def notices(self) -> dict[str, str]:
+        """By the name of each extra column, why it is there."""
+        notices = {}
+        for place, extra in self._extra_names().items():
+            (count, example), column = self._misfits[place], self._given[place]
+            notices[extra] = (
+                f"“{column.name}” has the type {column.type}, which cannot hold {count:,} of its values "
+                f"exactly, such as “{example[:40]}”. They are kept as text in the column “{extra}”."
+            )
+        return notices
+
+    def batches(self) -> Iterator[list[Cells]]:
+        """Each batch column by column."""
+        self._spool.seek(0)
+        for line in self._spool:
+            batch = []
+            for place, (cells, misfits) in enumerate(json.loads(line)):
+                batch.append(cells)
+                if place in self._misfits:
+                    batch.append(misfits or [None] * len(cells))
+            yield batch
+
+    def _extra_names(self) -> dict[int, str]:
+        places = sorted(self._misfits)
+        extras = [Column(f"{self._given[place].name}_text") for place in places]
+        return dict(zip(places, distinct_names([*self._given, *extras])[len(self._given) :], strict=True))
+
+    def _split(self, place: int, values: Sequence[Value]) -> tuple[Cells, Cells | None]:
+        kind = self._given[place].type
+        if kind is ColumnType.TEXT:
+            return [
+                value if value is None or type(value) is str else as_text(value) for value in values
+            ], None
+        spell = _SPELLINGS[kind]
+        cells = [None if value is None else spell(value) for value in values]
+        rounds = self._doubles and kind is ColumnType.NUMBER
+        lost = [
+            at
+            for at, (cell, value) in enumerate(zip(cells, values, strict=True))
+            if (value not in (None, "") if cell is None else rounds and not _fits_a_double(cell))
+        ]
+        if not lost:
+            return cells, None
+        misfits: Cells = [None] * len(cells)
+        for at in lost:
+            misfits[at] = as_text(values[at])
+        count, example = self._misfits.get(place, (0, as_text(values[lost[0]])))
+        self._misfits[place] = (count + len(lost), example)
+        return cells, misfits
+
+
+@contextmanager
+def strict_table(columns: Columns, rows: Rows, *, doubles: bool = False) -> Iterator[StrictTable]:
+    """With `doubles`, numbers will be binary floats, so the digits of longer ones are kept as text too."""
+    with tempfile.TemporaryFile() as spool:
+        table = StrictTable(columns, spool, doubles=doubles)
+        for batch in batches(rows):
+            table.add(batch)
+        yield table
+
+
+def _integer(value: Value) -> str | None:
+    if isinstance(value, Decimal) and value.is_finite() and value == value.to_integral_value():
+        value = int(value)
+    return str(value) if type(value) is int and value in _BIGINT else None
+
+
+def _number(value: Value) -> str | None:
+    return as_text(value) if type(value) in (int, Decimal) else None
+
+
+def _fits_a_double(number: str) -> bool:
+    return len(number) <= 15 or Decimal(repr(float(number))) == Decimal(number)
+
+
+_SPELLINGS: dict[ColumnType, Callable[[Value], str | None]] = {
+    ColumnType.INTEGER: _integer,
+    ColumnType.NUMBER: _number,
+    ColumnType.BOOLEAN: lambda value: as_text(value) if isinstance(value, bool) else None,
+    ColumnType.DATE: lambda value: str(value) if isinstance(value, date) else None,
+}
