@@ -10,11 +10,13 @@ from contextlib import contextmanager
 from typing import BinaryIO, NamedTuple
 
 from labelwright.files import limits
-from labelwright.files.content import CHUNK, size_of
+from labelwright.files.content import CHUNK, byte_chunks, size_of
 from labelwright.files.errors import UnreadableFile
 from labelwright.files.text import storable
 
 _DAMAGE = (zipfile.BadZipFile, zlib.error, struct.error, EOFError, ValueError, OverflowError)
+_DAMAGED = "The file is a damaged or incomplete ZIP archive or workbook."
+_SHORTEST_ENTRY = 46
 _CLUTTER = re.compile(r"(^|/)(__MACOSX/|\.[^./]|Thumbs\.db$|desktop\.ini$)")
 
 
@@ -27,12 +29,11 @@ class Archive:
     """zipfile never yields more of a member than its declared size, so the declared sizes bound a bomb."""
 
     def __init__(self, stream: BinaryIO) -> None:
-        size_of(stream)
+        _check_member_count(stream)
         with _damage_explained():
             self._zip = zipfile.ZipFile(stream)
         entries = self._zip.infolist()
         limits.UNPACKED_SIZE.check(sum(entry.file_size for entry in entries))
-        limits.ROWS.check(len(entries))
         self.entries = [entry for entry in entries if not entry.filename.endswith("/")]
 
     def find(self, name: str) -> zipfile.ZipInfo | None:
@@ -64,6 +65,7 @@ def zip_members(stream: BinaryIO) -> Iterator[Member]:
     entries = [entry for entry in archive.entries if not _CLUTTER.search(entry.filename)]
     if not entries:
         raise UnreadableFile("The ZIP archive holds no files.")
+    limits.ROWS.check(len(entries))
     for entry in sorted(entries, key=lambda entry: _natural(entry.filename)):
         name = storable(entry.filename)
         limits.FILE_SIZE.check(entry.file_size, f"{name} in the archive")
@@ -73,11 +75,16 @@ def zip_members(stream: BinaryIO) -> Iterator[Member]:
         yield Member(name, content)
 
 
+def _check_member_count(stream: BinaryIO) -> None:
+    """Before zipfile makes an object for each of millions. The count that an archive states may be false."""
+    most = max(limits.ROWS.value, limits.ROWS.default) + 1000
+    could_pass = size_of(stream) > most * _SHORTEST_ENTRY
+    if could_pass and sum(chunk.count(b"PK\x01\x02") for chunk in byte_chunks(stream)) > most:
+        raise limits.ROWS.refusal()
+
+
 def _natural(name: str) -> str:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold())
-
-
-_DAMAGED = "The file is a damaged or incomplete ZIP archive or workbook."
 
 
 @contextmanager

@@ -59,13 +59,15 @@ def byte_chunks(stream: BinaryIO) -> Iterator[bytes]:
     """The content from its start. Several of these may take turns on one stream."""
     size_of(stream)
     if not _start(stream).startswith(_GZIP):
-        yield from _in_turns(stream, stream)
+        yield from _raw_chunks(stream)
         return
-    for count, chunk in enumerate(_gunzipped(stream)):
+    passed = 0
+    for chunk in _gunzipped(stream):
         # A preview never gets this far. A whole reading learns of a bomb before it parses one.
-        if count * CHUNK == _PREVIEW_BYTES:
+        if passed <= _PREVIEW_BYTES < passed + len(chunk):
             for _ in _gunzipped(stream):
                 pass
+        passed += len(chunk)
         yield chunk
 
 
@@ -76,24 +78,25 @@ def _start(stream: BinaryIO) -> bytes:
     return start
 
 
-def _in_turns(reader: BinaryIO | gzip.GzipFile, stream: BinaryIO) -> Iterator[bytes]:
-    position = 0
-    while True:
-        stream.seek(position)
-        chunk = reader.read(CHUNK)
-        position = stream.tell()
-        if not chunk:
-            return
+def _raw_chunks(stream: BinaryIO) -> Iterator[bytes]:
+    position = stream.seek(0)
+    while chunk := stream.read(CHUNK):
+        position += len(chunk)
         yield chunk
+        stream.seek(position)
 
 
 def _gunzipped(stream: BinaryIO) -> Iterator[bytes]:
     room = limits.UNPACKED_SIZE.value
     try:
-        for chunk in _in_turns(gzip.GzipFile(fileobj=stream, mode="rb"), stream):
-            room -= len(chunk)
-            if room < 0:
-                raise limits.UNPACKED_SIZE.refusal()
-            yield chunk
+        with gzip.GzipFile(fileobj=stream, mode="rb") as unpacked:
+            position = stream.seek(0)
+            while chunk := unpacked.read(CHUNK):
+                room -= len(chunk)
+                if room < 0:
+                    raise limits.UNPACKED_SIZE.refusal()
+                position = stream.tell()
+                yield chunk
+                stream.seek(position)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise UnreadableFile("The gzip file is damaged or cut short.") from error

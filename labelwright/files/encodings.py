@@ -35,6 +35,8 @@ _LEGACY = [*list(ENCODINGS)[2:], "cp1257", "cp874", "cp866", "koi8-r", "iso8859-
 _NOT_WESTERN = re.compile(
     r"[\ufffdƒ†‡ˆ‰‹›˜¤¦¨¬¯¸]|[À-ÿ]{4}|[a-z][À-ÖØ-ÞŠŒŽŸ]|[^\W\d_][¡-©«±-³µ¶¹¼-¿‚„•][^\W\d_]|\b[¹³¿£¥][a-z]\b"
 )
+_SELDOM_WESTERN = re.compile(r"[ðþýÐÞÝøûšžŠŽŒŸ]|[ìò]\w|õ(?!e)|œ(?!u)|\bè\w|[À-ÿ]{3}")
+_TWO_ALPHABETS = re.compile("[a-z][\\u0370-\\u0e7f]|[\\u0370-\\u0e7f][a-z]")
 
 
 def codec_named(name: str, start: bytes) -> str:
@@ -81,15 +83,18 @@ def narrow_encoding(sample: bytes) -> tuple[str, bool]:
     valid = len(re.findall("[^\x00-\x7f]", as_utf8)) - invalid
     if valid and valid >= invalid:
         return "utf-8", True
-    telling = b"\n".join(line for line in sample.splitlines() if not line.isascii())[:20_000]
+    telling = b"\n".join(line for line in sample.splitlines() if not line.isascii())[:100_000]
     western = telling.decode("cp1252", "replace")
-    foreign = len(re.findall("[^\x00-\x7f]", western))
-    if len(_NOT_WESTERN.findall(western)) <= foreign / 50 and foreign < 40:
+    signs = len(_NOT_WESTERN.findall(western)) + len(_SELDOM_WESTERN.findall(western))
+    # chardet errs on short or repetitive text, so it is asked only when Windows-1252 reads oddly.
+    if signs <= len(re.findall("[^\x00-\x7f]", western)) / 50:
         return "cp1252", True
     import chardet
 
     guess = chardet.detect(telling, include_encodings=_LEGACY, compat_names=False)
     codec = codecs.lookup(guess["encoding"] or "cp1252").name
-    if telling.decode(codec, "replace") == western:
+    guessed = telling.decode(codec, "replace")
+    if guessed == western:
         return "cp1252", True
-    return codec, False
+    mixes_alphabets = len(_TWO_ALPHABETS.findall(guessed)) > len(re.findall("[^\x00-\x7f]+", guessed)) / 2
+    return "cp1252" if mixes_alphabets else codec, False

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 from labelwright.files import limits
 from labelwright.files.errors import Problem, UnreadableFile
+from labelwright.files.json_cursor import Cursor
 from labelwright.files.text import REPLACED, TextFile, count_line_ends, storable
 
-_SPACE = re.compile(r"[\s\ufeff]*")
+_COMMENT_LINE = re.compile(r"^[ \t]*(?://|#).*", re.MULTILINE)
 _SUSPECT_ESCAPE = re.compile(r"\\u(?:0000|[dD][89a-fA-F])")
 _OPENING = re.compile(
     r'\s*(?:\[\s*)*(?:\{\s*(?:"(?:[^"\\\n]|\\.)*"\s*:|\})|\[\s*"(?:[^"\\\n]|\\.)*"\s*[,\]])'
@@ -29,25 +30,21 @@ class NumberText(str):
 
 def looks_like_json(text: TextFile) -> bool:
     """Not true of text that merely starts with a bracket, such as "[SOLD] Ford Ka"."""
-    head = text.head.strip()
-    if not head.startswith(("[", "{")):
-        return _mostly_json_lines(head.split("\n", 21)[:20])
-    if _OPENING.match(head) or re.match(r"\[\s*(\[|[\r\n])", head) or _is_container(head):
+    head = _bare_head(text)
+    if _OPENING.match(head) or re.match(r"\[\s*[\r\n]|\[{3}", head) or _is_container(head):
         return True
-    return _mostly_json_lines(head.split("\n", 21)[:20])
+    return _mostly_json_lines(_first_lines(head))
 
 
 def is_json_lines(text: TextFile) -> bool:
-    lines = [line for line in re.split(r"[\r\n]+", text.head.strip(), maxsplit=40)[:40] if line.strip()]
+    lines = _first_lines(_bare_head(text))
     if not lines or not lines[0].startswith(("[", "{")):
         return True
-    if len(lines) > 1 and _is_container(lines[0]):
+    if len(lines) > 1 and _is_container(lines[0].removesuffix(",")):
         return True
-    return (
-        lines[0].strip() not in {"[", "{"}
-        and not lines[0].rstrip().endswith("[")
-        and (_mostly_json_lines(lines) and not lines[-1].rstrip().endswith("}]"))
-    )
+    # Or the first line is broken; but not if it opens a document that has an item a line.
+    opens_document = lines[0] == "{" or lines[0].endswith("[") or lines[0].startswith(("[{", "[["))
+    return not opens_document and len(lines) > 1 and _mostly_json_lines(lines)
 
 
 def json_items(text: TextFile, *, numbers_as_text: bool = False) -> Iterator[JsonItem | Problem]:
@@ -56,9 +53,19 @@ def json_items(text: TextFile, *, numbers_as_text: bool = False) -> Iterator[Jso
     `text.problems` gains those Problems, and a warning for each item in which U+FFFD was put.
     """
     parser = _Parser(text, numbers_as_text)
-    most = limits.ROWS.value
-    for count, item in enumerate(parser.lines() if is_json_lines(text) else parser.document()):
-        if count > most or (count == most and not numbers_as_text):  # A table may have a header besides.
+    return _counted(parser.lines() if is_json_lines(text) else parser.document(), spare=numbers_as_text)
+
+
+def wrapped_items(text: TextFile, *, numbers_as_text: bool = False) -> Iterator[JsonItem | Problem]:
+    """The items of {"count": 2, "data": [{…}, {…}]}, for when that object is too large to be one item."""
+    return _counted(_Parser(text, numbers_as_text).wrapped(), spare=numbers_as_text)
+
+
+def _counted(items: Iterator[JsonItem | Problem], spare: int) -> Iterator[JsonItem | Problem]:
+    """`spare` leaves room for a table's header."""
+    most = limits.ROWS.value + spare
+    for count, item in enumerate(items):
+        if count == most:
             raise limits.ROWS.refusal()
         yield item
 
@@ -70,8 +77,15 @@ def _is_container(source: str) -> bool:
         return False
 
 
+def _bare_head(text: TextFile) -> str:
+    return _COMMENT_LINE.sub("", text.head).strip()
+
+
+def _first_lines(head: str) -> list[str]:
+    return [line.rstrip() for line in re.split(r"[\r\n]+", head, maxsplit=30)[:30] if line.strip()]
+
+
 def _mostly_json_lines(lines: list[str]) -> bool:
-    lines = [line for line in lines if line.strip()]
     whole = sum(line.startswith(("{", "[")) and _is_container(line) for line in lines)
     return whole > 0 and whole >= len(lines) / 2
 
@@ -80,14 +94,20 @@ class _Parser:
     def __init__(self, text: TextFile, numbers_as_text: bool) -> None:
         number = NumberText if numbers_as_text else None
         self._decoder = json.JSONDecoder(
-            strict=False, parse_int=number, parse_float=number, parse_constant=lambda _: None
+            strict=False,
+            parse_int=number,
+            parse_float=number,
+            parse_constant=number or {"Infinity": "Infinity", "-Infinity": "-Infinity"}.get,
         )
         self._text = text
         self._deepest = limits.JSON_DEPTH.value
 
     def lines(self) -> Iterator[JsonItem | Problem]:
         for number, line in enumerate(self._text.lines(), 1):
-            if not (source := line.strip().lstrip("\ufeff")):
+            if not (source := line.strip().lstrip("\ufeff").removesuffix(",")):
+                continue
+            if source.startswith(("//", "#")):
+                self._text.problems.add(number, "A comment was left out.")
                 continue
             try:
                 yield self._item(number, self._decoder.decode(source), source)
@@ -97,7 +117,7 @@ class _Parser:
                 yield self._text.problems.add(number, f"Not valid JSON: {_reason(error)}.", rejected=True)
 
     def document(self) -> Iterator[JsonItem]:
-        cursor = _Cursor(self._text.chunks())
+        cursor = Cursor(self._text.chunks())
         while mark := cursor.peek():
             if mark == "[":
                 yield from self._array(cursor)
@@ -106,7 +126,26 @@ class _Parser:
             if cursor.peek() == ",":
                 cursor.skip()
 
-    def _array(self, cursor: "_Cursor") -> Iterator[JsonItem]:
+    def wrapped(self) -> Iterator[JsonItem]:
+        cursor = Cursor(self._text.chunks())
+        while cursor.peek() in {"{", ",", ":", "}"}:
+            mark = cursor.peek()
+            cursor.skip()
+            if mark == "}" or cursor.peek() in {"{", "}"}:
+                continue
+            if cursor.peek() != "[":
+                self._value(cursor)
+                continue
+            items = self._array(cursor)
+            for first in items:
+                if isinstance(first.value, dict | list):
+                    self._text.problems.add(first.line, "Only this list was read, not the keys around it.")
+                    yield first
+                    yield from items
+                    return
+        raise limits.LINE_LENGTH.refusal("The JSON object")
+
+    def _array(self, cursor: Cursor) -> Iterator[JsonItem]:
         cursor.skip()
         while cursor.peek() != "]":
             yield self._value(cursor)
@@ -117,7 +156,7 @@ class _Parser:
                 raise UnreadableFile(f"The JSON is not valid on line {cursor.line:,}: {reason}.")
         cursor.skip()
 
-    def _value(self, cursor: "_Cursor") -> JsonItem:
+    def _value(self, cursor: Cursor) -> JsonItem:
         line = cursor.line
         try:
             return self._item(line, *cursor.take(self._decoder))
@@ -135,62 +174,6 @@ class _Parser:
             self._text.problems.add(line, REPLACED)
             value = mended
         return JsonItem(line, value)
-
-
-class _Cursor:
-    """A place in text of which only the current item is in memory."""
-
-    def __init__(self, chunks: Iterator[str]) -> None:
-        self.line = 1
-        self.position = 0
-        self._chunks = filter(None, chunks)
-        self._buffer = ""
-        self._longest = limits.LINE_LENGTH.value
-
-    def peek(self) -> str:
-        """The next character that is not a space; "" at the end."""
-        while True:
-            if (space := _SPACE.match(self._buffer, self.position)) and space[0]:
-                self._advance(space.end())
-            if self.position < len(self._buffer) or not self._read_more():
-                return self._buffer[self.position : self.position + 1]
-
-    def skip(self) -> None:
-        self.position += 1
-
-    def take(self, decoder: json.JSONDecoder) -> tuple[Any, str]:
-        """The next value and its source."""
-        while True:
-            try:
-                value, end = decoder.raw_decode(self._buffer, self.position)
-            except json.JSONDecodeError as error:
-                cut_short = error.msg.startswith("Unterminated") or error.pos > len(self._buffer) - 16
-                if not (cut_short and self._read_more()):
-                    raise
-            else:
-                # A number near the end of the buffer may go on in the next chunk.
-                if end < len(self._buffer) - 2 or not self._read_more():
-                    return value, self._advance(end)
-
-    def _advance(self, end: int) -> str:
-        passed = self._buffer[self.position : end]
-        self.line += count_line_ends(passed)
-        self.position = end
-        return passed
-
-    def _read_more(self) -> bool:
-        """Doubles what is left, so that a large item is parsed only a few times."""
-        pieces = [self._buffer[self.position :]]
-        wanted = len(pieces[0])
-        if wanted > self._longest:
-            raise limits.LINE_LENGTH.refusal(f"The JSON item on line {self.line:,}")
-        wanted = min(wanted, self._longest - wanted)
-        while wanted >= 0 and (chunk := next(self._chunks, "")):
-            pieces.append(chunk)
-            wanted -= len(chunk)
-        if len(pieces) > 1:
-            self._buffer, self.position = "".join(pieces), 0
-        return len(pieces) > 1
 
 
 def _reason(error: ValueError) -> str:

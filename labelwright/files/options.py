@@ -60,9 +60,7 @@ def warn_about_table(table: Table, name: str) -> None:
     for option, doubt in table.doubts.items():
         warn(f"{name}: {doubt} Use --{option} to choose.")
     if table.looks_like_header:
-        warn(
-            f"{name}: The first row looks like column names, but was read as data. If so, use --first-row header."
-        )
+        warn(f"{name}: The first row was read as data. If it names the columns, use --first-row header.")
     warn_about_problems(table.problems, name)
     if table.rows_set_aside:
         counts = (

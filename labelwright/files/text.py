@@ -15,6 +15,8 @@ _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19]")
 _ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 _AS_WINDOWS_1252 = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(128, 256)}
+_FENCE = re.compile(r"^```\w*[ \t]*(?=\r|$)", re.MULTILINE)
+HEAD_LENGTH = 60_000
 REPLACED = "A NUL or an invalid character was replaced by U+FFFD."
 
 # Leaves a lone surrogate for each undecodable run, so that one search finds all that must be replaced.
@@ -43,7 +45,10 @@ class TextFile:
         self._known = encodings.codec_named(encoding, start) if encoding else encodings.wide_encoding(start)
         if not self._known and start.startswith(codecs.BOM_UTF8):
             self._known = "utf-8"
-        self.head = self._read_head()
+        head = self._read_head()
+        # Text copied from a chat or a README comes inside a Markdown code fence.
+        self._is_fenced = bool(_FENCE.match(head))
+        self.head = _FENCE.sub("", head) if self._is_fenced else head
 
     @property
     def encoding(self) -> str:
@@ -56,6 +61,8 @@ class TextFile:
         for chunk in self._whole_line_ends():
             if "\0" in chunk or (not chunk.isascii() and _UNSTORABLE.search(chunk)):
                 chunk = "".join(self._mend(*numbered) for numbered in enumerate(_split(chunk), line))
+            if self._is_fenced:
+                chunk = self._without_fences(chunk, line)
             line += count_line_ends(chunk)
             yield chunk
 
@@ -76,7 +83,7 @@ class TextFile:
         head = ""
         for chunk in self._whole_line_ends():
             head += chunk
-            if len(head) >= 60_000:
+            if len(head) >= HEAD_LENGTH:
                 break
         else:
             if not head.strip():
@@ -114,6 +121,14 @@ class TextFile:
             yield chunk.removesuffix(held)
         if held == "\r":  # A last Ctrl-Z is only how DOS marks the end of a file.
             yield held
+
+    def _without_fences(self, chunk: str, line: int) -> str:
+        lines = _split(chunk)
+        for place, text in enumerate(lines):
+            if fence := _FENCE.match(text):
+                self.problems.add(line + place, "A Markdown code fence was left out.")
+                lines[place] = text[fence.end() :]
+        return "".join(lines)
 
     def _mend(self, number: int, line: str) -> str:
         if _ESCAPED_BYTE.search(line):

@@ -1,4 +1,4 @@
-"""A spreadsheet's number as text: the stored value in full, shown as a date, a percentage or a code if it is one."""
+"""A spreadsheet's number as text: the stored value in full, as a date, percentage or code if it is one."""
 
 import re
 from collections.abc import Callable

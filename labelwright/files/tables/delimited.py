@@ -40,7 +40,16 @@ class Delimited(Source):
         if self.separator == "spaces" or (self._is_markdown and self.separator == "pipe"):
             return self._laid_out_rows(lines)
         character = _CHARACTERS.get(self.separator, self.separator)
-        return split_rows(lines, character, self.problems, self._first_line)
+        rows = split_rows(lines, character, self.problems, self._first_line)
+        return map(_unspaced, rows) if self._is_spaced(character) else rows
+
+    def _is_spaced(self, character: str) -> bool:
+        """Whether a space follows every separator, and so is part of it."""
+        lines = [
+            line for line in re.sub('"[^"]*"', "x", self.text.head).splitlines()[:300] if character in line
+        ]
+        unspaced = re.compile(f"{re.escape(character)}[^ {re.escape(character)}]")
+        return character != " " and bool(lines) and not any(map(unspaced.search, lines))
 
     def _laid_out_rows(self, lines: Iterator[str]) -> Iterator[Row]:
         """Text that was padded for the eye: the padding is no part of the cells."""
@@ -54,6 +63,10 @@ class Delimited(Source):
                 cells = [part.strip().replace("\\|", "|") for part in parts]
             check_cells(number, cells)
             yield Row(number, cells)
+
+
+def _unspaced(row: Row) -> Row:
+    return Row(row.line, [row.cells[0], *(cell.removeprefix(" ") for cell in row.cells[1:])])
 
 
 def _checked(separator: str) -> str:

@@ -7,6 +7,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from labelwright.files import limits
 from labelwright.files.errors import UnreadableFile
+from labelwright.files.markup import check_html_depth
 from labelwright.files.tables.sheets import Merge, Workbook, place
 from labelwright.files.tables.source import Row
 from labelwright.files.text import TextFile
@@ -23,8 +24,10 @@ class HtmlTables(Workbook):
         self.text = text
         if text.head.lstrip().startswith("<?xml") and not re.search("<html|<table", text.head):
             raise UnreadableFile("The file is XML, which cannot be read as a table. Save it as CSV or XLSX.")
+        source = text.read(limits.HTML_SIZE)
+        check_html_depth(source)
         # The space keeps apart the words that a browser would put on different lines.
-        page = LexborHTMLParser(_BREAKS.sub(" <", text.read(limits.HTML_SIZE)))
+        page = LexborHTMLParser(_BREAKS.sub(" <", source))
         self._warnings = list(text.problems)
         page.strip_tags(["script", "style", "template"], recursive=True)
         self._tables = page.css("table")

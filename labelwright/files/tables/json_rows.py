@@ -1,13 +1,14 @@
 """Rows from JSON: lists of cells, or objects whose keys name the columns."""
 
 import json
+import re
 from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
 
 from labelwright.files import limits
 from labelwright.files.errors import Problem
-from labelwright.files.json_items import JsonItem, NumberText, is_json_lines, json_items
+from labelwright.files.json_items import JsonItem, NumberText, is_json_lines, json_items, wrapped_items
 from labelwright.files.tables.source import Row, Source, check_cells
 from labelwright.files.text import TextFile
 
@@ -41,23 +42,26 @@ class JsonRows(Source):
                 yield Row(item.line, cells)
 
     def _items(self) -> Iterator[JsonItem | Problem]:
-        items = json_items(self.text, numbers_as_text=True)
         if self.format == "jsonl":
-            return items
-        start = list(islice(items, 2))
-        values = (item.value for item in chain(start, items) if isinstance(item, JsonItem))
-        if len(start) == 1 and self.text.head.lstrip().startswith("{"):
-            values = (value for value in self._unwrapped(next(values)))
-        return (JsonItem(*numbered) for numbered in enumerate(values, 1))
+            return json_items(self.text, numbers_as_text=True)
+        return (JsonItem(*numbered) for numbered in enumerate(self._document_rows(), 1))
+
+    def _document_rows(self) -> Iterator[Any]:
+        items = json_items(self.text, numbers_as_text=True)
+        if not re.match(r"(?:\s|(?://|#).*)*+\{", self.text.head):
+            return _values(items)
+        try:
+            start = list(_values(islice(items, 2)))
+        except limits.OverLimit:
+            return _values(wrapped_items(self.text, numbers_as_text=True))
+        return iter(self._unwrapped(start[0])) if len(start) == 1 else chain(start, _values(items))
 
     def _unwrapped(self, document: dict[str, Any]) -> list[Any]:
-        """The rows of a lone object: {"data": [rows]}, a list for each column, or itself."""
+        """The rows of a lone object: {"data": [rows]}, its columns, its records, or itself."""
         lists = {key: value for key, value in document.items() if isinstance(value, list) and value}
         tables = [key for key, value in lists.items() if all(isinstance(row, dict | list) for row in value)]
         if not tables:
-            if len(lists) == len(document) and len({len(value) for value in lists.values()}) == 1:
-                return [dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True)]
-            return [document]
+            return _from_columns(document) or _from_records(document) or [document]
         key = max(tables, key=lambda key: len(lists[key]))
         rows, names = lists[key], [_text(name) for name in lists.get("columns", [])]
         named = len(set(names)) == len(names) and all(
@@ -79,6 +83,29 @@ class JsonRows(Source):
                 cells.append("")
             cells[self._places[key]] = _text(each)
         return cells
+
+
+def _values(items: Iterator[JsonItem | Problem]) -> Iterator[Any]:
+    return (item.value for item in items if isinstance(item, JsonItem))
+
+
+def _from_columns(document: dict[str, Any]) -> list[Any]:
+    """{"make": ["Ford", "Fiat"]}, or as pandas writes it, {"make": {"0": "Ford", "1": "Fiat"}}."""
+    columns = list(document.values())
+    if all(isinstance(each, dict) and list(each) == list(columns[0]) for each in columns):
+        columns = [list(each.values()) for each in columns if "".join(each).isdigit()]
+    if len(columns) < len(document) or not all(isinstance(each, list) for each in columns):
+        return []
+    rows = zip(*columns, strict=True) if len(set(map(len, columns))) == 1 else iter(())
+    return [dict(zip(document, row, strict=True)) for row in rows]
+
+
+def _from_records(document: dict[str, Any]) -> list[Any]:
+    """{"a1": {"make": "Ford"}, "a2": {"make": "Fiat"}}"""
+    records = list(document.values())
+    if len(records) < 2 or not all(isinstance(each, dict) and "key" not in each for each in records):
+        return []
+    return [{"key": key} | each for key, each in document.items()] if records[0].keys() & records[1] else []
 
 
 def _flattened(value: dict[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:

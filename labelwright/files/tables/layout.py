@@ -2,11 +2,14 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from statistics import median
 
 from labelwright.files.tables.source import Row
 
 _MOST_TITLES = 10
+_UNIT = re.compile(r"[^\d\s]{1,7}[23]?")
+_TOTAL = re.compile(r"(?:grand |sub-?)?(?:totals?|totais|sum|soma)(?: geral)?:?", re.IGNORECASE)
 _NAME = re.compile(r"[#%]|[^\W\d][^\d]{0,39}\d{0,4}\)?")
 
 
@@ -29,6 +32,10 @@ def title_count(rows: list[Row], *, is_grid: bool) -> int:
 
 
 def _are_titles(top: list[Row], body: list[Row], is_grid: bool) -> bool:
+    if all(row.cells[0].startswith("# ") for row in top) and not any(
+        row.cells[0].startswith("#") for row in body
+    ):
+        return _filled(top[-1]) == 1 or len(top[-1].cells) != usual_width(body)
     filled = [_filled(row) for row in body]
     fullest_title = max(map(_filled, top))
     if filled[0] <= fullest_title or median(filled) <= fullest_title:
@@ -37,8 +44,7 @@ def _are_titles(top: list[Row], body: list[Row], is_grid: bool) -> bool:
     stand_apart = _gap_between(top[-1], body[0]) and sum(map(_gap_between, body, body[1:])) <= len(body) / 3
     are_short = not is_grid and all(len(row.cells) < width for row in top)
     if fullest_title > 1:
-        is_comment = all(row.cells[0].startswith("#") for row in top)
-        return (stand_apart or is_comment) and (are_short or fullest_title <= median(filled) / 2)
+        return stand_apart and (are_short or fullest_title <= median(filled) / 2)
     if stand_apart or (are_short and sum(len(row.cells) == 1 for row in body) <= len(body) / 20):
         return True
     # Padded to the table's width, a title differs from a row with gaps only in that no other row is so bare.
@@ -68,6 +74,29 @@ def _filled(row: Row) -> int:
 
 def _has_digit(cell: str) -> bool:
     return any(map(str.isdigit, cell))
+
+
+def remarks(rows: list[Row], *, has_names: bool) -> Iterator[tuple[int, str]]:
+    """What may not be data, but is kept since it may be: each with its line."""
+    if len(rows) < 3:
+        return
+    cells = [row.cells for row in rows]
+    if len(cells[0]) > 1 and all(len(row) == len(cells[0]) and not row[-1] for row in cells):
+        yield rows[0].line, "The rows end with a separator, which makes an empty last column."
+    gaps = list(map(_gap_between, rows, rows[1:]))
+    if not has_names and sum(gaps) == 1 and any(gaps[:3]) and _filled(rows[0]) == 1:
+        yield rows[0].line, "This may be a title. It was kept; choose a later start line to leave it out."
+    if len(cells[0]) == 1:
+        return
+    below_names = looks_like_header([cells[0], *cells[2:]]) or (has_names and _filled(rows[0]) > 1)
+    units = all(_UNIT.fullmatch(cell.strip()) for cell in cells[1] if cell.strip()) and not cells[1][0]
+    if (looks_like_header(cells[1:]) and (below_names or "" in cells[0])) or (below_names and units):
+        yield rows[1].line, "This looks like a second row of column names or units. It was kept as data."
+
+
+def is_total(row: Row) -> bool:
+    first, *others = [cell.strip() for cell in row.cells if cell.strip()]
+    return bool(_TOTAL.fullmatch(first) and others) and all(map(_has_digit, others))
 
 
 def looks_like_header(rows: list[list[str]]) -> bool:

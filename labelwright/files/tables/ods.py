@@ -40,7 +40,7 @@ class Ods(Workbook):
                 return
 
     def _sheet_names(self) -> list[str]:
-        """All sheets are in one part. Searching its bytes is a hundred times quicker than parsing them."""
+        """All sheets are in one part. Searching its bytes is far quicker than parsing them."""
         entry, tail = self._archive.find("content.xml"), b""
         names: list[str] = []
         for chunk in self._archive.chunks(entry) if entry else ():

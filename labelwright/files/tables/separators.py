@@ -1,22 +1,26 @@
-"""Guesses the separator: the one that gives even rows and leaves the least in cells that no one would write."""
+"""Guesses the separator: the one that gives even rows, and cells that a person might have written."""
 
 import io
 import re
 from collections import Counter
-from itertools import pairwise
+from contextlib import suppress
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from labelwright.files.errors import Problems
-from labelwright.files.limits import OverLimit
+from labelwright.files.limits import COLUMNS, OverLimit
 from labelwright.files.tables.splitting import split_rows
+from labelwright.files.text import HEAD_LENGTH
 
 CHARACTERS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ","}
+_SAMPLE_ROWS = 300
 WIDE_SPACE = re.compile(r"[ \t]{2,}|\t")
 # In prose a comma, semicolon or bar has a space after it; in a number a comma has digits around it.
 _OUT_OF_PLACE = re.compile(r'\t|;(?! )|\|(?! )|(?<!\d),(?! )|,(?![ \d])|^"|"[,;|]|[,;|]"')
 _ENTITY = re.compile(r"&#?\w{1,8};")
 _ONE_NUMBER = re.compile(
-    r"(?:[^\d,]{0,4}\d{1,3}(?:(?:[. \xa0]\d{3})*|\d*)(?:,\d{1,2})?|[^\d,]{0,4}\d{1,3}(?:,\d{3})+(?:\.\d+)?)(?: ?[^\d,]{1,8})?"
+    r"(?:[^\d,]{0,4}\d{1,3}(?:(?:[. \xa0]\d{3})*|\d*)(?:,\d{1,2})?"
+    r"|[^\d,]{0,4}\d{1,3}(?:,\d{3})+(?:\.\d+)?)(?: ?[^\d,]{1,8})?"
 )
 _SURELY_ONE_NUMBER = re.compile(r"[$€£¥%]|,0\d|\d[. \xa0]\d{3},|,\d+ ?[^\W\d]")
 
@@ -40,7 +44,8 @@ class _Trial(NamedTuple):
 
 def guess_separator(head: str, name: str = "") -> Guess:
     lines = io.StringIO(head, newline="").readlines()
-    lines = lines[:300] if len(lines) > 300 or len(head) < 60_000 else lines[:-1] or lines
+    if len(head) >= HEAD_LENGTH and len(lines) > 1 and not head.endswith("\n"):
+        lines.pop()  # It may be cut short.
     trials = [trial for each in CHARACTERS if (trial := _try(each, lines))]
     named = "tab" if name.lower().removesuffix(".gz").endswith((".tsv", ".tab")) else ""
     trials.sort(key=lambda trial: -trial.score - 0.3 * (trial.separator == named))
@@ -48,7 +53,7 @@ def guess_separator(head: str, name: str = "") -> Guess:
     trials = [trial for trial in trials if trial not in prose]
     if not trials:
         rival = next((trial.separator for trial in prose if trial.evenness > 0.9), "")
-        return Guess("spaces") if _is_aligned(lines) else Guess("none", rival)
+        return Guess("spaces") if _is_aligned(lines[:_SAMPLE_ROWS]) else Guess("none", rival)
     best = trials[0]
     if len(trials) > 1 and trials[1].score > best.score - 0.06:
         return Guess(best.separator, trials[1].separator)
@@ -58,16 +63,11 @@ def guess_separator(head: str, name: str = "") -> Guess:
 
 def _try(separator: str, lines: list[str]) -> _Trial | None:
     character = CHARACTERS[separator]
-    if not any(character in line for line in lines):
+    if not any(character in line for line in lines[:_SAMPLE_ROWS]):
         return None
-    if character == ";":
-        lines = [_ENTITY.sub("&", line) for line in lines]
-    try:
-        rows = [row.cells for row in split_rows(lines, character, Problems()) if "".join(row.cells).strip()]
-    except OverLimit:
-        return None
-    if not rows:
-        return _Trial(separator, 2, 1, 0, [])
+    rows = _sample(lines, character)
+    if not rows:  # Nothing but separators, or a first row past the limits.
+        return _Trial(separator, 2, 0.5, 0, [])
     split = [cells for cells in rows if len(cells) > 1]
     if not split:
         return None
@@ -80,9 +80,20 @@ def _try(separator: str, lines: list[str]) -> _Trial | None:
     oddities = sum(
         len(_OUT_OF_PLACE.findall(_ENTITY.sub("&", cell))) for cells in split[:50] for cell in cells
     )
-    if any(f'{character}"' in line or f'"{character}' in line for line in lines):
+    if any(f'{character}"' in line or f'"{character}' in line for line in lines[:_SAMPLE_ROWS]):
         oddities //= 4  # Quoted cells may hold anything.
     return _Trial(separator, width, evenness, oddities / len(split[:50]), rows[titles:])
+
+
+def _sample(lines: list[str], character: str) -> list[list[str]]:
+    plain = (_ENTITY.sub("&", line) for line in lines) if character == ";" else lines
+    rows: list[list[str]] = []
+    # Refusing is left to the reading, which knows whether this is the separator.
+    with suppress(OverLimit):
+        for row in islice(split_rows(plain, character, Problems()), _SAMPLE_ROWS):
+            if "".join(row.cells).strip():
+                rows.append(row.cells[: COLUMNS.value + 1])
+    return rows
 
 
 def _is_punctuation(trial: _Trial) -> bool:
@@ -90,7 +101,7 @@ def _is_punctuation(trial: _Trial) -> bool:
     if trial.separator == "tab" or not trial.rows:
         return False
     if trial.separator == "comma" and _could_be_numbers(trial):
-        texts = [",".join(cells) for cells in trial.rows[1:] or trial.rows]
+        texts = [",".join(cells) for cells in trial.rows]
         return trial.evenness < 1 or len(trial.rows[0]) == 1 or any(map(_SURELY_ONE_NUMBER.search, texts))
     joints = [pair for cells in trial.rows for pair in pairwise(cells)]
     spaced = sum(right.startswith(" ") for _, right in joints)

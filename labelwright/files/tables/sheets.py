@@ -1,4 +1,4 @@
-"""What spreadsheets and HTML tables share: choosing a sheet, merged cells, and a bound on what they expand to."""
+"""What spreadsheets and HTML tables share: choosing a sheet, merged cells, and a bound on size."""
 
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
@@ -31,7 +31,7 @@ class Workbook(Source):
 
     @abstractmethod
     def sheet_rows(self, index: int) -> Iterator[Row]:
-        """Empty rows and cells at the end may be left out. `merges` holds a row's merges by the time it comes."""
+        """Empty rows may be left out. `merges` holds a row's merges by the time that the row comes."""
 
     def choose_sheet(self, wanted: str, hidden: Iterable[int] = ()) -> None:
         if not self.sheets:

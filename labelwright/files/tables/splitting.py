@@ -65,7 +65,15 @@ class _CarefulSplitter:
         self._ahead.append((number, line))
         while self._ahead:
             self._number, self._line = self._ahead.popleft()
-            yield self._row()
+            self._spanned = [self._line]
+            row = self._row()
+            if len(self._spanned) > 1 and len(row.cells) > 1 and self._are_rows(len(row.cells)):
+                message = f"Quotes join lines up to {self._number} into one row. Each looks like a whole row."
+                self._problems.add(row.line, message)
+            yield row
+
+    def _are_rows(self, width: int) -> bool:
+        return all(line.count(self._separator) == width - 1 for line in self._spanned)
 
     def _row(self) -> Row:
         row, position, length = Row(self._number, []), 0, 0
@@ -105,15 +113,11 @@ class _CarefulSplitter:
             return None
         cell = self._line[start : closing.start()]
         # Not a cell that only starts with a quotation, as in: "Weird Al" Yankovic,"Eat It"
-        if '"' in cell.replace('""', "") and f'{self._separator}"' not in cell:
-            if self._separator in cell.rpartition('"')[2] and cell.count('"') % 2:
-                return None
-            if cell.count('"') % 2 == 0 or self._separator != NO_SEPARATOR:
-                self._problems.add(
-                    self._number, "Quotes inside a quoted cell are not doubled. They were kept."
-                )
-                return cell, closing.end()
-        return None
+        takes_in_next = self._separator in cell.rpartition('"')[2] and cell.count('"') % 2 == 1
+        if '"' not in cell.replace('""', "") or f'{self._separator}"' in cell or takes_in_next:
+            return None
+        self._problems.add(self._number, "Quotes inside a quoted cell are not doubled. They were kept.")
+        return cell, closing.end()
 
     def _spanning_lines(self, start: int) -> tuple[str, int] | None:
         taken: list[tuple[int, str]] = []
@@ -129,6 +133,7 @@ class _CarefulSplitter:
                 break
             cell = "".join([self._line[start:], *(text for _, text in taken[:-1]), line[:end]])
             self._number, self._line = following
+            self._spanned += [text for _, text in taken]
             return cell.replace('""', '"'), closing.end()
         self._ahead.extendleft(reversed(taken))
         return None

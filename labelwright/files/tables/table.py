@@ -1,7 +1,6 @@
 """A table as it is read: its rows, and an account of every row that was not kept."""
 
 from collections.abc import Iterator
-from itertools import islice
 
 from labelwright.files import limits
 from labelwright.files.errors import Problem, UnreadableFile
@@ -9,6 +8,7 @@ from labelwright.files.tables import layout
 from labelwright.files.tables.source import FIRST_ROWS, Row, Source, TableOptions
 
 _SAMPLE_ROWS = 200
+_SAMPLE_CHARACTERS = 5_000_000
 
 
 class Table:
@@ -55,6 +55,7 @@ class Table:
         """The rows, with a Problem in the place of each one that was rejected."""
         self.rows_kept = self.rows_set_aside = 0
         most, usual, margin = limits.ROWS.value, self._usual_width, self._margin
+        item = None
         for item in self._filled_rows():
             if isinstance(item, Problem):
                 self.rows_set_aside += 1
@@ -62,34 +63,53 @@ class Table:
             elif item.line < self._first_data_line:
                 self._set_aside_top(item)
             else:
+                if not self.rows_kept:
+                    for remark in self._remarks:
+                        self.problems.add(*remark)
                 self.rows_kept += 1
                 if self.rows_kept > most:
                     raise limits.ROWS.refusal()
                 yield item if len(item.cells) == usual and not margin else self._fit(item)
+        if isinstance(item, Row) and self.rows_kept > 2 and layout.is_total(item):
+            self.problems.add(item.line, "The last row looks like totals. It was kept as data.")
 
     def _survey(self, start_line: int) -> None:
         """Settles from the first rows where the table starts, how wide it is and what heads it."""
-        filled = (item for item in self._filled_rows() if isinstance(item, Row) and item.line >= start_line)
-        sample = list(islice(filled, _SAMPLE_ROWS))
+        source, sample = self._source, self._sample(start_line)
+        may_guess = source.may_have_titles and not start_line
+        titles = layout.title_count(sample, is_grid=source.is_grid) if may_guess else 0
+        self.has_titles, sample = titles > 0, sample[titles:]
+        self._margin = layout.empty_margin(sample) if source.is_grid and source.may_have_titles else 0
+        self.width = max(len(row.cells) for row in sample) - self._margin
+        self._usual_width = self.width if source.is_grid else layout.usual_width(sample)
+        self._start_line = sample[0].line
+        self._find_header([row.padded(self._usual_width + self._margin)[self._margin :] for row in sample])
+        has_names = self._first_row != "data" or self.looks_like_header
+        self._remarks = list(layout.remarks(sample, has_names=has_names)) if may_guess else []
+
+    def _sample(self, start_line: int) -> list[Row]:
+        sample: list[Row] = []
+        length = 0
+        for item in self._filled_rows():
+            if isinstance(item, Row) and item.line >= start_line:
+                sample.append(item)
+                length += sum(map(len, item.cells))
+            if len(sample) == _SAMPLE_ROWS or length > _SAMPLE_CHARACTERS:
+                break
         self.rows_set_aside = 0
         if not sample:
             raise UnreadableFile(self._why_empty(start_line))
-        may_guess = self._source.may_have_titles and not start_line
-        titles = layout.title_count(sample, is_grid=self._source.is_grid) if may_guess else 0
-        self.has_titles, sample = titles > 0, sample[titles:]
-        is_sheet = self._source.is_grid and self._source.may_have_titles
-        self._margin = layout.empty_margin(sample) if is_sheet else 0
-        self.width = max(len(row.cells) for row in sample) - self._margin
-        self._usual_width = self.width if self._source.is_grid else layout.usual_width(sample)
-        self._start_line = self._first_data_line = sample[0].line
-        cells = [row.padded(self._usual_width + self._margin)[self._margin :] for row in sample]
+        return sample
+
+    def _find_header(self, rows: list[list[str]]) -> None:
         self.header, self.looks_like_header = self._source.keys, False
+        self._first_data_line = self._start_line
         if self.header is not None:
-            self._first_data_line = 0
-        elif self._first_row == "data":
-            self.looks_like_header = self._source.marks_header or layout.looks_like_header(cells)
+            return
+        if self._first_row == "data":
+            self.looks_like_header = self._source.marks_header or layout.looks_like_header(rows)
         else:
-            self.header = cells[0] if self._first_row == "header" else None
+            self.header = rows[0] if self._first_row == "header" else None
             self._first_data_line += 1
 
     def _why_empty(self, start_line: int) -> str:
@@ -126,7 +146,7 @@ class Table:
         self.problems.add(first, f"{what} set aside.")
 
     def _set_aside_top(self, row: Row) -> None:
-        if row.line >= self._start_line and self._first_row == "header":
+        if row.line >= self._start_line and self.header is not None:
             return
         self.rows_set_aside += 1
         words = " ".join(" ".join(row.cells).split())

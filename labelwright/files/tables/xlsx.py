@@ -47,7 +47,7 @@ class Xlsx(Workbook):
             reader.rows.clear()
 
     def _find_merges(self, part: str) -> dict[int, list[Merge]]:
-        """They are listed after the rows. Searching the bytes is a hundred times quicker than parsing them."""
+        """They are listed after the rows. Searching the bytes is far quicker than parsing them."""
         merges: dict[int, list[Merge]] = {}
         entry, tail, count, values = self._archive.find(part), b"", 0, 0
         for chunk in self._archive.chunks(entry) if entry else ():

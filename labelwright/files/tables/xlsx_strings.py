@@ -58,6 +58,8 @@ class SharedStrings(StringReader):
             self._places.seek(0, 2)
             if next(self._steps, False) is False:
                 raise UnreadableFile(DAMAGED)
+        if index < 0:
+            raise UnreadableFile(DAMAGED)
         if index < len(self._first):
             return self._first[index]
         self._places.seek((index - len(self._first)) * _PLACE.size)

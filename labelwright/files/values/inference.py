@@ -14,8 +14,9 @@ _BOOLEAN_WORDS = {"true", "false", "verdadeiro", "falso", "yes", "no", "sim", "n
 
 
 def _number_test(group: str, decimal: str) -> Callable[[str], bool]:
-    group, fraction = re.escape(group), rf"(?:{re.escape(decimal)}[0-9]+)?" if decimal else ""
-    whole = rf"0|[1-9][0-9]{{0,{_LONGEST_INTEGER - 1}}}|[1-9][0-9]{{0,2}}(?:{group}[0-9]{{3}})+"
+    groups = 2 if group == "." else 4  # 192.168.100.200 is no number.
+    group, fraction = re.escape(group), rf"(?:{re.escape(decimal)}[0-9]+)?"
+    whole = rf"0|[1-9][0-9]{{0,{_LONGEST_INTEGER - 1}}}|[1-9][0-9]{{0,2}}(?:{group}[0-9]{{3}}){{1,{groups}}}"
     pattern = re.compile(rf"(?!-0$)-?(?:{whole}){fraction}")
 
     def test(cell: str) -> bool:

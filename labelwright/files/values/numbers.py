@@ -12,7 +12,8 @@ _DIGITS = re.compile(
     r"|[0-9]+(?:[.,][0-9]+)*(?:[eE][-+]?[0-9]{1,2}\b)?|(?<![\w.,])[.,][0-9]+"
 )
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹]|USD|EUR|GBP|BRL)"
-_MINUS_BEFORE = re.compile(rf"(?:^|[\s:(=]|{_CURRENCY})[-−–](?:\s?{_CURRENCY}\s?)?$")
+_MINUS_BEFORE = re.compile(rf"(?:^|[\s:(=]|{_CURRENCY})[-−–](?:{_CURRENCY}\s?)?$")
+_FULL_WIDTH = str.maketrans("０１２３４５６７８９．，－", "0123456789.,-")
 _UNIT_POWER = re.compile(r"(?<=[0-9\s/])(?:[kc]?m|ft)[23]\b")
 _SCALES = {
     3: r"mil|k|thousands?",
@@ -62,11 +63,11 @@ def parse_number(text: str, convention: NumberConvention = _UNKNOWN) -> Decimal 
     """The one number in the text; None if there is none, or several.
 
     The convention settles only what can be read both ways. Without one, 1.250 and 1,250 are both 1250,
-    except that a dollar or pound sign means a decimal point, and R$ a decimal comma.
+    except that $, £ or "million" means a decimal point, and R$ or "milhões" a decimal comma.
     """
     if len(text) > 200:
         return None
-    text = _UNIT_POWER.sub("", text.strip())
+    text = _UNIT_POWER.sub("", text.strip().translate(_FULL_WIDTH))
     matches = list(_DIGITS.finditer(text))
     if len(matches) != 1:
         return None if matches else _spelt_out(text)
@@ -74,7 +75,7 @@ def parse_number(text: str, convention: NumberConvention = _UNKNOWN) -> Decimal 
     if not (readings := _readings(matches[0][0])):
         return None
     power = _scale(after, is_money=bool(re.search(_CURRENCY, text)))
-    number = readings.get(convention.decimal or _decimal_of_currency(before), max(readings.values()))
+    number = readings.get(convention.decimal or _usual_decimal(before, after), max(readings.values()))
     if power:
         number = Decimal(f"{Decimal(f'{number:f}e{power}'):f}")
     in_brackets = (
@@ -96,10 +97,11 @@ def _readings(digits: str) -> dict[str, Decimal]:
     return readings
 
 
-def _decimal_of_currency(before: str) -> str:
-    if "R$" in before.upper():
+def _usual_decimal(before: str, after: str) -> str:
+    """The decimal mark of the language that the currency or the scale word belongs to."""
+    if "R$" in before.upper() or "ilh" in after.lower():
         return ","
-    return "." if "$" in before or "£" in before else ""
+    return "." if "$" in before or "£" in before or "illion" in after.lower() else ""
 
 
 def _scale(after: str, *, is_money: bool) -> int:

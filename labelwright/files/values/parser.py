@@ -67,7 +67,7 @@ class ValueParser:
         return parse_number(text, NumberConvention(self.decimal))
 
     def _date(self, text: str) -> date | None:
-        if len(text) == 10 and text[4] == text[7] == "-":
+        if len(text) == 10 and text[4] == text[7] == "-" and text[:4].isdigit():
             try:
                 return date.fromisoformat(text)
             except ValueError:
