@@ -28,6 +28,7 @@ class LabelingConfig(AppConfig):
                 load_sample=tables.load_samples,
                 summary=tables.summary,
                 relations=relation.relations_of,
+                waiting=tables.waiting,
             )
         )
         kinds.register(
@@ -40,4 +41,4 @@ class LabelingConfig(AppConfig):
         history.register_undo("labeling.setup", setup.undo)
         history.register_undo("labeling.decide", decisions.undo)
         history.register_undo("labeling.add", removal.undo_addition)
-        history.register_undo("labeling.remove", removal.undo_removal)
+        history.register_undo("labeling.remove", removal.undo_removal, to_bin=True)

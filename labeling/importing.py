@@ -35,9 +35,8 @@ def import_table(run: Run) -> None:
     with run.saving():
         Column.objects.bulk_create(columns)
         StoredSample.objects.create(table=table, content=asdict(sample))
-        Table.objects.filter(pk=table.pk).update(
-            stage=Table.Stage.READY, row_count=sample.row_count, report=_report(reading)
-        )
+        table.stage, table.row_count, table.report = Table.Stage.READY, sample.row_count, _report(reading)
+        table.save(update_fields=["stage", "row_count", "report"])
         table.touch()
         tables.start_naming(table, run.user)
 

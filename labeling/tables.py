@@ -14,14 +14,15 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from labeling import removal
-from labeling.models import Table
+from labeling.models import Column, Table
 from labelwright.errors import LabelwrightError
 from labelwright.files import tables as table_files
 from labelwright.files.errors import Problem, UnreadableFile
 from labelwright.jobs import queue
 from labelwright.jobs.models import Job
-from labelwright.projects.models import Project
+from labelwright.projects.models import Project, Role
 from labelwright.projects.uploads import open_upload, store_upload
+from labelwright.projects.workflows import Task
 
 _PREVIEW_ROWS = 8
 _QUICK_IMPORT_BYTES = 2_000_000
@@ -53,6 +54,16 @@ def summary(project: Project) -> str:
     return f"{tables} · " + _("%(decided)d of %(width)d columns decided") % counts
 
 
+def waiting(project: Project, user: User) -> list[Task]:
+    if project.role == Role.ANNOTATOR:
+        return []
+    undecided = Column.objects.filter(table__in=tables_of(project), decision=None).select_related("table")
+    if not (count := undecided.count()):
+        return []
+    text = ngettext("%d column to name", "%d columns to name", count) % count
+    return [Task(text, undecided.earliest("table_id").table.get_absolute_url())]
+
+
 def add_table(project: Project, user: User, name: str, content: IO[bytes]) -> Table:
     """Even a file that cannot be read gets a preview, where another encoding or sheet may mend it."""
     upload = store_upload(project, user, name, content)
@@ -64,7 +75,7 @@ def load_samples(project: Project, user: User) -> str:
     files = sorted(resources.files("labeling").joinpath("samples").iterdir(), key=lambda file: file.name)
     tables = [add_table(project, user, file.name, io.BytesIO(file.read_bytes())) for file in files]
     for table in tables:
-        accept(table, user)
+        accept(table, user, read(table))
     return tables[0].get_absolute_url()
 
 
@@ -89,11 +100,11 @@ def set_options(table: Table, options: table_files.TableOptions) -> None:
 
 
 @transaction.atomic
-def accept(table: Table, user: User, sheet: str = "") -> None:
-    """Ends the preview. `sheet` tells the table apart from others of its workbook."""
+def accept(table: Table, user: User, reading: table_files.Table) -> None:
+    """Ends the preview."""
     table.stage = Table.Stage.IMPORTING
-    if sheet:
-        table.name = f"{table.name} – {sheet}"[:400]
+    if len(reading.sheets) > 1:
+        table.name = f"{table.name} – {reading.sheet}"[:400]
     if Table.objects.filter(pk=table.pk, stage=Table.Stage.PREVIEW).update(
         stage=table.stage, name=table.name
     ):
@@ -102,8 +113,10 @@ def accept(table: Table, user: User, sheet: str = "") -> None:
         queue.start(table.project, user, "labeling.import", table.key, {"table": table.pk}, quick=small)
 
 
-def start_naming(table: Table, user: User) -> None:
-    queue.start(table.project, user, "labeling.name", table.key, {"table": table.pk})
+def start_naming(table: Table, user: User) -> Job:
+    if table.stage != Table.Stage.READY:
+        raise LabelwrightError(_("The table has not been read yet."))
+    return queue.start(table.project, user, "labeling.name", table.key, {"table": table.pk})
 
 
 def name_unfinished(project: Project, user: User) -> None:

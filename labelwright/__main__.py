@@ -1,18 +1,22 @@
 """The `labelwright` command. Each subcommand is imported only when it is asked for."""
 
 import sys
-from importlib import import_module
+from pkgutil import resolve_name
 
 import click
 
 from labelwright.errors import LabelwrightError
 
 _COMMANDS = {
-    "serve": "labelwright.serving.command",
-    "label": "labeling.command",
-    "tag": "annotation.command",
-    "map": "extraction.command",
-    "preview": "labelwright.files.command",
+    "serve": "labelwright.serving.command:serve",
+    "label": "labeling.command:command",
+    "tag": "annotation.command:command",
+    "map": "extraction.command:command",
+    "preview": "labelwright.files.command:command",
+    "worker": "labelwright.serving.command:worker",
+    "backup": "labelwright.backup.command:backup",
+    "restore": "labelwright.backup.command:restore",
+    "reset-password": "labelwright.accounts.command:reset_password",
 }
 
 
@@ -21,7 +25,7 @@ class _LazyGroup(click.Group):
         return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return import_module(_COMMANDS[cmd_name]).command if cmd_name in _COMMANDS else None
+        return resolve_name(_COMMANDS[cmd_name]) if cmd_name in _COMMANDS else None
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})

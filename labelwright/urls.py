@@ -1,8 +1,21 @@
 from importlib.util import find_spec
 
+from django.contrib.auth.decorators import login_not_required
 from django.urls import include, path
+from django.views.i18n import set_language
+
+from labelwright.api.root import api
+from labelwright.serving import health
+
+for _app in ("labelwright.relations", "labeling", "annotation", "extraction"):
+    if find_spec(f"{_app}.api"):
+        api.add_router("/projects", f"{_app}.api.router")
 
 urlpatterns = [
+    path("api/", api.urls),
+    path("language/", login_not_required(set_language), name="set_language"),
+    path("health/", health.page, name="health"),
+    path("health.json", health.endpoint, name="health_endpoint"),
     path("", include("labelwright.accounts.urls")),
     path("", include("labelwright.projects.urls")),
     path("projects/<int:project_id>/jobs/", include("labelwright.jobs.urls")),

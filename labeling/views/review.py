@@ -112,8 +112,7 @@ def undo(request: Request, project_id: int, table_id: int) -> HttpResponse:
 @require_POST
 def run_again(request: Request, project_id: int, table_id: int) -> HttpResponse:
     table = get_table(request, project_id, table_id)
-    if table.stage == Table.Stage.READY:
-        tables.start_naming(table, request.user)
+    tables.start_naming(table, request.user)
     return redirect(table)
 
 

@@ -102,7 +102,7 @@ def accept(request: Request, project_id: int) -> HttpResponse:
         if preview.reading is None or preview.error:
             messages.error(request, f"{table.upload.name}: {preview.error}")
             continue
-        tables.accept(table, request.user, preview.reading.sheet if len(preview.reading.sheets) > 1 else "")
+        tables.accept(table, request.user, preview.reading)
         accepted.append(table)
     return redirect(accepted[0]) if accepted else redirect("labeling:preview", project.pk)
 
@@ -116,6 +116,6 @@ def read_again(request: Request, project_id: int, table_id: int) -> HttpResponse
 def remove(request: Request, project_id: int, table_id: int) -> HttpResponse:
     table = get_table(request, project_id, table_id)
     tables.remove(table, request.user)
-    messages.success(request, _("Removed “%s”. History can bring it back.") % table.name)
+    messages.success(request, _("“%s” is in the bin, under History.") % table.name)
     back = "labeling:preview" if table.stage == Table.Stage.PREVIEW else "labeling:tables"
     return go_to(request, reverse(back, args=[project_id]))

@@ -19,6 +19,9 @@ class JobKind:
     function: str
     quick: bool = False
     time_limit: timedelta = timedelta(hours=12)
+    # For a job that calls `Run.split`: the paths of the function for each part, and of the one after them.
+    part_function: str = ""
+    finish_function: str = ""
 
 
 _kinds: dict[str, JobKind] = {}

@@ -20,6 +20,14 @@ class State(models.TextChoices):
     CANCELLED = "cancelled"
 
 
+class Stage(models.TextChoices):
+    """Which function of its kind a job calls."""
+
+    WHOLE = "whole"
+    PART = "part"
+    FINISH = "finish"
+
+
 ACTIVE_STATES = [State.QUEUED, State.RUNNING]
 
 
@@ -30,6 +38,11 @@ class Job(models.Model):
     subject = models.CharField(max_length=100, blank=True)
     arguments = models.JSONField(default=dict)
     lane = models.CharField(max_length=10, choices=Lane)
+    language = models.CharField(max_length=10, default="en", help_text="Of whoever started it.")
+
+    whole = models.ForeignKey("self", models.CASCADE, null=True, related_name="parts")
+    stage = models.CharField(max_length=10, choices=Stage, default=Stage.WHOLE)
+    is_split = models.BooleanField(default=False)
 
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
     attempt = models.PositiveIntegerField(default=0)

@@ -1,17 +1,15 @@
 """Starting, finding and cancelling jobs."""
 
-import logging
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import get_language
 
-from labelwright.jobs import kinds
+from labelwright.jobs import broker, kinds, parts
 from labelwright.jobs.models import ACTIVE_STATES, Job, Lane, State
 from labelwright.projects.models import Project
-
-logger = logging.getLogger(__name__)
 
 
 def start(
@@ -30,22 +28,15 @@ def start(
         kind=kind,
         subject=subject,
         state=State.QUEUED,
-        defaults={"created_by": user, "arguments": arguments or {}, "lane": lane},
+        defaults={
+            "created_by": user,
+            "arguments": arguments or {},
+            "lane": lane,
+            "language": get_language() or "en",
+        },
     )
-    transaction.on_commit(lambda: send(job))
+    broker.send_on_commit(job)
     return job
-
-
-def send(job: Job) -> None:
-    """Tells a worker. If the broker is down the job stays queued, and is sent again later."""
-    from labelwright.celery import app
-
-    try:
-        app.send_task("labelwright.run_job", args=[job.pk], queue=f"labelwright.{job.lane}")
-    except Exception as error:  # Each transport raises its own.
-        logger.warning(
-            "Job %s waits, because the broker cannot be reached (%s).", job.pk, type(error).__name__
-        )
 
 
 def latest(project: Project, kind: str, subject: str = "") -> Job | None:
@@ -55,12 +46,21 @@ def latest(project: Project, kind: str, subject: str = "") -> Job | None:
 
 
 @transaction.atomic
-def cancel(job: Job) -> None:
+def cancel(job: Job) -> Job:
     """Stops this work, waiting or running. A running job stops when it next reports progress."""
     if job.state in ACTIVE_STATES:
         job.same_work().filter(state=State.QUEUED).update(state=State.CANCELLED, finished_at=timezone.now())
         job.same_work().filter(state=State.RUNNING).update(cancel_requested=True)
+        for whole in job.same_work().filter(state=State.RUNNING, is_split=True):
+            parts.stop(whole, State.CANCELLED)
+    job.refresh_from_db()
+    return job
 
 
 def retry(job: Job, user: User) -> Job:
+    if job.state not in {State.FAILED, State.CANCELLED}:
+        return job
+    if job.is_split and not job.same_work().filter(pk__gt=job.pk).exclude(state=State.CANCELLED).exists():
+        parts.resume(job)
+        return job
     return start(job.project, user, job.kind, job.subject, job.arguments, quick=job.lane == Lane.QUICK)

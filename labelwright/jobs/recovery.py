@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from labelwright.jobs import queue
+from labelwright.jobs import broker, running
 from labelwright.jobs.models import Job, State, Worker
 
 HEARTBEAT = timedelta(seconds=3)
@@ -18,8 +18,12 @@ _RESEND_AFTER = timedelta(seconds=20)
 MOST_WORKERS_LOST = 3
 
 
+def live_workers() -> QuerySet[Worker]:
+    return Worker.objects.filter(seen_at__gt=timezone.now() - _WORKER_ABSENT_AFTER)
+
+
 def lane_has_worker(lane: str) -> bool:
-    return Worker.objects.filter(lane=lane, seen_at__gt=timezone.now() - _WORKER_ABSENT_AFTER).exists()
+    return live_workers().filter(lane=lane).exists()
 
 
 def beat(worker: str, lane: str, job_id: int | None = None) -> None:
@@ -45,7 +49,7 @@ def worker_stopping(worker: str) -> None:
 def recover(lane: str) -> None:
     """For an idle worker: while it finds jobs queued, their messages were lost or never sent."""
     now = timezone.now()
-    jobs = Job.objects.filter(lane=lane)
+    jobs = Job.objects.filter(lane=lane, is_split=False)
     _requeue(jobs.filter(state=State.RUNNING, heartbeat_at__lt=now - _JOB_LOST_AFTER), lost=True)
     _resend(jobs.filter(sent_at__lt=now - _RESEND_AFTER))
 
@@ -57,7 +61,7 @@ def _running_on(worker: str) -> QuerySet[Job]:
 def _resend(jobs: QuerySet[Job]) -> None:
     for job in list(jobs.filter(state=State.QUEUED).order_by("id")):
         Job.objects.filter(pk=job.pk).update(sent_at=timezone.now())
-        queue.send(job)
+        broker.send(job)
 
 
 def _requeue(jobs: QuerySet[Job], *, lost: bool) -> None:
@@ -65,15 +69,15 @@ def _requeue(jobs: QuerySet[Job], *, lost: bool) -> None:
         attempt = jobs.filter(pk=job.pk, attempt=job.attempt)
         workers_lost = job.workers_lost + lost
         if job.cancel_requested:
-            attempt.update(state=State.CANCELLED, finished_at=timezone.now())
+            running.end(job, attempt, State.CANCELLED)
         elif workers_lost >= MOST_WORKERS_LOST:
             error = _("Its worker died %d times, so it was given up. The machine may be short of memory.")
-            attempt.update(state=State.FAILED, error=error % workers_lost, finished_at=timezone.now())
+            running.end(job, attempt, State.FAILED, error % workers_lost)
         else:
             try:
                 with transaction.atomic():
                     attempt.update(state=State.QUEUED, workers_lost=workers_lost, step="", done=0, total=0)
             except IntegrityError:  # The same work already waits, and takes this job's place.
-                attempt.update(state=State.CANCELLED, finished_at=timezone.now())
+                running.end(job, attempt, State.CANCELLED)
             else:
-                queue.send(job)
+                broker.send(job)

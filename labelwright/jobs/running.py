@@ -2,19 +2,20 @@
 
 import logging
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from django.db import IntegrityError, transaction
 from django.db.models import F, QuerySet
-from django.utils import timezone
+from django.utils import timezone, translation
 from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
 
 from labelwright.errors import LabelwrightError
-from labelwright.jobs import kinds, queue
-from labelwright.jobs.models import Job, State
+from labelwright.jobs import broker, kinds, parts
+from labelwright.jobs.models import Job, Lane, Stage, State
+from labelwright.web.errors import disk_full_message, is_disk_full
 
 logger = logging.getLogger(__name__)
 
@@ -37,7 +38,7 @@ class Run:
         self.project = job.project
         self.user = job.created_by
         self.arguments: dict[str, Any] = job.arguments
-        self._deadline = time.monotonic() + kinds.get(job.kind).time_limit.total_seconds()
+        self._deadline = time.monotonic() + _kind(job).time_limit.total_seconds()
         self._next_report = 0.0
 
     def progress(self, step: str, done: int = 0, total: int = 0) -> None:
@@ -62,6 +63,14 @@ class Run:
             self._write()
             yield
 
+    def split(self, step: str, arguments: Sequence[dict[str, Any]]) -> None:
+        """Hands the rest of the work to parts, which get the job's arguments and their own. Call it last."""
+        with self.saving():
+            self._write(is_split=True, worker="", step=step, done=0, total=len(arguments))
+            parts.create(self.job, Stage.PART, arguments)
+            parts.settle(self.job.pk)
+        self.job.is_split = True
+
     def _write(self, **fields: Any) -> None:
         if (
             not _attempt(self.job)
@@ -75,11 +84,32 @@ def run_job(job_id: int, worker: str) -> None:
     job = _claim(job_id, worker)
     if job is None:
         return
-    state, error = _outcome(job)
-    _attempt(job).update(state=state, error=error, finished_at=timezone.now())
+    started = time.monotonic()
+    with translation.override(job.language):
+        state, error = _outcome(job)
+    if job.lane == Lane.LONG or state != State.DONE:
+        kind = f"{job.whole.kind}, {job.subject}" if job.whole else job.kind
+        logger.info("Job %s (%s): %s after %.1f s.", job.pk, kind, state, time.monotonic() - started)
+    if not job.is_split:
+        end(job, _attempt(job), state, error)
     # A request for the same work could not be claimed while this one ran.
-    for waiting in job.same_work().filter(state=State.QUEUED):
-        queue.send(waiting)
+    if job.stage != Stage.PART:
+        for waiting in (job.whole or job).same_work().filter(state=State.QUEUED):
+            broker.send(waiting)
+
+
+@transaction.atomic
+def end(job: Job, attempt: QuerySet[Job], state: State, error: str = "") -> None:
+    """`attempt` selects the job only while the caller has the right to end it."""
+    if job.whole_id:
+        # Always the whole before a part, as cancelling does, so that the two cannot deadlock.
+        Job.objects.filter(pk=job.whole_id).update(heartbeat_at=timezone.now())
+    if attempt.update(state=state, error=error, finished_at=timezone.now()) and job.whole_id:
+        parts.settle(job.whole_id)
+
+
+def _kind(job: Job) -> kinds.JobKind:
+    return kinds.get((job.whole or job).kind)
 
 
 def _attempt(job: Job) -> QuerySet[Job]:
@@ -96,16 +126,26 @@ def _claim(job_id: int, worker: str) -> Job | None:
                 heartbeat_at=timezone.now(),
                 notices=[],
             )
-            return Job.objects.select_related("project", "created_by").get(pk=job_id) if claimed else None
+            return (
+                Job.objects.select_related("project", "created_by", "whole").get(pk=job_id)
+                if claimed
+                else None
+            )
     except IntegrityError:  # The same work is running, and sends this job again when it ends.
         return None
 
 
 def _outcome(job: Job) -> tuple[State, str]:
     try:
-        import_string(kinds.get(job.kind).function)(Run(job))
+        kind = _kind(job)
+        path = {
+            Stage.WHOLE: kind.function,
+            Stage.PART: kind.part_function,
+            Stage.FINISH: kind.finish_function,
+        }
+        import_string(path[Stage(job.stage)])(Run(job))
     except _OutOfTime:
-        return State.FAILED, _("It ran past its time limit of %s.") % kinds.get(job.kind).time_limit
+        return State.FAILED, _("It ran past its time limit of %s.") % _kind(job).time_limit
     except Stopped:
         return State.CANCELLED, ""
     except LabelwrightError as error:
@@ -113,6 +153,8 @@ def _outcome(job: Job) -> tuple[State, str]:
     except MemoryError:
         return State.FAILED, _("The worker ran out of memory.")
     except Exception as error:
-        logger.exception("Job %s (%s) failed.", job.pk, job.kind)
+        if is_disk_full(error):
+            return State.FAILED, disk_full_message()
+        logger.exception("Job %s (%s) failed.", job.pk, (job.whole or job).kind)
         return State.FAILED, _("An unexpected %s. The server's log has the details.") % type(error).__name__
     return State.DONE, ""

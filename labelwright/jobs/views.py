@@ -4,7 +4,7 @@ from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import trigger_client_event
 
 from labelwright.jobs import queue
-from labelwright.jobs.models import Job, State
+from labelwright.jobs.models import Job
 from labelwright.jobs.templatetags.jobs import job_status
 from labelwright.projects.access import get_project
 from labelwright.projects.models import Role
@@ -14,23 +14,19 @@ from labelwright.web.requests import Request
 @require_GET
 def status(request: Request, project_id: int, job_id: int) -> HttpResponse:
     project = get_project(request, project_id, role=Role.ANNOTATOR)
-    return _status(request, get_object_or_404(project.jobs, pk=job_id))
+    return _status(request, get_object_or_404(project.jobs, pk=job_id, whole=None))
 
 
 @require_POST
 def cancel(request: Request, project_id: int, job_id: int) -> HttpResponse:
-    job = get_object_or_404(get_project(request, project_id).jobs, pk=job_id)
-    queue.cancel(job)
-    job.refresh_from_db()
-    return _status(request, job)
+    job = get_object_or_404(get_project(request, project_id).jobs, pk=job_id, whole=None)
+    return _status(request, queue.cancel(job))
 
 
 @require_POST
 def retry(request: Request, project_id: int, job_id: int) -> HttpResponse:
-    job = get_object_or_404(get_project(request, project_id).jobs, pk=job_id)
-    if job.state in {State.FAILED, State.CANCELLED}:
-        job = queue.retry(job, request.user)
-    return _status(request, job)
+    job = get_object_or_404(get_project(request, project_id).jobs, pk=job_id, whole=None)
+    return _status(request, queue.retry(job, request.user))
 
 
 def _status(request: Request, job: Job) -> HttpResponse:

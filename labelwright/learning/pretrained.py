@@ -10,6 +10,7 @@ from typing import Any
 from labelwright import environment
 from labelwright.errors import LabelwrightError
 from labelwright.progress import Progress, silent
+from labelwright.translation import gettext as _
 
 _MEGABYTE = 1_000_000
 
@@ -29,11 +30,16 @@ class Pretrained:
 
 class ModelUnavailable(LabelwrightError):
     def __init__(self, model: Pretrained, cause: str) -> None:
-        super().__init__(
-            f"The model {model.name} could not be had: {cause}. Run again with a connection to "
-            f"huggingface.co, or copy {', '.join(model.files)} from huggingface.co/{model.repository} into "
-            f"{_own_folder(model)}."
+        text = _(
+            "The model %(name)s could not be had: %(cause)s. Run again with a connection to huggingface.co, "
+            "or copy %(files)s from huggingface.co/%(repository)s into %(folder)s."
         )
+        places = {
+            "repository": model.repository,
+            "files": ", ".join(model.files),
+            "folder": _own_folder(model),
+        }
+        super().__init__(text % {"name": model.name, "cause": cause, **places})
 
 
 def fetch(model: Pretrained, progress: Progress = silent) -> dict[str, Path]:
@@ -50,7 +56,7 @@ def _fetch_file(model: Pretrained, name: str, progress: Progress) -> Path:
     supplied = _own_folder(model) / name
     if supplied.is_file():
         if not _has_hash(supplied, digest):
-            raise ModelUnavailable(model, f"{supplied} does not match its known hash")
+            raise ModelUnavailable(model, _("%s does not match its known hash") % supplied)
         return supplied
 
     from huggingface_hub import try_to_load_from_cache
@@ -60,7 +66,7 @@ def _fetch_file(model: Pretrained, name: str, progress: Progress) -> Path:
         return Path(cached)
     path = _download(model, name, progress, replace=isinstance(cached, str))
     if not _has_hash(path, digest):
-        raise ModelUnavailable(model, f"the downloaded {name} does not match its known hash")
+        raise ModelUnavailable(model, _("%s does not match its known hash") % name)
     return path
 
 
@@ -69,11 +75,11 @@ def _download(model: Pretrained, name: str, progress: Progress, *, replace: bool
     from tqdm import tqdm
 
     if constants.HF_HUB_OFFLINE:
-        raise ModelUnavailable(model, "HF_HUB_OFFLINE forbids downloads")
-    step = f"Downloading {model.name} (MB)"
+        raise ModelUnavailable(model, _("HF_HUB_OFFLINE forbids downloads"))
+    step = _("Downloading %s (MB)") % model.name
 
     class Reporter(tqdm):
-        def __init__(self, *, total: int | None = None, initial: int = 0, **_: Any) -> None:
+        def __init__(self, *, total: int | None = None, initial: int = 0, **ignored: Any) -> None:
             super().__init__(total=total, initial=initial, disable=True)
 
         def update(self, n: float | None = 1) -> None:
@@ -94,7 +100,9 @@ def _download(model: Pretrained, name: str, progress: Progress, *, replace: bool
         )
     except Exception as error:  # The hub raises OSError, ValueError, RuntimeError and its client's own.
         cause = str(error).strip().partition("\n")[0].partition(". ")[0].rstrip(".")
-        raise ModelUnavailable(model, f"the download failed ({cause or type(error).__name__})") from error
+        raise ModelUnavailable(
+            model, _("the download failed (%s)") % (cause or type(error).__name__)
+        ) from error
     return Path(path)
 
 

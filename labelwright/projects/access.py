@@ -32,3 +32,18 @@ def get_project(
     if project.role not in roles_from(role):
         raise PermissionDenied
     return project
+
+
+def may_start_projects(user: User) -> bool:
+    """Whoever starts a project can invite people, so someone who only annotates may not."""
+    return user.is_superuser or user.memberships.filter(role__in=roles_from(Role.ANALYST)).exists()
+
+
+def require_starter(user: User) -> None:
+    if not may_start_projects(user):
+        raise PermissionDenied
+
+
+def require_site_admin(user: User) -> None:
+    if not user.is_superuser:
+        raise PermissionDenied

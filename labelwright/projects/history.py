@@ -4,22 +4,32 @@ from collections.abc import Callable
 from typing import Any
 
 from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from labelwright.errors import LabelwrightError
-from labelwright.projects.models import HistoryEntry, Project
+from labelwright.projects.models import HistoryEntry, Project, Role
 
 _undoers: dict[str, Callable[[HistoryEntry], None]] = {}
+_removals: set[str] = set()
 
 
 class CannotUndo(LabelwrightError):
     """Raised by an undo function when later work would be lost."""
 
 
-def register_undo(kind: str, undoer: Callable[[HistoryEntry], None]) -> None:
+def register_undo(kind: str, undoer: Callable[[HistoryEntry], None], *, to_bin: bool = False) -> None:
+    """With `to_bin`, the change removes something, which the project's bin lists until it is undone."""
     _undoers[kind] = undoer
+    if to_bin:
+        _removals.add(kind)
+
+
+def in_bin(project: Project) -> QuerySet[HistoryEntry]:
+    return project.history.filter(kind__in=_removals, undone_at=None)
 
 
 def record(
@@ -50,6 +60,19 @@ def undo(entry: HistoryEntry, user: User) -> None:
         raise CannotUndo(_("This change is already undone."))
     entry.undone_by = user
     _undoers[entry.kind](entry)
+
+
+def may_undo(role: str, entry: HistoryEntry, user: User) -> bool:
+    """An admin undoes anyone's change; others undo their own, and restore from the bin."""
+    if entry.kind.startswith("projects."):
+        return role == Role.ADMIN
+    return role == Role.ADMIN or entry.user_id == user.pk or entry.kind in _removals
+
+
+def undo_as(role: str, entry: HistoryEntry, user: User) -> None:
+    if not may_undo(role, entry, user):
+        raise PermissionDenied
+    undo(entry, user)
 
 
 def undo_last(project: Project, user: User, subject: str) -> HistoryEntry:

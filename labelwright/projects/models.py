@@ -24,7 +24,7 @@ class Project(models.Model):
     role: Role
 
     def get_absolute_url(self) -> str:
-        return reverse(self.workflow.tabs[0].url_name, args=[self.pk])
+        return reverse("projects:front_page", args=[self.pk])
 
     @property
     def workflow(self) -> workflows.Workflow:
@@ -41,6 +41,17 @@ class Membership(models.Model):
             models.UniqueConstraint(fields=["project", "user"], name="one_membership_each"),
             models.CheckConstraint(condition=models.Q(role__in=Role.values), name="membership_role_known"),
         ]
+
+
+class Invitation(models.Model):
+    """A link that lets one person join."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="invitations")
+    role = models.CharField(max_length=20, choices=Role)
+    digest = models.CharField(max_length=64, unique=True, help_text="The link itself is never stored.")
+    note = models.CharField(max_length=100, blank=True)
+    created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    expires_at = models.DateTimeField()
 
 
 class Upload(models.Model):

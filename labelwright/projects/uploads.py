@@ -6,6 +6,7 @@ import unicodedata
 from typing import IO, Any, BinaryIO
 
 from django.contrib.auth.models import User
+from django.utils.translation import gettext as _
 
 from labelwright.files.errors import UnreadableFile
 from labelwright.files.limits import FILE_SIZE
@@ -20,7 +21,7 @@ def store_upload(project: Project, user: User, name: str, content: IO[bytes]) ->
     size = content.seek(0, io.SEEK_END)
     content.seek(0)
     if not size:
-        raise UnreadableFile("The file is empty.")
+        raise UnreadableFile(_("The file is empty."))
     FILE_SIZE.check(size)
     upload = Upload.objects.create(project=project, name=_printable(name), size=size, created_by=user)
     try:

@@ -1,16 +1,26 @@
-from django.urls import path
+from django.urls import include, path
 
-from labelwright.projects import views
+from labelwright.projects.views import history, projects, team
+
+_project = [
+    path("", projects.front_page, name="front_page"),
+    path("rename/", projects.rename, name="rename"),
+    path("delete/", projects.delete, name="delete"),
+    path("restore/", projects.restore, name="restore"),
+    path("erase/", projects.erase, name="erase"),
+    path("history/", history.index, name="history"),
+    path("history/bin/", history.index, {"only_bin": True}, name="bin"),
+    path("history/<int:entry_id>/undo/", history.undo, name="undo"),
+    path("team/", team.index, name="team"),
+    path("team/<int:user_id>/", team.set_role, name="set_role"),
+    path("team/invitations/<int:invitation_id>/withdraw/", team.withdraw, name="withdraw"),
+]
 
 app_name = "projects"
 urlpatterns = [
-    path("", views.home, name="home"),
-    path("new/<slug:workflow_key>/", views.create, name="create"),
-    path("new/<slug:workflow_key>/sample/", views.create_sample, name="create_sample"),
-    path("projects/<int:project_id>/", views.front_page, name="front_page"),
-    path("projects/<int:project_id>/rename/", views.rename, name="rename"),
-    path("projects/<int:project_id>/delete/", views.delete, name="delete"),
-    path("projects/<int:project_id>/restore/", views.restore, name="restore"),
-    path("projects/<int:project_id>/history/", views.show_history, name="history"),
-    path("projects/<int:project_id>/history/<int:entry_id>/undo/", views.undo, name="undo"),
+    path("", projects.home, name="home"),
+    path("new/<slug:workflow_key>/", projects.create, name="create"),
+    path("new/<slug:workflow_key>/sample/", projects.create_sample, name="create_sample"),
+    path("join/<str:secret>/", team.join, name="join"),
+    path("projects/<int:project_id>/", include(_project)),
 ]

@@ -22,18 +22,28 @@ class Tab:
 
 
 @dataclass(frozen=True)
+class Task:
+    """Something that waits for a person, such as "12 ads to tag"."""
+
+    text: str
+    url: str
+
+
+@dataclass(frozen=True)
 class Workflow:
     key: str
     title: StrOrPromise
     description: StrOrPromise
     sample_name: StrOrPromise
-    # The first tab is the project's front page. Each URL takes only the project's id.
+    # The first tab that a role allows is the project's front page. Each URL takes only the project's id.
     tabs: Sequence[Tab]
     # Fills a project with the sample, and returns the URL at which to start.
     load_sample: Callable[[Project, User], str]
     # One line for the home page, such as "3 tables · 12 of 18 columns decided".
     summary: Callable[[Project], str]
     relations: Callable[[Project], Sequence[Relation]]
+    # What this user could do next, given `project.role`.
+    waiting: Callable[[Project, User], Sequence[Task]] = lambda project, user: ()
 
 
 _workflows: dict[str, Workflow] = {}

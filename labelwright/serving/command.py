@@ -1,9 +1,14 @@
-import os
+import signal
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 import click
 
+from labelwright.serving.startup import prepare_broker, prepare_database, start_django
 
-@click.command()
+
+@click.command(epilog="Example: labelwright serve --port 8080")
 @click.option(
     "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes a free one."
 )
@@ -13,13 +18,39 @@ import click
     show_default=True,
     help="The address to listen on. For any but loopback, set LABELWRIGHT_URL too.",
 )
-@click.option("--no-worker", is_flag=True, help="Serve pages only. Jobs wait until a worker runs.")
-def command(port: int, host: str, no_worker: bool) -> None:
+@click.option("--no-worker", is_flag=True, help="Serve pages only, and leave jobs to `labelwright worker`.")
+def serve(port: int, host: str, no_worker: bool) -> None:
     """Start the web app and its background workers."""
-    import django
+    with _until_stopped():
+        start_django()
+        from labelwright.serving import server
 
-    os.environ["DJANGO_SETTINGS_MODULE"] = "labelwright.settings"
-    django.setup()
-    from labelwright.serving.server import serve
+        server.run(host, port, with_workers=not no_worker)
 
-    serve(host, port, with_workers=not no_worker)
+
+@click.command(
+    epilog="Example: DATABASE_URL=postgresql://db/labels LABELWRIGHT_BROKER_URL=redis://db labelwright worker"
+)
+def worker() -> None:
+    """Run background jobs for a server that shares this database and broker."""
+    with _until_stopped():
+        start_django()
+        from django.conf import settings
+
+        from labelwright.serving.supervisor import supervised_workers
+
+        prepare_database()
+        prepare_broker()
+        with supervised_workers(settings.DATA_FOLDER):
+            click.echo("The workers are running (Ctrl-C stops them).")
+            while True:
+                time.sleep(3600)
+
+
+@contextmanager
+def _until_stopped() -> Iterator[None]:
+    # SIGINT too, since a shell starts a background process with that ignored.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        yield

@@ -1,37 +1,35 @@
 """Prepares the database, then runs the web server and the workers until Ctrl-C."""
 
 import errno
-import signal
 import socket
-import sqlite3
-from contextlib import closing, nullcontext, suppress
+from contextlib import nullcontext
 
 import click
 import waitress
 from django.conf import settings
 from django.core.management import call_command
-from django.db import OperationalError, connection
-from filelock import FileLock
+from django.db import connection
 
 from labelwright.accounts import first_admin
 from labelwright.errors import LabelwrightError
 from labelwright.files.limits import FILE_SIZE
+from labelwright.serving.startup import prepare_broker, prepare_database
 from labelwright.serving.supervisor import supervised_workers
 from labelwright.wsgi import application
 
 
-def serve(host: str, port: int, *, with_workers: bool) -> None:
-    # A shell starts a background process with SIGINT ignored.
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), _listen(host, port) as listener:
-        _prepare_database()
-        _prepare_broker()
+def run(host: str, port: int, *, with_workers: bool) -> None:
+    with _listen(host, port) as listener:
+        prepare_database()
+        prepare_broker()
+        call_command("clearsessions")
         server = waitress.create_server(
             application,
             sockets=[listener],
             threads=8,
             ident="Labelwright",
+            # Behind a proxy that ends HTTPS, every request came by HTTPS.
+            url_scheme=settings.PUBLIC_ORIGIN.partition(":")[0] or "http",
             # Room for several files at their limit; the page refuses a larger one before it is sent.
             max_request_body_size=5 * FILE_SIZE.value + 2**30,
         )
@@ -50,33 +48,6 @@ def _listen(host: str, port: int) -> socket.socket:
                 f"`labelwright serve --port {port + 1}` or `make run PORT={port + 1}`."
             ) from error
         raise LabelwrightError(f"Cannot listen on {host}, port {port}: {error.strerror}.") from error
-
-
-def _prepare_database() -> None:
-    with FileLock(settings.DATA_FOLDER / "migrate.lock"):
-        try:
-            connection.ensure_connection()
-        except OperationalError as error:
-            cause = str(error).strip().partition("\n")[0]
-            raise LabelwrightError(f"The database cannot be opened: {cause}") from error
-        call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
-        call_command("clearsessions")
-
-
-def _prepare_broker() -> None:
-    """Makes the SQLite broker's tables before three processes race to, and drops delivered messages."""
-    path = settings.BROKER_URL.removeprefix("sqla+sqlite:///")
-    if path == settings.BROKER_URL:
-        return
-    from labelwright.celery import app
-    from labelwright.jobs.models import Lane
-
-    with app.connection_for_write() as broker:
-        for lane in Lane.values:
-            broker.default_channel.queue_declare(f"labelwright.{lane}")
-    with closing(sqlite3.connect(path, timeout=30, isolation_level=None)) as store:
-        store.execute("PRAGMA journal_mode=WAL")
-        store.execute("DELETE FROM kombu_message WHERE NOT visible")
 
 
 def _announce(port: int) -> None:

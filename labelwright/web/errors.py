@@ -1,6 +1,9 @@
 """Error replies: a page for a browser, and one plain sentence for a script to show."""
 
+import errno
+
 from django.core.exceptions import RequestDataTooBig, TooManyFilesSent
+from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
@@ -15,6 +18,20 @@ def error_response(request: HttpRequest, status: int, title: str, text: str) -> 
     return HttpResponse(render_to_string("error.html", {"title": title, "text": text}), status=status)
 
 
+def is_disk_full(error: BaseException) -> bool:
+    if isinstance(error, DatabaseError):
+        cause = error.__cause__
+        return (
+            getattr(cause, "sqlite_errorname", "") == "SQLITE_FULL"
+            or getattr(cause, "sqlstate", "") == "53100"
+        )
+    return isinstance(error, OSError) and error.errno in {errno.ENOSPC, errno.EDQUOT}
+
+
+def disk_full_message() -> str:
+    return _("The server's disk is full. Free some space and try again.")
+
+
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     if isinstance(exception, RequestDataTooBig):
         text = _("That is too much text to paste. Save it as a file and upload that.")
@@ -26,7 +43,7 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
-    return error_response(request, 403, _("Not allowed"), _("Your role in this project does not allow that."))
+    return error_response(request, 403, _("Not allowed"), _("Your role does not allow that."))
 
 
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from django_htmx.http import trigger_client_event
 
 from labelwright.errors import LabelwrightError
-from labelwright.web.errors import error_response
+from labelwright.web.errors import disk_full_message, error_response, is_disk_full
 from labelwright.web.requests import from_script, go_back
 
 _Handler = Callable[[HttpRequest], HttpResponse]
@@ -35,6 +35,9 @@ class Feedback:
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
         response = self.get_response(request)
+        if "X-Upload" in request.headers and "Location" in response.headers:
+            # The script that shows an upload's progress must not follow this, or it takes the messages.
+            response.status_code, response["HX-Redirect"] = 200, response.headers.pop("Location")
         # One URL serves a page and its fragment: the Back button must never show the fragment.
         patch_vary_headers(response, ["HX-Request"])
         response.headers.setdefault("Cache-Control", "no-store")
@@ -47,6 +50,8 @@ class Feedback:
         return response
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if is_disk_full(error):
+            return error_response(request, 507, _("That did not work"), disk_full_message())
         if not isinstance(error, LabelwrightError):
             return None
         if request.method == "POST" and not from_script(request):

@@ -1,5 +1,7 @@
 """What views need to know about a request, and the replies that they share."""
 
+from django.conf import settings
+from django.contrib.auth import login
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.utils.http import url_has_allowed_host_and_scheme
@@ -27,3 +29,12 @@ def go_to(request: HttpRequest, url: str) -> HttpResponse:
 def go_back(request: HttpRequest) -> HttpResponse:
     referrer = request.headers.get("Referer", "")
     return go_to(request, referrer if url_has_allowed_host_and_scheme(referrer, request.get_host()) else "/")
+
+
+def absolute_url(request: HttpRequest, path: str) -> str:
+    """For a link that is sent to someone else."""
+    return settings.PUBLIC_ORIGIN + path if settings.PUBLIC_ORIGIN else request.build_absolute_uri(path)
+
+
+def sign_in_as(request: HttpRequest, user: User) -> None:
+    login(request, user, backend="django.contrib.auth.backends.ModelBackend")

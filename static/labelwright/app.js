@@ -3,6 +3,7 @@
 import "./dropzone.js";
 import "./keys.js";
 import "./requests.js";
+import { toast } from "./toasts.js";
 
 function closeMenus(except) {
   for (const menu of document.querySelectorAll("details.menu[open]")) {
@@ -20,4 +21,15 @@ document.addEventListener("keydown", ({ key }) => key === "Escape" && closeMenus
 // Content that htmx puts into a dialog opens it.
 document.addEventListener("htmx:afterSwap", ({ target }) => {
   if (target.matches("dialog:not([open])")) target.showModal();
+});
+
+document.addEventListener("click", async ({ target }) => {
+  const button = target.closest("[data-copies]");
+  if (!button) return;
+  const field = document.getElementById(button.dataset.copies);
+  field.select();
+  // The clipboard API exists only on HTTPS and loopback.
+  if (navigator.clipboard) await navigator.clipboard.writeText(field.value);
+  else document.execCommand("copy");
+  toast(button.dataset.copied);
 });

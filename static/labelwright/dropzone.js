@@ -1,6 +1,9 @@
 // A drop zone submits its form as soon as it has files, unless one is too large to be worth sending.
 
+import { csrfToken } from "./requests.js";
 import { toast } from "./toasts.js";
+
+const WORTH_A_PROGRESS_BAR = 2_000_000;
 
 document.addEventListener("change", ({ target: input }) => {
   const zone = input.closest(".dropzone");
@@ -11,8 +14,35 @@ document.addEventListener("change", ({ target: input }) => {
     input.value = "";
     return;
   }
-  if (input.form.reportValidity()) zone.classList.add("busy");
-  input.form.requestSubmit();
+  if (!input.form.reportValidity()) return;
+  zone.classList.add("busy");
+  const large = [...input.files].reduce((bytes, file) => bytes + file.size, 0) > WORTH_A_PROGRESS_BAR;
+  if (large && !input.form.matches("[hx-post]")) sendWithProgress(input.form, zone);
+  else input.form.requestSubmit();
+});
+
+function showProgress(zone, { loaded, total }) {
+  if (zone && total) zone.querySelector("progress").value = loaded / total;
+}
+
+function sendWithProgress(form, zone) {
+  const body = new FormData(form);
+  body.set("csrfmiddlewaretoken", csrfToken());
+  const request = new XMLHttpRequest();
+  request.open("POST", form.getAttribute("action") ?? location.href);
+  request.setRequestHeader("X-Upload", "1");
+  request.upload.addEventListener("progress", (event) => showProgress(zone, event));
+  request.addEventListener("loadend", () => {
+    const next = request.getResponseHeader("HX-Redirect");
+    // Any other reply is a page, which only a plain submission can show.
+    if (next) location.assign(next);
+    else form.requestSubmit();
+  });
+  request.send(body);
+}
+
+document.addEventListener("htmx:xhr:progress", ({ target, detail }) => {
+  showProgress(target.querySelector(".dropzone.busy"), detail);
 });
 
 for (const type of ["dragenter", "dragleave", "drop"]) {

@@ -3,7 +3,7 @@
 import { toast } from "./toasts.js";
 
 // Read each time, since signing in again in another tab changes it.
-const csrfToken = () => document.cookie.match(/(?:^|; )labelwright_csrf=([^;]+)/)?.[1] ?? "";
+export const csrfToken = () => document.cookie.match(/(?:^|; )labelwright_csrf=([^;]+)/)?.[1] ?? "";
 
 function showSignedOut(signedOut) {
   document.getElementById("signed-out")?.toggleAttribute("hidden", !signedOut);

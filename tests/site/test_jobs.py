@@ -5,7 +5,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from labelwright.errors import LabelwrightError
-from labelwright.jobs import kinds, queue, recovery, running
+from labelwright.jobs import broker, kinds, queue, recovery, running
 from labelwright.jobs.models import Job, State
 from tests.support.site import HTMX
 
@@ -26,7 +26,7 @@ def start(make_project, user, monkeypatch):
 @pytest.fixture
 def sent(monkeypatch):
     ids = []
-    monkeypatch.setattr(queue, "send", lambda job: ids.append(job.pk))
+    monkeypatch.setattr(broker, "send", lambda job: ids.append(job.pk))
     return ids
 
 

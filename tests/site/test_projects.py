@@ -27,7 +27,7 @@ def test_a_deleted_project_comes_back_from_the_bin(client, make_project):
     assert client.get(project.get_absolute_url()).status_code == 404
     assert "Restore" in client.get("/").text
     client.post(reverse("projects:restore", args=[project.pk]))
-    assert client.get(project.get_absolute_url()).status_code == 200
+    assert client.get(project.get_absolute_url(), follow=True).status_code == 200
 
 
 def test_undo_goes_in_order_and_happens_once(client, make_project):

@@ -6,6 +6,7 @@ import pytest
 from django.db import connection
 from django.test import Client
 
+from labelwright.accounts import tokens
 from labelwright.jobs import recovery, running
 from labelwright.jobs.models import Job, Lane, State
 from labelwright.projects.changes import create_project
@@ -16,12 +17,12 @@ HTMX = {"HX-Request": "true"}
 
 @pytest.fixture
 def make_user(django_user_model):
-    return lambda name: django_user_model.objects.create_user(name, password=PASSWORD)
+    return lambda name, **more: django_user_model.objects.create_user(name, password=PASSWORD, **more)
 
 
 @pytest.fixture
 def user(make_user):
-    return make_user("owner")
+    return make_user("owner", is_superuser=True)
 
 
 @pytest.fixture
@@ -46,6 +47,22 @@ def client_of(user):
     return client
 
 
+@pytest.fixture
+def api(user):
+    """Calls the JSON API as `user`: `api("post", "/projects", json={...})`, or with `data=` for a form."""
+    return api_of(user)
+
+
+def api_of(user):
+    client = Client(headers={"Authorization": f"Bearer {tokens.issue(user, 'test')}"})
+
+    def call(method, path, json=None, **more):
+        body = {} if json is None else {"data": json, "content_type": "application/json"}
+        return getattr(client, method)(f"/api{path}", **body, **more)
+
+    return call
+
+
 def _run_next_job(lanes):
     job = Job.objects.filter(state=State.QUEUED, lane__in=lanes).order_by("id").first()
     if job:
@@ -60,7 +77,8 @@ def run_jobs(db):
     def run(may_fail=False):
         jobs = []
         while job := _run_next_job(Lane.values):
-            job.refresh_from_db()
+            # A part's row goes when its whole is done.
+            job = Job.objects.filter(pk=job.pk).first() or job.whole
             assert job.state != State.QUEUED, "The job could not be claimed."
             assert may_fail or job.state != State.FAILED, job.error
             jobs.append(job)

@@ -18,6 +18,7 @@ def project_tabs(request: HttpRequest, project: Project) -> list[dict[str, Any]]
     shared = [
         Tab(_("Export"), "relations:index", Role.ANALYST),
         Tab(_("History"), "projects:history", Role.ANALYST),
+        Tab(_("Team"), "projects:team", Role.ADMIN),
     ]
     tabs = [tab for tab in (*project.workflow.tabs, *shared) if project.role in roles_from(tab.role)]
     urls = [reverse(tab.url_name, args=[project.pk]) for tab in tabs]

@@ -99,7 +99,10 @@ def test_a_header_is_proposed_but_not_approved(add_table):
 
 
 def test_another_sheet_becomes_a_table_beside_the_first(client, project, add_table, act, run_jobs, download):
-    first = add_table(workbook(Cars=[["Golf", 2009]], Towns=[["Oslo", 1], ["Lima", 2]]), "book.xlsx")
+    first = add_table(
+        workbook(Cars=[["Golf", 2009], ["Uno", 1998], ["Ka", 2001]], Towns=[["Oslo", 1], ["Lima", 2]]),
+        "book.xlsx",
+    )
     act("read_again", first)
     second = Table.objects.latest("pk")
     act("set_options", second, sheet="Towns")

@@ -1,19 +1,25 @@
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
 from django.db.models import OuterRef, Subquery
 from django.db.models.functions import Coalesce
 from django.http import Http404, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 
-from labelwright.projects import changes, history, workflows
-from labelwright.projects.access import get_project, visible_projects
+from labelwright.projects import changes, workflows
+from labelwright.projects.access import (
+    get_project,
+    may_start_projects,
+    require_starter,
+    roles_from,
+    visible_projects,
+)
 from labelwright.projects.forms import ProjectNameForm
 from labelwright.projects.models import HistoryEntry, Role
 from labelwright.web.forms import cleaned
-from labelwright.web.requests import Request, go_back
+from labelwright.web.requests import Request, go_back, go_to
 
 
 @require_GET
@@ -24,15 +30,19 @@ def home(request: Request) -> HttpResponse:
     )
     page = Paginator(projects.order_by("-changed_at"), 20).get_page(request.GET.get("page"))
     context = {
-        "workflows": workflows.registered().values(),
+        "workflows": workflows.registered().values() if may_start_projects(request.user) else (),
         "page": page,
-        "summaries": [(project, project.workflow.summary(project)) for project in page],
+        "summaries": [
+            (project, project.workflow.summary(project), project.workflow.waiting(project, request.user))
+            for project in page
+        ],
         "bin": visible_projects(request.user, Role.ADMIN, deleted=True).order_by("-deleted_at"),
     }
     return render(request, "projects/home.html", context)
 
 
-def _workflow(key: str) -> workflows.Workflow:
+def _workflow(request: Request, key: str) -> workflows.Workflow:
+    require_starter(request.user)
     if key not in workflows.registered():
         raise Http404
     return workflows.get(key)
@@ -40,20 +50,25 @@ def _workflow(key: str) -> workflows.Workflow:
 
 @require_POST
 def create(request: Request, workflow_key: str) -> HttpResponse:
+    workflow = _workflow(request, workflow_key)
     name = cleaned(ProjectNameForm(request.POST))["name"]
-    return redirect(changes.create_project(request.user, name, _workflow(workflow_key).key))
+    return redirect(changes.create_project(request.user, name, workflow.key))
 
 
 @require_POST
 def create_sample(request: Request, workflow_key: str) -> HttpResponse:
-    workflow = _workflow(workflow_key)
+    workflow = _workflow(request, workflow_key)
     project = changes.create_project(request.user, str(workflow.sample_name), workflow.key)
     return redirect(workflow.load_sample(project, request.user))
 
 
 @require_GET
 def front_page(request: Request, project_id: int) -> HttpResponse:
-    return redirect(get_project(request, project_id, role=Role.ANNOTATOR))
+    project = get_project(request, project_id, role=Role.ANNOTATOR)
+    for tab in project.workflow.tabs:
+        if project.role in roles_from(tab.role):
+            return redirect(tab.url_name, project.pk)
+    return render(request, "projects/nothing_to_do.html", {"project": project})
 
 
 @require_POST
@@ -78,21 +93,9 @@ def restore(request: Request, project_id: int) -> HttpResponse:
     return redirect(project)
 
 
-@require_GET
-def show_history(request: Request, project_id: int) -> HttpResponse:
-    project = get_project(request, project_id)
-    entries = project.history.select_related("user", "undone_by").defer("payload").order_by("-id")
-    page = Paginator(entries, 50).get_page(request.GET.get("page"))
-    rows = [(entry, history.can_undo(entry)) for entry in page]
-    return render(request, "projects/history.html", {"project": project, "page": page, "entries": rows})
-
-
 @require_POST
-def undo(request: Request, project_id: int, entry_id: int) -> HttpResponse:
-    project = get_project(request, project_id)
-    entry = get_object_or_404(project.history, pk=entry_id)
-    if entry.user_id != request.user.pk and project.role != Role.ADMIN:
-        raise PermissionDenied
-    history.undo(entry, request.user)
-    messages.success(request, _("Undone: %s") % entry.summary)
-    return go_back(request)
+def erase(request: Request, project_id: int) -> HttpResponse:
+    project = get_project(request, project_id, role=Role.ADMIN, deleted=True)
+    changes.erase(project)
+    messages.success(request, _("“%s” is erased.") % project.name)
+    return go_to(request, reverse("projects:home"))

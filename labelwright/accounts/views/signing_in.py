@@ -1,7 +1,7 @@
 from typing import Any
 
+from axes.utils import reset as lift_lockout
 from django.contrib import messages
-from django.contrib.auth import login
 from django.contrib.auth import views as auth_views
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import UserCreationForm
@@ -13,6 +13,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from labelwright.accounts import first_admin
+from labelwright.web.errors import error_response
+from labelwright.web.requests import sign_in_as
 
 
 class SignIn(auth_views.LoginView):
@@ -29,6 +31,21 @@ class ChangePassword(SuccessMessageMixin, auth_views.PasswordChangeView):
     success_message = gettext_lazy("Your password is changed.")
 
 
+class ResetPassword(SuccessMessageMixin, auth_views.PasswordResetConfirmView):
+    template_name = "accounts/reset.html"
+    success_url = reverse_lazy("accounts:sign_in")
+    success_message = gettext_lazy("Your password is changed.")
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        lift_lockout(username=form.user.username)
+        return super().form_valid(form)
+
+
+def locked_out(request: HttpRequest, *args: Any) -> HttpResponse:
+    text = _("There were too many wrong passwords for this name. Try again in five minutes.")
+    return error_response(request, 429, _("Please wait"), text)
+
+
 @login_not_required
 def create_first_admin(request: HttpRequest, token: str) -> HttpResponse:
     if first_admin.link_is_valid(token):
@@ -36,7 +53,7 @@ def create_first_admin(request: HttpRequest, token: str) -> HttpResponse:
         if not form.is_valid():
             return render(request, "accounts/first_admin.html", {"form": form})
         if user := first_admin.create(form):
-            login(request, user)
+            sign_in_as(request, user)
             return redirect("projects:home")
     messages.error(request, _("That link has been used, or is not the one that the server printed."))
     return redirect("accounts:sign_in")

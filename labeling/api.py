@@ -1,0 +1,128 @@
+"""Naming columns through the JSON API."""
+
+from typing import Any, Literal
+
+from django.db.models import QuerySet
+from ninja import Field, File, Form, Router, Schema, Status
+from ninja.files import UploadedFile
+from ninja.pagination import paginate
+
+from labeling import board, decisions, name_lists, tables
+from labeling.models import Table
+from labeling.views.lookup import get_column, get_table
+from labelwright.api.schemas import JobOut, Name, TableOptionsIn
+from labelwright.files.errors import UnreadableFile
+from labelwright.files.tables import read_table
+from labelwright.jobs.models import Job
+from labelwright.projects.access import get_project
+from labelwright.web.requests import Request
+
+router = Router(tags=["Name columns"])
+
+_TABLES = "/{int:project_id}/labeling/tables"
+_TABLE = _TABLES + "/{int:table_id}"
+_DECISION = _TABLE + "/columns/{int:number}/decision"
+
+
+class TableOut(Schema):
+    id: int
+    name: str
+    stage: Literal["preview", "importing", "ready"]
+    row_count: int
+    relation: str = Field(alias="key", description="The key of the relation that it becomes.")
+
+
+class CandidateOut(Schema):
+    label: str
+    score: float
+
+
+class ColumnOut(Schema):
+    number: int
+    examples: list[str] = Field(alias="column.examples")
+    proposed: str
+    confidence: float | None = Field(None, alias="suggestion.confidence")
+    candidates: list[CandidateOut] = Field([], alias="suggestion.candidates")
+    name: str | None = Field(None, alias="decision.name", description="Null until a person decides.")
+    ignored: bool = Field(False, alias="decision.ignored")
+
+
+class ColumnDecisionIn(Schema):
+    name: Name | None = Field(description="Null ignores the column.")
+
+
+class NamesIn(Schema):
+    title: Name
+    weights: dict[Name, float] = Field(description="Each name's preference. 1 is neutral.", min_length=1)
+
+
+@router.get(_TABLES, response=list[TableOut])
+@paginate
+def list_tables(request: Request, project_id: int) -> QuerySet[Table]:
+    return tables.tables_of(get_project(request, project_id, "labeling"))
+
+
+@router.post(_TABLES, response={201: TableOut})
+def upload_table(
+    request: Request, project_id: int, file: File[UploadedFile], how: Form[TableOptionsIn]
+) -> Any:
+    """Starts the jobs that read the table and name its columns."""
+    project = get_project(request, project_id, "labeling")
+    try:
+        reading = read_table(file, file.name or "", how.options())  # type: ignore[arg-type]
+        table = tables.add_table(project, request.user, file.name or "", file)
+    except UnreadableFile as error:
+        raise UnreadableFile(f"{file.name}: {error}") from error
+    tables.set_options(table, how.options())
+    tables.accept(table, request.user, reading)
+    return Status(201, table)
+
+
+@router.delete(_TABLE, response={204: None})
+def remove_table(request: Request, project_id: int, table_id: int) -> Any:
+    """Moves it to the bin."""
+    tables.remove(get_table(request, project_id, table_id), request.user)
+    return Status(204, None)
+
+
+@router.get(_TABLE + "/columns", response=list[ColumnOut])
+@paginate
+def list_columns(request: Request, project_id: int, table_id: int) -> list[board.Card]:
+    return board.cards_of(get_table(request, project_id, table_id))
+
+
+@router.put(_DECISION, response={204: None})
+def decide_column(
+    request: Request, project_id: int, table_id: int, number: int, data: ColumnDecisionIn
+) -> Any:
+    column = get_column(request, project_id, table_id, number)
+    if data.name:
+        decisions.name_column(column, request.user, data.name)
+    else:
+        decisions.ignore_column(column, request.user)
+    return Status(204, None)
+
+
+@router.delete(_DECISION, response={204: None})
+def reopen_column(request: Request, project_id: int, table_id: int, number: int) -> Any:
+    decisions.reopen_column(get_column(request, project_id, table_id, number), request.user)
+    return Status(204, None)
+
+
+@router.post(_TABLE + "/approve-confident", response=dict[str, int])
+def approve_confident_names(request: Request, project_id: int, table_id: int) -> dict[str, int]:
+    return {"approved": decisions.approve_confident(get_table(request, project_id, table_id), request.user)}
+
+
+@router.post(_TABLE + "/run", response=JobOut)
+def name_again(request: Request, project_id: int, table_id: int) -> Job:
+    """Decisions stay as they are."""
+    return tables.start_naming(get_table(request, project_id, table_id), request.user)
+
+
+@router.post("/{int:project_id}/labeling/names", response={204: None})
+def add_names(request: Request, project_id: int, data: NamesIn) -> Any:
+    """Adds candidates of your own, for the next run."""
+    project = get_project(request, project_id, "labeling")
+    name_lists.add(project, request.user, [(data.title, list(data.weights.items()))], 1)
+    return Status(204, None)

@@ -1,0 +1,40 @@
+"""Shapes that several routers share."""
+
+from typing import Annotated, Literal
+
+from ninja import Schema
+from pydantic import AfterValidator, StringConstraints
+
+from labelwright.files.tables import TableOptions
+from labelwright.files.text import storable
+
+Text = Annotated[str, AfterValidator(storable)]
+Name = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200), AfterValidator(storable)
+]
+
+
+class JobOut(Schema):
+    """Background work. Ask for it again until its state is done, failed or cancelled."""
+
+    id: int
+    kind: str
+    state: Literal["queued", "running", "done", "failed", "cancelled"]
+    step: str
+    done: int
+    total: int
+    error: str
+    notices: list[str]
+
+
+class TableOptionsIn(Schema):
+    """How to read a table. What is left empty is guessed."""
+
+    encoding: Text = ""
+    separator: Text = ""
+    sheet: Text = ""
+    first_row: Literal["data", "header", "skip"] = "data"
+    start_line: Text = ""
+
+    def options(self) -> TableOptions:
+        return TableOptions(**self.model_dump(include=set(TableOptionsIn.model_fields)))

@@ -1,0 +1,74 @@
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.forms import UserCreationForm
+from django.db.models import Count
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_http_methods, require_POST
+
+from labelwright.projects import team
+from labelwright.projects.access import get_project
+from labelwright.projects.forms import InvitationForm, RoleForm
+from labelwright.projects.models import Role
+from labelwright.web.errors import error_response
+from labelwright.web.forms import cleaned
+from labelwright.web.requests import Request, absolute_url, sign_in_as
+
+
+@require_http_methods(["GET", "POST"])
+def index(request: Request, project_id: int) -> HttpResponse:
+    project = get_project(request, project_id, role=Role.ADMIN)
+    form, link = InvitationForm(request.POST or None), ""
+    if form.is_valid():
+        link = absolute_url(request, team.invite(project, request.user, **form.cleaned_data))
+    changes = dict(project.history.values_list("user").annotate(Count("pk")))
+    members = project.memberships.select_related("user").order_by("user__username")
+    context = {
+        "project": project,
+        "members": [(member, changes.get(member.user_id, 0)) for member in members],
+        "roles": Role.choices,
+        "invitations": team.open_invitations().filter(project=project).order_by("pk"),
+        "form": form,
+        "secret": link,
+    }
+    return render(request, "projects/team.html", context)
+
+
+@require_POST
+def set_role(request: Request, project_id: int, user_id: int) -> HttpResponse:
+    project = get_project(request, project_id, role=Role.ADMIN)
+    member = get_object_or_404(project.memberships, user=user_id).user
+    role = None if "remove" in request.POST else cleaned(RoleForm(request.POST))["role"]
+    team.set_role(project, request.user, member, role)
+    return redirect("projects:home") if member == request.user else redirect("projects:team", project.pk)
+
+
+@require_POST
+def withdraw(request: Request, project_id: int, invitation_id: int) -> HttpResponse:
+    project = get_project(request, project_id, role=Role.ADMIN)
+    get_object_or_404(project.invitations, pk=invitation_id).delete()
+    return redirect("projects:team", project.pk)
+
+
+@login_not_required
+@require_http_methods(["GET", "POST"])
+def join(request: Request, secret: str) -> HttpResponse:
+    invitation = team.find_invitation(secret)
+    if invitation is None:
+        text = _("It has been used, was withdrawn, or is over a week old. Ask for a new one.")
+        return error_response(request, 404, _("This invitation does not work"), text)
+    project = invitation.project
+    form: UserCreationForm = UserCreationForm(request.POST or None)
+    if request.user.is_authenticated:
+        # An admin who tries the link out does not use it up.
+        if project.memberships.filter(user=request.user).exists():
+            return redirect(project)
+        if request.method == "POST":
+            team.join(invitation, request.user)
+            return redirect(project)
+    elif form.is_valid():
+        user = form.save(commit=False)
+        team.join(invitation, user)
+        sign_in_as(request, user)
+        return redirect(project)
+    return render(request, "projects/join.html", {"invitation": invitation, "form": form})

@@ -1,0 +1,78 @@
+"""What a command does before it uses the database. Django is imported late, so that --help is quick."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+from labelwright.errors import LabelwrightError
+
+# Any number, so long as every machine takes the same.
+_MIGRATION_LOCK = 0x4C57
+
+
+def start_django() -> None:
+    import django
+
+    os.environ["DJANGO_SETTINGS_MODULE"] = "labelwright.settings"
+    django.setup()
+
+
+def prepare_database() -> None:
+    from django.core.management import call_command
+    from django.db import DatabaseError, connection
+
+    try:
+        connection.ensure_connection()
+    except DatabaseError as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise LabelwrightError(f"The database cannot be opened: {cause}") from error
+    with _one_at_a_time():
+        _refuse_newer_database()
+        call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+
+
+@contextmanager
+def _one_at_a_time() -> Iterator[None]:
+    from django.conf import settings
+    from django.db import connection
+    from filelock import FileLock
+
+    if connection.vendor == "sqlite":
+        with FileLock(settings.DATA_FOLDER / "migrate.lock"):
+            yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
+    try:
+        yield
+    finally:
+        connection.close()
+
+
+def _refuse_newer_database() -> None:
+    from django.db import connection
+    from django.db.migrations.loader import MigrationLoader
+
+    loader = MigrationLoader(connection)
+    unknown = set(loader.applied_migrations) - set(loader.disk_migrations)
+    if any(app in loader.migrated_apps for app, _name in unknown):
+        raise LabelwrightError("The database was last used by a newer Labelwright. Upgrade this one.")
+
+
+def prepare_broker() -> None:
+    """Makes the SQLite broker's tables before three processes race to, and drops delivered messages."""
+    from django.conf import settings
+
+    path = settings.BROKER_URL.removeprefix("sqla+sqlite:///")
+    if path == settings.BROKER_URL:
+        return
+    from labelwright.celery import app
+    from labelwright.jobs.models import Lane
+
+    with app.connection_for_write() as broker:
+        for lane in Lane.values:
+            broker.default_channel.queue_declare(f"labelwright.{lane}")
+    with closing(sqlite3.connect(path, timeout=30, isolation_level=None)) as store:
+        store.execute("PRAGMA journal_mode=WAL")
+        store.execute("DELETE FROM kombu_message WHERE NOT visible")

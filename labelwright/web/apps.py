@@ -1,0 +1,11 @@
+from django.apps import AppConfig
+from django.utils.translation import gettext, ngettext
+
+from labelwright import translation
+
+
+class WebConfig(AppConfig):
+    name = "labelwright.web"
+
+    def ready(self) -> None:
+        translation.use(gettext, ngettext)
