@@ -36,6 +36,9 @@ class _TableRelation(Relation):
         names = _distinct([name for _position, name, _parser in self._kept])
         return [Column(name, parser.type) for name, (*_rest, parser) in zip(names, self._kept, strict=True)]
 
+    def narrowed(self, min_confidence: float | None) -> Relation:
+        return self
+
     def count(self) -> int:
         return self._table.row_count
 

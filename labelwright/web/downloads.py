@@ -17,6 +17,10 @@ def file_download(
         file.close()
         raise
     file.seek(0)
+    return attachment(file, name, extension, media_type)
+
+
+def attachment(file: BinaryIO, name: str, extension: str, media_type: str) -> FileResponse:
     stem = re.sub(r'[\x00-\x1f\x7f<>:"/\\|?*]+', "-", name).strip(" .-")[:120] or "table"
     filename = f"{stem}.{extension.lstrip('.')}"
     return FileResponse(file, as_attachment=True, filename=filename, content_type=media_type)
