@@ -13,9 +13,11 @@ from labelwright.files import limits
 from labelwright.files.content import CHUNK, byte_chunks, size_of
 from labelwright.files.errors import UnreadableFile
 from labelwright.files.text import storable
+from labelwright.translation import gettext as _
+from labelwright.translation import gettext_noop
 
 _DAMAGE = (zipfile.BadZipFile, zlib.error, struct.error, EOFError, ValueError, OverflowError)
-_DAMAGED = "The file is a damaged or incomplete ZIP archive or workbook."
+_DAMAGED = gettext_noop("The file is a damaged or incomplete ZIP archive or workbook.")
 _SHORTEST_ENTRY = 46
 _CLUTTER = re.compile(r"(^|/)(__MACOSX/|\.[^./]|Thumbs\.db$|desktop\.ini$)")
 
@@ -45,12 +47,14 @@ class Archive:
 
     def chunks(self, entry: zipfile.ZipInfo) -> Iterator[bytes]:
         if entry.flag_bits & 1:
-            raise UnreadableFile("The ZIP archive is protected by a password. Save it without one.")
+            raise UnreadableFile(_("The ZIP archive is protected by a password. Save it without one."))
         # Only with deflate does zipfile bound what one read unpacks.
         if entry.compress_type not in {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
-            raise UnreadableFile("The ZIP archive uses an unusual compression. Pack it again with deflate.")
+            raise UnreadableFile(
+                _("The ZIP archive uses an unusual compression. Pack it again with deflate.")
+            )
         if entry.header_offset < 0:
-            raise UnreadableFile(_DAMAGED)
+            raise UnreadableFile(_(_DAMAGED))
         with _damage_explained(), self._zip.open(entry) as member:
             while chunk := member.read(CHUNK):
                 yield chunk
@@ -64,11 +68,11 @@ def zip_members(stream: BinaryIO) -> Iterator[Member]:
     archive = Archive(stream)
     entries = [entry for entry in archive.entries if not _CLUTTER.search(entry.filename)]
     if not entries:
-        raise UnreadableFile("The ZIP archive holds no files.")
+        raise UnreadableFile(_("The ZIP archive holds no files."))
     limits.ROWS.check(len(entries))
     for entry in sorted(entries, key=lambda entry: _natural(entry.filename)):
         name = storable(entry.filename)
-        limits.FILE_SIZE.check(entry.file_size, f"{name} in the archive")
+        limits.FILE_SIZE.check(entry.file_size, _("%(name)s in the archive") % {"name": name})
         content = io.BytesIO()
         content.writelines(archive.chunks(entry))
         content.seek(0)
@@ -92,4 +96,4 @@ def _damage_explained() -> Iterator[None]:
     try:
         yield
     except (*_DAMAGE, NotImplementedError) as error:
-        raise UnreadableFile(_DAMAGED) from error
+        raise UnreadableFile(_(_DAMAGED)) from error

@@ -4,11 +4,14 @@ import gzip
 import io
 import re
 import zlib
+from collections import deque
 from collections.abc import Iterator
 from typing import BinaryIO
 
 from labelwright.files import limits
 from labelwright.files.errors import UnreadableFile
+from labelwright.translation import gettext as _
+from labelwright.translation import gettext_noop
 
 CHUNK = 256 * 1024
 _PREVIEW_BYTES = 16 * CHUNK
@@ -16,19 +19,19 @@ _GZIP = b"\x1f\x8b\x08"
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 _OFFICE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 _SIGNATURES = {
-    rb"%PDF-\d": "a PDF document",
-    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\x00|MM\x00\*": "an image",
-    rb"ID3[\x02-\x04]|OggS\x00|RIFF....(WAVE|AVI )|\x00...ftyp": "a sound, video or photo file",
-    rb"PK\x03\x04|PK\x05\x06": "a ZIP archive or an Office document",
-    re.escape(_OFFICE): "an Office document",
-    rb"\x1f\x8b\x08": "a file that was gzipped twice",
+    rb"%PDF-\d": gettext_noop("a PDF document"),
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\x00|MM\x00\*": gettext_noop("an image"),
+    rb"ID3[\x02-\x04]|OggS\x00|RIFF....(WAVE|AVI )|\x00...ftyp": gettext_noop("a sound, video or photo file"),
+    rb"PK\x03\x04|PK\x05\x06": gettext_noop("a ZIP archive or an Office document"),
+    re.escape(_OFFICE): gettext_noop("an Office document"),
+    rb"\x1f\x8b\x08": gettext_noop("a file that was gzipped twice"),
     rb"BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd|.{257}ustar[ \x00]": (
-        "an archive other than ZIP or gzip"
+        gettext_noop("an archive other than ZIP or gzip")
     ),
-    rb"SQLite format 3\x00": "an SQLite database",
-    rb"PAR1\x15": "a Parquet file",
-    rb"\x7fELF|MZ\x90\x00": "a program",
-    rb"\{\\rtf1": "an RTF document",
+    rb"SQLite format 3\x00": gettext_noop("an SQLite database"),
+    rb"PAR1\x15": gettext_noop("a Parquet file"),
+    rb"\x7fELF|MZ\x90\x00": gettext_noop("a program"),
+    rb"\{\\rtf1": gettext_noop("an RTF document"),
 }
 
 
@@ -36,7 +39,7 @@ def size_of(stream: BinaryIO) -> int:
     """Refuses a file that is empty or too large."""
     size = stream.seek(0, io.SEEK_END)
     if size == 0:
-        raise UnreadableFile("The file is empty.")
+        raise UnreadableFile(_("The file is empty."))
     limits.FILE_SIZE.check(size)
     return size
 
@@ -52,7 +55,7 @@ def is_old_office(stream: BinaryIO) -> bool:
 
 def binary_kind(start: bytes) -> str:
     """What a file that starts so is, such as "an image"; "" if no signature says."""
-    return next((kind for mark, kind in _SIGNATURES.items() if re.match(mark, start, re.DOTALL)), "")
+    return next((_(kind) for mark, kind in _SIGNATURES.items() if re.match(mark, start, re.DOTALL)), "")
 
 
 def byte_chunks(stream: BinaryIO) -> Iterator[bytes]:
@@ -65,8 +68,7 @@ def byte_chunks(stream: BinaryIO) -> Iterator[bytes]:
     for chunk in _gunzipped(stream):
         # A preview never gets this far. A whole reading learns of a bomb before it parses one.
         if passed <= _PREVIEW_BYTES < passed + len(chunk):
-            for _ in _gunzipped(stream):
-                pass
+            deque(_gunzipped(stream), maxlen=0)
         passed += len(chunk)
         yield chunk
 
@@ -99,4 +101,4 @@ def _gunzipped(stream: BinaryIO) -> Iterator[bytes]:
                 yield chunk
                 stream.seek(position)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise UnreadableFile("The gzip file is damaged or cut short.") from error
+        raise UnreadableFile(_("The gzip file is damaged or cut short.")) from error

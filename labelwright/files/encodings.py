@@ -4,24 +4,26 @@ import codecs
 import re
 
 from labelwright.files.errors import UnreadableFile
+from labelwright.translation import gettext as _
+from labelwright.translation import gettext_noop
 
 # Offered in menus. Any text encoding that Python knows may be asked for.
 ENCODINGS = {
     "utf-8": "UTF-8",
     "utf-16": "UTF-16",
-    "cp1252": "Western (Windows-1252)",
-    "mac-roman": "Western (Mac)",
-    "cp850": "Western (DOS)",
-    "cp1250": "Central European (Windows-1250)",
-    "cp1251": "Cyrillic (Windows-1251)",
-    "cp1253": "Greek (Windows-1253)",
-    "cp1254": "Turkish (Windows-1254)",
-    "cp1255": "Hebrew (Windows-1255)",
-    "cp1256": "Arabic (Windows-1256)",
-    "cp932": "Japanese (Shift JIS)",
-    "gb18030": "Simplified Chinese (GB18030)",
-    "cp950": "Traditional Chinese (Big5)",
-    "cp949": "Korean (EUC-KR)",
+    "cp1252": gettext_noop("Western (Windows-1252)"),
+    "mac-roman": gettext_noop("Western (Mac)"),
+    "cp850": gettext_noop("Western (DOS)"),
+    "cp1250": gettext_noop("Central European (Windows-1250)"),
+    "cp1251": gettext_noop("Cyrillic (Windows-1251)"),
+    "cp1253": gettext_noop("Greek (Windows-1253)"),
+    "cp1254": gettext_noop("Turkish (Windows-1254)"),
+    "cp1255": gettext_noop("Hebrew (Windows-1255)"),
+    "cp1256": gettext_noop("Arabic (Windows-1256)"),
+    "cp932": gettext_noop("Japanese (Shift JIS)"),
+    "gb18030": gettext_noop("Simplified Chinese (GB18030)"),
+    "cp950": gettext_noop("Traditional Chinese (Big5)"),
+    "cp949": gettext_noop("Korean (EUC-KR)"),
 }
 _MARKS = {
     codecs.BOM_UTF32_LE: "utf-32-le",
@@ -47,7 +49,9 @@ def codec_named(name: str, start: bytes) -> str:
         if codec in _NOT_FOR_FILES:
             raise LookupError(name)
     except (LookupError, ValueError) as error:
-        raise UnreadableFile(f"{name!r} is not an encoding. Try utf-8, utf-16 or cp1252.") from error
+        raise UnreadableFile(
+            _("%(name)s is not an encoding. Try utf-8, utf-16 or cp1252.") % {"name": repr(name)}
+        ) from error
     if codec in {"utf-16", "utf-32"}:
         shown = wide_encoding(start)
         return shown if shown.startswith(codec) else f"{codec}-le"

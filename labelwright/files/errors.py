@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from labelwright.errors import LabelwrightError
+from labelwright.translation import gettext as _
 
 
 class UnreadableFile(LabelwrightError):
@@ -19,7 +20,7 @@ class Problem:
     rejected: bool = False
 
     def __str__(self) -> str:
-        return f"line {self.line}: {self.message}"
+        return _("line %(line)s: %(message)s") % {"line": self.line, "message": self.message}
 
 
 class Problems:

@@ -66,7 +66,7 @@ class Cursor:
         pieces = [self._buffer[self.position :]]
         wanted = len(pieces[0])
         if wanted > self._longest:
-            raise limits.LINE_LENGTH.refusal(f"The JSON item on line {self.line:,}")
+            raise limits.LINE_LENGTH.refusal(limits.json_named(self.line))
         wanted = min(wanted, self._longest - wanted)
         while wanted >= 0 and (chunk := next(self._chunks, "")):
             pieces.append(chunk)

@@ -9,6 +9,7 @@ from labelwright.files import limits
 from labelwright.files.errors import Problem, UnreadableFile
 from labelwright.files.json_cursor import Cursor
 from labelwright.files.text import REPLACED, TextFile, count_line_ends, storable
+from labelwright.translation import gettext as _
 
 _COMMENT_LINE = re.compile(r"^[ \t]*(?://|#).*", re.MULTILINE)
 _SUSPECT_ESCAPE = re.compile(r"\\u(?:0000|[dD][89a-fA-F])")
@@ -107,14 +108,23 @@ class _Parser:
             if not (source := line.strip().lstrip("\ufeff").removesuffix(",")):
                 continue
             if source.startswith(("//", "#")):
-                self._text.problems.add(number, "A comment was left out.")
+                self._text.problems.add(number, _("A comment was left out."))
                 continue
             try:
-                yield self._item(number, self._decoder.decode(source), source)
+                yield self._item(number, self._decoded(source), source)
             except (RecursionError, limits.OverLimit):
-                yield self._text.problems.add(number, str(limits.JSON_DEPTH.refusal("It")), rejected=True)
+                yield self._text.problems.add(
+                    number, str(limits.JSON_DEPTH.refusal(_("The JSON"))), rejected=True
+                )
             except ValueError as error:
-                yield self._text.problems.add(number, f"Not valid JSON: {_reason(error)}.", rejected=True)
+                yield self._text.problems.add(
+                    number, _("Not valid JSON.") + " " + _reason(error), rejected=True
+                )
+
+    def _decoded(self, source: str) -> Any:
+        """As `decode`, but quicker for a line that is already stripped."""
+        value, end = self._decoder.raw_decode(source)
+        return value if end == len(source) else self._decoder.decode(source)
 
     def document(self) -> Iterator[JsonItem]:
         cursor = Cursor(self._text.chunks())
@@ -139,11 +149,11 @@ class _Parser:
             items = self._array(cursor)
             for first in items:
                 if isinstance(first.value, dict | list):
-                    self._text.problems.add(first.line, "Only this list was read, not the keys around it.")
+                    self._text.problems.add(first.line, _("Only this list was read, not the keys around it."))
                     yield first
                     yield from items
                     return
-        raise limits.LINE_LENGTH.refusal("The JSON object")
+        raise limits.LINE_LENGTH.refusal(_("The JSON object"))
 
     def _array(self, cursor: Cursor) -> Iterator[JsonItem]:
         cursor.skip()
@@ -152,8 +162,8 @@ class _Parser:
             if cursor.peek() == ",":
                 cursor.skip()
             elif cursor.peek() != "]":
-                reason = "a comma or ] is missing" if cursor.peek() else "the file ends too soon"
-                raise UnreadableFile(f"The JSON is not valid on line {cursor.line:,}: {reason}.")
+                reason = _("A comma or ] is missing.") if cursor.peek() else _("It ends too soon.")
+                raise _invalid(cursor.line, reason)
         cursor.skip()
 
     def _value(self, cursor: Cursor) -> JsonItem:
@@ -161,27 +171,31 @@ class _Parser:
         try:
             return self._item(line, *cursor.take(self._decoder))
         except RecursionError as error:
-            raise limits.JSON_DEPTH.refusal(f"The JSON on line {line:,}") from error
+            raise limits.JSON_DEPTH.refusal(limits.json_named(line)) from error
         except ValueError as error:
             if isinstance(error, json.JSONDecodeError):
                 line += count_line_ends(error.doc[cursor.position : error.pos])
-            raise UnreadableFile(f"The JSON is not valid on line {line:,}: {_reason(error)}.") from error
+            raise _invalid(line, _reason(error)) from error
 
     def _item(self, line: int, value: Any, source: str) -> JsonItem:
         if source.count("[") + source.count("{") > self._deepest and _depth(value) > self._deepest:
-            raise limits.JSON_DEPTH.refusal(f"The JSON on line {line:,}")
+            raise limits.JSON_DEPTH.refusal(limits.json_named(line))
         if "\\u" in source and _SUSPECT_ESCAPE.search(source) and (mended := _mend(value)) != value:
-            self._text.problems.add(line, REPLACED)
+            self._text.problems.add(line, _(REPLACED))
             value = mended
         return JsonItem(line, value)
 
 
+def _invalid(line: int, reason: str) -> UnreadableFile:
+    return UnreadableFile(_("The JSON is not valid on line %(line)s.") % {"line": line} + " " + reason)
+
+
 def _reason(error: ValueError) -> str:
     if not isinstance(error, json.JSONDecodeError):
-        return "a number has too many digits"
+        return _("A number has too many digits.")
     if error.pos >= len(error.doc) or error.msg.startswith("Unterminated"):
-        return "it ends too soon"
-    return f"{error.msg[0].lower()}{error.msg[1:]} at {error.doc[error.pos : error.pos + 20]!r}"
+        return _("It ends too soon.")
+    return _("It goes wrong at %(text)s.") % {"text": repr(error.doc[error.pos : error.pos + 20])}
 
 
 def _depth(value: Any) -> int:

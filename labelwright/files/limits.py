@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from labelwright import environment
 from labelwright.files.errors import UnreadableFile
+from labelwright.translation import gettext as _
+from labelwright.translation import gettext_noop
 
 _MB = 1024 * 1024
 
@@ -24,21 +26,50 @@ class Limit:
         """In bytes, for sizes. Read it once before a loop: it looks at the environment."""
         return environment.whole_number(self.setting, self.default) * self.unit
 
-    def refusal(self, what: str = "The file") -> OverLimit:
-        complaint = self.complaint.format(f"{self.value // self.unit:,}")
-        return OverLimit(f"{what} {complaint}, which is the limit. Set {self.setting} to raise it.")
+    def refusal(self, what: str = "") -> OverLimit:
+        """`what` is the subject of the sentence; by default, the file."""
+        complaint = _(self.complaint) % {
+            "what": what or _("The file"),
+            "limit": f"{self.value // self.unit:,}",
+        }
+        return OverLimit(
+            complaint + " " + _("Set %(setting)s to raise this limit.") % {"setting": self.setting}
+        )
 
-    def check(self, amount: int, what: str = "The file") -> None:
+    def check(self, amount: int, what: str = "") -> None:
         if amount > self.value:
             raise self.refusal(what)
 
 
-FILE_SIZE = Limit("LABELWRIGHT_MAX_FILE_MB", 200, "is larger than {} MB", _MB)
-UNPACKED_SIZE = Limit("LABELWRIGHT_MAX_UNPACKED_MB", 1024, "unpacks to more than {} MB", _MB)
-HTML_SIZE = Limit("LABELWRIGHT_MAX_HTML_MB", 20, "holds more than {} MB of HTML", _MB)
-ROWS = Limit("LABELWRIGHT_MAX_ROWS", 1_000_000, "has more than {} rows, ads or records")
-COLUMNS = Limit("LABELWRIGHT_MAX_COLUMNS", 1_000, "has more than {} columns")
-CELL_LENGTH = Limit("LABELWRIGHT_MAX_CELL_CHARACTERS", 100_000, "is longer than {} characters")
-LINE_LENGTH = Limit("LABELWRIGHT_MAX_LINE_CHARACTERS", 10_000_000, "is longer than {} characters")
-JSON_DEPTH = Limit("LABELWRIGHT_MAX_JSON_DEPTH", 64, "is nested more than {} deep")
-HTML_DEPTH = Limit("LABELWRIGHT_MAX_HTML_DEPTH", 1_000, "has HTML nested more than {} deep")
+_TOO_LONG = gettext_noop("%(what)s is longer than %(limit)s characters.")
+FILE_SIZE = Limit("LABELWRIGHT_MAX_FILE_MB", 200, gettext_noop("%(what)s is larger than %(limit)s MB."), _MB)
+UNPACKED_SIZE = Limit(
+    "LABELWRIGHT_MAX_UNPACKED_MB", 1024, gettext_noop("%(what)s unpacks to more than %(limit)s MB."), _MB
+)
+HTML_SIZE = Limit(
+    "LABELWRIGHT_MAX_HTML_MB", 20, gettext_noop("%(what)s holds more than %(limit)s MB of HTML."), _MB
+)
+ROWS = Limit(
+    "LABELWRIGHT_MAX_ROWS", 1_000_000, gettext_noop("%(what)s has more than %(limit)s rows, ads or records.")
+)
+COLUMNS = Limit("LABELWRIGHT_MAX_COLUMNS", 1_000, gettext_noop("%(what)s has more than %(limit)s columns."))
+CELL_LENGTH = Limit("LABELWRIGHT_MAX_CELL_CHARACTERS", 100_000, _TOO_LONG)
+LINE_LENGTH = Limit("LABELWRIGHT_MAX_LINE_CHARACTERS", 10_000_000, _TOO_LONG)
+JSON_DEPTH = Limit(
+    "LABELWRIGHT_MAX_JSON_DEPTH", 64, gettext_noop("%(what)s is nested more than %(limit)s deep.")
+)
+HTML_DEPTH = Limit(
+    "LABELWRIGHT_MAX_HTML_DEPTH", 1_000, gettext_noop("%(what)s has HTML nested more than %(limit)s deep.")
+)
+
+
+def line_named(line: int) -> str:
+    return _("Line %(line)s") % {"line": line}
+
+
+def cell_named(line: int) -> str:
+    return _("A cell on line %(line)s") % {"line": line}
+
+
+def json_named(line: int) -> str:
+    return _("The JSON on line %(line)s") % {"line": line}

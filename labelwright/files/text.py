@@ -10,6 +10,8 @@ from typing import BinaryIO
 from labelwright.files import encodings, limits
 from labelwright.files.content import binary_kind, byte_chunks
 from labelwright.files.errors import Problems, UnreadableFile
+from labelwright.translation import gettext as _
+from labelwright.translation import gettext_noop
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19]")
@@ -17,7 +19,7 @@ _ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 _AS_WINDOWS_1252 = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(128, 256)}
 _FENCE = re.compile(r"^```\w*[ \t]*(?=\r|$)", re.MULTILINE)
 HEAD_LENGTH = 60_000
-REPLACED = "A NUL or an invalid character was replaced by U+FFFD."
+REPLACED = gettext_noop("A NUL or an invalid character was replaced by U+FFFD.")
 
 # Leaves a lone surrogate for each undecodable run, so that one search finds all that must be replaced.
 codecs.register_error("labelwright.mark", lambda error: ("\ud800", error.end))  # type: ignore[attr-defined]
@@ -40,7 +42,9 @@ class TextFile:
         self._stream = stream
         start = next(byte_chunks(stream), b"")
         if kind := binary_kind(start):
-            raise UnreadableFile(f"The file looks like {kind}, which cannot be read here.")
+            raise UnreadableFile(
+                _("The file looks like %(kind)s, which cannot be read here.") % {"kind": kind}
+            )
         self._chosen = bool(encoding)
         self._known = encodings.codec_named(encoding, start) if encoding else encodings.wide_encoding(start)
         if not self._known and start.startswith(codecs.BOM_UTF8):
@@ -70,7 +74,7 @@ class TextFile:
         """Each line with its end. Only LF, CRLF and CR end a line: U+2028 and form feed do not."""
         return chain.from_iterable(self._line_batches())
 
-    def read(self, limit: limits.Limit, what: str = "The file") -> str:
+    def read(self, limit: limits.Limit, what: str = "") -> str:
         """All the text at once, if it is within the limit."""
         pieces, length = [], 0
         for chunk in self.chunks():
@@ -87,11 +91,11 @@ class TextFile:
                 break
         else:
             if not head.strip():
-                raise UnreadableFile("The file is empty.")
+                raise UnreadableFile(_("The file is empty."))
         start = head[:8192]
         if len(_CONTROL.findall(start)) > max(2, len(start) / 25):
-            hint = f" in {self.encoding}" if self._chosen else ""
-            raise UnreadableFile(f"The file looks like binary data, not text{hint}.")
+            message = _("The file looks like binary data, not %(encoding)s text.")
+            raise UnreadableFile(message % {"encoding": self.encoding})
         return storable(head.translate(_AS_WINDOWS_1252) if _ESCAPED_BYTE.search(head) else head)
 
     def _decoded(self) -> Iterator[str]:
@@ -126,18 +130,19 @@ class TextFile:
         lines = _split(chunk)
         for place, text in enumerate(lines):
             if fence := _FENCE.match(text):
-                self.problems.add(line + place, "A Markdown code fence was left out.")
+                self.problems.add(line + place, _("A Markdown code fence was left out."))
                 lines[place] = text[fence.end() :]
         return "".join(lines)
 
     def _mend(self, number: int, line: str) -> str:
         if _ESCAPED_BYTE.search(line):
-            self.problems.add(number, "Some bytes are not UTF-8, and were read as Windows-1252.")
+            self.problems.add(number, _("Some bytes are not UTF-8, and were read as Windows-1252."))
             line = line.translate(_AS_WINDOWS_1252)
         if "\0" in line:
-            self.problems.add(number, REPLACED)
+            self.problems.add(number, _(REPLACED))
         elif _UNSTORABLE.search(line):
-            self.problems.add(number, f"Some bytes are not {self.encoding}, and were replaced by U+FFFD.")
+            message = _("Some bytes are not %(encoding)s, and were replaced by U+FFFD.")
+            self.problems.add(number, message % {"encoding": self.encoding})
         return storable(line)
 
     def _line_batches(self) -> Iterator[list[str]]:
@@ -147,7 +152,7 @@ class TextFile:
             lines = _split(chunk)
             lines[0] = unfinished + lines[0]
             if len(lines[0]) > longest:
-                raise limits.LINE_LENGTH.refusal(f"Line {count + 1:,}")
+                raise limits.LINE_LENGTH.refusal(limits.line_named(count + 1))
             unfinished = "" if chunk.endswith(("\n", "\r")) else lines.pop()
             count += len(lines)
             yield lines

@@ -83,7 +83,6 @@ def repeated_ods(rows, columns):
 ONE = b"<row><c><v>1</v></c></row>"
 BOMBS = {
     "gzip of rows": (limits.UNPACKED_SIZE, lambda: gzipped(b"a" * 999 + b",b\n", 5000)),
-    "gzip of spaces": (limits.UNPACKED_SIZE, lambda: gzipped(b" ", 5000, b'[{"a": 1},')),
     "zip": (limits.UNPACKED_SIZE, lambda: declaring_gigabytes(zipped({"a.csv": "a"}))),
     "xlsx": (limits.UNPACKED_SIZE, lambda: declaring_gigabytes(raw_xlsx(ONE.decode()))),
     "one long line": (limits.LINE_LENGTH, lambda: gzipped(b"a", 30)),

@@ -45,7 +45,7 @@ def test_accents_are_read_however_late_they_come(encoding, ascii_rows):
         ("Roe, Ann;Leeds, UK\nLee, Bo;York, UK\n", [["Roe, Ann", "Leeds, UK"], ["Lee, Bo", "York, UK"]]),
         ('a,"two\r\nlines ""here""",b\r\nc,d,e\r\n', [["a", 'two\r\nlines "here"', "b"], ["c", "d", "e"]]),
         ('Ka, "Leeds, UK", 1\nUno, York, 2\n', [["Ka", "Leeds, UK", "1"], ["Uno", "York", "2"]]),
-        ('"Weird Al" Yankovic,"Eat It"\nQueen,Jazz\n', [['"Weird Al" Yankovic', "Eat It"], ["Queen", "Jazz"]]),
+        ('"Weird Al" Yankovic,"Eat It"\nYes,Drama\n', [['"Weird Al" Yankovic', "Eat It"], ["Yes", "Drama"]]),
         ('"Sony 40\\" TV",1\nSofa,2\n', [['Sony 40" TV', "1"], ["Sofa", "2"]]),
         ('"C:\\temp\\",1\nSofa,2\n', [["C:\\temp\\", "1"], ["Sofa", "2"]]),
         ('="02134",a\n="00501",b\n', [["02134", "a"], ["00501", "b"]]),
@@ -229,7 +229,7 @@ def test_html_gives_its_largest_table_as_a_browser_shows_it():
       <tr><td colspan=2>Bags&#39; &amp; Co</table>"""
     table, rows = read(page)
     assert rows[1:] == [["Miles Davis", "Kind of Blue", "1959"], ["Miles Davis", "Bags' & Co", ""]]
-    assert (table.sheet, table.looks_like_header, list(table.doubts)) == ("Table 2: Albums", True, ["sheet"])
+    assert (table.sheet, table.looks_like_header, list(table.doubts)) == ("2: Albums", True, ["sheet"])
     assert read(page, sheet="1")[1] == [["Menu"]]
 
 

@@ -9,6 +9,7 @@ from labelwright.files.tables.separators import CHARACTERS, WIDE_SPACE, guess_se
 from labelwright.files.tables.source import SEPARATORS, Row, Source, check_cells
 from labelwright.files.tables.splitting import NO_SEPARATOR, split_rows
 from labelwright.files.text import TextFile
+from labelwright.translation import gettext as _
 
 _CHARACTERS = CHARACTERS | {"space": " ", "none": NO_SEPARATOR}
 _NAMES = {character: name for name, character in _CHARACTERS.items()} | {"\\t": "tab"}
@@ -31,9 +32,9 @@ class Delimited(Source):
             return
         self.separator, rival = guess_separator(text.head, name)
         if rival:
-            self.doubts["separator"] = (
-                f"The file was read {_how(self.separator)}, but could be read {_how(rival)}."
-            )
+            self.doubts["separator"] = _(
+                "The separator was guessed: %(guess)s. It could also be: %(rival)s."
+            ) % {"guess": _caption(self.separator), "rival": _caption(rival)}
 
     def rows(self) -> Iterator[Row]:
         lines = islice(self.text.lines(), self._first_line - 1, None)
@@ -74,9 +75,10 @@ def _checked(separator: str) -> str:
     if separator in SEPARATORS or (len(separator) == 1 and separator not in '"\r\n'):
         return separator
     raise UnreadableFile(
-        f"The separator is one character or one of {', '.join(SEPARATORS)}, not {separator!r}."
+        _("The separator is one character or one of %(choices)s, not %(given)s.")
+        % {"choices": ", ".join(SEPARATORS), "given": repr(separator)}
     )
 
 
-def _how(separator: str) -> str:
-    return "as one column" if separator == "none" else f"as {separator}-separated"
+def _caption(separator: str) -> str:
+    return _(SEPARATORS[separator]).lower()

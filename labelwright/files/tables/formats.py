@@ -11,13 +11,15 @@ from labelwright.files.tables.delimited import Delimited
 from labelwright.files.tables.source import Source, TableOptions
 from labelwright.files.tables.table import Table
 from labelwright.files.text import TextFile
+from labelwright.translation import gettext as _
+from labelwright.translation import gettext_noop
 
 _MARKUP = re.compile(r"\s*<(!doctype|!--|\?xml|(html|head|body|meta|table|style)[\s>])", re.IGNORECASE)
 _OTHER_DOCUMENTS = {
-    "word/document.xml": "a Word document",
-    "ppt/presentation.xml": "a PowerPoint presentation",
-    "xl/workbook.bin": "a binary Excel workbook (XLSB)",
-    "Index/Document.iwa": "an Apple Numbers or Pages document",
+    "word/document.xml": gettext_noop("a Word document"),
+    "ppt/presentation.xml": gettext_noop("a PowerPoint presentation"),
+    "xl/workbook.bin": gettext_noop("a binary Excel workbook (XLSB)"),
+    "Index/Document.iwa": gettext_noop("an Apple Numbers or Pages document"),
 }
 _GUESS_ALL = TableOptions()
 
@@ -72,9 +74,13 @@ def _zipped_source(stream: BinaryIO, options: TableOptions) -> Source:
         return Xlsx(archive, options.sheet) if kind == "xlsx" else Ods(archive, options.sheet)
     for part, document in _OTHER_DOCUMENTS.items():
         if archive.find(part):
-            raise UnreadableFile(f"The file looks like {document}. Save its table as XLSX or CSV.")
+            raise UnreadableFile(
+                _("The file looks like %(kind)s. Save its table as XLSX or CSV.") % {"kind": _(document)}
+            )
     members = zip_members(stream)
     only = next(members)
     if next(members, None) or is_workbook(only.stream):
-        raise UnreadableFile("The file is a ZIP archive, not a table. Unpack it and give the tables in it.")
+        raise UnreadableFile(
+            _("The file is a ZIP archive, not a table. Unpack it and give the tables in it.")
+        )
     return _text_source(TextFile(only.stream, options.encoding), only.name, options)

@@ -11,6 +11,7 @@ from labelwright.files.markup import check_html_depth
 from labelwright.files.tables.sheets import Merge, Workbook, place
 from labelwright.files.tables.source import Row
 from labelwright.files.text import TextFile
+from labelwright.translation import gettext as _
 
 _BREAKS = re.compile(r"<(?=/?(?:br|p|div|li|td|th|h\d)[\s/>])", re.IGNORECASE)
 _SPACES = re.compile(r"[ \t\r\n\f]+")
@@ -23,7 +24,9 @@ class HtmlTables(Workbook):
         super().__init__()
         self.text = text
         if text.head.lstrip().startswith("<?xml") and not re.search("<html|<table", text.head):
-            raise UnreadableFile("The file is XML, which cannot be read as a table. Save it as CSV or XLSX.")
+            raise UnreadableFile(
+                _("The file is XML, which cannot be read as a table. Save it as CSV or XLSX.")
+            )
         source = text.read(limits.HTML_SIZE)
         check_html_depth(source)
         # The space keeps apart the words that a browser would put on different lines.
@@ -32,7 +35,7 @@ class HtmlTables(Workbook):
         page.strip_tags(["script", "style", "template"], recursive=True)
         self._tables = page.css("table")
         if not self._tables:
-            raise UnreadableFile("The file is an HTML page with no table in it.")
+            raise UnreadableFile(_("The file is an HTML page with no table in it."))
         self.sheets = [_name(number, table) for number, table in enumerate(self._tables, 1)]
         self.choose_sheet(sheet or str(self._largest() + 1))
         if not sheet and len(self.sheets) > 1:
@@ -52,7 +55,7 @@ class HtmlTables(Workbook):
                 while taken_until.get(column, 0) >= line:
                     column += 1
                 if column >= widest:
-                    raise limits.COLUMNS.refusal(f"Row {line:,}")
+                    raise limits.COLUMNS.refusal(limits.line_named(line))
                 place(cells, column, _SPACES.sub(" ", node.text()).strip())
                 across, down = min(_span(node, "colspan"), widest), _span(node, "rowspan")
                 if down > 1:
@@ -79,7 +82,7 @@ def _rows_of(table: LexborNode) -> Iterator[list[LexborNode]]:
 
 def _name(number: int, table: LexborNode) -> str:
     caption = " ".join(word for node in _children(table, "caption") for word in node.text().split())
-    return f"Table {number}: {caption[:60]}" if caption else f"Table {number}"
+    return f"{number}: {caption[:60]}" if caption else str(number)
 
 
 def _span(cell: LexborNode, attribute: str) -> int:

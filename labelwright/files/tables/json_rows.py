@@ -11,6 +11,7 @@ from labelwright.files.errors import Problem
 from labelwright.files.json_items import JsonItem, NumberText, is_json_lines, json_items, wrapped_items
 from labelwright.files.tables.source import Row, Source, check_cells
 from labelwright.files.text import TextFile
+from labelwright.translation import gettext as _
 
 
 class JsonRows(Source):
@@ -33,8 +34,9 @@ class JsonRows(Source):
             if isinstance(item, Problem):
                 yield item
             elif isinstance(item.value, dict) != (self.keys is not None):
-                kind = "a list or a value" if self.keys is None else "an object"
-                yield self.problems.add(item.line, f"The row is not {kind}, as the first is.", rejected=True)
+                yield self.problems.add(
+                    item.line, _("Objects are mixed with other kinds of row."), rejected=True
+                )
             else:
                 cells = self._cells(item.value)
                 if len("".join(cells)) > self._longest:
@@ -68,10 +70,17 @@ class JsonRows(Source):
             type(row) is list and len(row) == len(names) for row in rows
         )
         if len(document) > 1 + named:
-            self.problems.add(1, f"Only the rows under {key!r} were read, not the keys beside it.")
+            self.problems.add(
+                1, _("Only the rows under %(key)s were read, not the keys beside it.") % {"key": repr(key)}
+            )
         return [dict(zip(names, row, strict=True)) for row in rows] if named else rows
 
     def _cells(self, value: Any) -> list[str]:
+        if type(value) is dict and value and list(value) == self.keys:
+            try:  # The usual row, without a call for each cell. No decoded text holds a NUL.
+                return "\0".join(value.values()).split("\0")
+            except TypeError:
+                pass
         if self.keys is None:
             return [_text(each) for each in value] if isinstance(value, list) else [_text(value)]
         cells = [""] * len(self.keys)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from statistics import median
 
 from labelwright.files.tables.source import Row
+from labelwright.translation import gettext as _
 
 _MOST_TITLES = 10
 _UNIT = re.compile(r"[^\d\s]{1,7}[23]?")
@@ -82,16 +83,16 @@ def remarks(rows: list[Row], *, has_names: bool) -> Iterator[tuple[int, str]]:
         return
     cells = [row.cells for row in rows]
     if len(cells[0]) > 1 and all(len(row) == len(cells[0]) and not row[-1] for row in cells):
-        yield rows[0].line, "The rows end with a separator, which makes an empty last column."
+        yield rows[0].line, _("The rows end with a separator, which makes an empty last column.")
     gaps = list(map(_gap_between, rows, rows[1:]))
     if not has_names and sum(gaps) == 1 and any(gaps[:3]) and _filled(rows[0]) == 1:
-        yield rows[0].line, "This may be a title. It was kept; choose a later start line to leave it out."
+        yield rows[0].line, _("This may be a title. It was kept; choose a later start line to leave it out.")
     if len(cells[0]) == 1:
         return
     below_names = looks_like_header([cells[0], *cells[2:]]) or (has_names and _filled(rows[0]) > 1)
     units = all(_UNIT.fullmatch(cell.strip()) for cell in cells[1] if cell.strip()) and not cells[1][0]
     if (looks_like_header(cells[1:]) and (below_names or "" in cells[0])) or (below_names and units):
-        yield rows[1].line, "This looks like a second row of column names or units. It was kept as data."
+        yield rows[1].line, _("This looks like a second row of column names or units. It was kept as data.")
 
 
 def is_total(row: Row) -> bool:

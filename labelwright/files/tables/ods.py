@@ -8,9 +8,10 @@ from labelwright.files import limits
 from labelwright.files.archives import Archive
 from labelwright.files.errors import UnreadableFile
 from labelwright.files.tables.cell_formats import duration_text, number_text, percent_text
-from labelwright.files.tables.sheets import Merge, Workbook
+from labelwright.files.tables.sheets import PROTECTED, Merge, Workbook
 from labelwright.files.tables.source import Row
 from labelwright.files.tables.xml_parts import PartReader, elements
+from labelwright.translation import gettext as _
 
 _SHEET = re.compile(rb"<table:table(?:\s[^<>]{0,2000})?>")
 _NAME = re.compile(rb"""table:name=(["'])(.*?)\1""")
@@ -26,13 +27,13 @@ class Ods(Workbook):
         super().__init__()
         self._archive = archive
         if elements(archive, "META-INF/manifest.xml", "encryption-data"):
-            raise UnreadableFile("The workbook is protected by a password. Save it without one.")
+            raise UnreadableFile(_(PROTECTED))
         self.sheets = self._sheet_names()
         self.choose_sheet(sheet)
 
     def sheet_rows(self, index: int) -> Iterator[Row]:
         reader = _SheetReader(index, self.merges)
-        for _ in reader.steps(self._archive, "content.xml"):
+        for _step in reader.steps(self._archive, "content.xml"):
             for line, cells, repeats in reader.rows:
                 yield from (Row(line + repeat, cells.copy()) for repeat in range(repeats))
             reader.rows.clear()
@@ -104,14 +105,14 @@ class _SheetReader(PartReader):
         if self.pieces and self._in_paragraph and not self._ignored_depth:
             self._text = (self._text or "") + "".join(self.pieces)
             if len(self._text) > self._longest:
-                raise limits.CELL_LENGTH.refusal(f"A cell on line {self._line:,}")
+                raise limits.CELL_LENGTH.refusal(limits.cell_named(self._line))
         self.pieces.clear()
 
     def _end_cell(self) -> None:
         repeats = max(1, int(self._cell.get("table:number-columns-repeated", 1)))
         if value := _value(self._cell, self._text or ""):
             if self._column + repeats > self._widest:
-                raise limits.COLUMNS.refusal(f"Line {self._line:,}")
+                raise limits.COLUMNS.refusal(limits.line_named(self._line))
             self._cells += [""] * (self._column - len(self._cells)) + [value] * repeats
             if (spanned := int(self._cell.get("table:number-rows-spanned", 1))) > 1:
                 self._merges.setdefault(self._line, []).append(Merge(self._column, self._line + spanned - 1))

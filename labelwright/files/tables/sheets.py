@@ -8,7 +8,10 @@ from typing import NamedTuple
 from labelwright.files import limits
 from labelwright.files.errors import UnreadableFile
 from labelwright.files.tables.source import Row, Source, check_cells
+from labelwright.translation import gettext as _
+from labelwright.translation import gettext_noop
 
+PROTECTED = gettext_noop("The workbook is protected by a password. Save it without one.")
 _SHEETS_TRIED = 20
 
 
@@ -36,7 +39,7 @@ class Workbook(Source):
     def choose_sheet(self, wanted: str, hidden: Iterable[int] = ()) -> None:
         if not self.sheets:
             raise UnreadableFile(
-                "The file has no sheets. If it is a text document, copy its table and paste it."
+                _("The file has no sheets. If it is a text document, copy its table and paste it.")
             )
         shown = sorted(set(range(len(self.sheets))).difference(hidden)) or [0]
         sizes = (
@@ -76,7 +79,7 @@ class Workbook(Source):
         line, cells = row
         carried = {column: held for column, held in carried.items() if held[0] >= line}
         if any(cells):
-            for column, (_, value) in carried.items():
+            for column, (_last_line, value) in carried.items():
                 cells += [""] * (column + 1 - len(cells))
                 cells[column] = cells[column] or value
         for column, last_line in self.merges.pop(line, []):

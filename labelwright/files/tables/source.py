@@ -8,17 +8,23 @@ from typing import NamedTuple
 from labelwright.files import limits
 from labelwright.files.errors import Problem, Problems, UnreadableFile
 from labelwright.files.text import TextFile
+from labelwright.translation import gettext as _
+from labelwright.translation import gettext_noop
 
 SEPARATORS = {
-    "comma": "Comma",
-    "semicolon": "Semicolon",
-    "tab": "Tab",
-    "pipe": "Vertical bar",
-    "spaces": "Two or more spaces",
-    "space": "One space",
-    "none": "None (one column)",
+    "comma": gettext_noop("Comma"),
+    "semicolon": gettext_noop("Semicolon"),
+    "tab": gettext_noop("Tab"),
+    "pipe": gettext_noop("Vertical bar"),
+    "spaces": gettext_noop("Two or more spaces"),
+    "space": gettext_noop("One space"),
+    "none": gettext_noop("None (one column)"),
 }
-FIRST_ROWS = {"data": "Data", "header": "Column names", "skip": "Leave it out"}
+FIRST_ROWS = {
+    "data": gettext_noop("Data"),
+    "header": gettext_noop("Column names"),
+    "skip": gettext_noop("Leave it out"),
+}
 
 
 @dataclass(frozen=True)
@@ -70,14 +76,21 @@ class Source(ABC):
             for index, name in enumerate(names):
                 if name.strip().casefold() == wanted.strip().casefold():
                     return index
-        raise UnreadableFile(f"There is no sheet {wanted!r}. There are: {self._listed_sheets()}.")
+        raise UnreadableFile(
+            _("There is no sheet %(name)s. There are: %(sheets)s.")
+            % {"name": repr(wanted), "sheets": self._listed_sheets()}
+        )
 
     def doubt_sheet(self) -> None:
-        self.doubts["sheet"] = f"Only {self.sheet!r} was read, out of {self._listed_sheets()}."
+        self.doubts["sheet"] = _("Only the sheet or table %(name)s was read, out of %(sheets)s.") % {
+            "name": repr(self.sheet),
+            "sheets": self._listed_sheets(),
+        }
 
     def _listed_sheets(self) -> str:
         return ", ".join(map(repr, self.sheets[:20])) + (", …" if len(self.sheets) > 20 else "")
 
 
 def check_cells(line: int, cells: list[str]) -> None:
-    limits.CELL_LENGTH.check(max(map(len, cells), default=0), f"A cell on line {line:,}")
+    if max(map(len, cells), default=0) > limits.CELL_LENGTH.value:
+        raise limits.CELL_LENGTH.refusal(limits.cell_named(line))

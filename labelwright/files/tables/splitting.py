@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from labelwright.files import limits
 from labelwright.files.errors import Problems
 from labelwright.files.tables.source import Row, check_cells
+from labelwright.translation import gettext as _
 
 # The separator of a one-column file. No text holds it: NUL is replaced in decoding.
 NO_SEPARATOR = "\0"
@@ -68,8 +69,8 @@ class _CarefulSplitter:
             self._spanned = [self._line]
             row = self._row()
             if len(self._spanned) > 1 and len(row.cells) > 1 and self._are_rows(len(row.cells)):
-                message = f"Quotes join lines up to {self._number} into one row. Each looks like a whole row."
-                self._problems.add(row.line, message)
+                message = _("Quotes join lines up to %(last)s into one row. Each looks like a whole row.")
+                self._problems.add(row.line, message % {"last": self._number})
             yield row
 
     def _are_rows(self, width: int) -> bool:
@@ -84,7 +85,7 @@ class _CarefulSplitter:
             if len(cell) > self._longest_cell:
                 check_cells(*row)
             if length > self._longest_row:
-                raise limits.LINE_LENGTH.refusal(f"The row on line {row.line:,}")
+                raise limits.LINE_LENGTH.refusal(limits.line_named(row.line))
             if len(row.cells) > self._widest or not self._line.startswith(self._separator, position):
                 return row
             position += 1
@@ -101,7 +102,9 @@ class _CarefulSplitter:
             if end == len(self._line):
                 if found := self._spanning_lines(start):
                     return found
-                self._problems.add(self._number, "A quote is never closed. It was kept as part of its cell.")
+                self._problems.add(
+                    self._number, _("A quote is never closed. It was kept as part of its cell.")
+                )
         end = _end_of(self._plain, self._line, position)
         return self._line[position:end], end
 
@@ -116,7 +119,7 @@ class _CarefulSplitter:
         takes_in_next = self._separator in cell.rpartition('"')[2] and cell.count('"') % 2 == 1
         if '"' not in cell.replace('""', "") or f'{self._separator}"' in cell or takes_in_next:
             return None
-        self._problems.add(self._number, "Quotes inside a quoted cell are not doubled. They were kept.")
+        self._problems.add(self._number, _("Quotes inside a quoted cell are not doubled. They were kept."))
         return cell, closing.end()
 
     def _spanning_lines(self, start: int) -> tuple[str, int] | None:

@@ -6,6 +6,8 @@ from labelwright.files import limits
 from labelwright.files.errors import Problem, UnreadableFile
 from labelwright.files.tables import layout
 from labelwright.files.tables.source import FIRST_ROWS, Row, Source, TableOptions
+from labelwright.translation import gettext as _
+from labelwright.translation import ngettext
 
 _SAMPLE_ROWS = 200
 _SAMPLE_CHARACTERS = 5_000_000
@@ -40,7 +42,7 @@ class Table:
         """For each option whose guess may well be wrong, a sentence that says so."""
         doubts = dict(self._source.doubts)
         if self._source.text and self._source.text.encoding_is_doubtful:
-            doubts["encoding"] = f"The encoding was guessed to be {self.encoding}."
+            doubts["encoding"] = _("The encoding was guessed to be %(name)s.") % {"name": self.encoding}
         return doubts
 
     @property
@@ -71,7 +73,7 @@ class Table:
                     raise limits.ROWS.refusal()
                 yield item if len(item.cells) == usual and not margin else self._fit(item)
         if isinstance(item, Row) and self.rows_kept > 2 and layout.is_total(item):
-            self.problems.add(item.line, "The last row looks like totals. It was kept as data.")
+            self.problems.add(item.line, _("The last row looks like totals. It was kept as data."))
 
     def _survey(self, start_line: int) -> None:
         """Settles from the first rows where the table starts, how wide it is and what heads it."""
@@ -114,8 +116,10 @@ class Table:
 
     def _why_empty(self, start_line: int) -> str:
         if rejected := next((problem for problem in self.problems if problem.rejected), None):
-            return f"No row could be read; {rejected}"
-        return f"There are no rows from line {start_line} on." if start_line else "The table is empty."
+            return _("No row could be read; %(problem)s") % {"problem": rejected}
+        if start_line:
+            return _("There are no rows from line %(line)s on.") % {"line": start_line}
+        return _("The table is empty.")
 
     def _filled_rows(self) -> Iterator[Row | Problem]:
         self.problems.clear()
@@ -133,7 +137,7 @@ class Table:
                         raise limits.ROWS.refusal()
                     continue
                 if len(cells) > widest:
-                    raise limits.COLUMNS.refusal(f"Line {line:,}")
+                    raise limits.COLUMNS.refusal(limits.line_named(line))
             if first_empty:
                 self._list_empty(first_empty, last_empty)
                 first_empty = 0
@@ -142,26 +146,33 @@ class Table:
             self._list_empty(first_empty, last_empty)
 
     def _list_empty(self, first: int, last: int) -> None:
-        what = "An empty row was" if first == last else f"Empty rows up to line {last} were"
-        self.problems.add(first, f"{what} set aside.")
+        if first == last:
+            self.problems.add(first, _("An empty row was set aside."))
+        else:
+            self.problems.add(first, _("Empty rows up to line %(last)s were set aside.") % {"last": last})
 
     def _set_aside_top(self, row: Row) -> None:
         if row.line >= self._start_line and self.header is not None:
             return
         self.rows_set_aside += 1
         words = " ".join(" ".join(row.cells).split())
-        why = "as asked" if self._start_is_chosen or row.line >= self._start_line else "as a title"
-        self.problems.add(row.line, f"Set aside {why}: {words[:80]!r}{'…' if len(words) > 80 else ''}")
+        asked = self._start_is_chosen or row.line >= self._start_line
+        message = _("Set aside as asked: %(text)s") if asked else _("Set aside as a title: %(text)s")
+        self.problems.add(row.line, message % {"text": repr(words if len(words) <= 80 else words[:80] + "…")})
 
     def _fit(self, row: Row) -> Row:
         usual, margin = self._usual_width, self._margin
         if not self._source.is_grid:
-            count = f"{len(row.cells)} cell{'s' if len(row.cells) > 1 else ''}"
-            self.problems.add(row.line, f"The row has {count} where others have {usual}. It was kept.")
+            message = ngettext(
+                "The row has %(count)s cell where others have %(usual)s. It was kept.",
+                "The row has %(count)s cells where others have %(usual)s. It was kept.",
+                len(row.cells),
+            )
+            self.problems.add(row.line, message % {"count": len(row.cells), "usual": usual})
         else:
             cells = row.padded(margin + usual)
             if margin and any(cells[:margin]):
-                self.problems.add(row.line, "Cells to the left of the table were moved to the row's end.")
+                self.problems.add(row.line, _("Cells to the left of the table were moved to the row's end."))
                 cells += cells[:margin]
             row = Row(row.line, cells[margin:])
         self.width = max(self.width, len(row.cells))
@@ -170,7 +181,11 @@ class Table:
 
 def _checked(options: TableOptions) -> TableOptions:
     if options.first_row and options.first_row not in FIRST_ROWS:
-        raise UnreadableFile(f"The first row is one of {', '.join(FIRST_ROWS)}, not {options.first_row!r}.")
+        raise UnreadableFile(
+            _("The first row is data, header or skip, not %(given)s.") % {"given": repr(options.first_row)}
+        )
     if options.start_line and not (options.start_line.isdecimal() and len(options.start_line) < 12):
-        raise UnreadableFile(f"The start line is a number, not {options.start_line!r}.")
+        raise UnreadableFile(
+            _("The start line is a number, not %(given)s.") % {"given": repr(options.start_line)}
+        )
     return options

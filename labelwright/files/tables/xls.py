@@ -10,11 +10,10 @@ import xlrd
 from labelwright.files.content import size_of
 from labelwright.files.errors import UnreadableFile
 from labelwright.files.tables.cell_formats import Formatter, formatter
-from labelwright.files.tables.sheets import Merge, Workbook
+from labelwright.files.tables.sheets import PROTECTED, Merge, Workbook
 from labelwright.files.tables.source import Row
 from labelwright.files.text import storable
-
-_PROTECTED = "The workbook is protected by a password. Save it without one."
+from labelwright.translation import gettext as _
 
 
 class Xls(Workbook):
@@ -26,7 +25,7 @@ class Xls(Workbook):
         stream.seek(0)
         content = stream.read()
         if "EncryptedPackage".encode("utf-16-le") in content:
-            raise UnreadableFile(_PROTECTED)
+            raise UnreadableFile(_(PROTECTED))
         with _damage_explained():
             self._book = xlrd.open_workbook(
                 file_contents=content,
@@ -44,7 +43,7 @@ class Xls(Workbook):
     def sheet_rows(self, index: int) -> Iterator[Row]:
         with _damage_explained():
             sheet = self._book.sheet_by_index(index)
-            for top, bottom, column, _ in sheet.merged_cells:
+            for top, bottom, column, _right in sheet.merged_cells:
                 self.merges.setdefault(top + 1, []).append(Merge(column, bottom))
             for number in range(sheet.nrows):
                 if any(cells := [self._text(cell) for cell in sheet.row(number)]):
@@ -72,7 +71,7 @@ def _damage_explained() -> Iterator[None]:
         yield
     except Exception as error:  # On damaged bytes xlrd raises nearly every kind.
         if "encrypted" in str(error):
-            raise UnreadableFile(_PROTECTED) from error
+            raise UnreadableFile(_(PROTECTED)) from error
         raise UnreadableFile(
-            "The file is a damaged XLS workbook, or another kind of Office document."
+            _("The file is a damaged XLS workbook, or another kind of Office document.")
         ) from error

@@ -13,6 +13,7 @@ from labelwright.files.tables.sheets import Merge, Workbook, place
 from labelwright.files.tables.source import Row
 from labelwright.files.tables.xlsx_strings import SharedStrings, StringReader, unescaped
 from labelwright.files.tables.xml_parts import DAMAGED, elements
+from labelwright.translation import gettext as _
 
 _MERGE = re.compile(rb"""mergeCell\s+ref=["']([A-Z]{1,3})(\d{1,9}):[A-Z]{1,3}(\d{1,9})["']""")
 
@@ -42,7 +43,7 @@ class Xlsx(Workbook):
     def sheet_rows(self, index: int) -> Iterator[Row]:
         self.merges = dict(self._all_merges)
         reader = _SheetReader(self._strings, self._formatters, self.problems)
-        for _ in reader.steps(self._archive, self._parts[index]):
+        for _step in reader.steps(self._archive, self._parts[index]):
             yield from reader.rows
             reader.rows.clear()
 
@@ -93,7 +94,7 @@ def _formatters(archive: Archive, part: str, from_1904: bool) -> dict[str, Forma
 @lru_cache(maxsize=20_000)
 def _column(letters: str) -> int:
     if not re.fullmatch("[A-Za-z]{1,3}", letters):
-        raise UnreadableFile(DAMAGED)
+        raise UnreadableFile(_(DAMAGED))
     return sum((ord(letter) - 64) * 26**power for power, letter in enumerate(reversed(letters.upper()))) - 1
 
 
@@ -155,7 +156,7 @@ class _SheetReader(StringReader):
     def _end_cell(self) -> None:
         if self.string:
             if self._column >= self._widest:
-                raise limits.COLUMNS.refusal(f"Line {self._line:,}")
+                raise limits.COLUMNS.refusal(limits.line_named(self._line))
             if self._column == len(self._cells):
                 self._cells.append(self.string)
             else:
@@ -163,6 +164,6 @@ class _SheetReader(StringReader):
             self.string = ""
         elif self._lacks_result:
             self._problems.add(
-                self._line, "A formula has no saved result. Open the workbook and save it again."
+                self._line, _("A formula has no saved result. Open the workbook and save it again.")
             )
         self._lacks_result = False

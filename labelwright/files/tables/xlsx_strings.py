@@ -10,6 +10,7 @@ from labelwright.files.archives import Archive
 from labelwright.files.errors import UnreadableFile
 from labelwright.files.tables.xml_parts import DAMAGED, PartReader
 from labelwright.files.text import storable
+from labelwright.translation import gettext as _
 
 _ESCAPE = re.compile("_x([0-9A-Fa-f]{4})_")
 _MEMORY = 100_000_000
@@ -37,7 +38,7 @@ class StringReader(PartReader):
         if not self.in_guide:
             self.string += unescaped("".join(self.pieces))
             if len(self.string) > self._longest:
-                raise limits.CELL_LENGTH.refusal("A cell")
+                raise limits.CELL_LENGTH.refusal(_("A cell"))
 
 
 class SharedStrings(StringReader):
@@ -57,9 +58,9 @@ class SharedStrings(StringReader):
             self._texts.seek(0, 2)
             self._places.seek(0, 2)
             if next(self._steps, False) is False:
-                raise UnreadableFile(DAMAGED)
+                raise UnreadableFile(_(DAMAGED))
         if index < 0:
-            raise UnreadableFile(DAMAGED)
+            raise UnreadableFile(_(DAMAGED))
         if index < len(self._first):
             return self._first[index]
         self._places.seek((index - len(self._first)) * _PLACE.size)

@@ -10,15 +10,17 @@ from xml.parsers import expat
 from labelwright.files import limits
 from labelwright.files.archives import Archive
 from labelwright.files.errors import UnreadableFile
+from labelwright.translation import gettext as _
+from labelwright.translation import gettext_noop
 
-DAMAGED = "The workbook is damaged. Open it in a spreadsheet program and save it again."
+DAMAGED = gettext_noop("The workbook is damaged. Open it in a spreadsheet program and save it again.")
 _DEEPEST = 200
 
 
 class _LocalNames(dict[str, str]):
     def __missing__(self, name: str) -> str:
         if len(self) > 10_000:
-            raise UnreadableFile(DAMAGED)
+            raise UnreadableFile(_(DAMAGED))
         self[name] = name.rpartition(":")[2]
         return self[name]
 
@@ -37,20 +39,20 @@ class PartReader:
     def steps(self, archive: Archive, part: str) -> Iterator[None]:
         """Pauses after each piece of the part, so that the caller can take what has been found."""
         if not (entry := archive.find(part)):
-            raise UnreadableFile(DAMAGED)
+            raise UnreadableFile(_(DAMAGED))
         parser, longest, fed = self._parser(), limits.LINE_LENGTH.value, 0
         try:
             for chunk in archive.chunks(entry):
                 parser.Parse(chunk)
                 fed += len(chunk)
                 if fed - parser.CurrentByteIndex > longest or self.depth > _DEEPEST:
-                    raise UnreadableFile(DAMAGED)
+                    raise UnreadableFile(_(DAMAGED))
                 if sum(map(len, self.pieces)) > longest:
-                    raise limits.CELL_LENGTH.refusal("A cell")
+                    raise limits.CELL_LENGTH.refusal(_("A cell"))
                 yield
             parser.Parse(b"", True)
         except (expat.ExpatError, ValueError, LookupError, OverflowError) as error:
-            raise UnreadableFile(DAMAGED) from error
+            raise UnreadableFile(_(DAMAGED)) from error
         yield
 
     def _parser(self) -> expat.XMLParserType:
@@ -72,9 +74,9 @@ class PartReader:
         return parser
 
 
-def _refuse_doctype(*_: object) -> None:
+def _refuse_doctype(*_declaration: object) -> None:
     """No workbook has one, and its entities could expand without bound."""
-    raise UnreadableFile(DAMAGED)
+    raise UnreadableFile(_(DAMAGED))
 
 
 class _Collector(PartReader):
@@ -87,13 +89,13 @@ class _Collector(PartReader):
         self.pieces.clear()
         if name in self.names:
             if len(self.found) > 500_000:
-                raise UnreadableFile(DAMAGED)
+                raise UnreadableFile(_(DAMAGED))
             self.found.append((name, {key.rpartition(":")[2]: value for key, value in attributes.items()}))
 
 
 def elements(archive: Archive, part: str, *names: str) -> list[tuple[str, dict[str, str]]]:
     """The named elements of a small part, in order, with their attributes; none if the part is absent."""
     collector = _Collector(names)
-    for _ in collector.steps(archive, part) if archive.find(part) else ():
+    for _step in collector.steps(archive, part) if archive.find(part) else ():
         pass
     return collector.found
