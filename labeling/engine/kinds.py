@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 from labeling.engine import checksums, text
 
@@ -159,7 +160,7 @@ def recognise(cells: Sequence[str]) -> Kind:
     return _kind_of_words(some)
 
 
-def _most(test: Callable[[str], object], cells: Sequence[str], share: float = _MAJORITY) -> bool:
+def _most(test: Callable[[Any], object], cells: Sequence[Any], share: float = _MAJORITY) -> bool:
     misses = 0
     for cell in cells:
         misses += not test(cell)
@@ -178,15 +179,8 @@ def _closer_look(kind: Kind, cells: Sequence[str]) -> Kind:
     """What only the column as a whole shows."""
     numbers = [n for cell in cells if (n := text.number(cell.rstrip("."))) is not None]
     if kind.name == "count" and numbers:
-        steps = [b - a for a, b in pairwise(numbers)]
-        if (
-            len(steps) > 2
-            and numbers[0] <= len(steps) + 20
-            and _most(lambda s: s, steps, 0.5)
-            and min(steps) >= 0
-        ):
-            if numbers[0] <= 1 or set(steps) == {1}:
-                return Kind("sequence", frozenset({"sequence", "count", "code"}))
+        if _counts_up(numbers):
+            return Kind("sequence", frozenset({"sequence", "count", "code"}))
         more = {"code"} | ({"flag"} if set(numbers) <= {0, 1} else set())
         if _most(_pattern(r"\d{3,4}"), cells) and max(numbers) <= 2100:
             more.add("year")
@@ -201,6 +195,14 @@ def _closer_look(kind: Kind, cells: Sequence[str]) -> Kind:
             more |= {"longitude", "latitude"} if reach <= 90 else {"longitude"}
         return Kind("number", kind.possible | more)
     return kind
+
+
+def _counts_up(numbers: Sequence[float]) -> bool:
+    """As ranks and row numbers do, with gaps where rows were not sampled."""
+    steps = [b - a for a, b in pairwise(numbers)]
+    if len(steps) < 3 or min(steps) < 0 or not _most(bool, steps, 0.5):
+        return False
+    return numbers[0] <= 1 + 5 * (numbers[-1] - numbers[0]) / len(steps) or set(steps) == {1}
 
 
 def _kind_of_words(cells: Sequence[str]) -> Kind:

@@ -1,13 +1,29 @@
 """The engine's entry: names the columns of one table."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
-from labeling.engine import assignment
-from labeling.engine.affinity import mix
+from labeling.engine import assignment, kinds, language, settled, text, vocabulary, weights
+from labeling.engine.judges import Judge, ModelJudge, Table, WordNetJudge
+from labeling.engine.model.evidence import Likeness
+from labeling.engine.names import Name, understand
 from labeling.engine.options import Options
-from labeling.engine.results import ColumnResult, RankedLabel, TableResult
+from labeling.engine.ranking import Ranking, share
+from labeling.engine.results import ColumnResult, TableResult
 from labeling.engine.sampling import Sample
+from labeling.engine.sources import Candidate
+from labelwright.errors import LabelwrightError
+from labelwright.learning import embeddings
+from labelwright.learning.language_model import model as language_model
+from labelwright.learning.pretrained import ModelUnavailable
 from labelwright.progress import Progress, silent
+from labelwright.translation import gettext as _
+
+_BLOCK = 8
+_CLOSER_LOOKS = 1
+_SETTLED_SHARE = 0.85
+_SHORTLIST = 5
+_LABELS_TO_COUNT = 10
 
 
 def name_columns(
@@ -18,27 +34,169 @@ def name_columns(
 ) -> TableResult:
     """`on_column` hears of each column as it finishes; the final joint choice may revise it."""
     options = options or Options()
-    language = "en" if options.language == "auto" else options.language
-    pool = list(options.labels)
-    for proposer in () if options.only_labels else options.candidate_sources:
-        pool += proposer.propose(sample, language, progress)
-    columns = []
-    for index in range(sample.width):
-        progress("Naming columns", index, sample.width)
-        own = {c.label: c for c in pool if c.column in (None, index) and sample.values[index]}
-        labels = list(own)
-        sources = options.evidence_sources if own else ()
-        evidence = [source.weigh(sample, index, labels, language, progress) for source in sources]
-        scores = mix(evidence, labels, [c.weight for c in own.values()]) if own else []
-        ranked = [RankedLabel(c.label, float(s), c.origin) for c, s in zip(own.values(), scores, strict=True)]
-        ranked.sort(key=lambda item: -item.score)
-        columns.append(
-            ColumnResult(index, ranked[0].label if own else None, candidates=ranked, evidence=evidence)
+    recognised = settled.recognitions(sample, options)
+    results = settled.settled_columns(sample, options, recognised)
+    for column in sorted(results):
+        on_column(results[column])
+    decided = {column: result.label for column, result in results.items() if result.label}
+    run = _Run(sample, options, decided, progress)
+    hints = [settled.as_candidate(column, item) for column, item in recognised.items()]
+    rankings = []
+    for ranking in run.rank([column for column in range(sample.width) if column not in results], hints):
+        rankings.append(ranking)
+        on_column(
+            ranking.result(next(iter(ranking.scores()), None), decided.values(), given=options.only_labels)
         )
-        on_column(columns[-1])
-    choose = assignment.greedy if options.assignment == "greedy" else assignment.matched
-    chosen = choose([{c.label: c.score for c in column.candidates} for column in columns])
+    for ranking, (label, taken) in zip(rankings, run.choose(rankings), strict=True):
+        results[ranking.index] = ranking.result(label, taken, given=options.only_labels)
+    columns = [results[column] for column in range(sample.width)]
     return TableResult(
-        [ColumnResult(**{**vars(c), "label": label}) for c, label in zip(columns, chosen, strict=True)],
-        language,
+        columns, run.language, run.subject, run.model.name if run.model else "", list(run.notices)
     )
+
+
+class _Run:
+    def __init__(
+        self, sample: Sample, options: Options, decided: Mapping[int, str], progress: Progress
+    ) -> None:
+        self.language = language.detect(sample) if options.language == "auto" else options.language
+        self.subject = ""
+        self.model: language_model.LanguageModel | None = None
+        self.notices: dict[str, None] = {}
+        self._sample, self._options, self._decided, self._progress = sample, options, decided, progress
+        self._likeness: Likeness | None = None
+        self._vocabulary = vocabulary.load(options.vocabularies)
+        self._counters = list(options.evidence_sources)
+        self._finds_names = options.builtin_candidates and not options.only_labels
+        self._done = 0
+
+    def rank(self, columns: Sequence[int], hints: Sequence[Candidate]) -> Iterator[Ranking]:
+        if not columns:
+            return
+        self._done = self._sample.width - len(columns)
+        offered = [self._understand(c) for c in (*self._options.labels, *hints, *self._proposed())]
+        filled = [column for column in range(self._sample.width) if self._sample.values[column]]
+        table = Table(
+            self._sample,
+            {column: kinds.recognise(self._sample.cells(column)) for column in filled},
+            self._vocabulary,
+            {column: self._understand(Candidate(label)) for column, label in self._decided.items()},
+        )
+        builtin = self._finds_names or self._options.builtin_evidence
+        if builtin and self._options.model != "none":
+            self._load_models()
+        blocks = -(-len(columns) // _BLOCK)
+        for n in range(blocks):
+            block = columns[n * len(columns) // blocks : (n + 1) * len(columns) // blocks]
+            self._pulse()
+            judge = self._judge(table, block) if builtin else None
+            rankings = [Ranking(c, table.kinds[c], self._names(c, table, offered, judge)) for c in block]
+            for ranking in self._weigh(rankings, judge if self._options.builtin_evidence else None):
+                self._count(ranking)
+                self._done += 1
+                self._pulse()
+                yield ranking
+
+    def choose(self, rankings: Sequence[Ranking]) -> list[tuple[str | None, set[str]]]:
+        """Each column's label, and the labels of all the others."""
+        assign = assignment.greedy if self._options.assignment == "greedy" else assignment.matched
+        decided = {text.key(label) for label in self._decided.values()}
+        scores = [ranking.scores() for ranking in rankings]
+        taken = {label for own in scores for label in own if text.key(label) in decided}
+        chosen = assign(scores, taken=taken)
+        return [
+            (label, taken | set(filter(None, chosen[:n] + chosen[n + 1 :]))) for n, label in enumerate(chosen)
+        ]
+
+    def _pulse(self) -> None:
+        self._progress(_("Naming columns"), self._done, self._sample.width)
+
+    def _understand(self, candidate: Candidate, english: str = "") -> Name:
+        return understand(candidate, self._vocabulary, self.language, english)
+
+    def _proposed(self) -> Iterator[Candidate]:
+        for source in () if self._options.only_labels else self._options.candidate_sources:
+            try:
+                yield from source.propose(self._sample, self.language, self._progress)
+            except LabelwrightError as error:
+                self.notices[str(error)] = None
+
+    def _load_models(self) -> None:
+        try:
+            self.model = language_model.load(self._options.model, self._progress)
+            self._likeness = Likeness(embeddings.load(self._progress))
+        except ModelUnavailable as error:
+            if self.model:
+                notice = _("Names were ranked without comparing their meanings, which is less accurate.")
+            else:
+                notice = _(
+                    "Names come from WordNet and the kinds of value only, which is much less accurate."
+                )
+            self.notices[f"{notice} {error}"] = None
+
+    def _judge(self, table: Table, block: Sequence[int]) -> Judge:
+        judge = (
+            ModelJudge(table, block, self.model, self._likeness, self._pulse)
+            if self.model
+            else WordNetJudge(table, block)
+        )
+        self.subject = self.subject or self._vocabulary.label(judge.subject, self.language) or judge.subject
+        return judge
+
+    def _names(self, column: int, table: Table, offered: Sequence[Name], judge: Judge | None) -> list[Name]:
+        """One for each label: the user's spelling, with the highest preference that any origin gives it."""
+        names = [name for name in offered if name.candidate.column in (None, column)]
+        if self._finds_names:  # Else a name that the user brought would rank below the same one found.
+            names = [_preferred(name, name.candidate.weight * weights.USUAL_NAME) for name in names]
+        for found in judge.propose(column) if judge and self._finds_names else ():
+            if label := self._vocabulary.label(found.english, self.language, table.kinds[column].possible):
+                weight = weights.USUAL_NAME if found.english in self._vocabulary.kinds else 1.0
+                names.append(
+                    self._understand(Candidate(label, weight, found.origin, found.reason), found.english)
+                )
+        distinct: dict[str, Name] = {}
+        for name in names:
+            key = name.label if self._options.only_labels else text.key(name.label)
+            first = distinct.setdefault(key, name)
+            if name.candidate.column is not None and name.candidate.weight > first.candidate.weight:
+                distinct[key] = replace(first, candidate=replace(name.candidate, label=first.label))
+        return list(distinct.values())
+
+    def _weigh(self, rankings: Sequence[Ranking], judge: Judge | None) -> Iterator[Ranking]:
+        """Yields each as soon as it is settled; the others get more of their values looked at."""
+        waiting = [ranking for ranking in rankings if judge and ranking.names]
+        yield from (ranking for ranking in rankings if not (judge and ranking.names))
+        for look in range(_CLOSER_LOOKS + 1) if judge else ():
+            assert judge
+            for ranking in waiting:
+                ranking.evidence = judge.weigh(ranking.index, ranking.names)
+                ranking.support = {name.label: judge.support(ranking.index, name) for name in ranking.names}
+            unsettled = self._unsettled(rankings) if look < _CLOSER_LOOKS else set()
+            yield from (ranking for ranking in waiting if ranking.index not in unsettled)
+            waiting = [ranking for ranking in waiting if ranking.index in unsettled]
+            judge.look_closer({ranking.index: ranking.leaders(_SHORTLIST) for ranking in waiting})
+
+    def _unsettled(self, rankings: Sequence[Ranking]) -> set[int]:
+        return {
+            ranking.index
+            for ranking, (label, _taken) in zip(rankings, self.choose(rankings), strict=True)
+            if label and share(ranking.scores(), label, ()) < _SETTLED_SHARE
+        }
+
+    def _count(self, ranking: Ranking) -> None:
+        """Asks the other sources; about the leading names only, if the built-in evidence has ranked them."""
+        names = ranking.leaders(_LABELS_TO_COUNT) if ranking.evidence else ranking.names
+        for source in list(self._counters) if names else ():
+            labels = [name.label for name in names]
+            try:
+                found = source.weigh(self._sample, ranking.index, labels, self.language, self._progress)
+            except LabelwrightError as error:
+                self._counters.remove(source)
+                self.notices[str(error)] = None
+            else:
+                ranking.evidence.append(found)
+                self.notices |= dict.fromkeys(found.notices)
+
+
+def _preferred(name: Name, weight: float) -> Name:
+    return replace(name, candidate=replace(name.candidate, weight=weight))

@@ -1,6 +1,7 @@
 """Draws a bounded sample from a stream of rows, so that a million rows cost the model what 200 do."""
 
 import random
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -42,13 +43,15 @@ def sample_rows(rows: Iterable[Sequence[str]], *, width: int = 0, seed: int = 0)
             kept.append((count, _tidy_row(row)))
         elif (slot := int(chance.random() * count)) < _ROWS:
             kept[slot] = (count, _tidy_row(row))
-    padded = [(*row, *[""] * (len(spares.columns) - len(row))) for _, row in sorted(kept)]
+    padded = [[*row, *[""] * (len(spares.columns) - len(row))] for _, row in sorted(kept)]
+    for column in range(len(spares.columns)):
+        _restore_integers(padded, column)
     shuffled = chance.sample(padded, len(padded))
     values = []
     for column, spare in enumerate(spares.columns):
         distinct = dict.fromkeys(row[column] for row in shuffled if row[column])
         if len(distinct) < _SPARE_VALUES:
-            distinct |= spare
+            distinct |= {value: None for value in spare if value.removesuffix(".0") not in distinct}
         values.append(tuple(distinct) or tuple(spares.placeholders[column]))
     return Sample(padded, values, count)
 
@@ -78,6 +81,13 @@ class _SpareValues:
                     self._wanting = [other for other in self._wanting if other != column]
             elif not self.placeholders[column] and row[column].strip():
                 self.placeholders[column].add(row[column].strip())
+
+
+def _restore_integers(rows: list[list[str]], column: int) -> None:
+    """Data frames write a whole column of 1959 as 1959.0 when one cell is missing."""
+    if all(re.fullmatch(r"(-?\d+\.0)?", row[column]) for row in rows):
+        for row in rows:
+            row[column] = row[column].removesuffix(".0")
 
 
 def _tidy_row(row: Sequence[str]) -> list[str]:

@@ -1,7 +1,7 @@
 """Usual names of columns, the kinds of value that each takes, and the subjects that they describe."""
 
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -11,61 +11,54 @@ from labeling.engine.kinds import KINDS
 from labelwright.errors import LabelwrightError
 
 _BUILT_IN = [Path(__file__).with_name("words") / name for name in ("attributes.toml", "subjects.toml")]
-_JOINERS = {"of", "in", "per", "de", "do", "da", "por", "em"}
-
-
-@dataclass
-class Attribute:
-    label: str
-    english: str
-    kinds: set[str] = field(default_factory=set)
 
 
 @dataclass
 class Vocabulary:
-    """In one language. Attributes are found by `text.key`, and subjects by their English name."""
+    """Names are English, in the spelling of `text.key`."""
 
-    language: str
-    attributes: dict[str, Attribute] = field(default_factory=dict)
+    kinds: dict[str, set[str]] = field(default_factory=dict)
+    """Every attribute, and the kinds of value that it takes: none, if that is unknown."""
     subjects: dict[str, set[str]] = field(default_factory=dict)
-    """The keys of each subject's usual attributes."""
-    _names: dict[str, list[str]] = field(default_factory=dict)
+    """Each subject's usual attributes."""
+    _written: dict[str, str] = field(default_factory=dict)
+    _portuguese: dict[str, list[tuple[str, set[str]]]] = field(default_factory=dict)
+    _english: dict[str, list[str]] = field(default_factory=dict)
 
-    def translate(self, english: str) -> str:
-        return self._names.get(english, [english])[0]
+    def label(self, name: str, language: str, kinds: Set[str] = frozenset()) -> str | None:
+        """How to write a name for a column of these kinds; None if it has no Portuguese."""
+        if language == "en":
+            return self._written.get(name, name)
+        choices = self._portuguese.get(name, [])
+        return max(choices, key=lambda choice: bool(choice[1] & kinds))[0] if choices else None
 
-    def kinds_of(self, label: str) -> set[str]:
-        """An unknown name takes what its head word takes: "list price" is a price. Empty if unknown."""
-        words = text.key(label).partition("(")[0].split()
-        joiner = next((n for n, word in enumerate(words) if n and word in _JOINERS), len(words))
-        head = words[:1] if self.language == "pt" else words[:joiner][-1:]
-        for name in (" ".join(words), *head):
-            if found := self.attributes.get(name):
-                return found.kinds
-        return set()
+    def english(self, portuguese: str) -> list[str]:
+        return self._english.get(text.key(portuguese), [])
 
-    def _add(self, english: str, portuguese: str, kinds: Sequence[str]) -> None:
-        label = (portuguese if self.language == "pt" else english) or english
-        self._names.setdefault(english, []).append(label)
-        self.attributes.setdefault(text.key(label), Attribute(label, english)).kinds.update(kinds)
+    def _add(self, english: str, portuguese: str, kinds: set[str]) -> str:
+        name = text.key(english)
+        self._written.setdefault(name, english)
+        self.kinds.setdefault(name, set()).update(kinds)
+        if portuguese:
+            self._portuguese.setdefault(name, []).append((portuguese, kinds))
+            if name not in self._english.setdefault(text.key(portuguese), []):
+                self._english[text.key(portuguese)].append(name)
+        return name
 
 
-def load(language: str, extensions: Sequence[Path] = ()) -> Vocabulary:
-    vocabulary = Vocabulary(language)
-    files = [(path, _read(path)) for path in (*_BUILT_IN, *extensions)]
-    for path, content in files:
+def load(extensions: Sequence[Path] = ()) -> Vocabulary:
+    vocabulary = Vocabulary()
+    for path in (*_BUILT_IN, *extensions):
+        content = _read(path)
         for kinds, names in content.get("attributes", {}).items():
             if unknown := set(kinds.split()) - KINDS:
                 raise _bad(path, f"{min(unknown)!r} is not one of the kinds {', '.join(sorted(KINDS))}")
             for english, portuguese in _strings(names, path, f"attributes.{kinds}").items():
-                vocabulary._add(english, portuguese, kinds.split())
-    for path, content in files:
+                vocabulary._add(english, portuguese or english, set(kinds.split()))
         for subject, listed in _strings(content.get("subjects", {}), path, "subjects").items():
-            usual = vocabulary.subjects.setdefault(subject, set())
-            for english in filter(None, (subject, *map(str.strip, listed.split(",")))):
-                if english not in vocabulary._names:
-                    vocabulary._add(english, "", ())
-                usual.update(map(text.key, vocabulary._names[english]))
+            names = filter(None, (subject, *map(str.strip, listed.split(","))))
+            usual = vocabulary.subjects.setdefault(text.key(subject), set())
+            usual.update(vocabulary._add(name, "", set()) for name in names)
     return vocabulary
 
 

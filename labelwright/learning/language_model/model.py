@@ -68,7 +68,7 @@ class LanguageModel:
         self.name = pretrained.name
         self._revision = pretrained.revision
         self._network = Network(files["config.json"], files["model.safetensors"])
-        self._tokenizer = Tokenizer.from_file(str(files["tokenizer.json"]))
+        self._tokenizer = Tokenizer.from_file(files["tokenizer.json"]).compile()
         self._start = self._tokenizer.encode(_START).ids[0]
         self._prefixes: dict[str, Prefix] = {}
         self.encode = lru_cache(maxsize=4096)(self._encode)
@@ -90,7 +90,8 @@ class LanguageModel:
 
     def _encode(self, text: str) -> list[int]:
         # A cell that spells a control token, such as the end of a text, must stay plain text.
-        return self._tokenizer.encode(text.replace("<|", "< |")).ids
+        plain = text.encode("utf-8", "replace").decode()
+        return list(self._tokenizer.encode(plain, encode_special_tokens=True).ids)
 
     def _stored_prefix(self, text: str, pulse: Callable[[], None]) -> Prefix:
         digest = hashlib.sha256(f"{_PREFIX_FORMAT} {self._revision} {text}".encode()).hexdigest()

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
+_FEW_STATES = 64
+
 
 @dataclass(frozen=True)
 class _Layer:
@@ -77,7 +79,7 @@ class Network:
 
     def log_probabilities(self, states: np.ndarray) -> np.ndarray:
         """Of every next token after each state: (states, vocabulary)."""
-        logits = states @ self._embeddings.T
+        logits = np.ascontiguousarray(_apply(self._embeddings, states))
         logits -= logits.max(axis=1, keepdims=True)
         logits -= np.log(np.exp(logits).sum(axis=1, keepdims=True))
         return logits
@@ -88,17 +90,18 @@ class Network:
 
 
 def _apply(matrix: np.ndarray, states: np.ndarray) -> np.ndarray:
-    return (matrix @ states.T).T
+    """OpenBLAS is faster with the few states on the right, and with the many on the left."""
+    return (matrix @ states.T).T if len(states) < _FEW_STATES else states @ matrix.T
 
 
 def _feed_forward(layer: _Layer, states: np.ndarray) -> np.ndarray:
-    gate, signal = np.split(layer.widen @ states.T, 2)
+    gate, signal = np.split(_apply(layer.widen, states), 2, axis=1)
     signal *= gate
     with np.errstate(over="ignore"):
         np.exp(np.negative(gate, out=gate), out=gate)
     gate += 1
     signal /= gate
-    return (layer.narrow @ signal).T
+    return _apply(layer.narrow, signal)
 
 
 def _rotated(heads: np.ndarray, cos: np.ndarray, sin: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 
 from labelwright.learning.language_model.network import Memory, Network
 
-_BATCH = 384
+_BATCH = 256
 _STATES_AT_ONCE = 192
 
 
@@ -35,7 +35,7 @@ class _Node:
 class Reading:
     """A tree of all the text read so far, in which each token attends to its ancestors only.
 
-    It belongs to one thread, and grows by about 80 kB a token until it is dropped or `forget` is called.
+    It belongs to one thread, and grows by about 80 kB a token until it is dropped.
     """
 
     def __init__(
@@ -82,17 +82,6 @@ class Reading:
         for token in prefix.tokens[1:]:
             nodes.append(self._child(nodes[-1], token))
         self._remember(nodes, prefix.memory)
-
-    def mark(self) -> int:
-        return len(self._memories)
-
-    def forget(self, mark: int) -> None:
-        """Frees all that was read since `mark`."""
-        del self._memories[mark:]
-        kept = sum(map(len, self._memories))
-        for node in self._read_nodes[kept:]:
-            node.slot, node.state = -1, None
-        del self._read_nodes[kept:]
 
     def _grow(self, node: _Node, text: str) -> _Node:
         for token in self.encode(text):

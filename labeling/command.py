@@ -1,0 +1,140 @@
+"""`labelwright label`: tables with no header in, named columns out."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING, Any, TextIO
+
+import click
+
+from labeling.engine.counts.flags import EvidenceFlags, evidence_flags
+from labeling.engine.options import ASSIGNMENTS, LANGUAGES, MODELS, Options, default_model
+from labeling.engine.sampling import Sample, sample_rows
+from labeling.engine.sources import Candidate
+from labelwright import console
+from labelwright.files.options import table_options, warn_about_table
+from labelwright.files.tables import Table, TableOptions, read_table
+
+if TYPE_CHECKING:
+    from labeling.engine.results import TableResult
+
+_LISTS = "a label a line, a CREATE TABLE, or a table with a header"
+
+
+@click.command("label")
+@click.argument("paths", metavar="TABLE...", nargs=-1, required=True)
+@click.option("--labels", metavar="FILE", multiple=True, help=f"The only names to choose from: {_LISTS}.")
+@click.option("--add-labels", metavar="FILE", multiple=True, help="Names to consider beside the found ones.")
+@click.option(
+    "--language", type=click.Choice(LANGUAGES), default="auto", show_default=True, help="Of the names."
+)
+@click.option(
+    "--model",
+    type=click.Choice(MODELS),
+    help=f"none leaves WordNet and the kinds of value.  [default: {MODELS[0]}]",
+)
+@click.option(
+    "--assignment",
+    type=click.Choice(ASSIGNMENTS),
+    default=ASSIGNMENTS[0],
+    show_default=True,
+    help="matched chooses all names together; greedy hands out each name once, best first.",
+)
+@click.option("--why", is_flag=True, help="With --format jsonl, add each source's evidence.")
+@evidence_flags
+@table_options
+@console.format_option
+@console.output_option
+def command(
+    paths: Sequence[str],
+    labels: Sequence[str],
+    add_labels: Sequence[str],
+    model: str | None,
+    why: bool,
+    evidence: EvidenceFlags,
+    options: TableOptions,
+    output_format: str,
+    output: str,
+    **choices: Any,
+) -> None:
+    """Name the columns of tables that have no header.
+
+    TABLE is CSV, TSV, a spreadsheet, JSON or HTML; - is standard input.
+    """
+    from labeling.engine.naming import name_columns
+
+    _check_usage(paths, [*labels, *add_labels], output_format, why=why)
+    given = [candidate for path in (*labels, *add_labels) for candidate in _read_labels(path)]
+    naming = Options(model=model or default_model(), labels=given, only_labels=bool(labels), **choices)
+    told: set[str] = set()
+    rejected = False
+    with (
+        console.terminal_progress() as progress,
+        evidence.open(progress) as sources,
+        console.open_output(output) as out,
+    ):
+        for path in paths:
+            with console.open_input(path) as stream:
+                table = read_table(stream, path, options)
+                sample = _sample(table, console.display_name(path))
+                result = name_columns(sample, _with_header(sources.added_to(naming), table), progress)
+                _tell(result.notices, told)
+                if output_format == "jsonl":
+                    console.write_json_line(out, _as_json(result, why=why))
+                else:
+                    _write_csv(out, table, result)
+                rejected |= bool(table.problems.rejected)
+    if rejected:
+        sys.exit(1)
+
+
+def _check_usage(paths: Sequence[str], lists: Sequence[str], output_format: str, *, why: bool) -> None:
+    if [*paths, *lists].count("-") > 1:
+        raise click.UsageError("Standard input (-) can be only one of the files.")
+    if output_format == "csv" and len(paths) > 1:
+        raise click.UsageError("One CSV file cannot hold several tables: give one, or add --format jsonl.")
+    if output_format == "csv" and why:
+        raise click.UsageError("--why needs --format jsonl.")
+
+
+def _read_labels(path: str) -> list[Candidate]:
+    from labeling.engine.label_lists import read_labels
+
+    with console.open_input(path) as stream:
+        return read_labels(stream, path)
+
+
+def _sample(table: Table, name: str) -> Sample:
+    sample = sample_rows((row.cells for row in table.rows()), width=len(table.header or ()))
+    warn_about_table(table, name)
+    return sample
+
+
+def _with_header(options: Options, table: Table) -> Options:
+    """Names that the table brings along are kept, unless the user's list is to replace them."""
+    if options.only_labels:
+        return options
+    return replace(options, fixed={n: name for n, name in enumerate(table.header or ()) if name.strip()})
+
+
+def _tell(notices: Sequence[str], told: set[str]) -> None:
+    for notice in notices:
+        if notice not in told:
+            console.warn(notice)
+            told.add(notice)
+
+
+def _as_json(result: TableResult, *, why: bool) -> dict[str, Any]:
+    line = asdict(result)
+    for column in line["columns"] if not why else ():
+        del column["evidence"]
+    return line
+
+
+def _write_csv(out: TextIO, table: Table, result: TableResult) -> None:
+    from labelwright.files.writers import WRITERS, Column
+
+    columns = [Column(column.label or f"column {column.index + 1}") for column in result.columns]
+    WRITERS["csv"].write(out.buffer, columns, (row.cells for row in table.rows()))

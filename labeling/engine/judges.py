@@ -1,0 +1,147 @@
+"""The built-in candidates and evidence for a block of columns: with the language model, or without."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from labeling.engine import usual, weights
+from labeling.engine.hypernyms import Hypernyms
+from labeling.engine.kinds import Kind
+from labeling.engine.model import evidence
+from labeling.engine.model.interview import Interview
+from labeling.engine.names import Name
+from labeling.engine.results import Evidence
+from labeling.engine.sampling import Sample
+from labeling.engine.vocabulary import Vocabulary
+from labelwright.learning.language_model.model import LanguageModel
+from labelwright.translation import gettext as _
+
+_CONTEXT_COLUMNS = 3
+_USUAL_ENOUGH = 0.2
+
+
+@dataclass(frozen=True)
+class Table:
+    sample: Sample
+    kinds: Mapping[int, Kind]
+    """Of every filled column."""
+    vocabulary: Vocabulary
+    decided: Mapping[int, Name]
+
+
+@dataclass(frozen=True)
+class Found:
+    english: str
+    origin: str
+    reason: str
+
+
+class Judge:
+    """Knows the kinds of value and the vocabulary. A subclass adds what it makes of the values."""
+
+    strengths = weights.WITHOUT_MODEL
+
+    def __init__(
+        self, table: Table, subjects: Mapping[str, float], guesses: Sequence[Mapping[str, float]]
+    ) -> None:
+        self._table = table
+        decided = [{name.english: 1.0} for name in table.decided.values()]
+        self._subject = usual.Subject(table.vocabulary, subjects, [*guesses, *decided[:12]])
+        self.subject = self._subject.name
+
+    def propose(self, column: int) -> list[Found]:
+        kind, vocabulary = self._table.kinds[column], self._table.vocabulary
+        of_kind = _("The values are of the kind “%(kind)s”.") % {"kind": kind.name} if kind.name else ""
+        of_subject = _("Tables on this subject usually have such a column.")
+        return [
+            *(Found(name, "value kind", of_kind) for name in usual.names_of_kind(kind, vocabulary)),
+            *(
+                Found(name, "vocabulary", of_subject)
+                for name, chance in self._subject.attributes.items()
+                if chance > _USUAL_ENOUGH and usual.fits(vocabulary.kinds[name], kind)
+            ),
+        ]
+
+    def weigh(self, column: int, names: Sequence[Name]) -> list[Evidence]:
+        found = [usual.kind_evidence(self._table.kinds[column], names, self.strengths.kind)]
+        if self.strengths.subject and self.subject:
+            found.append(self._subject.evidence(self.subject, names, self.strengths.subject))
+        return found
+
+    def look_closer(self, shortlists: Mapping[int, Sequence[Name]]) -> None:
+        """Gathers more evidence on columns whose ranking is unsettled, if there is more to be had."""
+
+    def support(self, column: int, name: Name) -> float | None:
+        """How far the values speak for this name whatever its rivals, from 0 to 1; None if not known."""
+        return None
+
+
+class WordNetJudge(Judge):
+    def __init__(self, table: Table, columns: Sequence[int]) -> None:
+        self._hypernyms = {
+            column: Hypernyms(() if table.kinds[column].telling else table.sample.values[column])
+            for column in columns
+        }
+        super().__init__(table, {}, [hypernyms.likeliest(10) for hypernyms in self._hypernyms.values()])
+
+    def propose(self, column: int) -> list[Found]:
+        reason = _("WordNet lists the values under this class.")
+        classes = [Found(name, "WordNet", reason) for name in self._hypernyms[column].likeliest(10)]
+        return classes + super().propose(column)
+
+    def weigh(self, column: int, names: Sequence[Name]) -> list[Evidence]:
+        classes = self._hypernyms[column].evidence(names)
+        return [classes] * bool(classes.values) + super().weigh(column, names)
+
+
+class ModelJudge(Judge):
+    def __init__(
+        self,
+        table: Table,
+        columns: Sequence[int],
+        model: LanguageModel,
+        likeness: evidence.Likeness | None,
+        pulse: Callable[[], None],
+    ) -> None:
+        key = next((c for c, kind in table.kinds.items() if "text" in kind.possible), columns[0])
+        shown = sorted({key, *list(table.kinds)[:_CONTEXT_COLUMNS], *columns})
+        self._likeness = likeness
+        self._interview = interview = Interview(model, table.sample, shown, key, pulse)
+        interview.ask(columns)
+        self.strengths = weights.ALONE if interview.alone else weights.IN_TABLE
+        subjects = interview.subjects
+        if likeness and subjects:
+            subjects = likeness.synonyms(subjects, list(table.vocabulary.subjects))
+        guesses = [evidence.likeliest(interview.answers[column].question, 10) for column in columns]
+        super().__init__(table, subjects, guesses)
+        self.subject = self.subject or ("" if interview.alone else interview.subject)
+
+    def propose(self, column: int) -> list[Found]:
+        answers = self._interview.answers[column]
+        found = []
+        for guesses, count in ((answers.question, 10), (answers.hearst, 5)):
+            phrase = next(iter(guesses.values())).phrase
+            reason = _("The language model completes “%(phrase)s” with it.") % {"phrase": phrase}
+            found += [Found(name, "language model", reason) for name in evidence.likeliest(guesses, count)]
+        return found + super().propose(column)
+
+    def weigh(self, column: int, names: Sequence[Name]) -> list[Evidence]:
+        answers = self._interview.answers[column]
+        found = evidence.phrase_evidence(self._interview, column, names, self.strengths)
+        if answers.beside:
+            found.append(evidence.row_evidence(answers, names, self.strengths))
+        if self._likeness:
+            found += self._likeness.evidence(
+                answers, self._table.sample.values[column], names, self.strengths
+            )
+        return found + super().weigh(column, names)
+
+    def look_closer(self, shortlists: Mapping[int, Sequence[Name]]) -> None:
+        if self._interview.alone:
+            self._interview.ask(list(shortlists))
+        else:
+            self._interview.try_beside(
+                {c: [name.english for name in names] for c, names in shortlists.items()}
+            )
+
+    def support(self, column: int, name: Name) -> float:
+        return evidence.support(self._interview, column, name)

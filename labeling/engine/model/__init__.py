@@ -1,0 +1,1 @@
+"""What the local language model is asked about a table, and what its answers are worth."""

@@ -1,0 +1,125 @@
+"""Weighs names against what the model said of a column."""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from statistics import fmean
+
+import numpy as np
+
+from labeling.engine import text
+from labeling.engine.estimates import estimate
+from labeling.engine.model.guesses import Guess, Lexicon
+from labeling.engine.model.interview import Answers, Interview
+from labeling.engine.names import Name
+from labeling.engine.results import Evidence
+from labeling.engine.weights import Strengths
+from labelwright.learning.embeddings import Embedder
+from labelwright.translation import gettext as _
+
+_FLOOR = 1e-5
+_PARTS_SHARE = 0.3
+_BASELINE_SHARE = 0.6
+_LIKENESS_SCALE = 10
+_LIKENESS_GUESSES = 10
+
+
+def phrase_evidence(
+    interview: Interview, column: int, names: Sequence[Name], say: Strengths
+) -> list[Evidence]:
+    answers = interview.answers[column]
+    note = _("The language model's estimate of how often each name would complete the phrase.")
+    sources = [
+        (_("Language model: the column's name"), answers.question, say.question),
+        (_("Language model: Hearst phrase"), answers.hearst, say.hearst),
+    ]
+    found = []
+    for n, (source, guesses, strength) in enumerate(sources):
+        common = _log_odds(interview.lexicon, interview.baselines[n], names) if interview.baselines else 0
+        rows = {
+            values: _log_odds(interview.lexicon, guess, names) - _BASELINE_SHARE * common
+            for values, guess in guesses.items()
+        }
+        phrases = [guess.phrase for guess in guesses.values()]
+        found.append(estimate(source, names, rows, strength=strength, note=note, phrases=phrases))
+    return found
+
+
+def row_evidence(answers: Answers, names: Sequence[Name], say: Strengths) -> Evidence:
+    rows = {
+        value: [scores.get(name.english, min(scores.values())) for name in names]
+        for value, scores in answers.beside.items()
+    }
+    note = _("How well the value follows each name in a record. Only the leading names were tried.")
+    source = _("Language model: the name beside the value")
+    return estimate(source, names, rows, strength=say.row, note=note, phrases=answers.beside_phrases)
+
+
+def likeliest(guesses: Mapping[str, Guess], count: int) -> dict[str, float]:
+    """The leading names over all groups of values, with their mean probability."""
+    total: dict[str, float] = defaultdict(float)
+    for guess in guesses.values():
+        for name, odds in guess.names.items():
+            total[name] += max(odds, 0) / len(guesses)
+    return dict(sorted(total.items(), key=lambda item: -item[1])[:count])
+
+
+def support(interview: Interview, column: int, name: Name) -> float:
+    """The probability that the model itself would say this name's words, whatever its rivals are."""
+    answers = interview.answers[column]
+    guesses = [*answers.question.values(), *answers.hearst.values()]
+    return max(interview.lexicon.word_odds(guess, ways) for guess in guesses for ways in name.words)
+
+
+class Likeness:
+    """Compares meanings, so that the guess "studio" speaks for the name "distributor" too."""
+
+    def __init__(self, embedder: Embedder) -> None:
+        self._embedder = embedder
+        self._vectors: dict[str, np.ndarray] = {}
+
+    def evidence(
+        self, answers: Answers, values: Sequence[str], names: Sequence[Name], say: Strengths
+    ) -> list[Evidence]:
+        guessed = likeliest(answers.question, _LIKENESS_GUESSES) or {"value": 1.0}
+        listed = text.clip(", ".join(values[:8]), 200)
+        vectors = self._embed([listed, *guessed, *(name.english for name in names)])
+        likeness = _LIKENESS_SCALE * vectors[: 1 + len(guessed)] @ vectors[1 + len(guessed) :].T
+        to_guesses = np.average(likeness[1:], axis=0, weights=np.array(list(guessed.values())) + _FLOOR)
+        note = _("How near each name is in meaning, by sentence embeddings.")
+        sources = [
+            (
+                _("Likeness to the model's guesses"),
+                ", ".join(list(guessed)[:4]),
+                to_guesses,
+                say.guess_likeness,
+            ),
+            (_("Likeness to the values"), listed, likeness[0], say.value_likeness),
+        ]
+        return [
+            estimate(source, names, {caption: row}, strength=strength, note=note)
+            for source, caption, row, strength in sources
+        ]
+
+    def synonyms(self, words: Mapping[str, float], known: Sequence[str]) -> dict[str, float]:
+        """Hands each word's probability to the known name that is nearly the same, if there is one."""
+        likeness = self._embedder.words(list(words)) @ self._embedder.words(list(known)).T
+        found: dict[str, float] = defaultdict(float)
+        for odds, row in zip(words.values(), likeness, strict=True):
+            if row.max() > 0.6:
+                found[known[row.argmax()]] += odds
+        return found
+
+    def _embed(self, texts: Sequence[str]) -> np.ndarray:
+        if new := [item for item in dict.fromkeys(texts) if item not in self._vectors]:
+            self._vectors.update(zip(new, self._embedder.sentences(new, most_pieces=40), strict=True))
+        return np.array([self._vectors[item] for item in texts])
+
+
+def _log_odds(lexicon: Lexicon, guess: Guess, names: Sequence[Name]) -> np.ndarray:
+    """A name earns what the model gave it as a whole, and a share of what it gave to its words."""
+    scores = []
+    for name in names:
+        parts = math.exp(fmean(math.log(lexicon.word_odds(guess, ways) + _FLOOR) for ways in name.words))
+        scores.append(math.log(max(guess.names.get(name.english, 0), 0) + _PARTS_SHARE * parts))
+    return np.array(scores)

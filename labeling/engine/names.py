@@ -1,0 +1,55 @@
+"""A candidate as the built-in evidence understands it: in English words, with the kinds that it takes."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from labeling.engine import text
+from labeling.engine.sources import Candidate
+from labeling.engine.vocabulary import Vocabulary
+from labelwright.learning import wordnet
+
+_JOINERS = frozenset({"of", "in", "on", "per", "by", "the", "de", "do", "da", "por", "em"})
+
+
+@dataclass(frozen=True)
+class Name:
+    candidate: Candidate
+    english: str
+    words: Sequence[Sequence[str]]
+    """The ways to say each of its words in English, the head word last."""
+    kinds: frozenset[str]
+    """Empty if unknown."""
+
+    @property
+    def label(self) -> str:
+        return self.candidate.label
+
+
+def understand(candidate: Candidate, vocabulary: Vocabulary, language: str, english: str = "") -> Name:
+    """An unknown name takes the kinds of its head word: "list price" is a price."""
+    spoken = english or text.spoken(candidate.label)
+    portuguese = not english and (language == "pt" or _only_portuguese(spoken, vocabulary))
+    parts = re.findall(r"[^\W_]+", spoken.partition("(")[0]) or [spoken]
+    if portuguese and (meanings := vocabulary.english(spoken)):
+        kinds = frozenset().union(*(vocabulary.kinds[meaning] for meaning in meanings))
+        heads = [meaning.split()[-1] for meaning in meanings]
+        return Name(candidate, meanings[0], [*([w] for w in meanings[0].split()[:-1]), heads], kinds)
+    joiner = next((n for n, word in enumerate(parts) if n and word in _JOINERS), len(parts))
+    head = 0 if portuguese else joiner - 1
+    ordered = [word for n, word in enumerate(parts) if n != head and word not in _JOINERS] + [parts[head]]
+    words = [(vocabulary.english(word) if portuguese else []) or [word] for word in ordered]
+    kinds = _kinds([spoken], vocabulary) or _kinds(words[-1], vocabulary)
+    gloss = " ".join(ways[0] for ways in words) if portuguese else spoken
+    return Name(candidate, gloss, [[way.split()[-1] for way in ways] for ways in words], kinds)
+
+
+def _only_portuguese(spoken: str, vocabulary: Vocabulary) -> bool:
+    return bool(vocabulary.english(spoken)) and not wordnet.singular_noun(spoken.split()[-1])
+
+
+def _kinds(names: Sequence[str], vocabulary: Vocabulary) -> frozenset[str]:
+    kinds: set[str] = set()
+    for name in map(text.fold, names):
+        kinds |= vocabulary.kinds.get(name) or vocabulary.kinds.get(wordnet.singular_noun(name) or "", set())
+    return frozenset(kinds)
