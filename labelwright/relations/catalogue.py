@@ -1,6 +1,7 @@
 """Finds relations, in one project or in all that a user may read."""
 
 from django.contrib.auth.models import User
+from django.http import Http404
 from django.utils.translation import gettext as _
 
 from labelwright.errors import LabelwrightError
@@ -11,6 +12,13 @@ from labelwright.relations.relation import Relation
 
 def find(project: Project, key: str) -> Relation | None:
     return next((relation for relation in project.workflow.relations(project) if relation.key == key), None)
+
+
+def find_or_404(project: Project, key: str) -> Relation:
+    relation = find(project, key)
+    if relation is None:
+        raise Http404
+    return relation
 
 
 def choices(user: User, exclude: Project | None = None) -> list[tuple[str, str]]:

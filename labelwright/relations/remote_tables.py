@@ -12,6 +12,8 @@ from labelwright.files.schemas import Column, Target, check_names
 from labelwright.files.values import ColumnType
 from labelwright.relations import connections
 
+# Between the values of a column that repeats.
+LIST_SEPARATOR = "; "
 # A schema that holds a Labelwright site is left out: it has every project's data, and password hashes.
 _TABLES = """
     SELECT c.oid, n.nspname, c.relname FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
@@ -126,7 +128,7 @@ def _first_rows(
 
 def _as_text(column: RemoteColumn) -> sql.Composed:
     if column.is_array:
-        text = sql.SQL("array_to_string({}, '; ')")
+        text = sql.SQL(f"array_to_string({{}}, '{LIST_SEPARATOR}')")
     elif column.type is ColumnType.DATE:
         text = sql.SQL("{}::date::text")
     else:

@@ -1,17 +1,29 @@
-from django.core.paginator import Paginator
-from django.http import FileResponse, Http404, HttpResponse
-from django.shortcuts import redirect, render
-from django.views.decorators.http import require_GET
+from typing import Any
 
+from django.core.paginator import Paginator
+from django.db.models import QuerySet
+from django.http import FileResponse, Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_GET, require_POST
+from django_htmx.http import trigger_client_event
+
+from labelwright.errors import LabelwrightError
 from labelwright.files.writers import WRITERS
+from labelwright.files.writers.columns import as_text
+from labelwright.files.writers.sql import table_name
 from labelwright.projects.access import get_project
 from labelwright.projects.models import Project
-from labelwright.relations import catalogue
-from labelwright.relations.relation import Relation
+from labelwright.relations import catalogue, connections, exports, forms
+from labelwright.relations.models import Export
+from labelwright.relations.selection import Extract, Selection
 from labelwright.web.downloads import file_download
-from labelwright.web.requests import Request
+from labelwright.web.requests import Request, go_back, go_to
 
 _ROWS_A_PAGE = 100
+_CELLS_A_PAGE = 10_000
+_EXPORTS_A_PAGE = 50
+_RECENT_EXPORTS = 5
 
 
 @require_GET
@@ -20,42 +32,99 @@ def index(request: Request, project_id: int) -> HttpResponse:
     relations = project.workflow.relations(project)
     if len(relations) == 1:
         return redirect("relations:browse", project.pk, relations[0].key)
-    return render(request, "relations/index.html", {"project": project, "relations": relations})
+    extracts = [Extract(relation, Selection()) for relation in relations]
+    return render(request, "relations/index.html", {"project": project, "extracts": extracts})
 
 
 @require_GET
 def browse(request: Request, project_id: int, key: str) -> HttpResponse:
     project = get_project(request, project_id)
-    relation = _relation(project, key)
-    page = Paginator(range(relation.count()), _ROWS_A_PAGE).get_page(request.GET.get("page"))
-    columns = relation.columns()
-    start = (page.number - 1) * _ROWS_A_PAGE
-    rows = [
-        (row.origin, list(zip(columns, row.texts(), strict=True)))
-        for row in relation.rows(start, start + _ROWS_A_PAGE)
-    ]
-    context = {"relation": relation, "columns": columns, "rows": rows, "page": page, "writers": WRITERS}
-    return render(request, "relations/browse.html", {"project": project, **context})
+    relation = catalogue.find_or_404(project, key)
+    context: dict[str, Any] = {"project": project, "relation": relation}
+    selection = Selection()
+    try:
+        selection = forms.read_selection(request.GET)
+        context |= _preview(request, Extract(relation, selection))
+    except LabelwrightError as error:
+        context["fault"] = str(error)
+    if request.htmx:
+        return render(request, "relations/preview.html", context)
+    context |= _recent(project, key) | {
+        "selection": selection,
+        "choices": forms.column_choices(relation, selection),
+        "writers": WRITERS,
+        "connections": connections.names(),
+        "table": request.GET.get("table") or table_name(relation.name),
+    }
+    return render(request, "relations/browse.html", context)
 
 
 @require_GET
 def download(request: Request, project_id: int, key: str, file_format: str) -> FileResponse:
-    relation = _relation(get_project(request, project_id), key)
+    """At once, and kept nowhere. It takes the same choices in its URL as the page."""
+    relation = catalogue.find_or_404(get_project(request, project_id), key)
     if file_format not in WRITERS:
         raise Http404
-    writer = WRITERS[file_format]
-    exact = file_format == "csv"
-    rows = (row.cells if exact and row.cells is not None else row.values for row in relation.rows())
+    writer, extract = WRITERS[file_format], Extract(relation, forms.read_selection(request.GET))
+    extract.check_exportable()
+    rows = (extract.values(row, file_format) for row in extract.rows())
     return file_download(
         relation.name,
         writer.extension,
         writer.media_type,
-        lambda out: writer.write(out, relation.columns(), rows),
+        lambda out: writer.write(out, extract.columns, rows, relation.name),
     )
 
 
-def _relation(project: Project, key: str) -> Relation:
-    relation = catalogue.find(project, key)
-    if relation is None:
-        raise Http404
-    return relation
+@require_POST
+def start(request: Request, project_id: int, key: str) -> HttpResponse:
+    project = get_project(request, project_id)
+    extract = Extract(catalogue.find_or_404(project, key), forms.read_selection(request.POST))
+    export = exports.start(project, request.user, extract, forms.read_destination(request.POST))
+    if not request.htmx:
+        return go_to(request, reverse("relations:exports", args=[project.pk]))
+    return _changed({"started": export.pk})
+
+
+@require_GET
+def list_exports(request: Request, project_id: int) -> HttpResponse:
+    project = get_project(request, project_id)
+    if request.htmx and (key := request.GET.get("relation")):
+        return render(request, "relations/recent.html", {"project": project, **_recent(project, key)})
+    page = Paginator(exports.exports_of(project), _EXPORTS_A_PAGE).get_page(request.GET.get("page"))
+    return render(request, "relations/exports.html", {"project": project, "page": page})
+
+
+@require_GET
+def export_file(request: Request, project_id: int, export_id: int) -> FileResponse:
+    return exports.download(get_object_or_404(get_project(request, project_id).exports, pk=export_id))
+
+
+@require_POST
+def remove_export(request: Request, project_id: int, export_id: int) -> HttpResponse:
+    exports.remove(get_object_or_404(get_project(request, project_id).exports, pk=export_id), request.user)
+    return _changed({}) if request.htmx else go_back(request)
+
+
+def _changed(detail: dict[str, Any]) -> HttpResponse:
+    return trigger_client_event(HttpResponse(status=204), "exports-changed", {**detail, "target": "body"})
+
+
+def _preview(request: Request, extract: Extract) -> dict[str, Any]:
+    size = min(_ROWS_A_PAGE, max(_CELLS_A_PAGE // max(len(extract.columns), 1), 10))
+    page = Paginator(range(extract.count), size).get_page(request.GET.get("page"))
+    first, file_format = (page.number - 1) * size, request.GET.get("format", "csv")
+    numeric = [column.type in {"integer", "number"} for column in extract.columns]
+    rows = [
+        (row.origin, list(zip(numeric, map(as_text, extract.values(row, file_format)), strict=True)))
+        for row in extract.rows(first, first + size)
+    ]
+    return {"extract": extract, "page": page, "rows": rows}
+
+
+def _recent(project: Project, key: str) -> dict[str, QuerySet[Export]]:
+    own = exports.exports_of(project).filter(relation=key)
+    return {
+        "unfinished": own.filter(finished_at=None)[:_RECENT_EXPORTS],
+        "finished": own.exclude(finished_at=None).order_by("-finished_at")[:_RECENT_EXPORTS],
+    }

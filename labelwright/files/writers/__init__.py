@@ -11,6 +11,7 @@ from labelwright.files.writers.plain import write_csv, write_jsonl, write_safe_c
 from labelwright.files.writers.sql import write_postgres_script, write_sqlite
 from labelwright.files.writers.strict import StrictTable, strict_table
 from labelwright.files.writers.xlsx import write_xlsx
+from labelwright.translation import gettext_noop
 
 __all__ = ["WRITERS", "Column", "Writer"]
 
@@ -54,10 +55,12 @@ _CSV = "text/csv; charset=utf-8"
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 WRITERS: dict[str, Writer] = {
     "csv": _CellWriter("CSV", "csv", _CSV, write_csv),
-    "safe-csv": _CellWriter("CSV for spreadsheets", "csv", _CSV, write_safe_csv),
-    "xlsx": _CellWriter("Excel workbook", "xlsx", _XLSX, write_xlsx),
+    "safe-csv": _CellWriter(gettext_noop("CSV for spreadsheets"), "csv", _CSV, write_safe_csv),
+    "xlsx": _CellWriter(gettext_noop("Excel workbook"), "xlsx", _XLSX, write_xlsx),
     "jsonl": _CellWriter("JSON Lines", "jsonl", "application/jsonl; charset=utf-8", write_jsonl),
     "parquet": _ColumnWriter("Parquet", "parquet", "application/vnd.apache.parquet", write_parquet, True),
-    "sqlite": _ColumnWriter("SQLite database", "sqlite", "application/vnd.sqlite3", write_sqlite, True),
-    "sql": _ColumnWriter("PostgreSQL script", "sql", "application/sql", write_postgres_script),
+    "sqlite": _ColumnWriter(
+        gettext_noop("SQLite database"), "sqlite", "application/vnd.sqlite3", write_sqlite, True
+    ),
+    "sql": _ColumnWriter(gettext_noop("PostgreSQL script"), "sql", "application/sql", write_postgres_script),
 }

@@ -1,5 +1,7 @@
 """A SQLite database, and a script for PostgreSQL."""
 
+import errno
+import os
 import re
 import shutil
 import sqlite3
@@ -13,6 +15,7 @@ from labelwright.errors import LabelwrightError
 from labelwright.files.values import ColumnType
 from labelwright.files.writers.columns import Columns
 from labelwright.files.writers.strict import Cells, StrictTable
+from labelwright.translation import gettext as _
 
 _POSTGRES_TYPES = {
     ColumnType.TEXT: "text",
@@ -55,7 +58,8 @@ def check_postgres_name(name: str) -> None:
     """PostgreSQL would cut a long name short without a word."""
     if len(name.encode()) > _LONGEST_POSTGRES_NAME:
         raise LabelwrightError(
-            f"PostgreSQL allows {_LONGEST_POSTGRES_NAME} bytes in a name, and “{name}” has more. Rename it."
+            _("PostgreSQL allows %(most)d bytes in a name, and “%(name)s” has more. Rename it.")
+            % {"most": _LONGEST_POSTGRES_NAME, "name": name}
         )
 
 
@@ -65,7 +69,9 @@ def postgres_definitions(columns: Columns) -> str:
     for column in columns:
         check_postgres_name(column.name)
         if column.name in _POSTGRES_SYSTEM_COLUMNS:
-            raise LabelwrightError(f"PostgreSQL keeps the column name “{column.name}” for itself. Rename it.")
+            raise LabelwrightError(
+                _("PostgreSQL keeps the column name “%s” for itself. Rename it.") % column.name
+            )
     return ",\n".join(f"  {quoted(column.name)} {_POSTGRES_TYPES[column.type]}" for column in columns)
 
 
@@ -82,30 +88,42 @@ def write_postgres_script(out: BinaryIO, table: StrictTable, name: str) -> None:
 
 
 def write_sqlite(out: BinaryIO, table: StrictTable, name: str) -> None:
-    name, columns = quoted(table_name(name)), table.columns
-    _check_width("SQLite", columns, 2000)
-    definitions = ", ".join(f"{quoted(column.name)} {_SQLITE_TYPES[column.type]}" for column in columns)
-    insert = f"INSERT INTO {name} VALUES ({', '.join('?' * len(columns))})"
-    converters = [_SQLITE_VALUES.get(column.type, str) for column in columns]
+    _check_width("SQLite", table.columns, 2000)
     with TemporaryDirectory() as folder:
         path = Path(folder, "table.sqlite3")
-        with closing(sqlite3.connect(path)) as database:
-            database.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
-            database.execute(f"CREATE TABLE {name} ({definitions})")
-            for batch in table.batches():
-                values = (
-                    [None if cell is None else convert(cell) for cell in cells]
-                    for cells, convert in zip(batch, converters, strict=True)
-                )
-                database.executemany(insert, zip(*values, strict=True))
-            database.commit()
+        try:
+            with closing(sqlite3.connect(path)) as database:
+                _fill(database, table, quoted(table_name(name)))
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_FULL:
+                raise
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC)) from error
         with path.open("rb") as finished:
             shutil.copyfileobj(finished, out)
 
 
+def _fill(database: sqlite3.Connection, table: StrictTable, name: str) -> None:
+    columns = table.columns
+    definitions = ", ".join(f"{quoted(column.name)} {_SQLITE_TYPES[column.type]}" for column in columns)
+    insert = f"INSERT INTO {name} VALUES ({', '.join('?' * len(columns))})"
+    converters = [_SQLITE_VALUES.get(column.type, str) for column in columns]
+    database.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
+    database.execute(f"CREATE TABLE {name} ({definitions})")
+    for batch in table.batches():
+        values = (
+            [None if cell is None else convert(cell) for cell in cells]
+            for cells, convert in zip(batch, converters, strict=True)
+        )
+        database.executemany(insert, zip(*values, strict=True))
+    database.commit()
+
+
 def _check_width(database: str, columns: Columns, most: int) -> None:
     if len(columns) > most:
-        raise LabelwrightError(f"{database} holds at most {most:,} columns, and this table has more.")
+        raise LabelwrightError(
+            _("%(database)s holds at most %(most)d columns, and this table has more.")
+            % {"database": database, "most": most}
+        )
 
 
 def _literals(cells: Cells, kind: ColumnType) -> list[str]:

@@ -15,6 +15,7 @@ from typing import IO
 
 from labelwright.files.values import ColumnType, Value
 from labelwright.files.writers.columns import Column, Columns, Rows, as_text, batches, distinct_names
+from labelwright.translation import gettext as _
 
 Cells = list[str | None]
 _BIGINT = range(-(2**63), 2**63)
@@ -55,10 +56,16 @@ class StrictTable:
         notices = {}
         for place, extra in self._extra_names().items():
             (count, example), column = self._misfits[place], self._given[place]
-            notices[extra] = (
-                f"“{column.name}” has the type {column.type}, which cannot hold {count:,} of its values "
-                f"exactly, such as “{example[:40]}”. They are kept as text in the column “{extra}”."
-            )
+            notices[extra] = _(
+                "“%(name)s” cannot hold %(count)s of its values exactly as %(type)s, such as “%(example)s”. "
+                "They are kept as text in the column “%(extra)s”."
+            ) % {
+                "name": column.name,
+                "count": f"{count:,}",
+                "type": column.type,
+                "example": example[:40],
+                "extra": extra,
+            }
         return notices
 
     def batches(self) -> Iterator[list[Cells]]:

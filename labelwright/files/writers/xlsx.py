@@ -11,6 +11,7 @@ from typing import Any, BinaryIO
 from labelwright.errors import LabelwrightError
 from labelwright.files.values import ColumnType, Value
 from labelwright.files.writers.columns import Columns, Rows, as_text
+from labelwright.translation import gettext as _
 
 _MOST_ROWS = 1_048_575
 _MOST_COLUMNS = 16_384
@@ -18,7 +19,6 @@ _LONGEST_CELL = 32_767
 _MOST_DIGITS = 15
 # Spreadsheet programs disagree about earlier days.
 _FIRST_DATE = date(1900, 3, 1)
-_INSTEAD = "Export it as CSV or JSONL instead."
 
 
 def write_xlsx(out: BinaryIO, columns: Columns, rows: Rows) -> None:
@@ -26,9 +26,7 @@ def write_xlsx(out: BinaryIO, columns: Columns, rows: Rows) -> None:
     import xlsxwriter
 
     if len(columns) > _MOST_COLUMNS:
-        raise LabelwrightError(
-            f"Excel holds at most {_MOST_COLUMNS:,} columns, and this table has more. {_INSTEAD}"
-        )
+        raise _refusal(_("Excel holds at most %s columns, and this table has more.") % f"{_MOST_COLUMNS:,}")
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         path = Path(folder, "table.xlsx")
         book = xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
@@ -60,9 +58,7 @@ class _Sheet:
 
     def write(self, number: int, row: Sequence[Value]) -> None:
         if number > _MOST_ROWS:
-            raise LabelwrightError(
-                f"Excel holds at most {_MOST_ROWS:,} rows, and this table has more. {_INSTEAD}"
-            )
+            raise _refusal(_("Excel holds at most %s rows, and this table has more.") % f"{_MOST_ROWS:,}")
         for place, value in enumerate(row):
             if isinstance(value, str):
                 self._write_text(number, place, value)
@@ -81,9 +77,12 @@ class _Sheet:
 
     def _write_text(self, number: int, place: int, text: str, style: Any = None) -> None:
         if len(text) > _LONGEST_CELL // 2 and len(text.encode("utf-16-le")) // 2 > _LONGEST_CELL:
-            raise LabelwrightError(
-                f"Excel holds at most {_LONGEST_CELL:,} characters in a cell, "
-                f"and column {place + 1} of row {number:,} has more. {_INSTEAD}"
+            raise _refusal(
+                _(
+                    "Excel holds at most %(most)s characters in a cell, "
+                    "and column %(column)d of row %(row)s has more."
+                )
+                % {"most": f"{_LONGEST_CELL:,}", "column": place + 1, "row": f"{number:,}"}
             )
         if text.startswith("<r>") and text.endswith("</r>"):
             # xlsxwriter would take this for its own markup, and write it unescaped.
@@ -91,6 +90,10 @@ class _Sheet:
         elif text:
             # The text format keeps 02134 and =1+1 text even after someone edits the cell.
             self._sheet.write_string(number, place, text, style or (self._text if len(text) < 256 else None))
+
+
+def _refusal(reason: str) -> LabelwrightError:
+    return LabelwrightError(reason + " " + _("Export it as CSV or JSONL instead."))
 
 
 def _fits(number: float | Decimal) -> bool:

@@ -1,0 +1,51 @@
+from django.conf import settings
+from django.db import models
+from django.utils.translation import gettext as _
+
+from labelwright.files.writers import WRITERS
+from labelwright.jobs import queue
+from labelwright.jobs.models import Job
+from labelwright.projects.models import Project, Upload
+
+JOB_KIND = "relations.export"
+# The one format that makes no file.
+POSTGRES = "postgres"
+
+
+class Export(models.Model):
+    """What was asked for, and once `finished_at` is set, what came of it."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="exports")
+    created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+    relation = models.TextField(help_text="Its key.")
+    name = models.TextField()
+    format = models.CharField(max_length=20)
+    selection = models.JSONField()
+
+    connection = models.TextField(blank=True)
+    table = models.TextField(blank=True)
+    append = models.BooleanField(default=False)
+    transaction_id = models.TextField(blank=True, help_text="PostgreSQL's, noted just before its commit.")
+
+    file = models.OneToOneField(Upload, models.SET_NULL, null=True, related_name="+")
+    rows = models.PositiveBigIntegerField(default=0)
+    left_out = models.PositiveBigIntegerField(default=0)
+    notices = models.JSONField(default=list)
+    finished_at = models.DateTimeField(null=True)
+
+    @property
+    def subject(self) -> str:
+        return f"export-{self.pk}"
+
+    @property
+    def job(self) -> Job | None:
+        return queue.latest(self.project, JOB_KIND, self.subject)
+
+    @property
+    def whole_file(self) -> Upload | None:
+        return self.file if self.finished_at else None
+
+    @property
+    def format_title(self) -> str:
+        return "PostgreSQL" if self.format == POSTGRES else _(WRITERS[self.format].title)

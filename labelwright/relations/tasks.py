@@ -1,0 +1,114 @@
+"""The job that makes an export."""
+
+import hashlib
+import io
+import tempfile
+from collections.abc import Iterator
+from typing import BinaryIO, cast
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from labelwright.errors import LabelwrightError
+from labelwright.files.values import Value
+from labelwright.files.writers import WRITERS
+from labelwright.jobs.running import Run
+from labelwright.projects import history
+from labelwright.projects.models import Upload
+from labelwright.relations import catalogue, connections, postgres
+from labelwright.relations.models import POSTGRES, Export
+from labelwright.relations.selection import Extract, Selection
+
+_CHUNK_BYTES = 1 << 20
+_ROWS_A_REPORT = 500
+
+
+def run_export(run: Run) -> None:
+    export = run.project.exports.filter(pk=run.arguments["export"], finished_at=None).first()
+    if export is None:
+        return
+    if export.format == POSTGRES:
+        _copy_to_postgres(run, export)
+    else:
+        _make_file(run, export)
+
+
+def _make_file(run: Run, export: Export) -> None:
+    # An attempt that died may have left the start of one.
+    Upload.objects.filter(pk=export.file_id or 0).delete()
+    extract = _extract(export)
+    with tempfile.TemporaryFile() as temporary:
+        file, writer = cast(BinaryIO, temporary), WRITERS[export.format]
+        export.notices = writer.write(file, extract.columns, _rows(run, export, extract), export.name)
+        with run.saving():
+            name = f"{export.subject}.{writer.extension}"
+            size = file.seek(0, io.SEEK_END)
+            export.file = upload = run.project.uploads.create(name=name, size=size, created_by=run.user)
+            export.save()
+        try:
+            _store(run, upload, file)
+            _finish(run, export)
+        except BaseException:
+            # With the time, since after a restore the id may be another file's.
+            Upload.objects.filter(pk=upload.pk, created_at=upload.created_at).delete()
+            raise
+
+
+def _store(run: Run, upload: Upload, file: BinaryIO) -> None:
+    """Unlike an upload, it has no size limit, may be empty, and stops when its job is cancelled."""
+    digest = hashlib.sha256()
+    file.seek(0)
+    for offset in range(0, upload.size, _CHUNK_BYTES):
+        digest.update(chunk := file.read(_CHUNK_BYTES))
+        run.progress(_("Storing the file"), offset, upload.size)
+        with run.saving():
+            upload.chunks.create(offset=offset, content=chunk)
+    upload.sha256 = digest.hexdigest()
+    with run.saving():
+        upload.save(update_fields=["sha256"])
+
+
+def _copy_to_postgres(run: Run, export: Export) -> None:
+    with connections.connect(export.connection) as connection:
+        # An attempt may have died between PostgreSQL's commit and ours. Its rows must not go in twice.
+        if not (export.transaction_id and postgres.was_committed(connection, export.transaction_id)):
+            extract = _extract(export)
+            rows = _rows(run, export, extract)
+            write = postgres.append if export.append else postgres.create
+            export.notices = write(connection, export.table, extract.columns, rows, run.progress)
+            export.transaction_id = postgres.transaction_id(connection)
+            with run.saving():
+                export.save()
+    # Not `run.saving()`: the rows are in, and a cancel that comes now is too late.
+    if Export.objects.filter(pk=export.pk, created_at=export.created_at).update(finished_at=timezone.now()):
+        _record(export)
+
+
+def _extract(export: Export) -> Extract:
+    relation = catalogue.find(export.project, export.relation)
+    if relation is None:
+        raise LabelwrightError(_("“%s” has been removed from the project.") % export.name)
+    return Extract(relation, Selection(**export.selection))
+
+
+def _rows(run: Run, export: Export, extract: Extract) -> Iterator[list[Value]]:
+    step, export.rows, export.left_out = _("Reading rows"), 0, extract.left_out
+    for row in extract.rows():
+        if export.rows % _ROWS_A_REPORT == 0:
+            run.progress(step, export.rows, extract.count)
+        export.rows += 1
+        yield extract.values(row, export.format)
+    run.progress(_("Writing"))
+
+
+def _finish(run: Run, export: Export) -> None:
+    with run.saving():
+        export.finished_at = timezone.now()
+        export.save()
+        _record(export)
+
+
+def _record(export: Export) -> None:
+    where = f"{export.connection}: {export.table}" if export.format == POSTGRES else export.format_title
+    summary = _("Exported “%(name)s” (%(where)s)") % {"name": export.name, "where": where}
+    history.record(export.project, export.created_by, "relations.export", summary, {"export": export.pk})
