@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from labeling.engine.counts import remote
-from labeling.engine.counts.search import SearchFailed
+from labeling.engine.counts.search import SearchFailed, no_names
 from labeling.engine.counts.services import CHAT, header_setting
 from labeling.engine.sampling import Sample
 from labeling.engine.sources import Candidate
@@ -13,6 +13,7 @@ from labeling.engine.text import clip
 from labelwright import environment
 from labelwright.errors import LabelwrightError
 from labelwright.progress import Progress
+from labelwright.translation import gettext as _
 
 _COLUMNS_A_REQUEST = 12
 _VALUES_SHOWN = 6
@@ -34,19 +35,22 @@ class ChatCandidates:
         CHAT.required_url()
         self._model = environment.text("LABELWRIGHT_CHAT_MODEL")
         if not self._model:
-            raise LabelwrightError("Set LABELWRIGHT_CHAT_MODEL to the name of a model at the chat endpoint.")
+            raise LabelwrightError(
+                _("Set LABELWRIGHT_CHAT_MODEL to the name of a model at the chat endpoint.")
+            )
         key = header_setting("LABELWRIGHT_CHAT_KEY")
         headers = {"Authorization": f"Bearer {key}"} if key else {}
         self._client = remote.Client(CHAT, per_minute=60, timeout=180, headers=headers)
 
     def propose(self, sample: Sample, language: str, progress: Progress) -> list[Candidate]:
         filled = [column for column, values in enumerate(sample.values) if values]
+        reason = _("Proposed by %(model)s.") % {"model": self._model}
         candidates = []
         for start in range(0, len(filled), _COLUMNS_A_REQUEST):
             columns = filled[start : start + _COLUMNS_A_REQUEST]
             names = self._ask({str(c + 1): _examples(sample, c) for c in columns}, language, progress)
             candidates += [
-                Candidate(name, preference, CHAT.title, f"Proposed by {self._model}.", column)
+                Candidate(name, preference, CHAT.title, reason, column)
                 for column in columns
                 for name, preference in zip(names.get(str(column + 1), ()), _PREFERENCES, strict=False)
             ]
@@ -70,7 +74,7 @@ class ChatCandidates:
                 lambda reply: _read(reply, list(columns)), progress, path="/chat/completions", json=request
             )
         except SearchFailed as error:
-            raise LabelwrightError(f"{CHAT.title} proposed no names: {error}.") from error
+            raise no_names(CHAT.title, error) from error
 
 
 def _examples(sample: Sample, column: int) -> list[str]:
@@ -80,10 +84,10 @@ def _examples(sample: Sample, column: int) -> list[str]:
 def _read(reply: dict[str, Any], numbers: list[str]) -> dict[str, list[str]]:
     """Models wrap their JSON in reasoning, prose or fences, and vary its keys."""
     if reply.get("error"):
-        raise remote.TryAgain("it reported an error in place of an answer")
+        raise remote.TryAgain(_("It reported an error in place of an answer."))
     content = _THINKING.sub("", reply["choices"][0]["message"]["content"] or "")
     try:
-        answer, _ = json.JSONDecoder().raw_decode(content, content.index("{"))
+        answer = json.JSONDecoder().raw_decode(content, content.index("{"))[0]
     except ValueError:
         answer = {}
     if len(answer) == 1 and isinstance(inner := next(iter(answer.values())), dict):
@@ -92,7 +96,7 @@ def _read(reply: dict[str, Any], numbers: list[str]) -> dict[str, list[str]]:
     if found := {number: by_number[number] for number in numbers if by_number.get(number)}:
         return found
     # No retry: at temperature 0 it would say the same.
-    raise SearchFailed("its answer was not a list of names for each column; try another model")
+    raise SearchFailed(_("Its answer was not a list of names for each column. Try another model."))
 
 
 def _names(proposed: object) -> list[str]:

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from labeling.engine.counts.nouns import noun
-from labeling.engine.counts.search import Engine, Query, SearchFailed, first_values, terms
+from labeling.engine.counts.search import Engine, Query, SearchFailed, first_values, no_names, terms
 from labeling.engine.results import Snippet
 from labeling.engine.sampling import Sample
 from labeling.engine.sources import Candidate
 from labeling.engine.text import fold
-from labelwright.errors import LabelwrightError
 from labelwright.progress import Progress
+from labelwright.translation import gettext as _
 
 _WORDING = {"en": ("such as {}", "{} is"), "pt": ("como {}", "{} é")}
 
@@ -42,16 +42,17 @@ class SnippetCandidates:
         """The best of each column, pooled: a label found for one column may name another."""
         pooled: dict[str, tuple[float, Candidate]] = {}
         for column, cells in enumerate(sample.values):
-            progress(f"Finding names in: {self._engine.title}", column, sample.width)
+            progress(_("Finding names: %(source)s") % {"source": self._engine.title}, column, sample.width)
             try:
                 best = self._best(first_values(cells, self._values), language, progress)
             except SearchFailed as error:
-                raise LabelwrightError(f"{self._engine.title} proposed no names: {error}.") from error
+                raise no_names(self._engine.title, error) from error
             for label, (score, snippet) in best:
                 if label not in pooled or score > pooled[label][0]:
-                    reason = f"Found beside the values of column {column + 1}, as in “{snippet.text}”"
+                    reason = _("Found beside the values of column %(number)d, as in “%(snippet)s”")
+                    reason %= {"number": column + 1, "snippet": snippet.text}
                     pooled[label] = score, Candidate(label, origin=self._engine.title, reason=reason)
-        return [candidate for _, candidate in sorted(pooled.values(), key=lambda item: -item[0])]
+        return [candidate for score, candidate in sorted(pooled.values(), key=lambda item: -item[0])]
 
     def _best(self, values: Sequence[str], language: str, progress: Progress) -> list[tuple[str, _Found]]:
         """A noun scores the sum, over the values, of its greatest factor among the phrases."""

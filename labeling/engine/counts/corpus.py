@@ -7,22 +7,31 @@ from labeling.engine.counts.indexing import Index, connect
 from labeling.engine.counts.search import NEAR_WORDS, PLURALS_COUNT, Query, SearchFailed
 from labeling.engine.results import Snippet
 from labelwright.progress import Progress
+from labelwright.translation import gettext as _
 
 _SNIPPET_WORDS = 32
+_MAPPED_BYTES = 256 * 1024 * 1024
+_COUNTS_BETWEEN_REPORTS = 5000
 
 
 class Corpus:
-    title = "Your documents"
     free = True
 
     def __init__(self, index: Index) -> None:
+        self.title = _("Your documents")
         self._index = index
         self._db = connect(index.path)
+        self._db.execute(f"PRAGMA mmap_size = {_MAPPED_BYTES}")
+        self._counted = 0
 
     def describe(self) -> str:
-        return f"Passages found, among the {self._index.passages:,} of your documents. {PLURALS_COUNT}"
+        counted = _("Passages found, among the %(total)s of your documents.")
+        return counted % {"total": f"{self._index.passages:,}"} + f" {_(PLURALS_COUNT)}"
 
     def count(self, query: Query, progress: Progress) -> int:
+        self._counted += 1
+        if self._counted % _COUNTS_BETWEEN_REPORTS == 0:
+            progress(_("Searching your documents"))
         return self._rows("SELECT count(*) FROM passages(?)", _spell(query))[0][0]
 
     def snippets(self, query: Query, limit: int, progress: Progress) -> list[Snippet]:
@@ -41,7 +50,8 @@ class Corpus:
         try:
             return self._db.execute(sql, parameters).fetchall()
         except sqlite3.DatabaseError as error:
-            raise SearchFailed(f"the index {self._index.path} is damaged ({error}); delete it") from error
+            message = _("The index %(path)s is damaged (%(error)s). Delete it, and it will be built again.")
+            raise SearchFailed(message % {"path": self._index.path, "error": error}) from error
 
 
 def _spell(query: Query) -> str:

@@ -13,6 +13,7 @@ from labelwright.files.content import is_zip
 from labelwright.files.errors import Problem, UnreadableFile
 from labelwright.files.json_items import json_items, looks_like_json
 from labelwright.files.text import TextFile
+from labelwright.translation import gettext as _
 
 _LONGEST_PASSAGE = 2000
 _LONGEST_TITLE = 200
@@ -35,34 +36,33 @@ def read_passages(stream: BinaryIO, name: str, warn: Callable[[str], None]) -> I
         return
     for member in zip_members(stream):
         if member.name in _OFFICE_PARTS:
-            raise UnreadableFile("The file is an Office document. Save it as text or HTML.")
-        place = f"{member.name} in {name}"
+            raise UnreadableFile(_("The file is an Office document. Save it as text or HTML."))
+        place = f"{name}/{member.name}"
         try:
-            yield from _file_passages(member.stream, place, warn, member.name)
+            yield from _file_passages(member.stream, place, warn)
         except limits.OverLimit as error:
             raise limits.OverLimit(f"{member.name}: {error}") from error
         except UnreadableFile as error:
-            warn(f"{place}: {error} It was left out from there on.")
+            warn(_("%(file)s: %(reason)s Reading it stopped there.") % {"file": place, "reason": error})
 
 
-def _file_passages(
-    stream: BinaryIO, place: str, warn: Callable[[str], None], file_name: str = ""
-) -> Iterator[Passage]:
+def _file_passages(stream: BinaryIO, place: str, warn: Callable[[str], None]) -> Iterator[Passage]:
     text = TextFile(stream)
-    if _HTML_NAME.search(file_name or place) or _HTML.match(text.head):
+    if _HTML_NAME.search(place) or _HTML.match(text.head):
         yield from _html_passages(text.read(limits.HTML_SIZE), place)
     elif looks_like_json(text):
         for item in json_items(text, numbers_as_text=True):
             if not isinstance(item, Problem):
-                yield from _json_passages(item.value, f"{place}, line {item.line}")
+                yield from _json_passages(item.value, f"{place}:{item.line}")
     else:
         yield from (Passage(part, place) for part in _paragraphs(text.lines()))
     for problem in text.problems:
-        warn(f"{place}, {problem}" + (" It was left out." if problem.rejected else ""))
+        warn(f"{place}, {problem}" + (" " + _("It was left out.") if problem.rejected else ""))
     if text.problems.unlisted:
-        warn(f"{place} has {text.problems.unlisted:,} more lines with such problems.")
+        warn(f"{place}: " + _("More problems of this kind: %(count)d.") % {"count": text.problems.unlisted})
     if text.encoding_is_doubtful:
-        warn(f"{place} was read as {text.encoding}, which is a guess. If it is wrong, save it as UTF-8.")
+        message = _("%(file)s was read as %(encoding)s, which is a guess. If it is wrong, save it as UTF-8.")
+        warn(message % {"file": place, "encoding": text.encoding})
 
 
 def _html_passages(source: str, place: str) -> Iterator[Passage]:

@@ -9,6 +9,7 @@ from labeling.engine.results import Evidence, Snippet
 from labeling.engine.sampling import Sample
 from labeling.engine.text import spoken
 from labelwright.progress import Progress
+from labelwright.translation import gettext as _
 
 _Row = list[float | None]
 _SNIPPETS_SHOWN = 3
@@ -37,7 +38,8 @@ class CountEvidence:
             except SearchFailed as error:
                 # Shares of a total that lacks some counts would be wrong, so the whole row is unknown.
                 rows[value] = [None] * len(labels)
-                failures.append(f"{self._engine.title} left values unanswered: {error}.")
+                message = _("%(source)s left values unanswered. %(reason)s")
+                failures.append(message % {"source": self._engine.title, "reason": error})
             if not self._engine.free and settled(list(rows.values())):
                 break
         snippets = self._snippets(rows, wordings, progress)
@@ -74,6 +76,6 @@ class CountEvidence:
 
     def _note(self, absent: Sequence[str], *, asked: bool) -> str:
         if not asked:
-            return "No value has a letter or a digit to search for."
-        missing = " Not found at all: " + ", ".join(f"“{value}”" for value in absent) + "." if absent else ""
-        return self._engine.describe() + missing
+            return _("No value has a letter or a digit to search for.")
+        missing = _("Not found at all: %(values)s.") % {"values": ", ".join(f"“{v}”" for v in absent)}
+        return f"{self._engine.describe()} {missing}" if absent else self._engine.describe()

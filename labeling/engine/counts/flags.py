@@ -40,7 +40,7 @@ class EvidenceFlags:
                 console.warn(f"{source.title}: {source.privacy}")
             yield sources
         for source in remote:
-            console.warn(f"{source.title}: {source.budget()}.")
+            console.warn(f"{source.title}: {source.budget()}")
 
 
 def evidence_flags(command: Callable[..., Any]) -> Callable[..., Any]:

@@ -18,10 +18,12 @@ from labelwright.errors import LabelwrightError
 from labelwright.files.content import CHUNK, size_of
 from labelwright.files.errors import UnreadableFile
 from labelwright.progress import Progress, silent
+from labelwright.translation import gettext as _
 
 _FORMAT = 1
 _KEEP_UNUSED = 30 * 86_400
 _MOST_WARNINGS = 20
+_MERGE_PAGES = 500
 _SCHEMA = """
     PRAGMA journal_mode = OFF;
     CREATE VIRTUAL TABLE passages
@@ -50,7 +52,7 @@ class Index:
 def build_index(files: Sequence[CorpusFile], progress: Progress = silent) -> Index:
     """Returns at once if it exists. It appears whole or not at all, and is built by one process only."""
     if not files:
-        raise LabelwrightError("There are no documents to search. Add some, or choose other evidence.")
+        raise LabelwrightError(_("There are no documents to search. Add some, or choose other evidence."))
     distinct = _by_digest(files, progress)
     path = _path(distinct)
     with _lock(path, progress):
@@ -81,7 +83,7 @@ def _digest(file: CorpusFile, progress: Progress) -> str:
         size = size_of(stream)
         stream.seek(0)
         while chunk := stream.read(CHUNK):
-            progress(f"Reading {file.name}", stream.tell(), size)
+            progress(_("Reading %(file)s") % {"file": file.name}, stream.tell(), size)
             digest.update(chunk)
     return digest.hexdigest()
 
@@ -112,7 +114,7 @@ def _lock(path: Path, progress: Progress) -> Iterator[None]:
         try:
             lock.acquire(timeout=0.2)
         except Timeout:
-            progress("Waiting for another job to index the same documents")
+            progress(_("Waiting for another job to index the same documents"))
     try:
         yield
     finally:
@@ -145,16 +147,30 @@ def _build(path: Path, files: Sequence[CorpusFile], progress: Progress) -> Index
             passages = _passages(files, warnings.append, progress)
             count = db.executemany("INSERT INTO passages VALUES (?, ?)", passages).rowcount
             if count < 1:
-                raise UnreadableFile(" ".join(["The documents hold no text.", *warnings[:3]]))
+                raise UnreadableFile(" ".join([_("The documents hold no text."), *warnings[:3]]))
             if (more := len(warnings) - _MOST_WARNINGS) > 0:
-                warnings[_MOST_WARNINGS:] = [f"The documents have {more:,} more such problems."]
+                warnings[_MOST_WARNINGS:] = [_("More problems of this kind: %(count)d.") % {"count": more}]
+            _merge_segments(db, progress)
             db.execute("INSERT INTO summary VALUES (?, ?)", (count, json.dumps(warnings)))
         partial.replace(path)
     except sqlite3.DatabaseError as error:
-        raise LabelwrightError(f"The documents cannot be indexed in {path.parent}: {error}.") from error
+        message = _("The documents cannot be indexed in %(folder)s: %(error)s.")
+        raise LabelwrightError(message % {"folder": path.parent, "error": error}) from error
     finally:
         partial.unlink(missing_ok=True)
     return Index(path, count, warnings)
+
+
+def _merge_segments(db: sqlite3.Connection, progress: Progress) -> None:
+    """FTS5's "optimize" in steps that can be cancelled. It nearly halves the time of a query."""
+    pages = -_MERGE_PAGES  # Negative starts a merge of everything; positive goes on with it.
+    while True:
+        progress(_("Finishing the index"))
+        before = db.total_changes
+        db.execute("INSERT INTO passages (passages, rank) VALUES ('merge', ?)", (pages,))
+        if db.total_changes - before < 2:
+            return
+        pages = _MERGE_PAGES
 
 
 def _passages(
@@ -165,5 +181,5 @@ def _passages(
             size = size_of(stream)
             for count, passage in enumerate(read_passages(stream, file.name, warn)):
                 if count % 200 == 0:
-                    progress(f"Indexing {file.name}", min(stream.tell(), size), size)
+                    progress(_("Indexing %(file)s") % {"file": file.name}, min(stream.tell(), size), size)
                 yield passage

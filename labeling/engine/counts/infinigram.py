@@ -10,6 +10,7 @@ from labeling.engine.counts.services import INFINIGRAM
 from labeling.engine.results import Snippet
 from labelwright import environment
 from labelwright.progress import Progress
+from labelwright.translation import gettext as _
 
 _SNIPPET_TOKENS = 80
 # It has no "anywhere in the document": 1,000 tokens is its widest window. A word is about two tokens.
@@ -26,10 +27,9 @@ class InfiniGram:
         self._client = remote.Client(INFINIGRAM, per_minute=600, timeout=30)
 
     def describe(self) -> str:
-        return (
-            f"Occurrences in {self._index} at {INFINIGRAM.host}; it estimates how often two common "
-            f"phrases meet. {PLURALS_COUNT} {self._client.budget()}."
-        )
+        counted = _("Occurrences in %(index)s at %(host)s, which estimates how often common phrases meet.")
+        counted %= {"index": self._index, "host": INFINIGRAM.host}
+        return f"{counted} {_(PLURALS_COUNT)} {self._client.budget()}"
 
     def count(self, query: Query, progress: Progress) -> int:
         if query.kind == "phrase":
@@ -70,7 +70,7 @@ class InfiniGram:
     def _ask(self, read: Callable[[Any], Any], progress: Progress, **request: object) -> Any:
         def read_unless_error(reply: dict[str, Any]) -> Any:
             if "error" in reply:
-                raise remote.TryAgain(f"it reported the error {reply['error'][:120]!r}")
+                raise remote.TryAgain(remote.reported(reply["error"]))
             return read(reply)
 
         return self._client.ask(read_unless_error, progress, json={"index": self._index, **request})
@@ -88,7 +88,7 @@ def _read_found(reply: dict[str, Any]) -> dict[str, Any]:
 
 def _read_document(reply: dict[str, Any]) -> str:
     # Spans are decoded one by one, which drops the space between them.
-    return remote.plain(" ".join(text for text, _ in reply["spans"]))
+    return remote.plain(" ".join(span[0] for span in reply["spans"]))
 
 
 def _spread(segments: list[list[int]], limit: int) -> Iterator[tuple[int, int]]:

@@ -15,6 +15,7 @@ from typing import Any
 
 from labelwright import environment
 from labelwright.errors import LabelwrightError
+from labelwright.translation import gettext as _
 
 _FILE = "remote-1.sqlite3"  # The number is the format's version.
 _DAY = 86_400
@@ -40,7 +41,8 @@ class Budget:
         return max(0, self.limit - self.used)
 
     def __str__(self) -> str:
-        return f"{self.used:,} of {self.limit:,} queries used today, {self.left:,} left"
+        numbers = {"used": f"{self.used:,}", "limit": f"{self.limit:,}", "left": f"{self.left:,}"}
+        return _("%(used)s of %(limit)s queries used today, %(left)s left.") % numbers
 
 
 class Ledger:
@@ -108,4 +110,5 @@ def _transaction() -> Iterator[sqlite3.Connection]:
             db.executescript(f"PRAGMA synchronous = OFF; BEGIN IMMEDIATE; {_SCHEMA}")
             yield db
     except sqlite3.DatabaseError as error:
-        raise LabelwrightError(f"The cache {path} cannot be used: {error}. It is safe to delete.") from error
+        message = _("The cache %(path)s cannot be used: %(error)s. It is safe to delete.")
+        raise LabelwrightError(message % {"path": path, "error": error}) from error

@@ -9,6 +9,7 @@ from labeling.engine.counts.search import NEAR_WORDS, Query, SearchFailed
 from labeling.engine.counts.services import MEDIAWIKI
 from labeling.engine.results import Snippet
 from labelwright.progress import Progress
+from labelwright.translation import gettext as _
 
 _USUAL_SNIPPETS = 10
 _PASSING_ERRORS = ("maxlag", "ratelimited", "cirrussearch-too-busy", "cirrussearch-backend", "internal_api")
@@ -17,10 +18,10 @@ _OPERATORS = str.maketrans(dict.fromkeys('"“”„״\\*?~:', " "))
 
 
 class MediaWiki:
-    title = MEDIAWIKI.title
     free = False
 
     def __init__(self) -> None:
+        self.title = MEDIAWIKI.title
         self._client = remote.Client(
             MEDIAWIKI,
             per_minute=200 if remote.contact() else 10,  # Wikimedia's limits.
@@ -29,7 +30,7 @@ class MediaWiki:
         )
 
     def describe(self) -> str:
-        return f"Pages found at {MEDIAWIKI.host}. {self._client.budget()}."
+        return _("Pages found at %(host)s.") % {"host": MEDIAWIKI.host} + f" {self._client.budget()}"
 
     def count(self, query: Query, progress: Progress) -> int:
         return self._search(query, _USUAL_SNIPPETS, progress)["count"]
@@ -69,11 +70,11 @@ def _quoted(text: str) -> str:
 
 def _read(reply: dict[str, Any]) -> dict[str, Any]:
     if "error" in reply:
-        code = reply["error"]["code"][:80]
+        code = reply["error"]["code"]
         failure = remote.TryAgain if code.startswith(_PASSING_ERRORS) else SearchFailed
-        raise failure(f"it reported the error {code!r}")
+        raise failure(remote.reported(code))
     if "search" in reply.get("warnings", {}):  # As when it timed out, and counted only a part.
-        raise remote.TryAgain("it warned that its results are not reliable")
+        raise remote.TryAgain(_("It warned that its results are not reliable."))
     found = reply["query"]
     return {
         "count": remote.whole_count(found["searchinfo"]["totalhits"]),

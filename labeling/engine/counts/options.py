@@ -4,17 +4,27 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from labeling.engine.counts.ledger import Budget, Ledger
-from labeling.engine.counts.search import NEAR_WORDS, QueryKind
+from labeling.engine.counts.search import QueryKind
 from labeling.engine.counts.services import CHAT, INFINIGRAM, MEDIAWIKI, Service
 from labelwright.errors import LabelwrightError
+from labelwright.translation import gettext as _
+from labelwright.translation import gettext_noop
 
 
 @dataclass(frozen=True)
 class Source:
     key: str
-    title: str
-    description: str
+    _title: str
+    _description: str
     service: Service | None = None
+
+    @property
+    def title(self) -> str:
+        return _(self._title)
+
+    @property
+    def description(self) -> str:
+        return _(self._description)
 
     @property
     def enabled(self) -> bool:
@@ -36,11 +46,12 @@ class Source:
 
     @property
     def privacy(self) -> str:
+        place = {"host": self.destination or self.title}
         if self.leaves_machine:
-            return f"Sampled cell values will leave this machine, for {self.destination or 'that service'}."
+            return _("Sampled cell values will leave this machine, for %(host)s.") % place
         if self.service:
-            return f"Sampled cell values go to the service on this machine, at {self.destination}."
-        return "Cell values stay on this machine."
+            return _("Sampled cell values go to the service on this machine, at %(host)s.") % place
+        return _("Cell values stay on this machine.")
 
     def budget(self) -> Budget | None:
         return Ledger(self.service.url).budget() if self.service and self.enabled else None
@@ -49,17 +60,40 @@ class Source:
 SOURCES = {
     source.key: source
     for source in (
-        Source("model", "Built-in model", "A small language model, a vocabulary and the kinds of value."),
-        Source("corpus", "Your documents", "Real counts and snippets from text, JSONL, HTML or ZIP files."),
-        Source("mediawiki", MEDIAWIKI.title, "Real counts and snippets from a wiki's search.", MEDIAWIKI),
-        Source("infinigram", INFINIGRAM.title, "Real counts and snippets from a web crawl.", INFINIGRAM),
-        Source("chat", CHAT.title, "Names proposed by an OpenAI-compatible endpoint, such as Ollama.", CHAT),
+        Source(
+            "model",
+            gettext_noop("Built-in model"),
+            gettext_noop("A small language model, a vocabulary and the kinds of value."),
+        ),
+        Source(
+            "corpus",
+            gettext_noop("Your documents"),
+            gettext_noop("Real counts and snippets from text, JSONL, HTML or ZIP files."),
+        ),
+        Source(
+            "mediawiki",
+            MEDIAWIKI.caption,
+            gettext_noop("Real counts and snippets from a wiki's search."),
+            MEDIAWIKI,
+        ),
+        Source(
+            "infinigram",
+            INFINIGRAM.caption,
+            gettext_noop("Real counts and snippets from a web crawl."),
+            INFINIGRAM,
+        ),
+        Source(
+            "chat",
+            CHAT.caption,
+            gettext_noop("Names proposed by an OpenAI-compatible endpoint, such as Ollama."),
+            CHAT,
+        ),
     )
 }
 QUERY_KINDS: dict[QueryKind, str] = {
-    "near": f"The label within {NEAR_WORDS} words of the value",
-    "phrase": "The exact phrase “label value”, as in the paper",
-    "words": "The label and the value anywhere in a document",
+    "near": gettext_noop("The label within a few words of the value"),
+    "phrase": gettext_noop("The exact phrase “label value”, as in the paper"),
+    "words": gettext_noop("The label and the value anywhere in a document"),
 }
 RANGES = {"values": (1, 200), "snippets": (1, 50), "list_length": (0, 100)}
 

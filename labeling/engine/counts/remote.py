@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, wait
+from contextvars import copy_context
 from functools import cache
 from importlib.metadata import version
 from typing import Any
@@ -19,6 +20,7 @@ from labeling.engine.counts.services import Service, header_setting
 from labelwright import environment
 from labelwright.files.text import storable
 from labelwright.progress import Progress
+from labelwright.translation import gettext as _
 
 _ATTEMPTS = 4
 _FIRST_BACK_OFF = 5.0  # Seconds, doubled each time.
@@ -94,15 +96,16 @@ class Client:
         while (seconds := self._ledger.take_turn(self._interval)) != 0:
             if seconds is None:
                 raise SearchFailed(
-                    "today's query budget is spent (LABELWRIGHT_QUERY_BUDGET); it renews at midnight UTC"
+                    _("Today's query budget is spent (LABELWRIGHT_QUERY_BUDGET). It renews at midnight UTC.")
                 )
             if seconds > _LONGEST_WAIT:
-                raise SearchFailed(f"it asked for no queries in the next {math.ceil(seconds / 60)} minutes")
+                message = _("It asked for no queries in the next %(minutes)d minutes.")
+                raise SearchFailed(message % {"minutes": math.ceil(seconds / 60)})
             progress(self._step())
             time.sleep(min(seconds, _TICK))
 
     def _step(self) -> str:
-        return f"Asking {self._service.title}"
+        return _("Asking: %(source)s") % {"source": self._service.title}
 
     def _post(self, path: str, body: dict[str, Any], progress: Progress) -> bytes:
         """The request runs in a thread, so that a slow reply cannot keep a job from being cancelled."""
@@ -116,7 +119,8 @@ class Client:
                 reply.set_exception(error)
 
         progress(self._step())
-        threading.Thread(target=fetch, daemon=True).start()
+        # The context carries the user's language.
+        threading.Thread(target=copy_context().run, args=(fetch,), daemon=True).start()
         while not wait([reply], _TICK).done:
             progress(self._step())
             if time.monotonic() > deadline:
@@ -135,23 +139,32 @@ class Client:
                     if time.monotonic() > deadline:
                         raise self._timed_out()
                     if len(content) > _LARGEST_REPLY:
-                        raise SearchFailed("its reply was far too large")
+                        raise SearchFailed(_("Its reply was far too large."))
         except httpx.TimeoutException as error:
             raise self._timed_out() from error
         except httpx.HTTPError as error:
-            raise TryAgain(f"the connection to {self._service.host} failed ({error})") from error
+            message = _("The connection to %(host)s failed (%(error)s).")
+            raise TryAgain(message % {"host": self._service.host, "error": error}) from error
         self._check_status(response)
         return bytes(content)
 
     def _check_status(self, response: httpx.Response) -> None:
-        answered = f"it answered {response.status_code} {response.reason_phrase}".strip()
+        facts = {
+            "status": f"{response.status_code} {response.reason_phrase}".strip(),
+            "prefix": self._service.setting,
+        }
         if response.status_code in {408, 429} or response.is_server_error:
-            raise TryAgain(answered)
+            raise TryAgain(_("It answered %(status)s.") % facts)
         if not response.is_success:  # A redirect too: values go only where the operator said.
-            raise SearchFailed(f"{answered}; check the {self._service.setting}_* settings")
+            raise SearchFailed(_("It answered %(status)s; check the %(prefix)s_* settings.") % facts)
 
     def _timed_out(self) -> TryAgain:
-        return TryAgain(f"it did not answer in {self._timeout} s (LABELWRIGHT_QUERY_TIMEOUT)")
+        message = _("It did not answer in %(seconds)d s (LABELWRIGHT_QUERY_TIMEOUT).")
+        return TryAgain(message % {"seconds": self._timeout})
+
+
+def reported(error: str) -> str:
+    return _("It reported the error “%(error)s”.") % {"error": repr(error[:120])[1:-1]}
 
 
 def whole_count(number: object) -> int:
@@ -177,11 +190,11 @@ def _user_agent() -> str:
 
 def _understand(read: Callable[[Any], Any], content: bytes) -> Any:
     if not content.strip():
-        raise TryAgain("its reply was empty")
+        raise TryAgain(_("Its reply was empty."))
     try:
         return read(json.loads(content))
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
-        raise TryAgain("its reply was not in the documented form") from error
+        raise TryAgain(_("Its reply was not in the documented form.")) from error
 
 
 def _seconds_until(retry_after: str) -> float:

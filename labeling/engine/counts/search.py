@@ -10,17 +10,19 @@ from labeling.engine.results import Snippet
 from labelwright.errors import LabelwrightError
 from labelwright.learning.wordnet import plural
 from labelwright.progress import Progress
+from labelwright.translation import gettext as _
+from labelwright.translation import gettext_noop
 
 QueryKind = Literal["phrase", "words", "near"]
 NEAR_WORDS = 8
-PLURALS_COUNT = "Except in an exact phrase, the plural of a label counts too."
+PLURALS_COUNT = gettext_noop("Except in an exact phrase, the plural of a label counts too.")
 _TERM = re.compile(r"[^\W_]+")
 _MOST_TERMS = 12
 _MOST_CHARACTERS = 100  # Two of them and a few words fit in MediaWiki's 300.
 
 
 class SearchFailed(LabelwrightError):
-    """A query has no answer, which is not an answer of zero. The text completes "<source>: …"."""
+    """A query has no answer, which is not an answer of zero. The text calls the source "it"."""
 
 
 @dataclass(frozen=True)
@@ -43,8 +45,10 @@ class Query:
     def __str__(self) -> str:
         if self.kind == "phrase":
             return f'"{self.text}"'
-        joint = "and" if self.kind == "words" else f"within {NEAR_WORDS} words of"
-        return f'"{self.label}" {joint} "{self.phrase}"'
+        parts = {"label": self.label, "value": self.phrase, "words": NEAR_WORDS}
+        if self.kind == "words":
+            return _('"%(label)s" and "%(value)s"') % parts
+        return _('"%(label)s" within %(words)d words of "%(value)s"') % parts
 
 
 class Engine(Protocol):
@@ -63,6 +67,12 @@ class Engine(Protocol):
         """Plain text around the best matches."""
 
     def close(self) -> None: ...
+
+
+def no_names(source: str, failure: SearchFailed) -> LabelwrightError:
+    return LabelwrightError(
+        _("%(source)s proposed no names. %(reason)s") % {"source": source, "reason": failure}
+    )
 
 
 def terms(text: str) -> list[str]:

@@ -6,27 +6,33 @@ from urllib.parse import urlsplit
 
 from labelwright import environment
 from labelwright.errors import LabelwrightError
+from labelwright.translation import gettext as _
+from labelwright.translation import gettext_noop
 
 
 @dataclass(frozen=True)
 class Service:
-    title: str
+    caption: str
     setting: str
     """What its settings start with."""
+
+    @property
+    def title(self) -> str:
+        return _(self.caption)
 
     @property
     def url(self) -> str:
         url = environment.text(f"{self.setting}_URL")
         if url and not _is_web_address(url):
             # Not a BadSetting, which would show the address, and a password in it.
-            raise LabelwrightError(
-                f"{self.setting}_URL must be an address starting with http:// or https://."
-            )
+            message = _("%(prefix)s_URL must be an address starting with http:// or https://.")
+            raise LabelwrightError(message % {"prefix": self.setting})
         return url
 
     def required_url(self) -> str:
         if not self.url:
-            raise LabelwrightError(f"{self.title} is off. To turn it on, set {self.setting}_URL.")
+            message = _("%(source)s is off. To turn it on, set %(prefix)s_URL.")
+            raise LabelwrightError(message % {"source": self.title, "prefix": self.setting})
         return self.url
 
     @property
@@ -41,15 +47,16 @@ class Service:
             return self.host != "localhost"
 
 
-MEDIAWIKI = Service("MediaWiki search", "LABELWRIGHT_MEDIAWIKI")
+MEDIAWIKI = Service(gettext_noop("MediaWiki search"), "LABELWRIGHT_MEDIAWIKI")
 INFINIGRAM = Service("infini-gram", "LABELWRIGHT_INFINIGRAM")
-CHAT = Service("Chat model", "LABELWRIGHT_CHAT")
+CHAT = Service(gettext_noop("Chat model"), "LABELWRIGHT_CHAT")
 
 
 def header_setting(name: str) -> str:
     value = environment.text(name)
     if not (value.isascii() and value.isprintable()):
-        raise LabelwrightError(f"{name} goes into an HTTP header, so it must be one line of ASCII.")
+        message = _("%(setting)s goes into an HTTP header, so it must be one line of ASCII.")
+        raise LabelwrightError(message % {"setting": name})
     return value
 
 
