@@ -11,6 +11,7 @@ from sqlglot.errors import ParseError, SqlglotError
 from labelwright.files.errors import Problem, UnreadableFile
 from labelwright.files.schemas import Column, Target, check_names
 from labelwright.files.values import ColumnType
+from labelwright.translation import gettext as _
 
 _DIALECTS = ("postgres", "mysql", "sqlite", "tsql", "oracle")
 _STATEMENT = re.compile(r"^[ \t]*create\s+(?:\w+\s+){0,3}table\b", re.IGNORECASE | re.MULTILINE)
@@ -29,7 +30,7 @@ logging.getLogger("sqlglot").setLevel(logging.ERROR)
 def parse(sql: str) -> Target:
     starts = [match.start() for match in _STATEMENT.finditer(sql)]
     if not starts:
-        raise UnreadableFile("No CREATE TABLE statement was found.")
+        raise UnreadableFile(_("No CREATE TABLE statement was found."))
     schema = _first_schema(sql[starts[0] : starts[1] if len(starts) > 1 else None])
     definitions = [each for each in schema.expressions if isinstance(each, exp.ColumnDef | exp.Identifier)]
     check_names([definition.name for definition in definitions])
@@ -47,7 +48,9 @@ def parse(sql: str) -> Target:
     problems = []
     if len(starts) > 1:
         line = sql.count("\n", 0, starts[1]) + 1
-        problems.append(Problem(line, f"Only the first table, {schema.this.name}, was read."))
+        problems.append(
+            Problem(line, _("Only the first table, %(name)s, was read.") % {"name": schema.this.name})
+        )
     return Target(tuple(columns), name=schema.this.name, problems=problems)
 
 
@@ -60,14 +63,18 @@ def _first_schema(sql: str) -> exp.Schema:
             statement = sqlglot.parse(sql, read=dialect)[0]
         except ParseError as error:
             near = error.errors[0].get("highlight") if error.errors else ""
-            reason = reason or (f" near “{near}”" if near else "")
+            reason = reason or near
         except (SqlglotError, RecursionError):
             continue
         else:
             if isinstance(statement, exp.Create) and isinstance(statement.this, exp.Schema):
                 return statement.this
+    if reason:
+        raise UnreadableFile(
+            _("The CREATE TABLE statement could not be read near “%(reason)s”.") % {"reason": reason}
+        )
     raise UnreadableFile(
-        f"The CREATE TABLE statement could not be read{reason}. It must list its columns in brackets."
+        _("The CREATE TABLE statement could not be read. It must list its columns in brackets.")
     )
 
 

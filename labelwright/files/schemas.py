@@ -1,16 +1,18 @@
 """The columns of a target table, from a CREATE TABLE or from a table with a header."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import PurePath
 from typing import BinaryIO
 
 from labelwright.files import limits
 from labelwright.files.errors import Problem, UnreadableFile
-from labelwright.files.tables import Table, TableOptions, is_workbook, read_table
+from labelwright.files.tables import Row, Table, TableOptions, is_workbook, read_table
 from labelwright.files.text import TextFile
 from labelwright.files.values import ColumnType, TypeInference
+from labelwright.translation import gettext as _
 
 LONGEST_NAME = 200
 _SQL = re.compile(r"^[ \t]*create\s+(?:\w+\s+){0,3}table\s[^,;\t(]*\(", re.IGNORECASE | re.MULTILINE)
@@ -36,14 +38,16 @@ class Target:
     problems: list[Problem] = field(default_factory=list)
 
 
-def read_target(stream: BinaryIO, name: str, options: TableOptions | None = None) -> Target:
+def read_target(
+    stream: BinaryIO, name: str, options: TableOptions | None = None, *, most_rows: int | None = None
+) -> Target:
     """From a file that holds a CREATE TABLE, or a table whose first row names the columns."""
     if not is_workbook(stream):
         text = TextFile(stream, options.encoding if options else "")
         if ".sql" in PurePath(name.lower()).suffixes or _SQL.search(text.head):
             return parse_create_table(text.read(limits.LINE_LENGTH))
-    table = read_table(stream, name, replace(options or TableOptions(), first_row="header"))
-    return _from_table(table, PurePath(name.removesuffix(".gz")).stem)
+    table = open_target_table(stream, name, options)
+    return _from_table(table, PurePath(name.removesuffix(".gz")).stem, most_rows)
 
 
 def parse_create_table(sql: str) -> Target:
@@ -56,18 +60,26 @@ def parse_create_table(sql: str) -> Target:
 def check_names(names: Sequence[str]) -> None:
     """Refuses names that could not be told apart, here or in a database."""
     if not names:
-        raise UnreadableFile("The target has no columns.")
-    limits.COLUMNS.check(len(names), "The target")
+        raise UnreadableFile(_("The target has no columns."))
+    limits.COLUMNS.check(len(names), _("The target"))
     seen: dict[str, int] = {}
     for number, name in enumerate(names, 1):
         if not name.strip():
-            raise UnreadableFile(f"Column {number} of the target has no name. Give each column one.")
+            raise UnreadableFile(
+                _("Column %(number)s of the target has no name. Give each column one.") % {"number": number}
+            )
         if len(name) > LONGEST_NAME:
-            raise UnreadableFile(f"The name of column {number} is longer than {LONGEST_NAME} characters.")
+            raise UnreadableFile(
+                _("The name of column %(number)s is longer than %(longest_name)s characters.")
+                % {"number": number, "longest_name": LONGEST_NAME}
+            )
         if (first := seen.setdefault(name.strip().casefold(), number)) != number:
             raise UnreadableFile(
-                f"Columns {first} and {number} of the target are both named “{name}”. "
-                "Give each its own name, or keep one and let it repeat."
+                _(
+                    "Columns %(first)s and %(number)s of the target are both named “%(name)s”. Give each "
+                    "its own name, or keep one and let it repeat."
+                )
+                % {"first": first, "number": number, "name": name}
             )
 
 
@@ -84,23 +96,38 @@ def infer_type(cells: Sequence[str]) -> str:
     return str(inference.parser().type)
 
 
-def _from_table(table: Table, name: str) -> Target:
-    rows = list(table.rows())
+def target_rows(table: Table) -> Iterator[Row | Problem]:
+    """Each row with one cell for each named column. A column with no name is only a stray separator."""
+    named = [index for index, name in enumerate(table.header or []) if name.strip()]
+    width = len(table.header or [])
+    for row in table.rows():
+        cells = row.padded(width)
+        kept = [cells[index] for index in named]
+        if len(row.cells) > len(named) and _filled(row.cells) > _filled(kept):
+            yield Problem(row.line, _("A cell under no column name was left out."))
+        yield Row(row.line, kept)
+    yield from table.problems
+
+
+def open_target_table(stream: BinaryIO, name: str, options: TableOptions | None = None) -> Table:
+    return read_table(stream, name, replace(options or TableOptions(), first_row="header"))
+
+
+def _filled(cells: Sequence[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
+
+
+def _column_names(table: Table) -> list[str]:
     names = [" ".join(cell.split()) for cell in table.header or []]
-    named = len(names)
-    # A column with neither name nor values is only a stray separator.
-    kept = [
-        index
-        for index in range(named)
-        if names[index] or any(cell.strip() for row in rows for cell in row.cells[index : index + 1])
-    ]
-    check_names([names[index] for index in kept])
-    problems = list(table.problems)
-    cells = []
-    for row in rows:
-        if any(cell.strip() for cell in row.cells[named:]):
-            problems.append(Problem(row.line, "Cells beyond the last named column were left out."))
-        padded = row.padded(named)
-        cells.append([padded[index] for index in kept])
-    columns = (Column(names[index], infer_type([row[at] for row in cells])) for at, index in enumerate(kept))
-    return Target(tuple(columns), cells, name, problems)
+    first_rows = [row.padded(len(names)) for row in islice(table.rows(), 100)]
+    used = [name for at, name in enumerate(names) if name or any(row[at].strip() for row in first_rows)]
+    check_names(used)
+    return used
+
+
+def _from_table(table: Table, name: str, most_rows: int | None) -> Target:
+    names = _column_names(table)
+    items = list(islice(target_rows(table), most_rows))
+    rows = [item.cells for item in items if isinstance(item, Row)]
+    columns = (Column(column, infer_type([row[at] for row in rows])) for at, column in enumerate(names))
+    return Target(tuple(columns), rows, name, [item for item in items if isinstance(item, Problem)])

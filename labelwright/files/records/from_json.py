@@ -1,13 +1,19 @@
 """Records from JSON: the `source` and `elements` shape, plain objects, or arrays of values."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain, islice
+from sys import intern
 from typing import Any
 
+from labelwright.files import limits
 from labelwright.files.errors import Problem
-from labelwright.files.json_items import JsonItem, NumberText, json_items
+from labelwright.files.json_items import JsonItem, NumberText, is_json_lines, json_items, wrapped_items
 from labelwright.files.records.types import Element, Record
 from labelwright.files.text import TextFile
+from labelwright.translation import gettext as _
+
+_new_element = partial(tuple.__new__, Element)
 
 
 class _BadRecord(Exception):
@@ -16,11 +22,19 @@ class _BadRecord(Exception):
 
 def json_records(text: TextFile, source: str) -> Iterator[Record | Problem]:
     items = json_items(text, numbers_as_text=True)
-    first = list(islice(items, 2))
-    only = first[0] if len(first) == 1 and isinstance(first[0], JsonItem) else None
+    try:
+        first = list(islice(items, 10))
+    except limits.OverLimit:
+        if is_json_lines(text) or not text.head.lstrip().startswith("{"):
+            raise
+        items, first = wrapped_items(text, numbers_as_text=True), []
+        yield Problem(1, _("The records were taken from the first list in the file; the rest was left out."))
+    whole = [item for item in first if isinstance(item, JsonItem)]
+    only = whole[0] if len(whole) == 1 and len(first) < 10 else None
     if only and (lists := _wrapped_lists(only.value)):
+        yield from (item for item in first if isinstance(item, Problem))
         yield from _unwrapped(only, lists, source)
-    elif not only or only.value != []:
+    elif not (only and first == [only] and only.value == []):
         for item in chain(first, items):
             yield item if isinstance(item, Problem) else _record(item.value, item.line, source)
     yield from (problem for problem in text.problems if not problem.rejected)
@@ -45,7 +59,7 @@ def _record(value: Any, line: int, source: str) -> Record | Problem:
             return _listed_record(value, line, source)
         if isinstance(value, dict | list):
             return Record(source, tuple(_flattened(value, "")), line)
-        raise _BadRecord("A record must be a JSON object or array.")
+        raise _BadRecord(_("A record must be a JSON object or array."))
     except _BadRecord as error:
         return Problem(line, str(error), rejected=True)
 
@@ -66,31 +80,47 @@ def _is_list_of_elements(value: Any) -> bool:
 def _listed_record(value: dict[str, Any], line: int, source: str) -> Record:
     listed = value["elements"]
     if not isinstance(listed, list):
-        raise _BadRecord("“elements” must be a list.")
-    elements = tuple([_element(each) for each in listed])
-    labelled = any(isinstance(each, dict) and "label" in each for each in listed)
+        raise _BadRecord(_("“elements” must be a list."))
+    elements = _plain_elements(listed) or tuple([_element(each) for each in listed])
+    labelled = True in ["label" in each for each in listed if type(each) is dict]
     return Record(_optional(value, "source").strip() or source, elements, line, labelled)
+
+
+def _plain_elements(listed: list[Any]) -> tuple[Element, ...]:
+    """The usual case, at twice the speed; empty for any other. Interning refuses whatever is not a str."""
+    try:
+        fields = [
+            (
+                each["text"],
+                (label := each.get("label")) and intern(label),
+                intern(each.get("path", "")),
+                intern(each.get("key", "")),
+            )
+            for each in listed
+        ]
+    except (TypeError, KeyError):
+        return ()
+    if any(type(text) is not str or not (label or label is None) for text, label, _path, _key in fields):
+        return ()
+    return tuple(map(_new_element, fields))
 
 
 def _element(value: Any) -> Element:
     if not isinstance(value, dict):
-        return Element(_scalar(value, "An element"))
+        return Element(_scalar(value, "text"))
     if "text" not in value:
-        raise _BadRecord("An element has no “text”.")
-    text, label, path, key = value["text"], value.get("label"), value.get("path", ""), value.get("key", "")
-    if type(text) is type(path) is type(key) is str and (label is None or type(label) is str):
-        return Element(text, label or None, path, key)
+        raise _BadRecord(_("An element has no “text”."))
     text, label, path, key = (_optional(value, name) for name in Element._fields)
     return Element(text, label or None, path, key)
 
 
 def _optional(value: dict[str, Any], name: str) -> str:
-    return _scalar(value.get(name), f"“{name}”")
+    return _scalar(value.get(name), name)
 
 
-def _scalar(value: Any, what: str) -> str:
+def _scalar(value: Any, name: str) -> str:
     if isinstance(value, dict | list):
-        raise _BadRecord(f"{what} must be text, not a list or an object.")
+        raise _BadRecord(_("“%(name)s” must be text, not a list or an object.") % {"name": name})
     if isinstance(value, bool):
         return "true" if value else "false"
     return value[:] if isinstance(value, NumberText) else value or ""
@@ -128,12 +158,15 @@ def _wrapped_lists(value: Any, key: str = "") -> dict[str, list[Any]]:
 
 def _unwrapped(item: JsonItem, lists: dict[str, list[Any]], source: str) -> Iterator[Record | Problem]:
     if len(lists) > 1 and lists.keys() == item.value.keys():
-        yield Problem(item.line, "Each list in the file was read as the records of one site.")
+        yield Problem(item.line, _("Each list in the file was read as the records of one site."))
         sites = lists
     else:
         place = max(lists, key=lambda name: len(lists[name]))
         if place:
-            yield Problem(item.line, f"The records were taken from “{place}”; the rest was left out.")
+            yield Problem(
+                item.line,
+                _("The records were taken from “%(place)s”; the rest was left out.") % {"place": place},
+            )
         sites = {source: lists[place]}
     for site, values in sites.items():
         yield from (_record(value, number, site) for number, value in enumerate(values, 1))

@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from labelwright.files.errors import Problem
 from labelwright.files.records.types import Record
+from labelwright.translation import gettext as _
 
 
 def check_labels(record: Record, column_names: Collection[str]) -> Record | Problem:
@@ -15,7 +16,10 @@ def check_labels(record: Record, column_names: Collection[str]) -> Record | Prob
     for element in record.elements:
         label = (element.label or "").strip()
         if label and label.casefold() not in spelling:
-            message = f"The label “{label}” is no column of the target, which has {', '.join(column_names)}."
+            message = _("The label “%(label)s” is no column of the target, which has %(column_names)s.") % {
+                "label": label,
+                "column_names": ", ".join(column_names),
+            }
             return Problem(record.line, message, rejected=True)
         elements.append(element._replace(label=spelling.get(label.casefold())))
     return record._replace(elements=tuple(elements))

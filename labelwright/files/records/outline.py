@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from labelwright.files.markup import check_html_depth
+
 _NOT_CONTENT = frozenset(
     {"head", "script", "style", "template", "noscript", "select", "datalist", "textarea", "svg", "iframe"}
 )
@@ -47,6 +49,7 @@ class Node:
 
 class Outline:
     def __init__(self, html: str) -> None:
+        check_html_depth(html)
         self.document = LexborHTMLParser(html)
         self.texts: list[Node] = []
         self.elements: list[Node] = []

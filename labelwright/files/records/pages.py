@@ -11,6 +11,7 @@ from labelwright.files.records.lists import Region, find_list, with_following_si
 from labelwright.files.records.outline import Node, Outline
 from labelwright.files.records.pieces import split_alike
 from labelwright.files.records.types import Element
+from labelwright.translation import gettext as _
 
 _ADDRESSES = {"a": "href", "img": "src"}
 
@@ -27,8 +28,11 @@ def read_page(html: str, selector: str = "") -> PageList:
     regions = _select(page, selector) if selector else find_list(page)
     if not regions:
         raise UnreadableFile(
-            "No list of records was found on this page. If it has one, give a CSS selector for a record, "
-            "such as li.product. If scripts draw the list, save the page from the browser once it shows."
+            _(
+                "No list of records was found on this page. If it has one, give a CSS selector for a "
+                "record, such as li.product. If scripts draw the list, save the page from the browser "
+                "once it shows."
+            )
         )
     names = _header_names(page, regions[0].root)
     records = split_alike([list(_texts(page, region, names)) for region in regions])
@@ -42,14 +46,18 @@ def _select(page: Outline, selector: str) -> list[Region]:
     try:
         chosen = {node.mem_id for node in page.document.css(selector)}
     except SelectolaxError as error:
-        raise UnreadableFile(f"“{selector}” is not a CSS selector. One looks like li.product.") from error
+        raise UnreadableFile(
+            _("“%(selector)s” is not a CSS selector. One looks like li.product.") % {"selector": selector}
+        ) from error
     roots: list[Node] = []
     for node in page.elements:
         inside_another = bool(roots) and node.start < roots[-1].end
         if node.source and node.source.mem_id in chosen and node.end > node.start and not inside_another:
             roots.append(node)
     if not roots:
-        raise UnreadableFile(f"The selector “{selector}” matches nothing with text on this page.")
+        raise UnreadableFile(
+            _("The selector “%(selector)s” matches nothing with text on this page.") % {"selector": selector}
+        )
     return with_following_siblings(page, roots)
 
 

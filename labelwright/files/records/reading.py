@@ -14,6 +14,7 @@ from labelwright.files.records.from_json import json_records
 from labelwright.files.records.types import Element, Record
 from labelwright.files.tables import TableOptions, read_table
 from labelwright.files.text import TextFile
+from labelwright.translation import gettext as _
 
 LONGEST_SOURCE = 200
 _CHARSET = re.compile(r"<meta[^<>]{0,200}charset\s*=\s*[\"']?([\w-]+)", re.IGNORECASE)
@@ -35,7 +36,7 @@ def read_records(
         count += isinstance(item, Record) or item.rejected
         yield _checked(item, longest) if isinstance(item, Record) else item
     if not count:
-        raise UnreadableFile("The file holds no records.")
+        raise UnreadableFile(_("The file holds no records."))
 
 
 def site_name(file_name: str) -> str:
@@ -94,12 +95,14 @@ def _table_records(stream: BinaryIO, name: str, source: str, first_row: str) -> 
         except UnreadableFile as error:
             if not sheet or isinstance(error, limits.OverLimit):
                 raise
-            yield Problem(1, f"The sheet “{sheet}” was passed over. {error}")
+            yield Problem(
+                1, _("The sheet “%(sheet)s” was passed over. %(error)s") % {"sheet": sheet, "error": error}
+            )
             continue
         if not first_row and table.looks_like_header:
             table = read_table(stream, name, replace(options, first_row="header"))
         elif not first_row:
-            yield Problem(1, "The first row does not look like field names, so it was read as a record.")
+            yield Problem(1, _("The first row does not look like field names, so it was read as a record."))
         keys = [cell.strip() for cell in table.header or []]
         site = f"{source} {sheet}".strip()
         for row in table.items():
@@ -116,11 +119,14 @@ def _cells(cells: list[str], keys: list[str]) -> tuple[Element, ...]:
 
 
 def _checked(record: Record, longest: int) -> Record | Problem:
-    if not any(element.text.strip() for element in record.elements):
-        return Problem(record.line, "The record is empty: it has no element with text.", rejected=True)
-    if max([len(element.text) for element in record.elements]) > longest:
-        raise limits.CELL_LENGTH.refusal(f"A text on line {record.line:,}")
+    texts = [element[0] for element in record.elements]
+    if not any(map(str.strip, texts)):
+        return Problem(record.line, _("The record is empty: it has no element with text."), rejected=True)
+    if max(map(len, texts)) > longest:
+        raise limits.CELL_LENGTH.refusal(_("A text on line %(line)s") % {"line": record.line})
     if len(record.source) > LONGEST_SOURCE:
-        message = f"The name of the source is longer than {LONGEST_SOURCE} characters."
+        message = _("The name of the source is longer than %(longest_source)s characters.") % {
+            "longest_source": LONGEST_SOURCE
+        }
         return Problem(record.line, message, rejected=True)
     return record

@@ -1,0 +1,231 @@
+"""Mapping records through the JSON API."""
+
+from typing import Any, Literal
+
+from django.db.models import QuerySet
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
+from ninja import Field, File, Form, Router, Schema, Status
+from ninja.files import UploadedFile
+from ninja.pagination import paginate
+
+from extraction import approvals, decisions, intakes, standings, targets, upkeep
+from extraction.engine import DEFAULT_MODEL, MODELS
+from extraction.models import Intake, Kind, Report, State, Target
+from extraction.review import Review
+from extraction.views.lookup import get_standing
+from labelwright.api.schemas import JobOut, Name, Text
+from labelwright.errors import LabelwrightError
+from labelwright.files import schemas
+from labelwright.files.values import ColumnType
+from labelwright.jobs import queue
+from labelwright.jobs.models import Job
+from labelwright.projects.access import get_project
+from labelwright.projects.uploads import store_upload
+from labelwright.web.requests import Request
+
+router = Router(tags=["Map records"])
+
+_APP = "/{int:project_id}/extraction"
+_SITE = _APP + "/sites/{int:site_id}"
+
+
+class TargetColumn(Schema):
+    id: int | None = Field(None, description="Keep it to rename a column; leave it out for a new one.")
+    name: Name
+    type: ColumnType = ColumnType.TEXT
+    required: bool = False
+    repeats: bool | None = Field(None, description="Null lets the model tell.")
+    key: bool = False
+
+
+class TargetTable(Schema):
+    name: Name
+    model: Literal[MODELS] = DEFAULT_MODEL  # type: ignore[valid-type]
+    columns: list[TargetColumn]
+
+
+class SourceIn(Schema):
+    labelled: bool = Field(False, description="Labelled records teach the model, and do not become rows.")
+    source: Text = Field("", max_length=200, description="The site of records that name none.")
+    selector: Text = Field("", max_length=500, description="For a page: the CSS selector of a record.")
+    first_row: Literal["", "header", "data"] = ""
+
+
+class SourceOut(Schema):
+    id: int
+    name: str
+    kind: Literal["records", "labelled", "rows"]
+    state: Literal["waiting", "done", "failed"]
+    error: str
+    selector: str
+    kept: int
+    known: int = Field(description="Records that their site had already.")
+    rejected: int
+    problems: list[str]
+
+
+class SiteOut(Schema):
+    id: int = Field(alias="site.id")
+    name: str = Field(alias="site.name")
+    records: int = Field(alias="size")
+    open_records: int = Field(alias="pending_size", description="Those that wait for approval.")
+    proposed: bool = Field(alias="is_proposed")
+    confidence: float = Field(description="That of its weakest field.")
+    layout_changes: list[str] = Field(alias="changes")
+
+
+class SiteFieldOut(Schema):
+    id: int
+    name: str
+    samples: list[str]
+    share: float = Field(description="Of the records that have it.")
+    column: str | None
+    confidence: float
+    decided: bool = Field(description="False while the column is only the model's proposal.")
+    runner_up: str | None
+
+
+class SiteFieldIn(Schema):
+    column: Name | None = Field(description="Null leaves the field out.")
+
+
+class ConfidenceIn(Schema):
+    min_confidence: float = Field(standings.CONFIDENT, ge=0, le=1)
+
+
+def _target(request: Request, project_id: int) -> Target:
+    project = get_project(request, project_id, "extraction")
+    if target := Target.objects.filter(project=project).first():
+        return target
+    raise LabelwrightError(_("This project has no target yet. Set one first."))
+
+
+@router.get(_APP + "/target", response=TargetTable)
+def get_target(request: Request, project_id: int) -> Any:
+    return targets.snapshot(_target(request, project_id))
+
+
+@router.put(_APP + "/target", response=TargetTable)
+def set_target(request: Request, project_id: int, data: TargetTable) -> Any:
+    """Sets the target, or edits it. Columns that are not listed are removed."""
+    project = get_project(request, project_id, "extraction")
+    listed = [
+        (c.id, schemas.Column(c.name, c.type.value, c.required, c.repeats, c.key)) for c in data.columns
+    ]
+    if target := Target.objects.filter(project=project).first():
+        targets.edit(target, request.user, data.name, data.model, listed)
+    else:
+        target = targets.create(project, request.user, data.name, [pair[1] for pair in listed], data.model)
+    return targets.snapshot(target)
+
+
+@router.post(_APP + "/target", response={201: TargetTable})
+def upload_target(request: Request, project_id: int, file: File[UploadedFile]) -> Any:
+    """From a table with a header, or a CREATE TABLE."""
+    project = get_project(request, project_id, "extraction")
+    upload = store_upload(project, request.user, file.name or "", file)
+    target = targets.create_from_file(project, request.user, upload, targets.read_file(upload))
+    return Status(201, targets.snapshot(target))
+
+
+@router.get(_APP + "/sources", response=list[SourceOut])
+@paginate
+def list_sources(request: Request, project_id: int) -> QuerySet[Intake]:
+    return _target(request, project_id).intakes.exclude(state=State.REMOVED).order_by("id")
+
+
+@router.post(_APP + "/sources", response={201: SourceOut})
+def upload_source(request: Request, project_id: int, file: File[UploadedFile], how: Form[SourceIn]) -> Any:
+    """Starts the jobs that read the records and propose a mapping for each site."""
+    target, options = _target(request, project_id), how.model_dump()
+    kind = Kind.LABELLED if options.pop("labelled") else Kind.RECORDS
+    upload = store_upload(target.project, request.user, file.name or "", file)
+    return Status(201, intakes.add(target, request.user, kind, [upload], options)[0])
+
+
+@router.delete(_APP + "/sources/{int:intake_id}", response={204: None})
+def remove_source(request: Request, project_id: int, intake_id: int) -> Any:
+    """Moves it to the bin."""
+    target = _target(request, project_id)
+    intakes.remove(target, request.user, get_object_or_404(target.intakes, pk=intake_id))
+    return Status(204, None)
+
+
+@router.get(_APP + "/sites", response=list[SiteOut])
+@paginate
+def list_sites(request: Request, project_id: int) -> list[standings.Standing]:
+    return standings.of_sites(_target(request, project_id))
+
+
+@router.get(_SITE + "/fields", response=list[SiteFieldOut])
+@paginate
+def list_site_fields(request: Request, project_id: int, site_id: int) -> list[dict[str, Any]]:
+    """Doubtful ones first."""
+    target = _target(request, project_id)
+    review = Review(target, get_standing(target, site_id))
+    names: dict[int | None, str] = {column.pk: column.name for column in review.columns}
+    return [
+        {
+            "id": field.slot,
+            "name": field.name,
+            "samples": field.samples,
+            "share": field.share,
+            "column": names.get(field.column_id),
+            "confidence": field.chance,
+            "decided": bool(field.decided_by),
+            "runner_up": field.runner_up and field.runner_up.name,
+        }
+        for field in review.fields
+    ]
+
+
+@router.put(_SITE + "/fields/{int:field_id}", response={204: None})
+def change_site_field(
+    request: Request, project_id: int, site_id: int, field_id: int, data: SiteFieldIn
+) -> Any:
+    target = _target(request, project_id)
+    review = Review(target, get_standing(target, site_id))
+    field = review.field(field_id)
+    if field is None:
+        raise Http404
+    column = targets.columns_named(target, [data.column])[0] if data.column else None
+    decisions.choose(target, request.user, review.site, field.slot, column, field.title)
+    return Status(204, None)
+
+
+@router.put(_SITE + "/approval", response=dict[str, int])
+def approve_site(request: Request, project_id: int, site_id: int) -> dict[str, int]:
+    """Approves its fields as they stand. Returns the number of rows that this added."""
+    target = _target(request, project_id)
+    standing = get_standing(target, site_id)
+    last_batch = standing.shown[-1].pk
+    return {"rows": approvals.approve(target, request.user, standing.site, standing.mapping(), last_batch)}
+
+
+@router.delete(_SITE + "/approval", response={204: None})
+def reopen_site(request: Request, project_id: int, site_id: int) -> Any:
+    target = _target(request, project_id)
+    approvals.reopen(target, request.user, get_standing(target, site_id).site)
+    return Status(204, None)
+
+
+@router.post(_APP + "/approve-confident", response=dict[str, int])
+def approve_confident_sites(request: Request, project_id: int, data: ConfidenceIn) -> dict[str, int]:
+    target = _target(request, project_id)
+    site_ids = set(target.sites.values_list("id", flat=True))
+    return {"approved": len(approvals.approve_confident(target, request.user, data.min_confidence, site_ids))}
+
+
+@router.post(_APP + "/quality", response=JobOut)
+def measure_mapping_quality(request: Request, project_id: int) -> Job:
+    return queue.start(_target(request, project_id).project, request.user, upkeep.MEASURE)
+
+
+@router.get(_APP + "/quality", response=dict[str, Any])
+def get_mapping_quality(request: Request, project_id: int) -> dict[str, Any]:
+    """The last measurement, leaving one site out at a time; 404 before the first."""
+    target = _target(request, project_id)
+    report = get_object_or_404(Report, target=target)
+    return {"model": report.model, "outdated": report.lessons != target.lessons, **report.figures}

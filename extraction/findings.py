@@ -1,0 +1,120 @@
+"""Which rows of the table are flagged, and which share a key. A job keeps that index current."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+from itertools import pairwise
+
+from django.db.models import Count, F, QuerySet
+from django.utils.translation import gettext as _
+
+from extraction import rows, upkeep
+from extraction.batching import digest
+from extraction.engine.rows import Cell
+from extraction.models import Batch, Finding, Record, Target
+from labelwright.jobs.running import Run
+
+_ROWS_A_PART = 50_000
+
+
+def check_rows(run: Run) -> None:
+    """Small tables are checked here; large ones in parts, which any worker may take."""
+    target = Target.objects.filter(project=run.project).first()
+    if target is None:
+        return
+    with run.saving():
+        upkeep.lock(target)
+        target.unchecked_batches().update(checking=F("revision"))
+        sizes = dict(target.unchecked_batches().values_list("id", "size"))
+    parts = [
+        {"batch": batch_id, "start": start, "stop": start + _ROWS_A_PART}
+        for batch_id, size in sizes.items()
+        for start in range(0, size, _ROWS_A_PART)
+    ]
+    if sum(sizes.values()) > _ROWS_A_PART:
+        run.split(_("Making and checking the rows"), parts)
+        return
+    for done, part in enumerate(parts):
+        run.progress(_("Making and checking the rows"), done, len(parts))
+        _check(run, **part)
+    finish_checking(run)
+
+
+def check_part(run: Run) -> None:
+    _check(run, run.arguments["batch"], run.arguments["start"], run.arguments["stop"])
+
+
+def finish_checking(run: Run) -> None:
+    """A batch that has changed meanwhile stays unchecked; the change has queued this job again."""
+    batches = Batch.objects.filter(intake__target__project=run.project, checking=F("revision"))
+    with run.saving():
+        batches.update(checked=F("checking"))
+
+
+def _check(run: Run, batch: int, start: int, stop: int) -> None:
+    unchanged = Batch.objects.filter(pk=batch, revision=F("checking"))
+    found = unchanged.select_related("approval", "intake__target").first()
+    if found is None:
+        return
+    deriver = rows.Deriver(found.intake.target)
+    for stored in rows.in_order([found], start, stop):
+        findings = _findings(deriver, stored)
+        with run.saving():
+            if not unchanged.select_for_update().values("id"):
+                return
+            _replace(stored, findings)
+
+
+def check_again(target: Target, record_id: int) -> None:
+    """After one record has changed, under the project's lock."""
+    record = Record.objects.select_related("batch__approval").get(pk=record_id)
+    if record.batch.checked == record.batch.revision:
+        _replace([record], _findings(rows.Deriver(target), [record]))
+    else:  # A job may have the old row in hand.
+        Batch.objects.filter(pk=record.batch_id).update(revision=F("revision") + 1)
+
+
+def _replace(stored: Sequence[Record], findings: list[Finding]) -> None:
+    Finding.objects.filter(record_id__in=[record.pk for record in stored]).delete()
+    Finding.objects.bulk_create(findings)
+
+
+def _findings(deriver: rows.Deriver, stored: Sequence[Record]) -> list[Finding]:
+    key_places = [place for place, column in enumerate(deriver.columns) if column.key]
+    findings = []
+    for mapped in deriver.derive(stored):
+        record, is_flagged = mapped.record, bool(mapped.row.problems)
+        cells = [mapped.row.cells[place] for place in key_places]
+        key = digest([_comparable(cell) for cell in cells]) if cells and all(c.text for c in cells) else None
+        if is_flagged or key is not None:
+            findings.append(
+                Finding(record_id=record.pk, batch_id=record.batch_id, key=key, flagged=is_flagged)
+            )
+    return findings
+
+
+def _comparable(cell: Cell) -> str:
+    """Sites differ in letter case, spacing and hyphens, as in an ISBN; 8.5 is 8.50."""
+    if isinstance(cell.value, Decimal):
+        return str(cell.value.normalize())
+    if cell.value is None or isinstance(cell.value, str):
+        return "".join(cell.text.casefold().replace("-", " ").split())
+    return str(cell.value)
+
+
+def _all(target: Target) -> QuerySet[Finding]:
+    return Finding.objects.filter(batch__in=target.batches_in_table())
+
+
+def flagged(target: Target) -> QuerySet[Finding]:
+    return _all(target).filter(flagged=True).order_by("record_id")
+
+
+def sharing_a_key(target: Target) -> QuerySet[Finding]:
+    """Those with the same key come together."""
+    keys = _all(target).exclude(key=None).values("key").annotate(rows=Count("pk")).filter(rows__gt=1)
+    return _all(target).filter(key__in=keys.values("key")).order_by("key", "record_id")
+
+
+def group_starts(found: Sequence[Finding]) -> set[int]:
+    """The records whose key differs from that of the one before."""
+    return {finding.record_id for before, finding in pairwise(found) if finding.key != before.key}

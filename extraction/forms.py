@@ -1,0 +1,125 @@
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from extraction.engine import DEFAULT_MODEL, MODELS
+from extraction.models import Column
+from extraction.standings import CONFIDENT
+from labelwright.errors import LabelwrightError
+from labelwright.files import limits, schemas
+
+_TYPES = {
+    "text": _("Text"),
+    "integer": _("Whole number"),
+    "number": _("Number"),
+    "date": _("Date"),
+    "boolean": _("Yes or no"),
+}
+MODEL_TITLES = {
+    "site": _("By site (recommended)"),
+    "maxent": _("Maximum entropy"),
+    "skip-chain": _("Skip-chain CRF"),
+    "mixed": _("Mixed skip-chain CRF"),
+}
+
+
+class TargetForm(forms.Form):
+    name = forms.CharField(label=_("Name of the table"), max_length=200)
+    model = forms.ChoiceField(
+        label=_("Model"), choices=[(key, MODEL_TITLES[key]) for key in MODELS], initial=DEFAULT_MODEL
+    )
+
+
+class ColumnForm(forms.Form):
+    id = forms.IntegerField(required=False, widget=forms.HiddenInput)
+    name = forms.CharField(label=_("Name"), max_length=schemas.LONGEST_NAME)
+    type = forms.ChoiceField(label=_("Type"), choices=_TYPES.items(), initial="text")
+    required = forms.BooleanField(label=_("Required"), required=False)
+    repeats = forms.NullBooleanField(
+        label=_("May repeat"),
+        widget=forms.Select(choices=[("", _("Let the model tell")), (True, _("Yes")), (False, _("No"))]),
+    )
+    key = forms.BooleanField(label=_("Key"), required=False)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for field in self.fields.values():
+            if field.label:
+                field.widget.attrs["aria-label"] = field.label
+
+
+class BaseColumnFormSet(forms.BaseFormSet):
+    def columns(self) -> list[tuple[int | None, schemas.Column]]:
+        """Each with its id, if it has one, without blank and removed lines."""
+        lines = (form.cleaned_data for form in self.forms if form.cleaned_data)
+        return [
+            (
+                line["id"],
+                schemas.Column(*(line[part] for part in ("name", "type", "required", "repeats", "key"))),
+            )
+            for line in lines
+            if not line.get("DELETE")
+        ]
+
+    def clean(self) -> None:
+        if not any(self.errors):
+            try:
+                schemas.check_names([column.name for _id, column in self.columns()])
+            except LabelwrightError as error:
+                raise forms.ValidationError(str(error)) from error
+
+
+ColumnFormSet: Any = forms.formset_factory(
+    ColumnForm,
+    BaseColumnFormSet,
+    extra=1,
+    can_delete=True,
+    can_delete_extra=False,
+    max_num=limits.COLUMNS.default,
+)
+
+
+class ReadingForm(forms.Form):
+    source = forms.CharField(
+        label=_("Site"),
+        required=False,
+        max_length=200,
+        widget=forms.TextInput({"placeholder": _("Named after the file"), "list": "site-names"}),
+    )
+    selector = forms.CharField(
+        label=_("CSS selector of a record"),
+        required=False,
+        max_length=500,
+        widget=forms.TextInput({"placeholder": _("Found without help"), "size": 40, "spellcheck": "false"}),
+    )
+    first_row = forms.ChoiceField(
+        label=_("A table's first row is"),
+        required=False,
+        choices=[("", _("Guessed")), ("header", _("Field names")), ("data", _("A record"))],
+    )
+
+
+class RelationForm(forms.Form):
+    relation = forms.CharField(label=_("Table"), max_length=200)
+
+
+class DatabaseTableForm(forms.Form):
+    connection = forms.CharField(label=_("Connection"), max_length=200)
+    table = forms.CharField(label=_("Table"), max_length=300)
+
+
+class ThresholdForm(forms.Form):
+    threshold = forms.FloatField(label=_("Confidence"), min_value=0, max_value=1, initial=CONFIDENT)
+
+
+def posted_columns(
+    data: Mapping[str, Any], prefix: str, numbers: Iterable[int], columns: Sequence[Column]
+) -> dict[int, int | None]:
+    """Reads the menus named prefix-N, for each N that was sent. Too many for a Form to be quick."""
+    ids: dict[str, int | None] = {"": None, **{str(column.pk): column.pk for column in columns}}
+    sent = {number: data[f"{prefix}-{number}"] for number in numbers if f"{prefix}-{number}" in data}
+    if not ids.keys() >= set(sent.values()):
+        raise LabelwrightError(str(_("The target's columns have changed. Reload the page.")))
+    return {number: ids[value] for number, value in sent.items()}

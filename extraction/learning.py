@@ -1,0 +1,118 @@
+"""The jobs that train: proposing a mapping for each open site, and measuring how good such proposals are."""
+
+from collections.abc import Sequence
+
+from django.utils.translation import gettext as _
+
+from extraction import rows, standings
+from extraction.engine.layout import Layout
+from extraction.engine.mapper import Mapper, train
+from extraction.engine.quality import leave_one_site_out
+from extraction.models import Column, Kind, Proposal, Record, Report, Site, Target
+from labelwright.files import records, schemas
+from labelwright.jobs.running import Run
+
+_TARGET_ROWS = 900
+_LABELLED_A_BATCH = 200
+_APPROVED_A_BATCH = 30
+_RECORDS_TO_JUDGE_BY = 500
+_RECORDS_TO_SEARCH = 2000
+_MOST_STRAYS = 100
+
+
+def propose(run: Run) -> None:
+    target = Target.objects.filter(project=run.project).first()
+    waiting = [standing for standing in standings.of_sites(target) if standing.pending] if target else []
+    if not target or not waiting:
+        return
+    columns = target.columns()
+    run.progress(_("Gathering examples"))
+    mapper = train(*_lessons(target, columns), target.model, progress=run.progress)
+    for warning in mapper.warnings:
+        run.notice(warning)
+    for done, standing in enumerate(waiting):
+        run.progress(_("Proposing columns"), done, len(waiting))
+        _propose_columns(run, mapper, columns, standing)
+    # Second, so that the review can start meanwhile.
+    waiting = [standing for standing in standings.of_sites(target) if standing.pending and standing.ranked]
+    for done, standing in enumerate(waiting):
+        run.progress(_("Looking for records that differ"), done, len(waiting))
+        _find_strays(run, mapper, columns, standing)
+
+
+def measure(run: Run) -> None:
+    target = Target.objects.filter(project=run.project).first()
+    if target is None:
+        return
+    run.progress(_("Gathering examples"))
+    figures = leave_one_site_out(*_lessons(target, target.columns()), target.model, progress=run.progress)
+    with run.saving():
+        Report(target=target, lessons=target.lessons, model=target.model, figures=figures).save()
+
+
+def _lessons(
+    target: Target, columns: Sequence[Column]
+) -> tuple[list[schemas.Column], list[list[str]], list[records.Record]]:
+    """The columns, the target's own rows, and the records whose labels people gave or approved."""
+    cells, labelled = [], []
+    for batch in target.batches().select_related("intake", "approval").defer("counts", "samples"):
+        if batch.intake.kind == Kind.ROWS:
+            cells += rows.cells_of(rows.sample(batch, _TARGET_ROWS), columns)
+        elif batch.intake.kind == Kind.LABELLED:
+            labelled += rows.labelled(rows.sample(batch, _LABELLED_A_BATCH), columns)
+        elif batch.approval:
+            corrected = batch.records.filter(overrides__isnull=False).distinct()[:_APPROVED_A_BATCH]
+            chosen = dict.fromkeys([*rows.sample(batch, _APPROVED_A_BATCH), *corrected])
+            labelled += rows.labelled(list(chosen), columns)
+    return [column.plain() for column in columns], cells, labelled
+
+
+def _layout(site: Site) -> Layout:
+    return Layout.from_json(Site.objects.values_list("layout", flat=True).get(pk=site.pk))
+
+
+def _witnesses(standing: standings.Standing, most: int) -> list[Record]:
+    share = max(1, most // len(standing.pending))
+    return [record for batch in standing.pending for record in rows.sample(batch, share)]
+
+
+def _propose_columns(
+    run: Run, mapper: Mapper, columns: Sequence[Column], standing: standings.Standing
+) -> None:
+    site = standing.site
+    ids: dict[str | None, int] = {column.name: column.pk for column in columns}
+    names: dict[int | None, str] = {column.pk: column.name for column in columns}
+    # Not a person's choices, which may yet be undone: the proposal would then pass them off as its own.
+    fixed = {slot: names.get(column_id) for slot, column_id in standing.approved_columns.items() if slot >= 0}
+    witnesses = [record.plain(site.name) for record in _witnesses(standing, _RECORDS_TO_JUDGE_BY)]
+    ranked = [
+        [(ids.get(name), round(chance, 4)) for name, chance in proposal.ranked[:5]]
+        for proposal in mapper.propose(_layout(site), witnesses, fixed)
+    ]
+    with run.saving():
+        Proposal.objects.update_or_create(site=site, defaults={"ranked": ranked})
+
+
+def _find_strays(run: Run, mapper: Mapper, columns: Sequence[Column], standing: standings.Standing) -> None:
+    site, layout = standing.site, _layout(standing.site)
+    ids: dict[str | None, int] = {column.name: column.pk for column in columns}
+    names: dict[int | None, str] = {column.pk: column.name for column in columns}
+    by_slot = [standing.column_of(slot) for slot in range(len(layout.slots))]
+    basis = [[batch.pk for batch in standing.pending], by_slot]
+    proposal = Proposal.objects.filter(site=site)
+    if proposal.values_list("strays_basis", flat=True).first() == basis:
+        return
+    stored = _witnesses(standing, _RECORDS_TO_SEARCH)
+    found = mapper.disagreements(layout, [r.plain(site.name) for r in stored], [*map(names.get, by_slot)])
+    strays = [
+        {
+            "record": stored[stray.record].pk,
+            "element": stray.element,
+            "column": ids.get(stray.column),
+            "instead_of": standing.column_of(stored[stray.record].slots[stray.element]),
+            "chance": round(stray.probability, 4),
+        }
+        for stray in sorted(found, key=lambda stray: -stray.probability)[:_MOST_STRAYS]
+    ]
+    with run.saving():
+        proposal.update(strays=strays, strays_basis=basis)

@@ -1,0 +1,136 @@
+"""Mapping from Python, with plain lists and dicts and no Django."""
+
+import io
+import json
+import warnings
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from extraction.engine import DEFAULT_MODEL, mapper
+from extraction.engine.layout import spread
+from extraction.engine.rows import RowMaker
+from labelwright.errors import LabelwrightError
+from labelwright.files.errors import Problem
+from labelwright.files.records import Record, check_labels, read_records, record_as_json
+from labelwright.files.schemas import Column, infer_type
+from labelwright.files.values import ColumnType
+from labelwright.learning import arrays
+
+__all__ = ["Mapper", "load", "train"]
+
+_KIND, _FORMAT = "mapper", 1
+_ROWS_KEPT = 1000
+
+
+class Mapper:
+    """Made by `train` or `load`.
+
+    A record is {"source": "shop", "elements": [{"text": "Emma"}, ...]}, or a plain dict or list of values.
+    Pass many records of a site at once: they are evidence for each other.
+    """
+
+    def __init__(
+        self, columns: list[Column], rows: list[list[str]], labelled: list[Record], model: str
+    ) -> None:
+        self._columns, self._rows, self._labelled, self._model = columns, rows, labelled, model
+        self._engine = mapper.train(columns, rows, labelled, model)
+        for warning in self._engine.warnings:
+            warnings.warn(warning, stacklevel=3)
+
+    def label(self, records: Iterable[Any], *, source: str = "records") -> list[dict[str, Any]]:
+        """The records with a `label` and a `confidence` on each element. `source` is for those with none."""
+        labelled = []
+        for record, site, slots, labels in self._mapped(records, source):
+            labelled.append(record_as_json(record))
+            for element, slot, label in zip(labelled[-1]["elements"], slots, labels, strict=True):
+                element.update(label=label, confidence=site.confidences[slot].get(label, 0.0))
+        return labelled
+
+    def rows(self, records: Iterable[Any], *, source: str = "records") -> list[dict[str, Any]]:
+        """A clean, typed row for each record. A value that is not of its column's type stays text."""
+        rows, makers = [], dict[str, RowMaker]()
+        for record, site, slots, labels in self._mapped(records, source):
+            if record.source not in makers:
+                makers[record.source] = RowMaker(self._columns, self._rows, site.layout)
+            values = makers[record.source].row(record, slots, labels).values
+            rows.append({column.name: value for column, value in zip(self._columns, values, strict=True)})
+        return rows
+
+    def save(self, path: str | Path) -> None:
+        """The file holds what was learnt from, target rows and labelled records included."""
+        details = {
+            "columns": [asdict(column) for column in self._columns],
+            "rows": self._rows,
+            "labelled": [record_as_json(record) for record in self._labelled],
+            "model": self._model,
+        }
+        Path(path).write_bytes(arrays.pack(_KIND, _FORMAT, details, {}))
+
+    def _mapped(
+        self, given: Iterable[Any], source: str
+    ) -> Iterator[tuple[Record, mapper.MappedSite, list[int], list[str | None]]]:
+        records = _records(given, source)
+        sites = self._engine.map_sites(records)
+        results = {name: zip(site.slots, site.labels, strict=True) for name, site in sites.items()}
+        return ((record, sites[record.source], *next(results[record.source])) for record in records)
+
+
+def train(
+    rows: Iterable[Mapping[str, Any]] = (),
+    *,
+    columns: Sequence[str] | Mapping[str, str] | None = None,
+    labelled: Iterable[Any] = (),
+    model: str = DEFAULT_MODEL,
+) -> Mapper:
+    """Learns from the target's `rows`, from `labelled` records, from both, or from the names alone.
+
+    `columns` holds names, or maps each to text, integer, number, boolean or date. By default they are the
+    rows' keys, with the types that their values show.
+    """
+    given = spread(list(rows), _ROWS_KEPT)
+    names = list(dict.fromkeys(name for row in given for name in row) if columns is None else columns)
+    table = [[_as_text(row.get(name)) for name in names] for row in given]
+    if isinstance(columns, Mapping):
+        types = list(columns.values())
+        if unknown := [kind for kind in types if kind not in list(ColumnType)]:
+            raise LabelwrightError(f"“{unknown[0]}” is no type; the types are {', '.join(ColumnType)}.")
+    else:
+        types = [infer_type([row[at] for row in table]) for at in range(len(names))]
+    records = _records(labelled, "records")
+    for record in records:
+        if not record.labelled:
+            raise LabelwrightError(f"Labelled record {record.line} has no labels.")
+    checked = [_good(check_labels(record, names)) for record in records]
+    return Mapper(
+        [Column(str(n), str(kind)) for n, kind in zip(names, types, strict=True)], table, checked, model
+    )
+
+
+def load(path: str | Path) -> Mapper:
+    """Trains again from what `Mapper.save` kept, which takes a second or so and gives the same labels."""
+    saved, _ = arrays.unpack(Path(path).read_bytes(), _KIND, _FORMAT)
+    columns = [Column(**column) for column in saved["columns"]]
+    return Mapper(columns, saved["rows"], _records(saved["labelled"], "records"), saved["model"])
+
+
+def _as_text(value: Any) -> str:
+    return "" if value is None or value != value else str(value)  # Only NaN differs from itself.
+
+
+def _records(given: Iterable[Any], source: str) -> list[Record]:
+    """Through the reader of files, so that both take the same shapes."""
+    listed = list(given)
+    if not listed:
+        return []
+    # The extra line keeps a lone record that holds a list from being taken for a wrapper of records.
+    lines = [json.dumps(record, default=str) for record in [*listed, ["end"]]]
+    items = read_records(io.BytesIO("\n".join(lines).encode()), "records.jsonl", source=source)
+    return [_good(item) for item in items if isinstance(item, Record) or item.rejected][:-1]
+
+
+def _good(item: Record | Problem) -> Record:
+    if isinstance(item, Problem):
+        raise LabelwrightError(f"Record {item.line}: {item.message}")
+    return item

@@ -1,0 +1,146 @@
+"""What a site's page shows: its fields, doubtful ones first, and the rows that a mapping gives."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.utils.translation import gettext as _
+
+from extraction import rows
+from extraction.engine.layout import UNPLACED, Layout
+from extraction.models import Column, Override, Proposal, Record, SlotColumns, Target
+from extraction.standings import CONFIDENT, Standing
+
+_SAMPLES = 4
+_STRAYS = 10
+
+
+@dataclass(frozen=True)
+class Field:
+    slot: int
+    name: str
+    samples: list[str]
+    share: float
+    column_id: int | None
+    chance: float
+    decided_by: str
+    """Empty for the model, "choice" or "approval"."""
+    runner_up: Column | None
+    runner_up_chance: float
+    negligible: bool
+
+    @property
+    def title(self) -> str:
+        return self.name or self.samples[0]
+
+    @property
+    def doubtful(self) -> bool:
+        return self.chance < CONFIDENT and not self.negligible
+
+
+@dataclass(frozen=True)
+class Stray:
+    record: Record
+    element: int
+    text: str
+    now: Column | None
+    suggested: Column | None
+    chance: float
+
+
+class Review:
+    """`mapping` is what the person has before them, which a model that trains meanwhile must not change."""
+
+    def __init__(self, target: Target, standing: Standing, mapping: SlotColumns | None = None) -> None:
+        self.target, self.standing, self.site = target, standing, standing.site
+        self.columns = target.columns()
+        self.mapping = standing.mapping() | (mapping or {})
+        self._by_id: dict[int | None, Column] = {column.pk: column for column in self.columns}
+        self._layout = Layout.from_json(self.site.layout)
+
+    @cached_property
+    def fields(self) -> list[Field]:
+        """Least sure first, then in the order of the record."""
+        samples: dict[int, list[str]] = defaultdict(list)
+        for batch in reversed(self.standing.shown):
+            for slot, texts in batch.samples:
+                samples[slot] += texts
+        slots = [slot for slot in (*self._layout.order, UNPLACED) if slot in self.standing.shares]
+        fields = [self._field(slot, list(dict.fromkeys(samples[slot]))[:_SAMPLES]) for slot in slots]
+        return sorted(
+            fields, key=lambda f: (f.chance if f.doubtful else 1, not f.doubtful and not f.column_id)
+        )
+
+    def field(self, slot: int) -> Field | None:
+        return next((field for field in self.fields if field.slot == slot), None)
+
+    @property
+    def doubts(self) -> int:
+        return sum(field.doubtful for field in self.fields)
+
+    @property
+    def outdated(self) -> int:
+        """How many fields would get another column if the page were loaded anew."""
+        return sum(column != self.mapping[slot] for slot, column in self.standing.mapping().items())
+
+    def _field(self, slot: int, samples: list[str]) -> Field:
+        standing, column = self.standing, self.mapping[slot]
+        others = [pair for pair in standing.candidates(slot) if pair[0] != column]
+        runner_up, its_chance = others[0] if others else (None, 0.0)
+        chosen = standing.pending and slot in standing.choices
+        return Field(
+            slot=slot,
+            name=_("Fits no other field") if slot == UNPLACED else self._layout.slots[slot].name,
+            samples=samples,
+            share=standing.shares[slot],
+            column_id=column,
+            chance=standing.chance(slot, column),
+            decided_by="choice" if chosen else "approval" if standing.is_decided(slot) else "",
+            runner_up=self._by_id.get(runner_up),
+            runner_up_chance=its_chance if standing.pending else 0,
+            negligible=standing.is_negligible(slot, column),
+        )
+
+    def warnings(self) -> list[str]:
+        """What is wrong with the mapping as a whole."""
+        shares: dict[int | None, float] = defaultdict(float)
+        for slot, column_id in self.mapping.items():
+            shares[column_id] += self.standing.shares[slot]
+        found = []
+        for column in self.columns:
+            if column.required and not shares[column.pk]:
+                found.append(_("No field goes to “%s”, which is required.") % column.name)
+            elif shares[column.pk] > 1.5 and not column.repeats:
+                found.append(_("Several fields go to “%s”.") % column.name)
+        return found
+
+    def preview(self, start: int, stop: int) -> list[rows.MappedRecord]:
+        deriver, parts = rows.Deriver(self.target), rows.in_order(self.standing.shown, start, stop)
+        return [mapped for stored in parts for mapped in deriver.derive(stored, {self.site.pk: self.mapping})]
+
+    @cached_property
+    def _strays(self) -> list[Stray]:
+        listed = Proposal.objects.filter(site=self.site).values_list("strays", flat=True).first() or []
+        pending = Record.objects.filter(batch__in=self.standing.pending)
+        records = pending.in_bulk([stray["record"] for stray in listed])
+        settled = set(Override.objects.filter(record__in=records).values_list("record_id", "element"))
+        found = []
+        for stray in listed:
+            record, element = records.get(stray["record"]), stray["element"]
+            if not record or (record.pk, element) in settled:
+                continue
+            now, suggested = self.mapping.get(record.slots[element]), self._by_id.get(stray["column"])
+            if now == stray["instead_of"] and self._by_id.get(now) != suggested:
+                text = record.elements[element][0]
+                found.append(Stray(record, element, text, self._by_id.get(now), suggested, stray["chance"]))
+        return found
+
+    @property
+    def strays(self) -> Sequence[Stray]:
+        """Elements that the model would send elsewhere than the rest of their field."""
+        return self._strays[:_STRAYS]
+
+    @property
+    def more_strays(self) -> int:
+        return len(self._strays[_STRAYS:])

@@ -1,0 +1,149 @@
+"""Derives labels and clean rows from stored records. No trained model takes part."""
+
+import random
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, groupby
+
+from django.db.models import Q
+
+from extraction.engine.layout import Layout, learn_layout
+from extraction.engine.rows import Row, RowMaker
+from extraction.models import Batch, Column, Override, Record, Site, SlotColumns, Target
+from labelwright.files import records
+
+_AT_ONCE = 900
+_BATCHES_AT_ONCE = 100
+_EXAMPLE_ROWS = 200
+
+
+def in_order(batches: Sequence[Batch], start: int = 0, stop: int | None = None) -> Iterator[list[Record]]:
+    """The records of the batches, one after another, a few hundred at a time."""
+    ends = list(accumulate(batch.size for batch in batches))
+    total = ends[-1] if ends else 0
+    last = total if stop is None else min(stop, total)
+    while start < last:
+        first, wanted, chosen = bisect_right(ends, start), Q(), {}
+        limit = min(last, start + _AT_ONCE)
+        for place in range(first, min(first + _BATCHES_AT_ONCE, len(batches))):
+            batch, end = batches[place], min(limit, ends[place])
+            if start < end:
+                before = ends[place] - batch.size
+                wanted |= Q(batch=batch, number__range=(start - before, end - before - 1))
+                chosen[batch.pk], start = batch, end
+        places = {batch_id: place for place, batch_id in enumerate(chosen)}
+        stored = sorted(Record.objects.filter(wanted), key=lambda r: (places[r.batch_id], r.number))
+        for record in stored:
+            record.batch = chosen[record.batch_id]
+        yield stored
+
+
+def sample(batch: Batch, most: int) -> list[Record]:
+    """From all over the batch, and the same each time."""
+    if batch.size <= most:
+        return list(batch.records.order_by("number"))
+    return list(
+        batch.records.filter(number__in=random.Random(0).sample(range(batch.size), most)).order_by("number")
+    )
+
+
+def cells_of(stored: Sequence[Record], columns: Sequence[Column]) -> list[list[str]]:
+    """The target's own rows as a plain table."""
+    rows = ({label: text for label, (text, *_) in zip(r.labels, r.elements, strict=True)} for r in stored)
+    return [[row.get(column.pk, "") for column in columns] for row in rows]
+
+
+def column_ids(
+    stored: Sequence[Record], open_mappings: Mapping[int | None, SlotColumns]
+) -> list[list[int | None]]:
+    """The column of each element: as its file said, or as a person said of it, or else as its field's.
+
+    `open_mappings` holds, by site id, the mapping for records that are not approved.
+    """
+    overrides: dict[int, dict[int, int | None]] = defaultdict(dict)
+    found = Override.objects.filter(record_id__in=[record.pk for record in stored])
+    for record_id, element, column_id in found.values_list("record_id", "element", "column_id"):
+        overrides[record_id][element] = column_id
+    labels = []
+    for batch, own in groupby(stored, lambda record: record.batch):
+        mapping = batch.approval.columns if batch.approval else open_mappings.get(batch.site_id, {})
+        for record in own:
+            labels.append(list(record.labels) or [mapping.get(slot) for slot in record.slots])
+            for element, column_id in overrides.get(record.pk, {}).items():
+                labels[-1][element] = column_id
+    return labels
+
+
+def labelled(stored: Sequence[Record], columns: Sequence[Column]) -> list[records.Record]:
+    """Records of an approved or a labelled batch, with the columns' present names as labels."""
+    names: dict[int | None, str] = {column.pk: column.name for column in columns}
+    return [
+        records.Record(
+            record.batch.source,
+            tuple(
+                records.Element(text, names.get(column_id), path, key)
+                for (text, path, key), column_id in zip(record.elements, ids, strict=True)
+            ),
+            record.line,
+            labelled=True,
+        )
+        for record, ids in zip(stored, column_ids(stored, {}), strict=True)
+    ]
+
+
+@dataclass(frozen=True)
+class MappedRecord:
+    record: Record
+    row: Row
+
+
+class Deriver:
+    """Turns records into rows of the target as it is now. It keeps what batches share, so reuse it."""
+
+    def __init__(self, target: Target) -> None:
+        self.columns = target.columns()
+        self._target = target
+        self._names: dict[int | None, str] = {column.pk: column.name for column in self.columns}
+        self._layouts: dict[int, Layout] = {}
+        self._examples: dict[int | None, list[list[str]]] = {None: []}
+        self._makers: dict[int, tuple[RowMaker, Layout]] = {}
+
+    def derive(
+        self, stored: Sequence[Record], open_mappings: Mapping[int | None, SlotColumns] | None = None
+    ) -> list[MappedRecord]:
+        """Each record must have its batch at hand."""
+        unknown = {record.batch.site_id for record in stored} - self._layouts.keys() - {None}
+        for site_id, layout in Site.objects.filter(pk__in=unknown).values_list("id", "layout"):
+            self._layouts[site_id] = Layout.from_json(layout)
+        labels, derived = iter(column_ids(stored, open_mappings or {})), []
+        for batch, group in groupby(stored, lambda record: record.batch):
+            maker, layout = self._makers.get(batch.pk) or self._maker(batch)
+            own = list(group)
+            plain = [record.plain() for record in own]
+            slots = [record.slots for record in own] if batch.site_id else layout.assign(plain)
+            for record, elements, places in zip(own, plain, slots, strict=True):
+                names = [self._names.get(column_id) for column_id in next(labels)]
+                derived.append(MappedRecord(record, maker.row(elements, places, names)))
+        return derived
+
+    @cached_property
+    def _present_examples(self) -> int | None:
+        batch = self._target.example_batch()
+        return batch.pk if batch else None
+
+    def _maker(self, batch: Batch) -> tuple[RowMaker, Layout]:
+        if batch.site_id:
+            layout = self._layouts[batch.site_id]
+            examples = batch.approval.examples_id if batch.approval else self._present_examples
+        else:  # The target's own rows: their layout tells how they write numbers and dates.
+            layout = learn_layout([record.plain() for record in sample(batch, _EXAMPLE_ROWS)])
+            examples = batch.pk
+        if examples and examples not in self._examples:
+            own = sample(Batch.objects.get(pk=examples), _EXAMPLE_ROWS)
+            self._examples[examples] = cells_of(own, self.columns)
+        columns = [column.plain() for column in self.columns]
+        self._makers[batch.pk] = RowMaker(columns, self._examples[examples], layout), layout
+        return self._makers[batch.pk]

@@ -1,0 +1,128 @@
+"""The finished table, as relations: the target's own rows, then those of each approved site."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Self
+
+from django.contrib.humanize.templatetags.humanize import intcomma
+from django.db.models import Sum
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from extraction.engine.rows import Cell
+from extraction.models import Batch, Finding, Kind, Record, Target
+from extraction.rows import Deriver, MappedRecord, in_order
+from extraction.standings import Standing, of_sites
+from labelwright.files.values import ColumnType, Value
+from labelwright.files.writers import Column
+from labelwright.relations.relation import Origin, Relation, Row
+
+
+class WholeTable(Relation):
+    key = "table"
+
+    def __init__(self, target: Target, min_confidence: float | None = 0) -> None:
+        """Open sites count too, as proposed, if they are this confident; with None, none of them do."""
+        self.name = self._name(target)
+        self._min_confidence = min_confidence
+        self.url = reverse("extraction:sites", args=[target.project_id])
+        self._target = target
+
+    @cached_property
+    def deriver(self) -> Deriver:
+        return Deriver(self._target)
+
+    @cached_property
+    def batches(self) -> list[Batch]:
+        batches = self._target.batches().exclude(intake__kind=Kind.LABELLED)
+        listed = batches.select_related("intake", "approval__created_by").defer(
+            "counts", "samples", "intake__problems"
+        )
+        wanted = (b for b in listed if not b.site_id or b.approval_id or b.site_id in self._open_sites)
+        return sorted(wanted, key=lambda batch: bool(batch.site_id))
+
+    @cached_property
+    def _open_sites(self) -> dict[int | None, Standing]:
+        if self._min_confidence is None:
+            return {}
+        proposed = (s for s in of_sites(self._target) if s.pending and s.is_proposed)
+        return {s.site.pk: s for s in proposed if s.confidence >= self._min_confidence}
+
+    def narrowed(self, min_confidence: float | None) -> Self:
+        return type(self)(self._target, min_confidence)
+
+    def columns(self) -> list[Column]:
+        return [Column(column.name, ColumnType(column.type)) for column in self.deriver.columns]
+
+    def count(self) -> int:
+        return sum(batch.size for batch in self.batches)
+
+    def mapped(self, start: int = 0, stop: int | None = None) -> Iterator[MappedRecord]:
+        mappings = {site_id: standing.mapping() for site_id, standing in self._open_sites.items()}
+        for stored in in_order(self.batches, start, stop):
+            yield from self.deriver.derive(stored, mappings)
+
+    def found(self, findings: Sequence[Finding]) -> list[MappedRecord]:
+        batches = {batch.pk: batch for batch in self.batches}
+        stored = Record.objects.in_bulk([finding.record_id for finding in findings])
+        listed = [stored[finding.record_id] for finding in findings if finding.batch_id in batches]
+        for record in listed:
+            record.batch = batches[record.batch_id]
+        return self.deriver.derive(listed)
+
+    def rows(self, start: int = 0, stop: int | None = None) -> Iterator[Row]:
+        for mapped in self.mapped(start, stop):
+            yield Row(self._values(mapped.row.cells), self._origin(mapped.record))
+
+    def other_downloads(self) -> list[tuple[str, str]]:
+        return [(_("Labelled records"), reverse("extraction:labelled", args=[self._target.project_id]))]
+
+    def _name(self, target: Target) -> str:
+        return target.name
+
+    def _origin(self, record: Record) -> Origin:
+        batch = record.batch
+        if batch.site_id and not batch.approval:
+            return Origin(
+                record.origin, reviewed=False, confidence=self._open_sites[batch.site_id].confidence
+            )
+        return Origin(record.origin, approver=batch.approval.created_by.username if batch.approval else "")
+
+    def remark(self) -> str:
+        waiting = self._target.open_batches()
+        count = waiting.aggregate(records=Sum("size", default=0))["records"]
+        text = ngettext("%s record is not approved yet.", "%s records are not approved yet.", count)
+        return text % intcomma(count) if count else ""
+
+    def _values(self, cells: list[Cell]) -> list[Value]:
+        """A text that is not of its column's type is kept as it is."""
+        return [(cell.text or None) if cell.value is None else cell.value for cell in cells]
+
+
+class NewRows(WholeTable):
+    """Without the rows that the target came with: what there is to append to it."""
+
+    key = "new-rows"
+
+    def _name(self, target: Target) -> str:
+        return _("%s (new rows)") % target.name
+
+    @cached_property
+    def batches(self) -> list[Batch]:
+        return [batch for batch in super().batches if batch.site_id]
+
+
+class RawText(WholeTable):
+    """The same rows, with each cell as its site wrote it."""
+
+    key = "raw-text"
+
+    def _name(self, target: Target) -> str:
+        return _("%s (raw text)") % target.name
+
+    def columns(self) -> list[Column]:
+        return [Column(column.name) for column in self.deriver.columns]
+
+    def _values(self, cells: list[Cell]) -> list[Value]:
+        return [cell.raw or None for cell in cells]

@@ -1,0 +1,59 @@
+"""What every change begins and ends with: the project's lock, and the jobs that bring the rest up to date."""
+
+from django.contrib.auth.models import User
+from django.db.models import F, QuerySet, Sum
+
+from extraction.models import Batch, Finding, State, Target
+from labelwright.jobs import queue
+from labelwright.jobs.models import Job
+from labelwright.projects.models import HistoryEntry
+
+READ = "extraction.read"
+MAP = "extraction.map"
+CHECK = "extraction.check"
+MEASURE = "extraction.measure"
+
+_QUICK_BYTES = 5_000_000
+_QUICK_RECORDS = 20_000
+
+
+def lock(target: Target) -> None:
+    """Call it first in a transaction. The UPDATE makes a project's changes take turns on any database."""
+    Target.objects.filter(pk=target.pk).update(version=F("version") + 1)
+
+
+def locked_target(entry: HistoryEntry) -> Target:
+    """Where an undo starts."""
+    target = Target.objects.select_related("project").get(project_id=entry.project_id)
+    lock(target)
+    return target
+
+
+def undoer(entry: HistoryEntry) -> User:
+    return entry.undone_by or entry.user
+
+
+def read_waiting(target: Target, user: User) -> None:
+    waiting = target.intakes.filter(state=State.WAITING)
+    size = waiting.aggregate(size=Sum("upload__size", default=0))["size"]
+    queue.start(target.project, user, READ, quick=size < _QUICK_BYTES and not waiting.filter(upload=None))
+
+
+def refresh(target: Target, user: User) -> None:
+    """After the table's rows, or what the model can learn from, have changed."""
+    Target.objects.filter(pk=target.pk).update(lessons=F("lessons") + 1)
+    unchecked = target.unchecked_batches().aggregate(rows=Sum("size", default=0))["rows"]
+    if unchecked:
+        queue.start(target.project, user, CHECK, quick=unchecked < _QUICK_RECORDS)
+    if target.open_batches().exists():
+        queue.start(target.project, user, MAP)
+
+
+def forget_findings(batches: QuerySet[Batch]) -> None:
+    """For batches that leave the table."""
+    Finding.objects.filter(batch__in=batches).delete()
+    batches.update(revision=F("revision") + 1)
+
+
+def jobs(target: Target, *kinds: str) -> list[Job]:
+    return [job for kind in kinds if (job := queue.latest(target.project, kind))]

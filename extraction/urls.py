@@ -1,0 +1,32 @@
+from django.urls import path
+
+from extraction.views import records, results, review, sites, sources, target
+
+app_name = "extraction"
+urlpatterns = [
+    path("", sites.index, name="sites"),
+    path("approve/", sites.approve_confident, name="approve_confident"),
+    path("undo/", sites.undo, name="undo"),
+    path("sites/<int:site_id>/", review.show, name="site"),
+    path("sites/<int:site_id>/choose/", review.choose, name="choose"),
+    path("sites/<int:site_id>/outcome/", review.outcome, name="outcome"),
+    path("sites/<int:site_id>/approve/", review.approve, name="approve"),
+    path("sites/<int:site_id>/reopen/", review.reopen, name="reopen"),
+    path("records/<int:record_id>/", records.show, name="record"),
+    path("records/<int:record_id>/correct/", records.correct, name="correct"),
+    path("sources/", sources.index, name="sources"),
+    path("sources/add/", sources.add_records, name="add_records"),
+    path("sources/add-labelled/", sources.add_labelled, name="add_labelled"),
+    path("sources/<int:intake_id>/", sources.show, name="source"),
+    path("sources/<int:intake_id>/read-again/", sources.read_again, name="read_again"),
+    path("sources/<int:intake_id>/remove/", sources.remove, name="remove"),
+    path("target/", target.edit, name="target"),
+    path("target/take/", target.take, name="take_target"),
+    path("target/database-tables/", target.database_tables, name="database_tables"),
+    path("target/add-rows/", target.add_rows, name="add_rows"),
+    path("target/sample/", target.load_sample, name="load_sample"),
+    path("rows/", results.table_rows, name="rows"),
+    path("rows/labelled.jsonl", results.labelled_records, name="labelled"),
+    path("quality/", results.quality, name="quality"),
+    path("quality/measure/", results.measure, name="measure"),
+]

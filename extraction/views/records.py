@@ -1,0 +1,52 @@
+"""A single record, which may differ from its site."""
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
+from django.views.decorators.http import require_GET, require_POST
+from django_htmx.http import trigger_client_event
+
+from extraction import decisions, rows
+from extraction.forms import posted_columns
+from extraction.models import Record, SlotColumns, Target
+from extraction.views.lookup import get_standing, page, with_target
+from labelwright.web.requests import Request
+
+
+@require_GET
+@with_target
+def show(request: Request, target: Target, record_id: int) -> HttpResponse:
+    record = _record(target, record_id)
+    mapping = _site_mapping(target, record)
+    elements = [
+        {"text": text, "key": key, "column_id": column_id, "differs": column_id != mapping.get(slot)}
+        for (text, _path, key), slot, column_id in zip(
+            record.elements,
+            record.slots,
+            rows.column_ids([record], {record.batch.site_id: mapping})[0],
+            strict=True,
+        )
+    ]
+    return page(request, target, "record.html", record=record, elements=elements, columns=target.columns())
+
+
+@require_POST
+@with_target
+def correct(request: Request, target: Target, record_id: int) -> HttpResponse:
+    record = _record(target, record_id)
+    wanted = posted_columns(request.POST, "element", range(len(record.slots)), target.columns())
+    mapping = _site_mapping(target, record)
+    overrides = dict(record.overrides.values_list("element", "column_id")) | wanted
+    differing = {at: column for at, column in overrides.items() if column != mapping.get(record.slots[at])}
+    decisions.correct(target, request.user, record, differing)
+    return trigger_client_event(HttpResponse(status=204), "record-corrected", {"target": "body"})
+
+
+def _record(target: Target, record_id: int) -> Record:
+    records = Record.objects.filter(batch__in=target.batches().exclude(site=None))
+    return get_object_or_404(records.select_related("batch__approval", "batch__intake"), pk=record_id)
+
+
+def _site_mapping(target: Target, record: Record) -> SlotColumns:
+    if record.batch.approval:
+        return record.batch.approval.columns
+    return get_standing(target, record.batch.site_id or 0).mapping()

@@ -1,0 +1,91 @@
+"""The rows that approvals have given, and how good the model is."""
+
+import json
+from typing import BinaryIO
+
+from django.core.paginator import Paginator
+from django.db.models import Q
+from django.http import FileResponse, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_GET, require_POST
+
+from extraction import findings, rows, table, upkeep
+from extraction.forms import MODEL_TITLES
+from extraction.models import Kind, Report, Target
+from extraction.views.lookup import page, with_target
+from labelwright.files.records import record_as_json
+from labelwright.jobs import queue
+from labelwright.jobs.models import State
+from labelwright.jobs.templatetags.jobs import job_status
+from labelwright.web.downloads import file_download
+from labelwright.web.requests import Request
+
+_ROWS_A_PAGE = 50
+
+
+@require_GET
+@with_target
+def table_rows(request: Request, target: Target) -> HttpResponse:
+    jobs = upkeep.jobs(target, upkeep.CHECK)
+    relation, show = table.NewRows(target, None), request.GET.get("show", "")
+    lists = {"flagged": findings.flagged(target), "same-key": findings.sharing_a_key(target)}
+    if show in lists:
+        listed = Paginator(lists[show], _ROWS_A_PAGE).get_page(request.GET.get("page"))
+        shown = table.WholeTable(target, None).found(list(listed))
+    else:
+        show, listed = "", Paginator(range(relation.count()), _ROWS_A_PAGE).get_page(request.GET.get("page"))
+        shown = list(relation.mapped(max(0, listed.start_index() - 1), listed.end_index()))
+    return page(
+        request,
+        target,
+        "rows.html",
+        jobs=jobs,
+        relation=relation,
+        columns=relation.deriver.columns,
+        show=show,
+        flagged=lists["flagged"].count(),
+        same_key=lists["same-key"].count(),
+        page=listed,
+        rows=shown,
+        group_starts=findings.group_starts(list(listed)) if show == "same-key" else (),
+    )
+
+
+@require_GET
+@with_target
+def labelled_records(request: Request, target: Target) -> FileResponse:
+    def write(out: BinaryIO) -> None:
+        columns = target.columns()
+        for stored in rows.in_order(list(target.batches().exclude(approval=None).select_related("approval"))):
+            for record in rows.labelled(stored, columns):
+                out.write(json.dumps(record_as_json(record), ensure_ascii=False).encode() + b"\n")
+
+    return file_download(f"{target.name}-labelled", "jsonl", "application/jsonl", write)
+
+
+@require_GET
+@with_target
+def quality(request: Request, target: Target) -> HttpResponse:
+    jobs = upkeep.jobs(target, upkeep.MEASURE)
+    report = Report.objects.filter(target=target).first()
+    measurable = target.batches().filter(Q(approval__isnull=False) | Q(intake__kind=Kind.LABELLED)).exists()
+    outdated = not report or report.lessons != target.lessons
+    return page(
+        request,
+        target,
+        "quality.html",
+        jobs=jobs,
+        measurable=measurable,
+        figures=report and report.figures,
+        model=report and MODEL_TITLES[report.model],
+        outdated=outdated,
+        # After a failure or a cancellation it waits to be asked.
+        start_now=measurable and outdated and all(job.state == State.DONE for job in jobs),
+    )
+
+
+@require_POST
+@with_target
+def measure(request: Request, target: Target) -> HttpResponse:
+    job = queue.start(target.project, request.user, upkeep.MEASURE)
+    return render(request, "jobs/status.html", job_status(job))

@@ -1,0 +1,68 @@
+"""The list of sites, and what acts on several of them."""
+
+from django.contrib import messages
+from django.contrib.humanize.templatetags.humanize import intcomma
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+from django.views.decorators.http import require_GET, require_POST
+
+from extraction import approvals, decisions, standings, upkeep
+from extraction.forms import ThresholdForm
+from extraction.models import State, Target
+from extraction.views.lookup import page, url, with_target
+from labelwright.projects import history
+from labelwright.web.forms import cleaned
+from labelwright.web.requests import Request, go_to
+
+
+@require_GET
+@with_target
+def index(request: Request, target: Target) -> HttpResponse:
+    jobs = upkeep.jobs(target, upkeep.READ, upkeep.MAP)
+    form = ThresholdForm(request.GET)
+    threshold = form.cleaned_data["threshold"] if form.is_valid() else standings.CONFIDENT
+    sites = standings.of_sites(target)
+    confident = [standing for standing in sites if standing.is_confident(threshold)]
+    return page(
+        request,
+        target,
+        "sites.html",
+        jobs=jobs,
+        busy=any(job.is_active for job in jobs),
+        page=Paginator(sites, 100).get_page(request.GET.get("page")),
+        approved=sum(not standing.pending for standing in sites),
+        next=standings.next_open(target),
+        threshold=threshold,
+        confident=confident,
+        confident_size=sum(standing.pending_size for standing in confident),
+        failed=target.intakes.filter(state=State.FAILED).count(),
+    )
+
+
+@require_POST
+@with_target
+def approve_confident(request: Request, target: Target) -> HttpResponse:
+    threshold = cleaned(ThresholdForm(request.POST))["threshold"]
+    shown = {int(site_id) for site_id in request.POST.getlist("site") if site_id.isdecimal()}
+    if done := approvals.approve_confident(target, request.user, threshold, shown):
+        counts = {"sites": len(done), "records": intcomma(sum(standing.pending_size for standing in done))}
+        text = ngettext(
+            "Approved %(sites)d site with %(records)s records. Press z to undo.",
+            "Approved %(sites)d sites with %(records)s records. Press z to undo.",
+            len(done),
+        )
+        messages.success(request, text % counts)
+    else:
+        messages.info(request, _("No open site is that confident."))
+    return go_to(request, url("sites", target))
+
+
+@require_POST
+@with_target
+def undo(request: Request, target: Target) -> HttpResponse:
+    entry = history.undo_last(target.project, request.user, decisions.SUBJECT)
+    messages.success(request, _("Undone: %s") % entry.summary)
+    site = target.sites.filter(pk=entry.payload["site"], live=True).only("id").first()
+    return go_to(request, url("site", target, site.pk) if site else url("sites", target))

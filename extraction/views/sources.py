@@ -1,0 +1,117 @@
+"""The files and relations that a project has taken in."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_GET, require_POST
+
+from extraction import intakes, upkeep
+from extraction.forms import ReadingForm, RelationForm
+from extraction.models import Intake, Kind, Record, State, Target
+from extraction.origins import check_selector
+from extraction.views.lookup import page, url, with_target
+from labelwright.errors import LabelwrightError
+from labelwright.files.errors import UnreadableFile
+from labelwright.projects.models import Project, Upload
+from labelwright.projects.uploads import store_upload
+from labelwright.relations import catalogue
+from labelwright.web.forms import cleaned
+from labelwright.web.requests import Request, go_to
+
+_RECORDS_SHOWN = 25
+
+
+@require_GET
+@with_target
+def index(request: Request, target: Target) -> HttpResponse:
+    jobs = upkeep.jobs(target, upkeep.READ)
+    listed = target.intakes.exclude(state=State.REMOVED).order_by("-id")
+    return page(
+        request,
+        target,
+        "sources.html",
+        jobs=jobs,
+        page=Paginator(listed, 50).get_page(request.GET.get("page")),
+        form=ReadingForm(),
+        site_names=target.sites.filter(live=True).order_by("name").values_list("name", flat=True),
+        relations=catalogue.choices(request.user, exclude=target.project),
+    )
+
+
+@require_POST
+@with_target
+def add_records(request: Request, target: Target) -> HttpResponse:
+    options = cleaned(ReadingForm(request.POST))
+    origins: list[Any]
+    if "relation" in request.POST:
+        origins = [cleaned(RelationForm(request.POST))["relation"]]
+    else:
+        origins = store_files(request, target.project)
+    intakes.add(target, request.user, Kind.RECORDS, origins, options)
+    return go_to(request, url("sources", target))
+
+
+@require_POST
+@with_target
+def add_labelled(request: Request, target: Target) -> HttpResponse:
+    intakes.add(target, request.user, Kind.LABELLED, store_files(request, target.project), {})
+    return go_to(request, url("sources", target))
+
+
+def store_files(request: Request, project: Project) -> list[Upload]:
+    """One that is empty or too large gets a message, and does not stop the others."""
+    files, uploads = request.FILES.getlist("files"), []
+    if not files:
+        raise LabelwrightError(_("Choose a file."))
+    for file in files:
+        try:
+            uploads.append(store_upload(project, request.user, file.name or "", file))
+        except UnreadableFile as error:
+            messages.error(request, f"{file.name}: {error}")
+    return uploads
+
+
+@require_GET
+@with_target
+def show(request: Request, target: Target, intake_id: int) -> HttpResponse:
+    jobs = upkeep.jobs(target, upkeep.READ)
+    intake = _intake(target, intake_id)
+    batches = list(intake.batches.filter(live=True).defer("counts", "samples").order_by("id"))
+    records = Record.objects.filter(batch__in=batches).order_by("batch_id", "number")
+    return page(
+        request,
+        target,
+        "source.html",
+        jobs=jobs if intake.state == State.WAITING else [],
+        intake=intake,
+        batches=batches,
+        page=Paginator(records, _RECORDS_SHOWN).get_page(request.GET.get("page")),
+        form=ReadingForm(initial=intake.options),
+    )
+
+
+@require_POST
+@with_target
+def read_again(request: Request, target: Target, intake_id: int) -> HttpResponse:
+    intake, options = _intake(target, intake_id), cleaned(ReadingForm(request.POST))
+    if intake.upload and intake.is_page and options["selector"]:
+        check_selector(intake.upload, options["selector"])
+    fresh = intakes.read_again(target, request.user, intake, intake.options | options)
+    return go_to(request, url("source", target, fresh.pk))
+
+
+@require_POST
+@with_target
+def remove(request: Request, target: Target, intake_id: int) -> HttpResponse:
+    intake = _intake(target, intake_id)
+    intakes.remove(target, request.user, intake)
+    messages.success(request, _("“%s” is in the bin, from which it can be restored.") % intake.name)
+    return go_to(request, url("sources", target))
+
+
+def _intake(target: Target, intake_id: int) -> Intake:
+    return get_object_or_404(target.intakes.exclude(state=State.REMOVED), pk=intake_id)

@@ -1,0 +1,132 @@
+import csv
+import io
+import json
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
+from selectolax.lexbor import LexborHTMLParser
+
+from extraction.models import Record, Site, Target
+from tests.support.site import HTMX
+
+BOOKS = [
+    ("Emma", "Jane Austen", "8.99"),
+    ("Bleak House", "Charles Dickens", "12.50"),
+    ("The Jungle Book", "Rudyard Kipling", "6.00"),
+    ("The Time Machine", "Herbert Wells", "5.25"),
+    ("Silas Marner", "George Eliot", "7.10"),
+    ("White Fang", "Jack London", "4.75"),
+]
+
+
+class Analyst:
+    """Drives a project through its pages, as a browser would."""
+
+    books = BOOKS
+
+    def __init__(self, client, project, run_jobs):
+        self.client, self.project, self.run_jobs = client, project, run_jobs
+
+    @property
+    def target(self):
+        return Target.objects.get(project=self.project)
+
+    def url(self, name, *ids):
+        return reverse(f"extraction:{name}", args=[self.project.pk, *ids])
+
+    def text(self, name, *ids, **query):
+        response = self.client.get(self.url(name, *ids), query)
+        assert response.status_code == 200
+        return " ".join(LexborHTMLParser(response.text).body.text(separator=" ").split())
+
+    def post(self, name, /, *ids, status=(200, 204), **data):
+        response = self.client.post(self.url(name, *ids), data, headers=HTMX)
+        assert response.status_code in (status if isinstance(status, tuple) else [status]), response.text
+        return response
+
+    def upload(self, view, name, content, **data):
+        response = self.post(view, files=SimpleUploadedFile(name, content.encode()), **data)
+        self.run_jobs()
+        return response
+
+    def add(self, site, books=BOOKS, layout=("{0}", "by {1}", "Our Price: ${2}", "In stock")):
+        lines = [{"source": site, "elements": [part.format(*book) for part in layout]} for book in books]
+        self.upload("add_records", f"{site}.jsonl", "\n".join(map(json.dumps, lines)))
+        return Site.objects.get(target=self.target, name=site, live=True)
+
+    def column_id(self, name):
+        return next((str(column.pk) for column in self.target.columns() if column.name == name), "")
+
+    def form(self, site):
+        """The values of the site page's form, and each field's menu by its first sample."""
+        page = LexborHTMLParser(self.client.get(self.url("site", site.pk)).text)
+        values = {"last_batch": page.css_first("[name=last_batch]").attributes["value"]}
+        menus = {}
+        for field in page.css(".site-field"):
+            name = field.css_first("select").attributes["name"]
+            values[name] = field.css_first("option[selected]").attributes["value"] or ""
+            menus[field.css_first(".values span").text()] = name
+        return values, menus
+
+    def choose(self, site, sample, column):
+        values, menus = self.form(site)
+        values[menus[sample]] = self.column_id(column)
+        return self.post("choose", site.pk, slot=menus[sample].removeprefix("field-"), **values)
+
+    def approve(self, site, columns=("title", "author", "price")):
+        """Sends the first fields of the site's records to these columns, and leaves the others out."""
+        values, menus = self.form(site)
+        values |= dict.fromkeys(menus.values(), "")
+        for slot, column in zip(self.record(site, -1).slots, columns, strict=False):
+            values[f"field-{slot}"] = self.column_id(column)
+        self.post("approve", site.pk, **values)
+        self.run_jobs()
+        return values
+
+    def record(self, site, number):
+        return list(Record.objects.filter(batch__site=site, batch__live=True).order_by("id"))[number]
+
+    def edit_target(self, status=302, model="site", add=(), **changes):
+        """Each change is a column's name with the fields to set."""
+        columns = self.target.columns()
+        lines = [
+            {"id": c.pk, "name": c.name, "type": c.type, "required": c.required, "key": c.key}
+            | changes.get(c.name, {})
+            for c in columns
+        ] + [{"name": name, "type": "text"} for name in add]
+        data = {f"form-{n}-{key}": value for n, line in enumerate(lines) for key, value in line.items()}
+        data |= {"form-TOTAL_FORMS": len(lines), "form-INITIAL_FORMS": len(columns)}
+        response = self.client.post(self.url("target"), {**data, "name": "books", "model": model})
+        assert response.status_code == status
+        return response
+
+    def undo(self, status=200, skip=0):
+        entry = self.project.history.filter(undone_at=None).order_by("-id")[skip]
+        response = self.client.post(reverse("projects:undo", args=[self.project.pk, entry.pk]), headers=HTMX)
+        assert response.status_code == status, response.text
+        self.run_jobs()
+        return response
+
+    def table(self, key="table"):
+        response = self.client.get(reverse("relations:download", args=[self.project.pk, key, "csv"]))
+        return [tuple(row) for row in csv.reader(io.StringIO(response.getvalue().decode("utf-8-sig")))][1:]
+
+
+@pytest.fixture
+def make_analyst(db, client, make_project, run_jobs):
+    return lambda: Analyst(client, make_project("extraction"), run_jobs)
+
+
+@pytest.fixture
+def newcomer(make_analyst):
+    """In a project with no target."""
+    return make_analyst()
+
+
+@pytest.fixture
+def analyst(newcomer):
+    newcomer.post(
+        "take_target", sql="CREATE TABLE books (title text PRIMARY KEY, author text, price numeric)"
+    )
+    return newcomer

@@ -1,0 +1,71 @@
+import csv
+
+import pytest
+from django.urls import reverse
+from playwright.sync_api import expect
+
+pytestmark = pytest.mark.browser
+
+TARGET = """title,author,price
+Persuasion,Jane Austen,$7.99
+Hard Times,Charles Dickens,$9.50
+The Secret Garden,Frances Burnett,$5.00
+Lord Jim,Joseph Conrad,$11.25
+"""
+BOOKS = [
+    ["Emma", "Jane Austen", "8.99"],
+    ["Bleak House", "Charles Dickens", "12.50"],
+    ["The Jungle Book", "Rudyard Kipling", "6.00"],
+    ["White Fang", "Jack London", "4.75"],
+]
+ITEM = "<li><h3>{}</h3><p>by {}</p><b>Our Price: ${}</b><i>In stock</i></li>"
+
+
+def drop(page, name, text):
+    page.wait_for_load_state()
+    page.set_input_files(".dropzone input", {"name": name, "mimeType": "text/plain", "buffer": text.encode()})
+
+
+def test_from_upload_to_the_approved_table_by_keyboard(page, live_server, worker, make_project):
+    page.goto(live_server.url + reverse("extraction:sites", args=[make_project("extraction").pk]))
+    drop(page, "books.csv", TARGET)
+    expect(page.get_by_text("4 rows of its own")).to_be_visible()
+    page.get_by_role("link", name="Add sources").click()
+    drop(page, "shop.html", "<html><ul>" + "".join(ITEM.format(*book) for book in BOOKS))
+    page.get_by_role("link", name="See what was found").click()
+    expect(page.get_by_text("by Rudyard Kipling")).to_be_visible()
+    page.get_by_role("link", name="Go to the review").click()
+
+    first_row = page.locator("#outcome tbody tr").first
+    expect(first_row).to_contain_text("8.99")
+    page.locator(".site-field", has_text="$8.99").focus()
+    page.keyboard.press("0")
+    expect(first_row).not_to_contain_text("8.99")
+    page.keyboard.press("z")
+    expect(first_row).to_contain_text("8.99")
+
+    page.get_by_role("button", name="4", exact=True).first.click()
+    page.get_by_role("dialog").get_by_label("by Jack London").select_option(label="none")
+    page.get_by_role("button", name="Save this record").click()
+    expect(page.locator("#outcome tbody").first).not_to_contain_text("Jack London")
+
+    # No key waits for the answer to the one before.
+    for sample, key in (("Emma", "1"), ("by Jane Austen", "2"), ("$8.99", "3"), ("In stock", "0")):
+        page.locator(".site-field", has_text=sample).focus()
+        page.keyboard.press(key)
+    page.keyboard.press("a")
+    expect(page.get_by_text("Approved shop: 4 rows")).to_be_visible()
+    expect(page.locator("#rows tbody tr")).to_have_count(4)
+    with page.expect_download() as download:
+        page.keyboard.press("d")
+    rows = list(csv.reader(download.value.path().read_text("utf-8-sig").splitlines()))
+    assert rows[5:] == [*BOOKS[:3], ["White Fang", "", "4.75"]]
+
+
+def test_the_target_form_grows_as_it_is_filled(page, live_server, make_project):
+    page.goto(live_server.url + reverse("extraction:target", args=[make_project("extraction").pk]))
+    for name in ("title", "author", "price"):
+        page.get_by_label("Name", exact=True).last.fill(name)
+    page.get_by_role("button", name="Save the target").click()
+    page.get_by_role("link", name="Target").click()
+    expect(page.get_by_label("Name", exact=True).nth(2)).to_have_value("price")

@@ -1,0 +1,260 @@
+import json
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from extraction import findings, standings, upkeep, urls
+from extraction.models import Intake, Proposal
+from labelwright.jobs.models import Job, State
+from labelwright.relations import catalogue
+from labelwright.relations.relation import Origin
+from tests.support.site import HTMX
+
+
+def propose(analyst, site, *fields):
+    """Stands in for the model: a column and its confidence for each field, with none as the runner-up."""
+    ranked = [
+        [(int(analyst.column_id(name) or 0) or None, p), (None, 1 - p)][: 1 + bool(name)]
+        for name, p in fields
+    ]
+    Proposal.objects.filter(site=site).update(ranked=ranked)
+
+
+SURE = ("title", 0.99), ("author", 0.95), ("price", 0.97), ("", 1)
+UNSURE = ("title", 0.99), ("author", 0.8), ("price", 0.55), ("", 1)
+
+
+def test_doubtful_fields_come_first_with_their_runner_up_and_the_rows(analyst):
+    site = analyst.add("shop")
+    propose(analyst, site, *UNSURE)
+    assert list(analyst.form(site)[1]) == ["Our Price: $8.99", "by Jane Austen", "Emma", "In stock"]
+    text = analyst.text("site", site.pk)
+    assert "2 fields need a look" in text
+    assert ".55 or none .45" in text
+    assert "Emma Jane Austen 8.99" in text
+    assert analyst.table() == []
+
+
+def test_changing_a_field_starts_no_job_outlasts_retraining_and_can_be_undone(analyst):
+    site = analyst.add("shop")
+    propose(analyst, site, *SURE)
+    assert "No field goes to “title”" in analyst.choose(site, "Emma", None).text
+    assert not Job.objects.filter(state=State.QUEUED).exists()
+    analyst.add("other")
+    values, menus = analyst.form(site)
+    assert values[menus["Emma"]] == ""
+    analyst.undo(skip=1)
+    assert not site.choices.exists()
+
+
+def test_approval_takes_what_was_shown_not_a_newer_proposal_and_twice_adds_nothing(analyst):
+    site = analyst.add("shop")
+    propose(analyst, site, *SURE)
+    shown, _ = analyst.form(site)
+    propose(analyst, site, SURE[1], SURE[0], *SURE[2:])
+    assert "newer proposals for 2 fields" in analyst.post("outcome", site.pk, **shown).text
+    analyst.post("approve", site.pk, **shown)
+    analyst.post("approve", site.pk, **shown)
+    assert analyst.table() == analyst.books
+    assert analyst.table("raw-text")[0] == ("Emma", "by Jane Austen", "Our Price: $8.99")
+    analyst.post("undo")
+    assert analyst.table() == []
+
+
+def test_records_that_came_after_the_page_are_not_approved_unseen(analyst):
+    site = analyst.add("shop", analyst.books[:3])
+    shown, _ = analyst.form(site)
+    analyst.add("shop", analyst.books[3:])
+    assert "changed meanwhile" in analyst.post("approve", site.pk, status=422, **shown).text
+
+
+def test_all_above_a_confidence_with_a_count_and_one_undo(analyst):
+    sites = [analyst.add(name) for name in "abc"]
+    for site, fields in zip(sites, (SURE, UNSURE, SURE), strict=True):
+        propose(analyst, site, *fields)
+    assert "Approve 2 sites, 12 records" in analyst.text("sites")
+    assert "Approve 3 sites, 18 records" in analyst.text("sites", threshold=0.5)
+    analyst.post("approve_confident", threshold=0.9, site=[site.pk for site in sites])
+    assert analyst.table() == analyst.books * 2
+    analyst.post("undo")
+    assert analyst.table() == []
+
+
+def test_an_approval_teaches_the_model_and_stays_as_it_was(newcomer):
+    newcomer.post("take_target", sql="CREATE TABLE t (a text, b text, c text)")
+    first, second = newcomer.add("first", newcomer.books[:4]), newcomer.add("second", newcomer.books[2:])
+    for columns in ("cab", "bca"):
+        newcomer.post("reopen", first.pk)
+        newcomer.approve(first, columns)
+        mapping = standings.of_site(newcomer.target, second.pk).mapping()
+        assert [str(mapping[slot]) for slot in range(3)] == [newcomer.column_id(name) for name in columns]
+    before = newcomer.table()
+    newcomer.approve(second, "abc")
+    assert newcomer.table()[:4] == before
+
+
+def test_reopening_takes_the_rows_out_and_keeps_the_mapping(analyst):
+    site = analyst.add("shop")
+    approved = analyst.approve(site, ("author", "title"))
+    analyst.post("reopen", site.pk)
+    analyst.run_jobs()
+    assert (analyst.table(), analyst.form(site)[0]) == ([], approved)
+    assert "reopened" in analyst.undo(status=422, skip=1).text
+    analyst.undo()
+    assert len(analyst.table()) == 6
+
+
+def test_a_single_record_can_differ(analyst):
+    site = analyst.add("shop")
+    record = analyst.record(site, 1)
+    Proposal.objects.filter(site=site).update(
+        strays=[
+            {
+                "record": record.pk,
+                "element": 3,
+                "column": int(analyst.column_id("author")),
+                "instead_of": None,
+                "chance": 0.8,
+            }
+        ]
+    )
+    propose(analyst, site, *SURE)
+    assert "Make it author" in analyst.text("site", site.pk)
+    analyst.post("correct", record.pk, **{"element-1": "", "element-3": analyst.column_id("author")})
+    assert "Make it author" not in analyst.text("site", site.pk)
+    assert "Differs from the site" in analyst.text("record", record.pk)
+    analyst.approve(site)
+    assert analyst.table()[:2] == [analyst.books[0], ("Bleak House", "In stock", "12.50")]
+    analyst.undo(skip=1)
+    assert analyst.table() == analyst.books
+
+
+def test_faults_are_flagged_and_shared_keys_reported(analyst):
+    analyst.upload("add_rows", "own.csv", "title\nEMMA\n")
+    odd = "title,author,price\n,Nobody,1\nKim,Kipling,ask us\n"
+    analyst.upload(
+        "add_records", "shop.csv", odd + "\n".join(map(",".join, analyst.books)), first_row="header"
+    )
+    site = analyst.target.sites.get()
+    analyst.approve(site)
+    flagged = analyst.text("rows", show="flagged")
+    assert "Flagged 2 Sharing a key 2" in flagged
+    assert "title is required" in flagged
+    assert "“ask us” is not a number" in flagged
+    assert "own.csv:2 EMMA shop · shop.csv:4 Emma" in analyst.text("rows", show="same-key")
+    assert ("Kim", "Kipling", "ask us") in analyst.table()
+    analyst.post("correct", analyst.record(site, 1).pk, **{"element-2": ""})
+    analyst.run_jobs()
+    assert "Flagged 1" in analyst.text("rows")
+    analyst.edit_target(title={"key": False, "required": False})
+    analyst.run_jobs()
+    assert "Flagged 0 Sharing a key 0" in analyst.text("rows")
+
+
+def test_approved_records_export_as_labelled_ones_that_teach_a_new_project(analyst, make_analyst):
+    analyst.approve(analyst.add("shop"), ("author", "title"))
+    exported = analyst.client.get(analyst.url("labelled")).getvalue().decode()
+    assert json.loads(exported.splitlines()[0])["elements"][::3] == [
+        {"text": "Emma", "label": "author"},
+        {"text": "In stock", "label": None},
+    ]
+    other = make_analyst()
+    other.post("take_target", sql="CREATE TABLE books (title text, author text)")
+    other.upload("add_labelled", "labelled.jsonl", exported)
+    values, menus = other.form(other.add("shop"))
+    assert values[menus["Emma"]] == other.column_id("author")
+
+
+def test_the_sample_loads_in_one_click_and_has_a_quality_page(newcomer):
+    newcomer.post("load_sample")
+    newcomer.run_jobs()
+    assert "0 of 6 sites approved" in newcomer.text("sites")
+    assert all(standing.is_proposed for standing in standings.of_sites(newcomer.target))
+    newcomer.post("measure")
+    newcomer.run_jobs()
+    text = newcomer.text("quality")
+    assert all(word in text for word in ("Whole-record accuracy", "Precision", "list_price", "quayside 4"))
+    newcomer.edit_target(model="maxent")
+    assert "before the latest change" in newcomer.text("quality")
+
+
+def test_the_chosen_model_is_used_and_its_failure_leaves_the_site_to_be_mapped_by_hand(analyst):
+    site = analyst.add("shop")
+    Proposal.objects.all().delete()
+    analyst.edit_target(model="skip-chain")
+    analyst.run_jobs(may_fail=True)
+    assert "The skip-chain model needs labelled records" in analyst.text("site", site.pk)
+    analyst.approve(site)
+    assert analyst.table() == analyst.books
+
+
+def test_text_stays_text(newcomer):
+    markup = "<img src=x>"
+    newcomer.post("take_target", sql=f'CREATE TABLE t ("{markup}" text)')
+    site = newcomer.add(markup, layout=(markup + "{0}",))
+    record = newcomer.record(site, 0)
+    pages = [
+        ("sites",),
+        ("site", site.pk),
+        ("sources",),
+        ("source", record.batch.intake_id),
+        ("record", record.pk),
+    ]
+    for name, *ids in pages:
+        assert markup in newcomer.text(name, *ids)
+    newcomer.approve(site, [markup])
+    assert markup + "Emma" in newcomer.text("rows")
+
+
+def test_query_counts_do_not_grow_with_sites_or_records(analyst):
+    def counts():
+        for name, *ids in [("sites",), ("site", site.pk), ("sources",), ("rows",), ("quality",)]:
+            with CaptureQueriesContext(connection) as queries:
+                analyst.text(name, *ids)
+            yield len(queries)
+
+    analyst.approve(analyst.add("a"))
+    site = analyst.add("b")
+    analyst.add("c")
+    before = list(counts())
+    analyst.approve(analyst.add("d", [(f"Volume {n}", "Anon", "1") for n in range(120)]))
+    analyst.approve(analyst.add("e"))
+    assert list(counts()) == before
+
+
+@pytest.mark.parametrize("own_project", [False, True])
+def test_no_route_reaches_into_anothers_project(analyst, make_analyst, outsider_client, own_project):
+    site = analyst.add("shop")
+    ids = {"site_id": site.pk, "record_id": analyst.record(site, 0).pk, "intake_id": Intake.objects.get().pk}
+    visitor, client = analyst, outsider_client
+    if own_project:
+        visitor, client = make_analyst(), analyst.client
+        visitor.post("take_target", sql="CREATE TABLE t (a text)")
+    for route in urls.urlpatterns:
+        arguments = [ids[name] for name in route.pattern.converters]
+        if arguments or not own_project:
+            url = visitor.url(route.name, *arguments)
+            statuses = {send(url, headers=HTMX).status_code for send in (client.get, client.post)}
+            assert statuses - {405} == {404}, route.name
+
+
+def test_open_sites_are_in_the_relation_only_as_the_models_rows(analyst):
+    analyst.approve(analyst.add("a", analyst.books[:4]))
+    propose(analyst, analyst.add("b", analyst.books[4:]), *UNSURE)
+    relation = catalogue.find(analyst.project, "table")
+    assert [relation.narrowed(least).count() for least in (None, 0.9, 0.5)] == [4, 4, 6]
+    approved, proposed = relation.rows(3, 5)
+    assert approved.origin == Origin("a · a.jsonl:4", approver="owner")
+    assert proposed.origin == Origin("b · b.jsonl:1", reviewed=False, confidence=0.55)
+    assert tuple(proposed.texts()) == analyst.books[4]
+    assert "1 site to approve" in analyst.client.get("/").text
+
+
+def test_a_large_table_is_checked_in_parts(analyst, monkeypatch):
+    monkeypatch.setattr(findings, "_ROWS_A_PART", 4)
+    analyst.approve(analyst.add("a"))
+    analyst.approve(analyst.add("b"))
+    assert Job.objects.filter(kind=upkeep.CHECK, is_split=True, state=State.DONE).count() == 2
+    assert findings.sharing_a_key(analyst.target).count() == 12
+    assert not analyst.target.unchecked_batches().exists()
