@@ -2,6 +2,7 @@
 
 A token is a run of letters, a run of digits, one character of a script written without spaces, or
 one other sign. Combining marks, emoji sequences and flags stay whole. White space is no token.
+Words that lost the space between them, as in `garagemVendo`, are parted; `iPhone` and `McCoy` are not.
 """
 
 import unicodedata
@@ -11,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-_UNKNOWN, _SPACE, _LETTER, _DIGIT, _SINGLE, _MARK, _FLAG_HALF = range(7)
+_UNKNOWN, _SPACE, _LETTER, _CAPITAL, _DIGIT, _SINGLE, _MARK, _FLAG_HALF = range(8)
 _JOINER = 0x200D
 _UNSPACED_SCRIPTS = ("CJK", "IDEOGRAPHIC", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR")
 # Filled as characters are met: classifying all of Unicode would add a second to every start.
@@ -89,8 +90,13 @@ def _boundaries(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     marks = np.flatnonzero(classes == _MARK)
     bases = _before_each_run(marks)
     classes[marks] = np.where(bases < 0, _SPACE, classes[bases])
+    capitals = np.flatnonzero(classes == _CAPITAL)
+    late = capitals[capitals > 1]
+    run_together = late[(classes[late - 1] == _LETTER) & (classes[late - 2] == _LETTER)]
+    classes[capitals] = _LETTER
     continues = np.zeros(len(points) + 1, bool)
     continues[1:-1] = (classes[1:] == classes[:-1]) & ((classes[1:] == _LETTER) | (classes[1:] == _DIGIT))
+    continues[run_together] = False
     continues[marks] = True
     joined = np.flatnonzero(points[:-1] == _JOINER) + 1
     continues[joined[(classes[joined] == _SINGLE) & (classes[joined - 1] == _SINGLE)]] = True
@@ -124,5 +130,5 @@ def _classify(character: str) -> int:
     if character.isdecimal():
         return _DIGIT
     if character.isalnum() and not unicodedata.name(character, "").startswith(_UNSPACED_SCRIPTS):
-        return _LETTER
+        return _CAPITAL if character.isupper() else _LETTER
     return _FLAG_HALF if "\U0001f1e6" <= character <= "\U0001f1ff" else _SINGLE

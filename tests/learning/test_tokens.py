@@ -13,6 +13,7 @@ AWKWARD = st.text("aZ9 \n\r.é\u0308\u200d\ufe0f中🚗🇧\ud83d\x00", max_size
         ("2br/1ba $950/mo", "2 br / 1 ba $ 950 / mo"),
         ("Citroe\u0308n C3 2011", "Citroe\u0308n C 3 2011"),
         ("23m², suíte...", "23 m² , suíte . . ."),
+        ("garagemVendo 9m²Sala iPhone McCoy WCs", "garagem Vendo 9 m² Sala iPhone McCoy WCs"),
         ("两室一厅80平米", "两 室 一 厅 80 平 米"),
         ("किराया ५०००", "किराया ५०००"),
         ("👨‍👩‍👧👍🏽🇧🇷🇵🇹❤️ok", "👨‍👩‍👧 👍🏽 🇧🇷 🇵🇹 ❤️ ok"),

@@ -1,0 +1,188 @@
+"""`labelwright tag`: learns from tagged ads, and tags the rest."""
+
+import random
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, TextIO
+
+import click
+
+from annotation.engine.rows import Conventions, Rule, guess_rules
+from annotation.engine.table import Table
+from annotation.engine.types import DEFAULT_MODEL, MODELS, CannotTrain, Example, Prediction
+from labelwright import console
+from labelwright.files.ads.offsets import OFFSETS
+from labelwright.files.ads.reading import FORMATS, read_ads
+from labelwright.files.ads.source import AdSource
+from labelwright.files.ads.types import Ad, Options
+from labelwright.files.ads.writing import doccano_item
+from labelwright.files.errors import Problem, UnreadableFile
+from labelwright.files.options import warn_about_problems
+from labelwright.files.tables import FIRST_ROWS
+from labelwright.files.writers import WRITERS
+from labelwright.progress import Progress
+
+if TYPE_CHECKING:
+    from annotation.engine.tagger import Tagger
+
+_CHARACTERS_A_BATCH = 3_000_000
+_FLAGS = {"format": "--input-format", "first_row": "--first-row"}
+
+_Result = tuple[Ad, Prediction] | Problem
+
+
+@dataclass
+class _Survey:
+    """What a first reading finds. The ads themselves are read again, so that memory stays flat."""
+
+    items: int = 0
+    tagged: int = 0
+    has_ids: bool = False
+    sample: list[str] = field(default_factory=list)
+    fields: dict[str, None] = field(default_factory=dict)
+    attributes: dict[str, None] = field(default_factory=dict)
+
+
+@click.command("tag")
+@click.argument("ads")
+@click.option(
+    "--train", "tagged", metavar="TAGGED", required=True, help="A file of tagged ads to learn from."
+)
+@click.option("--model", type=click.Choice(list(MODELS)), default=DEFAULT_MODEL, show_default=True)
+@console.format_option
+@console.output_option
+@click.option("--input-format", "format", type=click.Choice(FORMATS), help="Of ADS.  [default: guessed]")
+@click.option(
+    "--column", metavar="NAME", help="The column or key of ADS that holds the text.  [default: guessed]"
+)
+@click.option("--first-row", type=click.Choice(list(FIRST_ROWS)), help="Of a table.  [default: guessed]")
+@click.option("--separator", metavar="NAME", help="Of a table.  [default: guessed]")
+@click.option("--sheet", metavar="NAME", help="Of a workbook.  [default: guessed]")
+@click.option("--encoding", metavar="NAME", help="Of both files, such as cp1252.  [default: guessed]")
+@click.option(
+    "--offsets", type=click.Choice(list(OFFSETS)), help="What TAGGED's offsets count.  [default: guessed]"
+)
+def command(ads: str, tagged: str, model: str, output_format: str, output: str, **flags: str | None) -> None:
+    """Tag the attributes in each ad of ADS ("-" is standard input), and make a typed table.
+
+    TAGGED is doccano, Label Studio, Prodigy or CoNLL. The label `rent` marks data, and `rent:meta`
+    the words that announce it.
+    """
+    from annotation.engine.corpus import SAMPLE_ADS, Corpus
+    from annotation.engine.tagger import train
+
+    if ads == tagged == "-":
+        raise click.UsageError("Only one of ADS and TAGGED can be standard input.")
+    options = Options(**{name: value or "" for name, value in flags.items()})
+    examples, rejected = _read_examples(tagged, Options(encoding=options.encoding, offsets=options.offsets))
+    with console.open_input(ads) as stream, console.terminal_progress() as progress:
+        source = read_ads(stream, ads, options)
+        survey = _survey(source, SAMPLE_ADS, progress)
+        _warn(source, ads)
+        if survey.tagged:
+            console.warn(f"{console.display_name(ads)}: Ads that keep the tags they have: {survey.tagged:,}.")
+        sample = survey.sample + [example.text for example in examples]
+        tagger = train(examples, Corpus(sample), model, progress)
+        for note in tagger.notes:
+            console.warn(note)
+        results = _results(read_ads(stream, ads, options), tagger, survey.items, progress)
+        with console.open_output(output) as out:
+            if output_format == "jsonl":
+                for result in results:
+                    console.write_json_line(out, _json_line(result))
+            else:
+                _write_table(out, results, examples, survey)
+    if rejected or source.problems.rejected:
+        sys.exit(1)
+
+
+def _read_examples(path: str, options: Options) -> tuple[list[Example], int]:
+    """The ads that a person tagged, and how many items were bad."""
+    name = console.display_name(path)
+    with console.open_input(path) as stream:
+        source = read_ads(stream, path, options)
+        ads = [item for item in source.items() if isinstance(item, Ad)]
+    _warn(source, path)
+    examples = [Example(ad.text, ad.spans) for ad in ads if ad.tagged]
+    faulty = sum(bool(ad.fault) for ad in ads)
+    if not any(example.spans for example in examples):
+        raise CannotTrain(
+            f"{name}: No ad has tags to learn from. A tagged ad is a line such as "
+            '{"text": "2 beds", "label": [[0, 1, "bedrooms"], [2, 6, "bedrooms:meta"]]}.'
+        )
+    if untagged := len(ads) - len(examples) - faulty:
+        console.warn(f"{name}: Ads with no tags, or only a model's, and so not learnt from: {untagged:,}.")
+    return examples, source.problems.rejected + faulty
+
+
+def _warn(source: AdSource, path: str) -> None:
+    name = console.display_name(path)
+    for option, doubt in source.doubts.items():
+        console.warn(f"{name}: {doubt} Use {_FLAGS.get(option, '--' + option)} to choose.")
+    warn_about_problems(source.problems, name)
+
+
+def _survey(source: AdSource, sample_size: int, progress: Progress) -> _Survey:
+    survey, chance = _Survey(), random.Random(0)
+    for item in source.items():
+        progress("Reading ads", survey.items)
+        survey.items += 1
+        if isinstance(item, Problem):
+            continue
+        survey.has_ids |= item.id is not None
+        survey.fields |= dict.fromkeys(item.fields)
+        if item.tagged:
+            survey.tagged += 1
+            survey.attributes |= dict.fromkeys(span.attribute for span in item.spans)
+        if len(survey.sample) < sample_size:
+            survey.sample.append(item.text)
+        elif (place := chance.randrange(survey.items)) < sample_size:
+            survey.sample[place] = item.text
+    if not survey.items:
+        raise UnreadableFile("There are no ads in it.")
+    return survey
+
+
+def _results(source: AdSource, tagger: "Tagger", total: int, progress: Progress) -> Iterator[_Result]:
+    done = 0
+    for batch in _batches(source.items()):
+        progress("Tagging ads", done, total)
+        guesses = iter(tagger.predict([ad.text for ad in batch if isinstance(ad, Ad) and not ad.tagged]))
+        for item in batch:
+            if isinstance(item, Problem):
+                yield item
+            elif item.tagged:
+                yield item, Prediction(list(item.spans), [1.0] * len(item.spans), 1.0)
+            else:
+                yield item, next(guesses)
+        done += len(batch)
+
+
+def _batches(items: Iterable[Ad | Problem]) -> Iterator[list[Ad | Problem]]:
+    batch, size = [], 0
+    for item in items:
+        batch.append(item)
+        size += len(item.text) if isinstance(item, Ad) else 0
+        if size >= _CHARACTERS_A_BATCH:
+            yield batch
+            batch, size = [], 0
+    yield batch
+
+
+def _json_line(result: _Result) -> dict[str, Any]:
+    if isinstance(result, Problem):
+        return {"error": str(result)}
+    ad, guess = result
+    line = doccano_item(replace(ad, spans=tuple(guess.spans), predicted=not ad.tagged))
+    # The user's own fields of these names win.
+    line.setdefault("confidence", guess.confidence)
+    line.setdefault("span_confidences", guess.span_confidences)
+    return line
+
+
+def _write_table(out: TextIO, results: Iterable[_Result], examples: list[Example], survey: _Survey) -> None:
+    rules = dict.fromkeys(survey.attributes, Rule()) | guess_rules(examples)
+    table = Table(rules, Conventions.learn(survey.sample), survey.has_ids, list(survey.fields))
+    rows = (table.row(*result) for result in results if not isinstance(result, Problem))
+    WRITERS["csv"].write(out.buffer, table.columns(), rows)

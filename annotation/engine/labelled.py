@@ -1,0 +1,51 @@
+"""Tagged ads as a label for each token."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from annotation.engine.types import CannotTrain, Example
+from annotation.engine.words import Texts
+
+#: An attribute, and whether the role is metadata.
+Label = tuple[str, bool]
+#: Label number 0: the words of no attribute.
+EXTRA: Label = ("", False)
+
+
+class LabelledTexts(Texts):
+    """A token takes the label of the first span that touches it."""
+
+    def __init__(self, examples: Sequence[Example]) -> None:
+        super().__init__([example.text for example in examples])
+        numbers = {EXTRA: 0}
+        self.label_ids = np.zeros(len(self.word_ids), np.intp)
+        span_ids = np.zeros(len(self.word_ids), np.intp)
+        for example, first, last in zip(examples, self.bounds[:-1], self.bounds[1:], strict=True):
+            _check(example)
+            starts, ends = self.tokens.starts[first:last], self.tokens.ends[first:last]
+            taken = 0
+            for span_id, span in enumerate(sorted(example.spans), 1):
+                begin = max(taken, int(ends.searchsorted(span.start, "right")))
+                taken = int(starts.searchsorted(span.end))
+                if begin < taken:
+                    label = numbers.setdefault((span.attribute, span.meta), len(numbers))
+                    self.label_ids[first + begin : first + taken] = label
+                    span_ids[first + begin : first + taken] = span_id
+        self.labels = list(numbers)
+        #: True for the last token of each span, and of each stretch of EXTRA words.
+        self.closes = span_ids != np.roll(span_ids, -1)
+        self.closes[self.chains.lasts] = True
+
+
+def _check(example: Example) -> None:
+    reached = 0
+    for span in sorted(example.spans):
+        place = f"The span {span.start} to {span.end} ({span.label}) of the ad “{example.text[:40]}”"
+        if not 0 <= span.start < span.end <= len(example.text):
+            raise CannotTrain(f"{place} is out of range: the ad has {len(example.text)} characters.")
+        if span.start < reached:
+            raise CannotTrain(f"{place} overlaps the span before it.")
+        if not span.attribute:
+            raise CannotTrain(f"{place} names no attribute.")
+        reached = span.end

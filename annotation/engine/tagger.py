@@ -1,0 +1,96 @@
+"""Trains a model on tagged ads, applies it, saves it and loads it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from threadpoolctl import threadpool_limits
+
+from annotation.engine.combined import Combined
+from annotation.engine.corpus import Corpus
+from annotation.engine.decoding import Model, predictions
+from annotation.engine.hmm import FlatHmm
+from annotation.engine.hmm_training import train_hmm
+from annotation.engine.labelled import Label, LabelledTexts
+from annotation.engine.nested import NestedHmm
+from annotation.engine.types import DEFAULT_MODEL, MODELS, CannotTrain, Example, Prediction
+from annotation.engine.words import Texts
+from labelwright.learning import arrays
+from labelwright.progress import Progress, silent
+
+_KIND, _FORMAT = "tagging model", 2
+_CLASSES: dict[str, type[Combined | FlatHmm | NestedHmm]] = {
+    "combined": Combined,
+    "hmm": FlatHmm,
+    "nested": NestedHmm,
+}
+_CHARACTERS_A_CHUNK = 3_000_000
+
+
+@dataclass(frozen=True)
+class Tagger:
+    """A trained model. It never changes, so threads may share it."""
+
+    model_name: str
+    _labels: list[Label]
+    _model: Model
+    #: What the user should know about how it was trained.
+    notes: tuple[str, ...] = ()
+
+    @property
+    def attributes(self) -> list[str]:
+        """In the order in which the tagged ads first show them."""
+        return list(dict.fromkeys(attribute for attribute, _ in self._labels[1:]))
+
+    def predict(self, texts: Sequence[str], progress: Progress = silent) -> list[Prediction]:
+        """One for each text. A text's spans do not depend on the texts that come with it."""
+        found: list[Prediction] = []
+        for chunk in _chunks(texts):
+            progress("Tagging ads", len(found), len(texts))
+            tokenized = Texts(chunk)
+            found += predictions(tokenized, self._labels, self._model.decoder(tokenized))
+        return found
+
+    def to_bytes(self) -> bytes:
+        details, tables = self._model.stored()
+        header = {"model": self.model_name, "labels": self._labels, "notes": self.notes, "details": details}
+        return arrays.pack(_KIND, _FORMAT, header, tables)
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Tagger":
+        """Raises UnreadableModel."""
+        header, tables = arrays.unpack(data, _KIND, _FORMAT)
+        model = _CLASSES[header["model"]].restore(header["details"], tables)
+        labels = [(attribute, meta) for attribute, meta in header["labels"]]
+        return cls(header["model"], labels, model, tuple(header["notes"]))
+
+
+def train(
+    examples: Sequence[Example], corpus: Corpus, model_name: str = DEFAULT_MODEL, progress: Progress = silent
+) -> Tagger:
+    """The same examples, corpus and name give the same model. Raises CannotTrain."""
+    if model_name not in MODELS:
+        raise CannotTrain(f"There is no model named {model_name!r}. Choose one of {', '.join(MODELS)}.")
+    tagged = LabelledTexts(examples)
+    if len(tagged.labels) == 1:
+        raise CannotTrain("No ad has a tag yet. Tag a few ads first: the model learns from them.")
+    model: Model
+    notes: tuple[str, ...] = ()
+    # These matrix products are too small to gain from threads.
+    with threadpool_limits(1, "blas"):
+        if model_name == "nested":
+            model = NestedHmm.train(tagged)
+        elif model_name == "hmm":
+            model = train_hmm(tagged, corpus.em_texts, progress)
+        else:
+            model = Combined.train(tagged, corpus, progress)
+            notes = corpus.meanings(progress).notes
+    return Tagger(model_name, tagged.labels, model, notes)
+
+
+def _chunks(texts: Sequence[str]) -> Iterator[Sequence[str]]:
+    first = size = 0
+    for place, text in enumerate(texts, 1):
+        size += len(text)
+        if size >= _CHARACTERS_A_CHUNK or place == len(texts):
+            yield texts[first:place]
+            first, size = place, 0

@@ -1,0 +1,40 @@
+"""What the engine is given and what it gives back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from labelwright.errors import LabelwrightError
+from labelwright.files.ads.types import Span
+
+#: Each model's name, and a line about it for menus and help.
+MODELS = {
+    "combined": "An HMM and a CRF with word vectors, voting together. The most accurate.",
+    "hmm": "A flattened two-level HMM that also learns from untagged ads. The fastest.",
+    "nested": "The nested HMM of Santos and others, with the paper's own formulas.",
+}
+DEFAULT_MODEL = "combined"
+#: Fewer tagged ads than this give no quality report, and fewer random ones no unbiased estimate.
+MIN_ADS = 5
+
+
+class CannotTrain(LabelwrightError):
+    """The tagged ads are missing or unsound."""
+
+
+@dataclass(frozen=True)
+class Example:
+    """An ad that a person finished. No spans means that there was nothing to tag."""
+
+    text: str
+    spans: Sequence[Span]
+    #: It was drawn at random from the corpus, and so may stand for it in an estimate of quality.
+    random: bool = False
+
+
+@dataclass(frozen=True)
+class Prediction:
+    spans: list[Span]
+    #: For each span, the model's probability for its least sure token.
+    span_confidences: list[float]
+    #: The F1 over tokens that the model expects of itself on this ad, from 0 to 1.
+    confidence: float

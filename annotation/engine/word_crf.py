@@ -1,0 +1,114 @@
+"""A chain CRF over words, their vectors and their surroundings."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from annotation.engine.corpus import Corpus
+from annotation.engine.cues import Cues
+from annotation.engine.decoding import Batch, Stored
+from annotation.engine.features import Keys, TokenFeatures, WordFeatures, clause_openings, known_keys
+from annotation.engine.labelled import LabelledTexts
+from annotation.engine.meanings import Meanings
+from annotation.engine.vectors import NeighbourVectors
+from annotation.engine.words import Texts, numbered
+from labelwright.learning.chain import forward_backward
+from labelwright.learning.crf import Weights, chain_loss
+from labelwright.learning.lbfgs import minimise
+from labelwright.progress import Progress
+
+_L2 = 0.3
+# Softmax-margin: in training, the true label must win by this much. Missing a tag costs the more.
+_TAG_MARGIN, _EXTRA_MARGIN = 5, 2.5
+_ITERATIONS = 40
+_TOLERANCE = 0.02
+
+
+@dataclass(frozen=True)
+class WordCrf:
+    keys: Keys
+    meanings: Meanings
+    neighbours: NeighbourVectors
+    cues: Cues
+    #: The cues' weights, then those of `Weights`: the layout's, the words' and the transitions'.
+    parameters: np.ndarray
+
+    @classmethod
+    def train(cls, tagged: LabelledTexts, corpus: Corpus, progress: Progress) -> "WordCrf":
+        keys, meanings = known_keys(tagged), corpus.meanings(progress)
+        vectors = meanings.of(tagged.words)
+        cues, cue_values = Cues.learn(tagged, vectors, meanings)
+        words = WordFeatures(tagged, keys, meanings.shortened(vectors), corpus.vectors.of(tagged))
+        loss = Loss(tagged, words, cue_values)
+        start = np.zeros(loss.size, np.float32)
+        found = minimise(loss, start, max_iterations=_ITERATIONS, tolerance=_TOLERANCE, progress=progress)
+        return cls(keys, meanings, corpus.vectors, cues, found.point)
+
+    def marginals(self, texts: Texts) -> Callable[[Batch], np.ndarray]:
+        """A function from a batch to its (tokens, labels) probabilities."""
+        weights = Weights(self.parameters[Cues.COUNT :], len(self.cues.names))
+        layout, by_word = np.split(weights.state, [TokenFeatures.width])
+        vectors, clauses = self.meanings.of(texts.words), clause_openings(texts)
+        words = WordFeatures(texts, self.keys, self.meanings.shortened(vectors), self.neighbours.of(texts))
+        table = words.table(by_word)
+        self.cues.add_to(table, vectors, self.parameters[: Cues.COUNT])
+
+        def marginals(batch: Batch) -> np.ndarray:
+            scores = TokenFeatures(texts, batch, clauses).scores(table, layout)
+            return forward_backward(scores, batch.chains, weights.transitions).marginals
+
+        return marginals
+
+    def stored(self) -> Stored:
+        details = {
+            "keys": {trait: list(keys) for trait, keys in self.keys.items()},
+            "pretrained": self.meanings.pretrained,
+            "neighbours": list(self.neighbours.words),
+        }
+        arrays = {
+            "centre": self.meanings.centre,
+            "axes": self.meanings.axes,
+            "neighbours": self.neighbours.table,
+        }
+        return details, arrays | vars(self.cues) | {"parameters": self.parameters}
+
+    @classmethod
+    def restore(cls, details: dict, arrays: dict[str, np.ndarray]) -> "WordCrf":
+        return cls(
+            {trait: numbered(keys) for trait, keys in details["keys"].items()},
+            Meanings(details["pretrained"], arrays["centre"], arrays["axes"]),
+            NeighbourVectors(numbered(details["neighbours"]), arrays["neighbours"]),
+            Cues(arrays["names"], arrays["announcers"], arrays["announced"]),
+            arrays["parameters"],
+        )
+
+
+class Loss:
+    """The penalised loss of the tagged ads, and its gradient, as a function of the parameters."""
+
+    def __init__(self, tagged: LabelledTexts, words: WordFeatures, cue_values: np.ndarray) -> None:
+        self._tagged, self._words, self._labels = tagged, words, len(tagged.labels)
+        self._tokens = TokenFeatures(tagged, Batch.whole(tagged), clause_openings(tagged))
+        self._cues = cue_values.reshape(Cues.COUNT, -1)
+        truth = tagged.label_ids[:, None]
+        margins = np.where(truth, _TAG_MARGIN, _EXTRA_MARGIN) * (truth != np.arange(self._labels))
+        self._margins = margins.astype(np.float32)
+        self.size = Cues.COUNT + Weights.zeros(TokenFeatures.width + words.width, self._labels).vector.size
+
+    def __call__(self, parameters: np.ndarray) -> tuple[float, np.ndarray]:
+        weights = Weights(parameters[Cues.COUNT :], self._labels)
+        layout, by_word = np.split(weights.state, [TokenFeatures.width])
+        scores = self._tokens.scores(self._words.table(by_word), layout)
+        scores += (parameters[: Cues.COUNT] @ self._cues).reshape(scores.shape)
+        scores += self._margins
+        loss, by_score, by_step = chain_loss(
+            scores, self._tagged.chains, weights.transitions, self._tagged.label_ids
+        )
+        by_table, by_layout = self._tokens.gradient(by_score)
+        parts = self._cues @ by_score.ravel(), by_layout, self._words.gradient(by_table)
+        gradient = np.concatenate(
+            [part.ravel() for part in (*parts, by_step.step, by_step.start, by_step.end)]
+        )
+        gradient += _L2 * parameters
+        return loss + _L2 / 2 * float(parameters @ parameters), gradient
