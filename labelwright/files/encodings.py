@@ -93,6 +93,8 @@ def narrow_encoding(sample: bytes) -> tuple[str, bool]:
     # chardet errs on short or repetitive text, so it is asked only when Windows-1252 reads oddly.
     if signs <= len(re.findall("[^\x00-\x7f]", western)) / 50:
         return "cp1252", True
+    if len(set(re.findall("[^\x00-\x7f]", western))) < 3 and "\ufffd" not in western:
+        return "cp1252", False
     import chardet
 
     guess = chardet.detect(telling, include_encodings=_LEGACY, compat_names=False)

@@ -18,11 +18,11 @@ WIDE_SPACE = re.compile(r"[ \t]{2,}|\t")
 # In prose a comma, semicolon or bar has a space after it; in a number a comma has digits around it.
 _OUT_OF_PLACE = re.compile(r'\t|;(?! )|\|(?! )|(?<!\d),(?! )|,(?![ \d])|^"|"[,;|]|[,;|]"')
 _ENTITY = re.compile(r"&#?\w{1,8};")
-_ONE_NUMBER = re.compile(
-    r"(?:[^\d,]{0,4}\d{1,3}(?:(?:[. \xa0]\d{3})*|\d*)(?:,\d{1,2})?"
-    r"|[^\d,]{0,4}\d{1,3}(?:,\d{3})+(?:\.\d+)?)(?: ?[^\d,]{1,8})?"
+# 1,250,000 or 1.250,5, as a cell of its own or with a currency or unit.
+_COMMA_NUMBER = re.compile(
+    r"(?:^|(?<=[\s$€£¥(+-]))(?:\d{1,3}(?:,\d{3})+|(?:\d{1,3}(?:[. \xa0]\d{3})+|\d+),\d{1,2})(?![\d,])"
 )
-_SURELY_ONE_NUMBER = re.compile(r"[$€£¥%]|,0\d|\d[. \xa0]\d{3},|,\d+ ?[^\W\d]")
+_SURELY_ONE_NUMBER = re.compile(r"^\D{0,2}[$€£¥]|,\d+ ?[%€]|,0\d|\d[. \xa0]\d{3},|,\d+ [^\W\d]")
 
 
 class Guess(NamedTuple):
@@ -57,7 +57,9 @@ def guess_separator(head: str, name: str = "") -> Guess:
     best = trials[0]
     if len(trials) > 1 and trials[1].score > best.score - 0.06:
         return Guess(best.separator, trials[1].separator)
-    unsure = best.evenness < 0.6 or (best.separator == "comma" and _could_be_numbers(best))
+    unsure = best.evenness < (0.6 if best.separator == "tab" else 0.8) or (
+        best.separator == "comma" and _could_be_numbers(best)
+    )
     return Guess(best.separator, "none" if unsure else "")
 
 
@@ -118,12 +120,12 @@ def _is_punctuation(trial: _Trial) -> bool:
 
 
 def _could_be_numbers(trial: _Trial) -> bool:
-    rows = trial.rows[1:] or trial.rows
-    return (
-        bool(rows)
-        and all(_ONE_NUMBER.fullmatch(",".join(cells).strip()) or len(cells) == 1 for cells in rows)
-        and not any(re.match(r"[^\W\d]{2}(?!\$)", cells[0]) for cells in rows if len(cells) > 1)
+    """Whether nearly every comma is inside a number, and no name comes before it."""
+    texts = [",".join(cells) for cells in trial.rows if len(cells) > 1]
+    fitting = sum(
+        "," not in _COMMA_NUMBER.sub("", text) and not re.match(r"[^\W\d]{4}", text) for text in texts
     )
+    return fitting > 0 and fitting >= 0.9 * len(texts)
 
 
 def _is_name_and_number(trial: _Trial) -> bool:
@@ -132,7 +134,7 @@ def _is_name_and_number(trial: _Trial) -> bool:
 
     return all(
         is_number(cells[-1]) or is_number(cells[0]) for cells in trial.rows[1:] or trial.rows
-    ) and not all(re.fullmatch(r"[^\W\d]+\.? \d\d?", cells[0]) for cells in trial.rows)
+    ) and not all(re.search(r"[^\W\d]\.? \d\d?$", cells[0]) for cells in trial.rows)
 
 
 def _is_aligned(lines: list[str]) -> bool:

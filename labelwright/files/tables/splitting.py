@@ -97,11 +97,10 @@ class _CarefulSplitter:
             end = _end_of(_UP_TO_CLOSING_QUOTE, self._line, start)
             if closing := self._closing.match(self._line, end):
                 return self._line[start:end].replace('""', '"'), closing.end()
-            if found := self._badly_escaped(start):
+            runs_on = end == len(self._line)
+            if found := (runs_on and self._spanning_lines(start)) or self._badly_escaped(start):
                 return found
-            if end == len(self._line):
-                if found := self._spanning_lines(start):
-                    return found
+            if runs_on:
                 self._problems.add(
                     self._number, _("A quote is never closed. It was kept as part of its cell.")
                 )
