@@ -68,6 +68,11 @@ def command(
     """Map records from many sites onto the columns of one table.
 
     RECORDS are JSONL, JSON, tables (one a site) or saved HTML result pages; - is standard input.
+
+    \b
+    Examples:
+      labelwright map shops/*.html --target books.csv -o table.csv
+      labelwright map new.jsonl --target books.sql --train approved.jsonl --format jsonl
     """
     from extraction.engine.mapper import train
     from extraction.engine.output import write_labels, write_table

@@ -10,24 +10,20 @@ from typing import Any
 
 import numpy as np
 
-from extraction.engine.signatures import PATH, TRAIT_SHIFT, TRAITS
+from extraction.engine.signatures import DIGITS, NO_DIGITS, PATH, TRAIT_SHIFT, TRAITS
+from extraction.engine.walks import UNPLACED, best_paths
 from labelwright.learning.chain import Chains
-
-UNPLACED = -1
 
 # The traits of a text overlap, so each counts for part of a witness. A path rarely changes within a slot.
 _TRUST = np.where(np.arange(TRAITS) == PATH, 1, 0.25).astype(np.float32)
 _NOVELTY = np.where(np.arange(TRAITS) == PATH, 0.02, 1)
-_NEW_SLOT = -4.5
-_STRAY = -12.0
+# Log odds: of a new slot while learning, of an unplaced element after it, and of a list of unlike members.
+_NEW_SLOT, _STRAY, _UNLIKE = -4.5, -12.0, -3.0
+_RENT_A_RECORD = 0.15
+_FULL_ROUNDS = 5
 _ENOUGH_TO_MERGE = 8
-_RENT = 30
-_STRAY_RENT = 6
-_LAST = 5
-_COVER = 0.9
 _MOST_SLOTS = 1000
 _CELLS_A_PASS = 1_000_000
-_ENTER, _STAY, _LEAVE_OUT = range(3)
 
 
 @dataclass(frozen=True)
@@ -76,7 +72,7 @@ class Profile:
         for first in range(0, len(lengths), step):
             part = lengths[first : first + step]
             rows = slice(ends[first] - part[0], ends[first + len(part) - 1])
-            places[rows] = self._best_paths(self.scores(codes[rows]), Chains(part), _STRAY)
+            places[rows] = self._best_paths(self.scores(codes[rows]), codes[rows], Chains(part), _STRAY)
         return places
 
     def extended(self, codes: np.ndarray, chains: Chains) -> tuple["Profile", np.ndarray]:
@@ -148,7 +144,7 @@ class Profile:
     def _realign(self, codes: np.ndarray, chains: Chains, places: np.ndarray, rent: float) -> np.ndarray:
         """The records of a slot share its `rent`, so a slot that few need is given up."""
         scores = self._scores_apart(codes, places) - (rent / self.present).astype(np.float32)
-        return self._best_paths(scores, chains, _NEW_SLOT - min(rent, _STRAY_RENT))
+        return self._best_paths(scores, codes, chains, max(_NEW_SLOT - rent, _STRAY + 1))
 
     def _scores_apart(self, codes: np.ndarray, places: np.ndarray) -> np.ndarray:
         """Scores for the elements that were counted, and more. None is evidence for its own place."""
@@ -161,55 +157,28 @@ class Profile:
         scores[counted, own[:, 0]] = others.sum(axis=1)
         return scores
 
-    def _best_paths(self, scores: np.ndarray, chains: Chains, stray: float) -> np.ndarray:
+    def _best_paths(self, scores: np.ndarray, codes: np.ndarray, chains: Chains, stray: float) -> np.ndarray:
         enter = np.log((self.present + 0.5) / (self.records - self.present + 0.5))
         stay = np.log((self._sizes - self.present + 0.02) / (self._sizes + 1))
-        return best_paths(scores, chains, enter, stay, stray)
-
-
-def best_paths(
-    scores: np.ndarray, chains: Chains, enter: np.ndarray, stay: np.ndarray, stray: float
-) -> np.ndarray:
-    """Viterbi, where state n means that slot n - 1 was the last one used.
-
-    A skip costs nothing (`enter` is a log odds), so a running maximum replaces the matrix of transitions.
-    """
-    lengths = chains.lengths[chains.lengths > 0]
-    longest_first = np.argsort(-lengths, kind="stable")
-    firsts, states = chains.firsts[longest_first], np.arange(len(enter) + 1)[:, None]
-    best = np.full((len(states), len(firsts)), -np.inf, np.float32)
-    best[0] = 0
-    history = []
-    for time, running in enumerate(np.bincount(chains.times)):
-        before = best[:, :running].copy()
-        score = scores[firsts[:running] + time].T
-        entered = np.maximum.accumulate(before[:-1]) + enter[:, None].astype(np.float32) + score
-        stayed = before[1:] + stay[:, None].astype(np.float32) + score
-        placed, left_out = np.maximum(entered, stayed), before + np.float32(stray)
-        moves = np.full(before.shape, _LEAVE_OUT, np.int8)
-        np.copyto(moves[1:], stayed > entered, where=placed >= left_out[1:])
-        np.maximum(placed, left_out[1:], out=left_out[1:])
-        best[:, :running] = left_out
-        history.append((before, moves))
-    state, places = best.argmax(axis=0), np.empty(len(scores), np.intp)
-    for time, (before, moves) in reversed(list(enumerate(history))):
-        now = state[: before.shape[1]]
-        move = moves[now, np.arange(len(now))]
-        places[firsts[: len(now)] + time] = np.where(move == _LEAVE_OUT, UNPLACED, now - 1)
-        np.copyto(now, np.where(states < now, before, -np.inf).argmax(axis=0), where=move == _ENTER)
-    return places
+        # The members of a list are alike.
+        marks = np.column_stack([codes[:, PATH], codes[:, DIGITS] == NO_DIGITS])
+        unlike = (marks != np.roll(marks, 1, axis=0)).sum(axis=1, keepdims=True)
+        return best_paths(scores + enter, scores + stay + _UNLIKE * unlike, chains, stray)
 
 
 def learn_profile(codes: np.ndarray, lengths: np.ndarray) -> Profile:
-    """Starts from the first record, which should be typical, and realigns all as more are taken in."""
+    """Starts from the first record, which should be typical, and realigns all as more are taken in.
+
+    Slots are opened freely at first, which keeps them pure, and charged a rent in the last rounds.
+    """
     places = np.full(len(codes), UNPLACED)
-    profile, taken, last_rounds = None, 0, _LAST
+    profile, taken, last_rounds = None, 0, _FULL_ROUNDS
     while last_rounds:
         taken = min(len(lengths), taken + 1 + taken // 2)
         last_rounds -= taken == len(lengths)
         chains = Chains(lengths[:taken])
         rows = slice(len(chains.owners))
-        rent = _RENT * taken / 200 if last_rounds < _LAST - 1 else 0
+        rent = _RENT_A_RECORD * taken if last_rounds < _FULL_ROUNDS - 1 else 0
         if profile is not None and len(profile.present):
             places[rows] = profile._realign(codes[rows], chains, places[rows], rent)
             if taken >= _ENOUGH_TO_MERGE:
@@ -238,7 +207,7 @@ def _merge_alternatives(places: np.ndarray, codes: np.ndarray, chains: Chains) -
             rarer = min(len(owners[first]), len(owners[second]))
             if (
                 len(both) < 0.1 * rarer
-                and len(either) >= _COVER * len(chains.lengths)
+                and len(either) >= 0.9 * len(chains.lengths)
                 and not paths[first].isdisjoint(paths[second])
                 and not between & owners[second]
             ):

@@ -64,13 +64,12 @@ class Habits:
     cells: frozenset[str]
     numeric: bool
     """Whether its values do not start with a letter."""
-    bracketed: bool
 
     @classmethod
     def of(cls, name: str, typed: bool, cells: Sequence[str]) -> "Habits":
         filled = frozenset(cell.strip().casefold() for cell in cells) - {""}
         numeric = typed or sum(cell[0].isalpha() for cell in filled) < (1 - _SHARE) * len(filled)
-        return cls(frozenset(name_words(name)), filled, numeric, any(map(_in_brackets, filled)))
+        return cls(frozenset(name_words(name)), filled, numeric)
 
     def caption_in(self, opening: str, samples: Sequence[str]) -> str:
         """The longest start of a slot's shared opening that is no part of this column's values."""
@@ -80,22 +79,25 @@ class Habits:
                 return start
         return ""
 
+    def drops_brackets(self, samples: Sequence[str]) -> bool:
+        """Whether the site puts every value in brackets, and the column puts none."""
+        return bool(samples) and all(map(_in_brackets, samples)) and not any(map(_in_brackets, self.cells))
+
     def _is_caption(self, start: str, rests: list[str]) -> bool:
         folded, words = start.lstrip().casefold(), name_words(start)
         if any(cell.startswith(folded) for cell in self.cells):
             return False
+        known = 2 * sum(rest.casefold() in self.cells for rest in rests) > len(rests)
+        if known or not words or set(words) == self.name or _INTRODUCES.search(as_name(start)):
+            return True
         if ends_in_colon(start):
-            # One value, or a series ("Star Wars: …"), shows no more than that it has a colon.
-            return len(rests) > 1 or len(words) < 2 or self.numeric or self.names(start)
+            # Where values have colons of their own, it may be a series: "Star Wars: …".
+            own_colons = 20 * sum(":" in cell and "://" not in cell for cell in self.cells) > len(self.cells)
+            return self.numeric or self.names(start) or (len(rests) > 1 and not own_colons)
         if all(any(map(str.isdigit, rest[:4])) for rest in rests):
             # "Published 1999", but not "Apollo 11", nor a month that all the dates happen to share.
             return self.names(start) or (self.numeric and not _is_month(start))
-        return bool(
-            _INTRODUCES.search(start)
-            or (start.islower() and all(rest[:1].isupper() for rest in rests))
-            or set(words) == self.name
-            or 2 * sum(rest.casefold() in self.cells for rest in rests) > len(rests)
-        )
+        return start.islower() and all(rest[:1].isupper() for rest in rests)
 
     def names(self, caption: str) -> bool:
         """Whether it shares a word's stem with the column's name: "Published" and publication_date."""
@@ -110,11 +112,11 @@ def _in_brackets(text: str) -> bool:
     return text[:1] + text[-1:] in ("()", "[]") and text.count(text[0]) == 1
 
 
-def cleaned(text: str, caption: str, habits: Habits) -> str:
+def cleaned(text: str, caption: str, brackets: bool, habits: Habits) -> str:
     """The value in an element's text. `caption` is its slot's; one that names the column goes too."""
     if caption and text.startswith(caption):
         text = text[len(caption) :]
     elif ":" in text and (found := _TO_A_COLON.match(text)) and set(name_words(found[0])) == habits.name:
         text = text[found.end() :]
     text = text.strip()
-    return text[1:-1].strip() if not habits.bracketed and _in_brackets(text) else text
+    return text[1:-1].strip() if brackets and _in_brackets(text) else text

@@ -40,13 +40,21 @@ OF_TYPE = {
 """The kinds of value that a column of each type is likely to take."""
 
 
+TELLING = np.isin(KINDS, ["date", "year", "money", "code", "image", "link", "mail"])
+"""The kinds that few fields of a record share."""
+
+
+def kind_of(text: str) -> str:
+    found = _ANY.fullmatch(text[:120].strip(" ()[]").lower())
+    return (found and found.lastgroup) or "words"
+
+
 def kinds(fields: Sequence[Sequence[str]]) -> np.ndarray:
     """(fields, KINDS): the share of each field's texts that is of each kind."""
     shares = np.zeros((len(fields), len(KINDS)))
     for row, texts in enumerate(fields):
         for text, count in Counter(texts).items():
-            if found := _ANY.fullmatch(text[:120].strip(" ()[]").lower()):
-                shares[row, KINDS.index(found.lastgroup or "words")] += count / len(texts)
+            shares[row, KINDS.index(kind_of(text))] += count / len(texts)
     return shares
 
 

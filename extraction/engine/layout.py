@@ -1,6 +1,5 @@
 """A site's layout: its slots, each holding one field of every record. It needs no trained model."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
@@ -10,13 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from extraction.engine.alignment import UNPLACED, Profile, learn_profile
-from extraction.engine.captions import as_name, ends_in_colon, is_likely_caption, shared_opening
+from extraction.engine.alignment import Profile, learn_profile
 from extraction.engine.signatures import signatures
+from extraction.engine.slots import Slot, describe_changes, described
+from extraction.engine.walks import UNPLACED
 from labelwright.errors import LabelwrightError
-from labelwright.files.records import Element, Record
-from labelwright.files.values import learn_dates, learn_numbers
+from labelwright.files.records import Record
 from labelwright.learning.chain import Chains
+from labelwright.translation import gettext as _
 
 __all__ = ["UNPLACED", "Layout", "Slot", "learn_layout", "representatives", "spread"]
 
@@ -25,33 +25,6 @@ _SAMPLE = 200
 _MOST_KEYS = 2000
 _ELEMENTS_TO_LEARN_FROM = 5000
 _RECORDS_A_BATCH = 2000
-_NOTABLE = 0.2
-_DIGITS_APART = re.compile(r"\d\D\d")
-
-
-@dataclass(frozen=True)
-class Slot:
-    key: str = ""
-    turn: int = 0
-    """Tells apart the uses of one key in different parts of a record."""
-    samples: tuple[str, ...] = ()
-    share: float = 0.0
-    caption: str = ""
-    """What nearly all its values open with, exactly as written."""
-    heading: str = ""
-    """The unchanging element that stands before it, if that reads like its name."""
-    decimal: str = ""
-    date_order: str = ""
-    """How its numbers and its dates are written, where its values show that."""
-
-    @property
-    def name(self) -> str:
-        return self.key or as_name(self.likely_caption) or as_name(self.heading)
-
-    @property
-    def likely_caption(self) -> str:
-        example = next((text for text in self.samples if text.startswith(self.caption)), "")
-        return self.caption if is_likely_caption(self.caption, example) else ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +48,7 @@ class Layout:
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Layout":
         if stored.get("format") != _FORMAT:
-            raise LabelwrightError("This site's layout was stored by another version of Labelwright.")
+            raise LabelwrightError(_("This site's layout was stored by another version of Labelwright."))
         slots = [Slot(**{**slot, "samples": tuple(slot["samples"])}) for slot in stored["slots"]]
         return cls(slots, stored["order"], Profile.from_json(stored["profile"]), stored["aligned"])
 
@@ -112,26 +85,7 @@ class Layout:
     def changes(self, records: Sequence[Record]) -> list[str]:
         """How a later batch differs from the records that the layout was learnt from, for the user."""
         sample = spread(records, _SAMPLE)
-        assigned = self.assign(sample)
-        strays = [
-            [element for element, slot in zip(record.elements, slots, strict=True) if slot == UNPLACED]
-            for record, slots in zip(sample, assigned, strict=True)
-        ]
-        found = []
-        if sum(map(bool, strays)) > _NOTABLE * len(sample):
-            example = Counter(e.key or e.text for e in chain.from_iterable(strays)).most_common(1)[0][0]
-            share = sum(map(bool, strays)) / len(sample)
-            found.append(f"{share:.0%} of the records hold something new, such as “{example[:60]}”.")
-        present = Counter(chain.from_iterable(map(set, assigned)))
-        for number, slot in enumerate(self.slots):
-            # The second test keeps a batch too small to tell from raising an alarm.
-            expected = slot.share * len(sample)
-            if slot.share > 0.5 and present[number] < expected / 2 and (1 - slot.share) ** len(sample) < 0.01:
-                found.append(
-                    f"The field “{slot.name or slot.samples[0][:60]}” was in {slot.share:.0%} of the records "
-                    f"and is now in {present[number] / len(sample):.0%}."
-                )
-        return found
+        return describe_changes(self.slots, sample, self.assign(sample))
 
     def extended(self, records: Sequence[Record]) -> "Layout":
         """A layout with slots for the elements that this one leaves unplaced. No id changes."""
@@ -154,10 +108,10 @@ class Layout:
             if place not in old:
                 slots.append(Slot())
         keys = Counter(pair for record in sample for pair in _keys_and_turns(record) if pair[0])
-        common = {pair for pair, _ in keys.most_common(max(0, _MOST_KEYS - len(self._turns)))}
+        common = dict(keys.most_common(max(0, _MOST_KEYS - len(self._turns))))
         slots += [Slot(*pair) for pair in keys if pair in common and pair[0] not in self._first_turns]
         assigned = Layout(slots, [], profile, aligned).assign(sample)
-        for number, slot in _described(slots, sample, assigned).items():
+        for number, slot in described(slots, sample, assigned).items():
             if number >= len(self.slots):
                 slots[number] = replace(slot, share=slot.share * share)
         return Layout(slots, _reading_order(len(slots), aligned, assigned), profile, aligned)
@@ -217,43 +171,6 @@ def _learn_unnamed(sample: list[Record]) -> Profile:
     longest = max(map(len, outlines), default=0)
     chosen = spread([r for r in sample if outline(r)], max(5, _ELEMENTS_TO_LEARN_FROM // (longest + 1)))
     return learn_profile(*_unnamed(sorted(chosen, key=lambda record: -outlines[outline(record)])))
-
-
-def _described(slots: list[Slot], sample: list[Record], assigned: list[list[int]]) -> dict[int, Slot]:
-    texts: dict[int, list[str]] = defaultdict(list)
-    before: dict[int, Counter[str]] = defaultdict(Counter)
-    for record, numbers in zip(sample, assigned, strict=True):
-        previous = Element("")
-        for element, number in zip(record.elements, numbers, strict=True):
-            texts[number].append(element.text)
-            if not element.key and not previous.key:
-                before[number][previous.text] += 1
-            previous = element
-    present = Counter(chain.from_iterable(map(set, assigned)))
-    return {
-        number: replace(
-            slot,
-            samples=tuple(text[:200] for text in islice(dict.fromkeys(texts[number]), 5)),
-            share=present[number] / len(sample),
-            caption=shared_opening(texts[number]),
-            heading=_heading(before[number], present[number], len(set(texts[number]))),
-            decimal=learn_numbers(_with_digits(texts[number])).decimal,
-            date_order=learn_dates(_with_digits(texts[number])),
-        )
-        for number, slot in enumerate(slots)
-    }
-
-
-def _with_digits(texts: list[str]) -> list[str]:
-    return [text for text in dict.fromkeys(texts) if len(text) <= 60 and _DIGITS_APART.search(text)]
-
-
-def _heading(before: Counter[str], records: int, distinct: int) -> str:
-    for text, count in before.most_common(1):
-        short = len(text) <= 40 and len(text.split()) <= 3 and not any(map(str.isdigit, text))
-        if short and count >= 0.9 * records and (ends_in_colon(text) or min(distinct, count) >= 5):
-            return text
-    return ""
 
 
 def _reading_order(count: int, aligned: list[int], assigned: list[list[int]]) -> list[int]:

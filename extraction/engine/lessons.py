@@ -12,6 +12,7 @@ from extraction.engine.sites import Field, by_source, labelled_fields
 from labelwright.errors import LabelwrightError
 from labelwright.files.records import Record
 from labelwright.files.schemas import Column
+from labelwright.translation import gettext as _
 
 _CELLS_A_COLUMN = 1000
 _RECORDS_A_SITE = 200
@@ -24,10 +25,13 @@ class Lessons:
         self, columns: Sequence[Column], rows: Sequence[Sequence[str]], labelled: Sequence[Record]
     ) -> None:
         if not columns:
-            raise LabelwrightError("The target has no column.")
+            raise LabelwrightError(_("The target has no column."))
         for name, count in Counter(column.name for column in columns).most_common(1):
             if count > 1:
-                raise LabelwrightError(f"The target has {count} columns named “{name}”. Rename all but one.")
+                raise LabelwrightError(
+                    _("The target has %(count)d columns named “%(name)s”. Rename all but one.")
+                    % {"count": count, "name": name}
+                )
         self.columns = list(columns)
         self.names: list[str | None] = [None, *(column.name for column in columns)]
         """The label of each state."""
@@ -46,7 +50,8 @@ class Lessons:
         if label not in self._states:
             columns = ", ".join(column.name for column in self.columns)
             raise LabelwrightError(
-                f"The label “{label}” is no column of the target; its columns are {columns}."
+                _("The label “%(label)s” is no column of the target, which has %(columns)s.")
+                % {"label": label, "columns": columns}
             )
         return self._states[label]
 

@@ -13,7 +13,7 @@ import numpy as np
 from scipy import sparse
 
 from extraction.engine.features import Vocabulary
-from extraction.engine.kinds import first_number, kinds
+from extraction.engine.kinds import KINDS, TELLING, first_number, kinds
 from extraction.engine.layout import spread
 from extraction.engine.sites import Field
 from extraction.engine.templates import name_words
@@ -89,8 +89,10 @@ class KnownValues:
             nearest[:, state] = (weighted @ known).toarray().max(axis=1) / lengths
         return _means(fields) @ nearest
 
-    def kind(self, fields: Sequence[Field]) -> np.ndarray:
-        return self._best(_kind_roots(fields) @ self._kinds.T)
+    def kind(self, fields: Sequence[Field]) -> tuple[np.ndarray, np.ndarray]:
+        """How far the values are of the same kinds, and of the same telling kinds."""
+        roots = _kind_roots(fields)
+        return self._best(roots @ self._kinds.T), self._best((roots * TELLING) @ self._kinds.T)
 
     def size(self, fields: Sequence[Field]) -> np.ndarray:
         """For fields of numbers: 1 if they are of the same magnitudes, falling to 0."""
@@ -175,7 +177,11 @@ def _best_by_state(likeness: np.ndarray, states: np.ndarray, count: int) -> np.n
 
 
 def _kind_roots(fields: Sequence[Field]) -> np.ndarray:
-    return np.sqrt(kinds([field.texts for field in fields]))
+    shares = kinds([field.texts for field in fields])
+    year = shares[:, KINDS.index("year")] / 4  # Some sites give no more of a date.
+    shares[:, KINDS.index("date")] += year
+    shares[:, KINDS.index("year")] -= year
+    return np.sqrt(shares)
 
 
 def _sizes(fields: Sequence[Field]) -> np.ndarray:

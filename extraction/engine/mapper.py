@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -20,6 +21,7 @@ from labelwright.files.schemas import Column
 from labelwright.learning import embeddings
 from labelwright.learning.pretrained import ModelUnavailable
 from labelwright.progress import Progress, silent
+from labelwright.translation import gettext as _
 
 __all__ = ["DEFAULT_MODEL", "MODELS", "Disagreement", "Mapper", "Proposal", "train"]
 
@@ -116,7 +118,7 @@ class Mapper:
     def map_sites(self, records: Sequence[Record], progress: Progress = silent) -> dict[str, "MappedSite"]:
         sites, mapped = by_source(records), {}
         for done, (source, own) in enumerate(sites.items()):
-            progress("Mapping sites", done, len(sites))
+            progress(_("Mapping sites"), done, len(sites))
             mapped[source] = self.map_site(own)
         return mapped
 
@@ -158,6 +160,7 @@ class MappedSite:
     slots: list[list[int]]
     labels: list[list[str | None]]
 
+    @cached_property
     def confidences(self) -> list[dict[str | None, float]]:
         """For each slot, and last for UNPLACED, the probability of each label."""
         return [*(dict(proposal.ranked) for proposal in self.proposals), {}]
@@ -176,9 +179,11 @@ def train(
     if model not in MODELS:
         raise LabelwrightError(f"“{model}” is no mapping model; the models are {', '.join(MODELS)}.")
     lessons = Lessons(columns, target_rows if model != "skip-chain" else [], labelled)
+    if model == "skip-chain" and not lessons.sites:
+        raise LabelwrightError(_("The skip-chain model needs labelled records. The site model does not."))
     if model != DEFAULT_MODEL and not lessons.sites and not any(lessons.cells):
-        needs = "labelled records" if model == "skip-chain" else "labelled records or rows in the target"
-        raise LabelwrightError(f"The {model} model needs {needs}. The {DEFAULT_MODEL} model can do without.")
+        message = _("The %(model)s model needs labelled records or target rows. The site model does not.")
+        raise LabelwrightError(message % {"model": model})
     pooling = model == DEFAULT_MODEL
     with threadpool_limits(1):
         random_field = fit_random_field(
@@ -196,5 +201,8 @@ def train(
         try:
             embedder, warnings = embeddings.load(progress), []
         except ModelUnavailable as error:
-            embedder, warnings = None, [f"Mapping without embeddings, which is less accurate. {error}"]
+            embedder, warnings = (
+                None,
+                [_("Mapping without embeddings, which is less accurate. %(cause)s") % {"cause": error}],
+            )
         return Mapper(lessons, random_field, SlotScorer(lessons, embedder), warnings)

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import softmax
 
-from extraction.engine.alignment import UNPLACED, Profile
+from extraction.engine.alignment import Profile
 from extraction.engine.random_field import RandomField
 from extraction.engine.signatures import signatures
 from extraction.engine.sites import Site
+from extraction.engine.walks import UNPLACED
 from labelwright.files.records import Record
 from labelwright.learning.chain import Chains
 

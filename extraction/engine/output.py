@@ -20,7 +20,7 @@ Items = Sequence[Record | Problem]
 def write_labels(out: TextIO, items: Items, sites: Mapping[str, MappedSite]) -> None:
     """A line for each item, in the shape of a labelled record, with each label's confidence."""
     results = {source: zip(site.slots, site.labels, strict=True) for source, site in sites.items()}
-    chances = {source: site.confidences() for source, site in sites.items()}
+    chances = {source: site.confidences for source, site in sites.items()}
 
     # All but the text is the same from record to record, and encoding it anew would be most of the work.
     @lru_cache(100_000)
@@ -54,7 +54,7 @@ def write_table(
     def rows(name: str, items: Items, problems: Problems) -> Iterator[list[Value]]:
         for record in (item for item in items if isinstance(item, Record)):
             row = makers[record.source].row(record, *next(results[record.source]))
-            values = [(cell.text or None) if cell.value is None else cell.value for cell in row.cells]
+            values = row.values
             for problem in row.problems:
                 problems.add(record.line, problem)
             key = tuple(values[place] for place in key_places)

@@ -13,6 +13,7 @@ from labelwright.files.records import Record
 from labelwright.files.schemas import Column
 from labelwright.learning import metrics
 from labelwright.progress import Progress, silent
+from labelwright.translation import gettext as _
 
 CONFIDENT = 0.9
 _RECORDS_A_SITE = 1000
@@ -29,16 +30,13 @@ def leave_one_site_out(
     """Ready for JSON. Shares run from 0 to 1, and are None where there is nothing to divide by."""
     sites = by_source(record for record in labelled if record.elements)
     if not sites:
-        raise LabelwrightError("Quality is measured on labelled records: approve a site or upload some.")
+        raise LabelwrightError(_("Quality is measured on labelled records: approve a site or upload some."))
     confusion: Counter[tuple[str | None, str | None]] = Counter()
     confident: Counter[bool] = Counter()
     reports: list[dict[str, Any]] = []
     wholly_right = 0
     for done, (source, all_records) in enumerate(sites.items()):
-
-        def report(step: str, *_: int, done: int = done, **__: int) -> None:
-            progress("Leaving out one site at a time", done, len(sites))
-
+        report = _steady(progress, done, len(sites))
         report("")
         records = spread(all_records, _RECORDS_A_SITE)
         others = [record for record in labelled if record.source != source]
@@ -49,7 +47,7 @@ def leave_one_site_out(
         ]
         own = Counter(pair for record in pairs for pair in record)
         whole = sum(all(truth == guess for truth, guess in record) for record in pairs)
-        chances = mapped.confidences()
+        chances = mapped.confidences
         confident.update(
             truth == guess
             for record, slots in zip(pairs, mapped.slots, strict=True)
@@ -70,6 +68,15 @@ def leave_one_site_out(
         "records": scored,
         "confident": {"count": confident.total(), "right": confident[True]},
     }
+
+
+def _steady(progress: Progress, site: int, sites: int) -> Progress:
+    """Training's own steps would make the bar jump about, but each is a chance to be cancelled."""
+
+    def report(step: str, done: int = 0, total: int = 0) -> None:
+        progress(_("Leaving out one site at a time"), site, sites)
+
+    return report
 
 
 def _column_reports(columns: Sequence[Column], confusion: metrics.Confusion) -> list[dict[str, Any]]:

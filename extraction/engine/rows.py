@@ -10,12 +10,19 @@ from labelwright.errors import LabelwrightError
 from labelwright.files.records import Record
 from labelwright.files.schemas import Column
 from labelwright.files.values import ColumnType, Value, ValueParser
+from labelwright.translation import gettext as _
+from labelwright.translation import gettext_noop
 
 SEPARATOR = "; "
 """Joins the values of a column that one record fills several times."""
 
 _ROWS_TO_READ = 200
-_NOUNS = {"integer": "a whole number", "number": "a number", "boolean": "yes or no", "date": "a date"}
+_NOT_OF_TYPE = {
+    "integer": gettext_noop("%(column)s: “%(text)s” is not a whole number."),
+    "number": gettext_noop("%(column)s: “%(text)s” is not a number."),
+    "boolean": gettext_noop("%(column)s: “%(text)s” is neither yes nor no."),
+    "date": gettext_noop("%(column)s: “%(text)s” is not a date."),
+}
 
 
 class Cell(NamedTuple):
@@ -33,8 +40,22 @@ class Row:
     cells: list[Cell]
 
     @property
+    def values(self) -> list[Value]:
+        """A cell that is not of its column's type gives its text."""
+        return [(cell.text or None) if cell.value is None else cell.value for cell in self.cells]
+
+    @property
     def problems(self) -> list[str]:
         return [cell.problem for cell in self.cells if cell.problem]
+
+
+class _Reader(NamedTuple):
+    """How one slot's texts become one column's values."""
+
+    place: int
+    caption: str
+    brackets: bool
+    parser: ValueParser | None
 
 
 class RowMaker:
@@ -51,17 +72,18 @@ class RowMaker:
             for at, column in enumerate(columns)
         ]
         self._empty = [
-            Cell(problem=f"{c.name} is required, but missing." if c.required else "") for c in columns
+            Cell(problem=_("%(column)s is required, but missing.") % {"column": c.name} if c.required else "")
+            for c in columns
         ]
-        self._readers: dict[tuple[int, str], tuple[int, str, ValueParser | None]] = {}
+        self._readers: dict[tuple[int, str], _Reader] = {}
 
     def row(self, record: Record, slots: Sequence[int], labels: Sequence[str | None]) -> Row:
         found: dict[int, list[Cell]] = {}
         for element, slot, label in zip(record.elements, slots, labels, strict=True):
             if label is None:
                 continue
-            place, caption, parser = self._readers.get((slot, label)) or self._reader(slot, label)
-            if text := cleaned(element.text, caption, self._habits[place]):
+            place, caption, brackets, parser = self._readers.get((slot, label)) or self._reader(slot, label)
+            if text := cleaned(element.text, caption, brackets, self._habits[place]):
                 value = _typed(text, parser) if parser else text
                 found.setdefault(place, []).append(Cell(text, element.text, value))
         cells = self._empty.copy()
@@ -70,17 +92,15 @@ class RowMaker:
             cells[place] = parts[0] if whole else _joined(self._columns[place], parts)
         return Row(cells)
 
-    def _reader(self, number: int, label: str) -> tuple[int, str, ValueParser | None]:
+    def _reader(self, number: int, label: str) -> _Reader:
         if label not in self._places:
-            raise LabelwrightError(f"The label “{label}” is no column of the target.")
+            raise LabelwrightError(_("The label “%(label)s” is no column of the target.") % {"label": label})
         place, slot = self._places[label], Slot() if number == UNPLACED else self._layout.slots[number]
         kind = ColumnType(self._columns[place].type)
         parser = None if kind == ColumnType.TEXT else ValueParser(kind, slot.decimal, slot.date_order)
-        self._readers[number, label] = (
-            place,
-            self._habits[place].caption_in(slot.caption, slot.samples),
-            parser,
-        )
+        habits = self._habits[place]
+        caption, brackets = habits.caption_in(slot.caption, slot.samples), habits.drops_brackets(slot.samples)
+        self._readers[number, label] = _Reader(place, caption, brackets, parser)
         return self._readers[number, label]
 
 
@@ -98,10 +118,14 @@ def _joined(column: Column, parts: list[Cell]) -> Cell:
     raw = SEPARATOR.join(part.raw for part in parts)
     is_text = column.type == ColumnType.TEXT
     if len(distinct) > 1 and (column.repeats is False or not is_text):
-        return Cell(
-            text, raw, text if is_text else None, f"{column.name} takes one value, but has {len(distinct)}."
-        )
+        problem = _("%(column)s takes one value, but has %(count)d.") % {
+            "column": column.name,
+            "count": len(distinct),
+        }
+        return Cell(text, raw, text if is_text else None, problem)
     value = text if is_text else parts[0].value
     if value is None:
-        return Cell(text, raw, None, f"{column.name}: “{text[:60]}” is not {_NOUNS[column.type]}.")
+        return Cell(
+            text, raw, None, _(_NOT_OF_TYPE[column.type]) % {"column": column.name, "text": text[:60]}
+        )
     return Cell(text, raw, value)

@@ -24,6 +24,7 @@ WEIGHTS = {
     "meaning": 6.5,
     "wording": 5.5,
     "kind": 1.4,
+    "telling kind": 1.5,
     "variety": 3.8,
     "numbers": -1.7,
     "size": 3.5,
@@ -40,6 +41,7 @@ WEIGHTS = {
 SECOND_WEIGHTS = {"second": -7.2, "second, if it repeats": 3.5, "second, by crowding": 3.6}
 
 _DECLARED_SECOND = 0.3
+_USUAL_COSINE = 0.15
 _SURE = 25.0
 
 
@@ -81,13 +83,17 @@ class SlotScorer:
     def _of_values(self, site: Site, pooled: np.ndarray) -> Evidence:
         values, fields = self._values, site.fields
         meaning, size, known = values.meaning(fields), values.size(fields)[:, 1:], values.exist[1:]
-        described = self._names.describe(fields)[:, 1:] if self._has_embedder and not known.all() else 0
+        kind, telling = values.kind(fields)
+        described = (
+            self._names.describe(fields)[:, 1:] if self._has_embedder and not known.all() else _USUAL_COSINE
+        )
         return {
             "values known": known,
             "random field": pooled[:, 1:] * known,
             "meaning": meaning[:, 1:],
             "wording": values.wording(fields)[:, 1:],
-            "kind": values.kind(fields)[:, 1:],
+            "kind": kind[:, 1:],
+            "telling kind": telling[:, 1:],
             "variety": values.variety(fields)[:, 1:],
             "numbers": np.isfinite(size),
             "size": size,
@@ -98,7 +104,7 @@ class SlotScorer:
 
     def _of_names(self, site: Site) -> Evidence:
         meaning, spelling = self._names.meaning(site.fields)[:, 1:], self._names.spelling(site.fields)
-        trust = _trust_in_names(site, np.fmax(meaning, spelling[:, 1:]))[:, None]
+        trust = _trust_in_names(site, np.hstack([meaning, spelling]))[:, None]
         return {
             "named": trust,
             "name's meaning": trust * meaning,
@@ -106,7 +112,7 @@ class SlotScorer:
             "clutter's spelling": trust * spelling[:, :1],
         }
 
-    def _by_type(self, site: Site) -> np.ndarray:
+    def by_type(self, site: Site) -> np.ndarray:
         """Log odds for the typed columns of which no value is known."""
         odds = np.zeros((len(site.fields), len(self._lessons.columns)))
         columns = enumerate(self._lessons.columns)
@@ -116,11 +122,11 @@ class SlotScorer:
             shares = kinds([field.texts for field in site.fields])
             for at, kind in typed:
                 # Of all the fields that could be this column, few are of its type.
-                odds[:, at] = np.log(0.02 + 5 * shares[:, np.isin(KINDS, OF_TYPE[kind])].sum(axis=1))
+                odds[:, at] = np.log(0.02 + 12 * shares[:, np.isin(KINDS, OF_TYPE[kind])].sum(axis=1))
         return odds
 
     def _matched(self, site: Site, evidence: Evidence, decided: np.ndarray) -> np.ndarray:
-        odds = np.clip(_weighed(evidence, WEIGHTS) + self._by_type(site), -_SURE / 2, _SURE / 2 + 5)
+        odds = np.clip(_weighed(evidence, WEIGHTS) + self.by_type(site), -_SURE / 2, _SURE / 2 + 5)
         is_decided = decided.any(axis=1)
         odds[is_decided] = np.where(
             decided.argmax(axis=1)[is_decided, None] - 1 == range(odds.shape[1]), _SURE, -_SURE
@@ -140,14 +146,14 @@ def _weighed(evidence: Evidence, weights: Mapping[str, float]) -> np.ndarray:
 def _trust_in_names(site: Site, likeness: np.ndarray) -> np.ndarray:
     """From 0 to 1 for each slot. A name unlike every column's speaks for none, unless it is no real name.
 
-    Keys may be codes, or in another language: then not even the site's best ones resemble a column. And a
-    constant before a field may be its heading or just another field.
+    Keys may be codes, or in another language: then not even the site's best ones resemble a known name. And
+    words before a value, with no colon, may be its name or just patter ("Now only").
     """
     named = np.array([bool(field.name) for field in site.fields])
     own = np.nan_to_num(likeness).max(axis=1) * named
     of_site = np.sort(own)[-2:].mean()
     resemblance = [
-        of_site if slot.key else 1 if slot.likely_caption or ends_in_colon(slot.heading) else own[number]
+        of_site if slot.key else 1 if ends_in_colon(slot.likely_caption or slot.heading) else own[number]
         for number, slot in enumerate(site.layout.slots)
     ]
     return named * np.clip((np.array(resemblance) - 0.4) / 0.3, 0, 1)

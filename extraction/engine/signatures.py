@@ -12,7 +12,7 @@ import numpy as np
 from labelwright.files.records import Element
 
 TRAITS = 12
-PATH = 0
+PATH, DIGITS = 0, TRAITS - 1
 TRAIT_SHIFT = 20
 """A code is its trait's number, shifted by this many bits, plus a hash."""
 
@@ -57,8 +57,15 @@ def signatures(elements: Sequence[Element]) -> np.ndarray:
         np.fromiter(map(hashes.__getitem__, paths), np.uint32, len(paths)),
         *_text_traits([element.text[:_LONGEST] for element in elements]),
     ]
-    codes = _scatter(np.stack(traits, axis=1)) >> (32 - TRAIT_SHIFT)
+    return _coded(np.stack(traits, axis=1))
+
+
+def _coded(traits: np.ndarray) -> np.ndarray:
+    codes = _scatter(traits) >> (32 - TRAIT_SHIFT)
     return codes.astype(np.int32) + (np.arange(TRAITS, dtype=np.int32) << TRAIT_SHIFT)
+
+
+NO_DIGITS = _coded(np.zeros(TRAITS))[DIGITS]
 
 
 def _text_traits(texts: list[str]) -> list[np.ndarray]:

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from functools import cache
 from importlib import resources
 
+from extraction.engine.kinds import kind_of
 from labelwright.errors import LabelwrightError
+from labelwright.translation import gettext as _
 
 _LONGEST = 200
 _TOKEN = re.compile(r"\d+|[^\W\d]+|[^\w\s]")
@@ -52,6 +54,7 @@ _OF_TEXT: dict[str, _Reader] = {
     "word-count": lambda text: [min(len(text.split()), 8)],
     "digit-count": lambda text: [min(text.translate(_SHAPES).count("9"), 14)],
     "mix": _mix,
+    "kind": lambda text: [kind_of(text)],
 }
 _OF_PATH: dict[str, _Reader] = {
     "tag": lambda path: [path.rpartition("/")[2]] if path else [],
@@ -79,29 +82,34 @@ def parse_templates(text: str) -> tuple[Template, ...]:
             try:
                 templates.append(Template(offset, *_reader(name, argument), f"{offset} {name} {argument}"))
             except (ValueError, re.error) as error:
-                raise LabelwrightError(f"Line {number} of the feature templates: {error}.") from error
+                raise LabelwrightError(
+                    _("Line %(line)d of the feature templates: %(cause)s.") % {"line": number, "cause": error}
+                ) from error
     if not templates:
-        raise LabelwrightError("The file of feature templates holds no template.")
+        raise LabelwrightError(_("The file of feature templates holds no template."))
     return tuple(templates)
 
 
 def _reader(name: str, argument: str) -> tuple[str, _Reader]:
     if name == "pattern":
         if not argument:
-            raise ValueError("pattern needs a regular expression")
+            raise ValueError(_("pattern needs a regular expression"))
         search = re.compile(argument).search
         return "text", lambda text: [""] if search(text) else []
     if name in ("prefix", "suffix"):
         if not argument.isdecimal() or not int(argument):
-            raise ValueError(f"{name} needs a number of characters, as in “{name} 3”")
+            raise ValueError(_("%(name)s needs a number of characters, as in “%(name)s 3”") % {"name": name})
         part = slice(int(argument)) if name == "prefix" else slice(-int(argument), None)
         return "text", lambda text: [text[part].lower()]
     for attribute, readers in (("text", _OF_TEXT), ("path", _OF_PATH), ("key", _OF_KEY)):
         if name in readers:
             if argument:
-                raise ValueError(f"{name} takes no argument")
+                raise ValueError(_("%(name)s takes no argument") % {"name": name})
             return attribute, readers[name]
-    raise ValueError(f"“{name}” is no template; the templates are {', '.join(_NAMES)}")
+    raise ValueError(
+        _("“%(name)s” is no template; the templates are %(names)s")
+        % {"name": name, "names": ", ".join(_NAMES)}
+    )
 
 
 @cache

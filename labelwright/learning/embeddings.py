@@ -15,6 +15,7 @@ from scipy import sparse
 
 from labelwright.learning.pretrained import Pretrained, fetch
 from labelwright.progress import Progress, silent
+from labelwright.translation import gettext as _
 
 Vectors = NDArray[np.float32]
 
@@ -70,7 +71,7 @@ class Embedder:
         vectors = np.zeros((len(distinct), DIMENSIONS), np.float32)
         done = 0
         for rows in _batches(pieces):
-            progress("Embedding texts", done, len(distinct))
+            progress(_("Embedding texts"), done, len(distinct))
             vectors[rows] = self._encode([[_START, *pieces[row], _END] for row in rows])
             done += len(rows)
         return _unit_rows(vectors)[[distinct[text] for text in texts]]

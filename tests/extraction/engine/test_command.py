@@ -1,0 +1,131 @@
+import csv
+import io
+import json
+import sys
+from decimal import Decimal
+
+import pytest
+
+from extraction import notebook
+from labelwright.__main__ import main
+from labelwright.errors import LabelwrightError
+from labelwright.files.records import record_as_json
+
+
+@pytest.fixture
+def run(shops, tmp_path, monkeypatch, capfd):
+    """Writes the usual files, and runs `labelwright map` beside them."""
+    monkeypatch.chdir(tmp_path)
+    with (tmp_path / "target.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([[column.name for column in shops.columns], *shops.rows])
+    (tmp_path / "train.jsonl").write_text(lines(shops.labelled()))
+
+    def call(arguments, **files):
+        for name, text in files.items():
+            (tmp_path / name.replace("_", ".")).write_text(text)
+        monkeypatch.setattr(sys, "argv", ["labelwright", "map", *arguments.split()])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        return ended.value.code, *capfd.readouterr()
+
+    return call
+
+
+def lines(records):
+    return "".join(json.dumps(record_as_json(record)) + "\n" for record in records)
+
+
+def test_jsonl_has_a_line_for_each_record_in_order_across_sites_and_files(shops, run):
+    keyed = shops.site("keyed", ["{price}", "{product}"], keys=['pri"ce', "product"])
+    records = [record for pair in zip(shops.unseen(), keyed, strict=True) for record in pair]
+    bare = shops.bare(records)
+    status, out, _ = run(
+        "a.jsonl b.jsonl --target target.csv --train train.jsonl --format jsonl",
+        a_jsonl=lines(bare[:7]),
+        b_jsonl=lines(bare[7:]),
+    )
+    found = [json.loads(line) for line in out.splitlines()]
+    assert all(0 < element.pop("confidence") <= 1 for record in found for element in record["elements"])
+    assert (status, found) == (0, [record_as_json(record) for record in records])
+
+
+def test_csv_is_the_clean_table_and_needs_no_labelled_record(shops, run):
+    records = shops.unseen()
+    status, out, _ = run("a.jsonl --target target.csv", a_jsonl=lines(shops.bare(records)))
+    price, size, product, _, wood, _ = (element.text for element in records[0].elements)
+    header, first, *rest = csv.reader(io.StringIO(out))
+    assert (status, header, len(rest)) == (0, ["product", "material", "size", "price"], 19)
+    assert first == [product, wood.removeprefix("Wood: "), size, price.removeprefix("Now only $")]
+
+
+def test_rows_with_a_missing_value_a_wrong_type_or_a_repeated_key_are_reported(run):
+    status, out, errors = run(
+        "a.csv --target t.sql",
+        t_sql="CREATE TABLE t (name text PRIMARY KEY, price numeric NOT NULL)",
+        a_csv="name,price\nCot,5\nDesk,ask\nCot,7\nStool,\nBench,8\nSofa,9\nBed,10\n",
+    )
+    assert (status, out.split()[1:5]) == (0, ["Cot,5", "Desk,ask", "Cot,7", "Stool,"])
+    assert "a.csv: line 3: price: “ask” is not a number." in errors
+    assert "a.csv: line 4: The key is the same as in a.csv, line 2." in errors
+    assert "a.csv: line 5: price is required, but missing." in errors
+
+
+def test_a_bad_record_is_named_and_keeps_its_place(shops, run):
+    text = lines(shops.unseen(2)) + '{"source": "s", "elements": []}\n{broken\n' + lines(shops.unseen(1))
+    status, out, errors = run("a.jsonl --target target.csv --format jsonl", a_jsonl=text)
+    assert (status, ["error" in json.loads(line) for line in out.splitlines()]) == (1, [0, 0, 1, 1, 0])
+    assert "a.jsonl: line 3: The record is empty" in errors
+
+
+def test_a_labelled_record_with_a_stray_label_is_named_and_left_out(shops, run):
+    text = lines(shops.labelled()).replace('"label": "size"', '"label": "weight"', 1)
+    status, out, errors = run("train.jsonl --target target.csv --train a.jsonl", a_jsonl=text)
+    assert (status, len(out.splitlines())) == (1, 17)
+    assert "a.jsonl: line 1: The label “weight” is no column" in errors
+
+
+@pytest.mark.parametrize(
+    ("arguments", "text", "message"),
+    [
+        ("gone.jsonl --target target.csv", "", "gone.jsonl: No such file"),
+        ("train.jsonl --target x", "a,b,a\n1,2,3\n", "“a”"),
+        (
+            "train.jsonl --target target.csv --train x",
+            '{"elements": [{"text": "a", "label": "b"}]}',
+            "“b” is no",
+        ),
+        ("train.jsonl --target target.csv --train x", '{"elements": [{"text": "a"}]}', "has no labels"),
+        ("train.jsonl --target target.csv --features x", "colour", "“colour” is no template"),
+        ("train.jsonl --target target.csv --model skip-chain", "", "needs labelled records"),
+    ],
+)
+def test_an_unusable_input_gets_one_plain_message(run, arguments, text, message):
+    status, out, errors = run(arguments, x=text)
+    assert (status, out, len(errors.splitlines())) == (2, "", 1)
+    assert message in errors
+
+
+@pytest.mark.filterwarnings("ignore:Mapping without embeddings")
+class TestNotebook:
+    def test_a_mapper_labels_makes_rows_and_is_the_same_once_loaded(self, shops, tmp_path):
+        names, records = [column.name for column in shops.columns], shops.unseen()
+        rows = [dict(zip(names, row, strict=True)) for row in shops.rows]
+        mapper = notebook.train(rows, labelled=map(record_as_json, shops.labelled()))
+        plain = [[element.text for element in record.elements] for record in records]
+        labelled = mapper.label(plain, source="shop")
+        assert [[e["label"] for e in record["elements"]] for record in labelled] == shops.truth(records)
+        assert mapper.rows(plain)[0]["price"] == Decimal(plain[0][0].removeprefix("Now only $"))
+        mapper.save(tmp_path / "saved")
+        assert notebook.load(tmp_path / "saved").label(plain, source="shop") == labelled
+
+    def test_plain_dicts_need_only_the_columns(self):
+        mapper = notebook.train(columns={"name": "text", "price": "number"})
+        record = {"Name": "Cot", "Price": "$5", "tags": [{"tag": "new"}]}
+        assert mapper.rows([record]) == [{"name": "Cot", "price": 5}]
+        assert mapper.rows([]) == []
+
+    def test_mistakes_are_named(self):
+        with pytest.raises(LabelwrightError, match="“money” is no type"):
+            notebook.train(columns={"price": "money"})
+        with pytest.raises(LabelwrightError, match="Record 2: The record is empty"):
+            notebook.train(columns=["name"]).label([["Cot"], []])
