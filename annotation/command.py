@@ -68,6 +68,11 @@ def command(ads: str, tagged: str, model: str, output_format: str, output: str, 
 
     TAGGED is doccano, Label Studio, Prodigy or CoNLL. The label `rent` marks data, and `rent:meta`
     the words that announce it.
+
+    \b
+    Examples:
+      labelwright tag ads.txt --train tagged.jsonl -o table.csv
+      labelwright tag ads.xlsx --column description --train tagged.jsonl --format jsonl
     """
     from annotation.engine.corpus import SAMPLE_ADS, Corpus
     from annotation.engine.tagger import train

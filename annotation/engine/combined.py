@@ -17,8 +17,8 @@ from annotation.engine.words import Texts
 from labelwright.progress import Progress
 
 # The powers of a geometric mean. They sum to less than 1 because both models are too sure.
-_CRF_POWER, _HMM_POWER = 0.35, 0.25
-_RARITY_POWER = 0.12
+_CRF_POWER, _HMM_POWER = 0.3, 0.21
+_RARITY_POWER = 0.1
 
 
 @dataclass(frozen=True)

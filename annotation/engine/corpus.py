@@ -21,16 +21,16 @@ class Corpus:
 
     def __init__(self, texts: Sequence[str]) -> None:
         drawn = random.Random(0).sample(range(len(texts)), min(len(texts), SAMPLE_ADS))
-        self._sample = list(dict.fromkeys(texts[place] for place in drawn))
+        self.sample = list(dict.fromkeys(texts[place] for place in drawn))
         self._meanings: Meanings | None = None
 
     @cached_property
     def em_texts(self) -> Texts:
-        return Texts(_opening(self._sample, _EM_CHARACTERS))
+        return Texts(_opening(self.sample, _EM_CHARACTERS))
 
     @cached_property
     def vectors(self) -> NeighbourVectors:
-        return NeighbourVectors.learn(Texts(_opening(self._sample, _VECTOR_CHARACTERS)))
+        return NeighbourVectors.learn(Texts(_opening(self.sample, _VECTOR_CHARACTERS)))
 
     def meanings(self, progress: Progress) -> Meanings:
         """Kept even when the download failed, so that a machine with no network waits only once."""

@@ -10,6 +10,7 @@ from annotation.engine.labelled import LabelledTexts
 from annotation.engine.words import KINDS, Texts, look_up, numbered
 from labelwright.learning.chain import Posterior, Transitions, forward_backward
 from labelwright.progress import Progress
+from labelwright.translation import gettext as _
 
 _EM_ROUNDS = 2
 # What an untagged token counts for, beside a tagged one. Alone, EM soon drifts from the person's labels.
@@ -30,7 +31,7 @@ def train_hmm(
     model = counts.model()
     steering = 0 if guide is None else _GUIDE_POWER * np.log(guide + 1e-4)[:, model.states[:, 0]]
     for done in range(_EM_ROUNDS if untagged.words else 0):
-        progress("Learning from untagged ads", done, _EM_ROUNDS)
+        progress(_("Learning from untagged ads"), done, _EM_ROUNDS)
         scores = model.emissions(untagged)[untagged.word_ids] + steering
         posterior = forward_backward(scores, untagged.chains, model.transitions, count_steps=True)
         model = counts.model(posterior, _ALONE if guide is None else _GUIDED)
@@ -88,7 +89,7 @@ class _Counts:
 
     def _transitions(self, counts: np.ndarray) -> Transitions:
         """A step backs off to the step between the two labels, then to how common the next state is."""
-        labels, _, closes = np.vstack([self._states, [-1, -1, 1]]).T
+        labels, _kinds, closes = np.vstack([self._states, [-1, -1, 1]]).T
         closed = closes == 1
         same_label = labels[:, None] == labels
         allowance = 0.1 * counts.sum(axis=0).clip(0, 5)

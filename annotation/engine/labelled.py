@@ -6,6 +6,7 @@ import numpy as np
 
 from annotation.engine.types import CannotTrain, Example
 from annotation.engine.words import Texts
+from labelwright.translation import gettext as _
 
 #: An attribute, and whether the role is metadata.
 Label = tuple[str, bool]
@@ -41,11 +42,15 @@ class LabelledTexts(Texts):
 def _check(example: Example) -> None:
     reached = 0
     for span in sorted(example.spans):
-        place = f"The span {span.start} to {span.end} ({span.label}) of the ad “{example.text[:40]}”"
         if not 0 <= span.start < span.end <= len(example.text):
-            raise CannotTrain(f"{place} is out of range: the ad has {len(example.text)} characters.")
-        if span.start < reached:
-            raise CannotTrain(f"{place} overlaps the span before it.")
-        if not span.attribute:
-            raise CannotTrain(f"{place} names no attribute.")
-        reached = span.end
+            fault = _("The span %(span)s is out of range in the ad “%(ad)s”.")
+        elif span.start < reached:
+            fault = _("The span %(span)s overlaps the one before it in the ad “%(ad)s”.")
+        elif not span.attribute:
+            fault = _("The span %(span)s names no attribute in the ad “%(ad)s”.")
+        else:
+            reached = span.end
+            continue
+        raise CannotTrain(
+            fault % {"span": f"({span.start}, {span.end}, {span.label})", "ad": example.text[:40]}
+        )

@@ -12,6 +12,7 @@ from labelwright.learning import embeddings
 from labelwright.learning.pretrained import ModelUnavailable
 from labelwright.learning.tokens import fold
 from labelwright.progress import Progress
+from labelwright.translation import gettext as _
 
 _KEPT_DIMENSIONS = 128
 
@@ -30,7 +31,10 @@ class Meanings:
             vectors = embeddings.load(progress).words(corpus.words)
         except ModelUnavailable as error:
             vectors = _spelling_vectors(corpus.words)
-            notes = (f"Trained without pretrained word vectors, and so a little less accurate. {error}",)
+            notes = (
+                _("The model was trained without pretrained word vectors, and so is less accurate."),
+                str(error),
+            )
         centre = vectors.sum(axis=0) / (len(vectors) + 1)
         vectors -= centre
         axes = np.linalg.eigh(vectors.T @ vectors)[1][:, -_KEPT_DIMENSIONS:]

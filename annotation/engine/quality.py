@@ -16,6 +16,7 @@ from annotation.engine.rows import metadata_words
 from annotation.engine.types import DEFAULT_MODEL, MIN_ADS, CannotTrain, Example
 from labelwright.learning import metrics
 from labelwright.progress import Progress, silent
+from labelwright.translation import gettext as _
 
 FORMAT = 1
 _CURVE_POINTS = 5
@@ -29,20 +30,20 @@ def report(
 ) -> dict[str, Any]:
     """`examples` come in the order in which they were tagged. Costs about ten trainings."""
     if len(examples) < MIN_ADS or not any(example.spans for example in examples):
-        raise CannotTrain(f"Tag at least {MIN_ADS} ads to see how good the model is.")
+        raise CannotTrain(_("Tag at least %(count)s ads to see how good the model is.") % {"count": MIN_ADS})
     unbiased = sum(example.random for example in examples) >= MIN_ADS
     sizes = sorted({size for n in range(_CURVE_POINTS) if (size := len(examples) >> n) >= MIN_ADS})
     curve = []
     for done, size in enumerate(sizes):
         compared = cross_validate(examples, corpus, model_name, size, _holding(progress, done, len(sizes)))
-        estimate = _estimate([c for c in compared if c.example.random or not unbiased])
-        curve.append({"tagged": size, **estimate["f1"]})
+        figures = estimate([c for c in compared if c.example.random or not unbiased])
+        curve.append({"tagged": size, **figures["f1"]})
     confusion = sum((comparison.confusion for comparison in compared), Counter())
     return {
         "format": FORMAT,
         "model": model_name,
         "tagged": len(examples),
-        "estimate": {"unbiased": unbiased, **estimate},
+        "estimate": {"unbiased": unbiased, **figures},
         "curve": curve,
         "attributes": _attributes(compared),
         "confusions": _confusions(compared, confusion),
@@ -54,10 +55,10 @@ def report(
 def _holding(progress: Progress, done: int, total: int) -> Progress:
     """Each training's own steps show as one, and can still be cancelled."""
     place = done, total
-    return lambda step, done=0, total=0: progress("Measuring quality", *place)
+    return lambda step, done=0, total=0: progress(_("Measuring quality"), *place)
 
 
-def _estimate(compared: list[Comparison]) -> dict[str, Any]:
+def estimate(compared: list[Comparison]) -> dict[str, Any]:
     """A 95% interval from resampling whole ads, since the tokens of one ad err together."""
     tallies = np.array([_tally(comparison) for comparison in compared], float)
     draws = np.random.default_rng(0).standard_exponential((_RESAMPLES, len(compared)))

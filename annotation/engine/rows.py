@@ -10,16 +10,17 @@ from annotation.engine import negation
 from annotation.engine.types import Example
 from labelwright.files.ads.types import Span
 from labelwright.files.values import NumberConvention, learn_numbers, parse_number
+from labelwright.translation import gettext_noop
 
 TYPES = ("text", "number", "boolean")
 #: What an attribute's cell holds when an ad gives it several values.
 REPEATS = {
-    "first": "the first",
-    "last": "the last",
-    "all": "each different value (text), or else the first",
-    "sum": "their sum (numbers), or else the first",
-    "min": "the smallest (numbers), or else the first",
-    "max": "the largest (numbers), or else the first",
+    "first": gettext_noop("the first"),
+    "last": gettext_noop("the last"),
+    "all": gettext_noop("each different value (text), or else the first"),
+    "sum": gettext_noop("their sum (numbers), or else the first"),
+    "min": gettext_noop("the smallest (numbers), or else the first"),
+    "max": gettext_noop("the largest (numbers), or else the first"),
 }
 _SEPARATOR = "; "
 _WITHIN_A_MENTION = re.compile(r"[^,;.!|\r\n]{0,12}|\.\s?")

@@ -16,6 +16,7 @@ from annotation.engine.types import DEFAULT_MODEL, MODELS, CannotTrain, Example,
 from annotation.engine.words import Texts
 from labelwright.learning import arrays
 from labelwright.progress import Progress, silent
+from labelwright.translation import gettext as _
 
 _KIND, _FORMAT = "tagging model", 2
 _CLASSES: dict[str, type[Combined | FlatHmm | NestedHmm]] = {
@@ -39,13 +40,13 @@ class Tagger:
     @property
     def attributes(self) -> list[str]:
         """In the order in which the tagged ads first show them."""
-        return list(dict.fromkeys(attribute for attribute, _ in self._labels[1:]))
+        return list(dict.fromkeys(attribute for attribute, _meta in self._labels[1:]))
 
     def predict(self, texts: Sequence[str], progress: Progress = silent) -> list[Prediction]:
         """One for each text. A text's spans do not depend on the texts that come with it."""
         found: list[Prediction] = []
         for chunk in _chunks(texts):
-            progress("Tagging ads", len(found), len(texts))
+            progress(_("Tagging ads"), len(found), len(texts))
             tokenized = Texts(chunk)
             found += predictions(tokenized, self._labels, self._model.decoder(tokenized))
         return found
@@ -69,10 +70,13 @@ def train(
 ) -> Tagger:
     """The same examples, corpus and name give the same model. Raises CannotTrain."""
     if model_name not in MODELS:
-        raise CannotTrain(f"There is no model named {model_name!r}. Choose one of {', '.join(MODELS)}.")
+        raise CannotTrain(
+            _("There is no model named “%(name)s”. Choose one of %(names)s.")
+            % {"name": model_name, "names": ", ".join(MODELS)}
+        )
     tagged = LabelledTexts(examples)
     if len(tagged.labels) == 1:
-        raise CannotTrain("No ad has a tag yet. Tag a few ads first: the model learns from them.")
+        raise CannotTrain(_("No ad has a tag yet. Tag a few ads first: the model learns from them."))
     model: Model
     notes: tuple[str, ...] = ()
     # These matrix products are too small to gain from threads.

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 from labelwright.errors import LabelwrightError
 from labelwright.files.ads.types import Span
+from labelwright.translation import gettext_noop
 
 #: Each model's name, and a line about it for menus and help.
 MODELS = {
-    "combined": "An HMM and a CRF with word vectors, voting together. The most accurate.",
-    "hmm": "A flattened two-level HMM that also learns from untagged ads. The fastest.",
-    "nested": "The nested HMM of Santos and others, with the paper's own formulas.",
+    "combined": gettext_noop("An HMM and a CRF with word vectors, voting together. The most accurate."),
+    "hmm": gettext_noop("A flattened two-level HMM that also learns from untagged ads. The fastest."),
+    "nested": gettext_noop("The nested HMM of Santos and others, with the paper's own formulas."),
 }
 DEFAULT_MODEL = "combined"
 #: Fewer tagged ads than this give no quality report, and fewer random ones no unbiased estimate.

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from labelwright.errors import LabelwrightError
+from labelwright.translation import gettext as _
 
 _HEADER = "header.json"
 
@@ -36,11 +37,11 @@ def unpack(data: bytes, kind: str, version: int) -> tuple[Any, dict[str, np.ndar
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             header = json.loads(archive.read(_HEADER))
             if header["kind"] != kind:
-                raise UnreadableModel(f"This is a saved {header['kind']}, not a {kind}.")
+                raise UnreadableModel(_("This saved model is of another kind: %(kind)s.") % header)
             if header["version"] != version:
                 raise UnreadableModel(
-                    f"This {kind} was saved in format {header['version']}, and this version of "
-                    f"Labelwright reads format {version}. Train it again."
+                    _("The model was saved in format %(saved)s, not %(read)s. Train it again.")
+                    % {"saved": header["version"], "read": version}
                 )
             return header["details"], {
                 name.removesuffix(".npy"): np.load(io.BytesIO(archive.read(name)), allow_pickle=False)
@@ -48,4 +49,4 @@ def unpack(data: bytes, kind: str, version: int) -> tuple[Any, dict[str, np.ndar
                 if name != _HEADER
             }
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError) as error:
-        raise UnreadableModel(f"The saved {kind} is damaged. Train it again.") from error
+        raise UnreadableModel(_("The saved model is damaged. Train it again.")) from error

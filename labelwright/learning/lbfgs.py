@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from labelwright.progress import Progress, silent
+from labelwright.translation import gettext as _
 
 Objective = Callable[[np.ndarray], tuple[float, np.ndarray]]
 
@@ -41,13 +42,13 @@ def minimise(
     values = [value]
     history: deque[tuple[np.ndarray, np.ndarray, float]] = deque(maxlen=_MEMORY)
     for iteration in range(max_iterations):
-        progress("Training", iteration, max_iterations)
+        progress(_("Training"), iteration, max_iterations)
         direction = _direction(gradient, history)
         slope = float(direction @ gradient)
         stalled = len(values) > _PATIENCE and values[-1 - _PATIENCE] - value <= tolerance * abs(value)
         if stalled or -slope <= np.finfo(point.dtype).eps * abs(value):
             return Minimum(point, value, iteration, converged=True)
-        for _ in range(_HALVINGS):
+        for _halving in range(_HALVINGS):
             next_point = point + direction
             next_value, next_gradient = objective(next_point)
             if next_value <= value + 1e-4 * slope:
@@ -71,7 +72,7 @@ def _direction(gradient: np.ndarray, history: deque[tuple[np.ndarray, np.ndarray
     for move, change, curvature in reversed(history):
         shares.append(float(move @ direction) / curvature)
         direction -= np.multiply(change, shares[-1], out=scratch)
-    _, change, curvature = history[-1]
+    change, curvature = history[-1][1:]
     direction *= curvature / float(change @ change)
     for (move, change, curvature), share in zip(history, reversed(shares), strict=True):
         direction += np.multiply(move, share - float(change @ direction) / curvature, out=scratch)

@@ -15,7 +15,7 @@ def test_round_trip():
 @pytest.mark.parametrize(
     ("data", "kind", "version", "message"),
     [
-        (SAVED, "mapper", 1, "not a mapper"),
+        (SAVED, "mapper", 1, "another kind: tagger"),
         (SAVED, "tagger", 2, "format 1"),
         (SAVED[:-30], "tagger", 1, "damaged"),
         (b"", "tagger", 1, "damaged"),

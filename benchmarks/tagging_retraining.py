@@ -1,0 +1,40 @@
+"""Times retraining on 200 tagged ads in a warm process, beside a small corpus and a large one."""
+
+import time
+from statistics import median
+
+from tagging_estimate import read_examples
+from tagging_speed import spliced_ads
+
+from annotation.engine.corpus import Corpus
+from annotation.engine.tagger import train
+from annotation.engine.types import Example
+
+
+def time_retraining(name: str, examples: list[Example], texts: list[str]) -> None:
+    corpus, costs = Corpus(texts), []
+    for _ in range(4):
+        started, cpu_started = time.perf_counter(), time.process_time()
+        train(examples, corpus).to_bytes()
+        costs.append((time.perf_counter() - started, time.process_time() - cpu_started))
+    seconds, cpu_seconds = map(median, zip(*costs[1:], strict=True))
+    characters = sum(len(example.text) for example in examples)
+    print(
+        f"{len(examples)} {name} ({characters:,} characters), corpus of {len(texts):,}: "
+        f"{seconds:.1f} s warm ({cpu_seconds:.1f} s of CPU), {costs[0][0]:.1f} s the first time"
+    )
+
+
+def main() -> None:
+    short = read_examples("ads-pt-web") + read_examples("ads-pt-newspaper")[:80]
+    texts = spliced_ads(100_000)
+    time_retraining("ads", short, texts[:1000])
+    time_retraining("ads", short, texts)
+    # No set has 200 long ads with tags, so a model tags these.
+    guesses = train(short, Corpus(texts)).predict(texts[:200])
+    long = [Example(text, guess.spans) for text, guess in zip(texts, guesses, strict=False)]
+    time_retraining("long ads", long, texts)
+
+
+if __name__ == "__main__":
+    main()

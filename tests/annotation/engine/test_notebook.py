@@ -1,0 +1,48 @@
+from decimal import Decimal
+
+import pytest
+
+from annotation.notebook import load_tagger, train_tagger
+from labelwright.errors import LabelwrightError
+
+AD = "Flat, 3 beds, no garage, only $1,250.50, call today"
+
+
+@pytest.fixture
+def tagged(ads):
+    return [{"text": ad.text, "label": [[s.start, s.end, s.label] for s in ad.spans]} for ad in ads[:20]]
+
+
+def test_train_tag_save_and_load(tagged, tmp_path):
+    tagger = train_tagger(tagged, untagged=[AD], model="hmm")
+    (found,) = tagger.tag([AD])
+    assert found["row"] == {
+        "type": "Flat",
+        "bedrooms": 3,
+        "garage": False,
+        "rent": Decimal("1250.50"),
+        "phone": None,
+    }
+    assert (found["label"][0], found["raw"]["rent"]) == ([0, 4, "type"], "1,250.50")
+    tagger.save(tmp_path / "model")
+    assert load_tagger(tmp_path / "model").tag([AD]) == [found]
+
+
+def test_says_when_it_had_no_download(tagged):
+    assert "without pretrained word vectors" in train_tagger(tagged).notes[0]
+
+
+@pytest.mark.parametrize(
+    "ad", ["Ford", {"text": "Ford"}, {"text": 1, "label": []}, {"text": "a", "label": [[0, "1", "x"]]}]
+)
+def test_names_a_malformed_ad(tagged, ad):
+    with pytest.raises(LabelwrightError, match="Tagged ad 21 "):
+        train_tagger([*tagged, ad])
+
+
+@pytest.mark.parametrize(
+    ("texts", "message"), [(AD, "not one text"), ([AD, float("nan")], "Text 2 is a float")]
+)
+def test_names_what_is_not_a_text(tagged, texts, message):
+    with pytest.raises(LabelwrightError, match=message):
+        train_tagger(tagged, model="hmm").tag(texts)
