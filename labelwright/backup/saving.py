@@ -1,0 +1,64 @@
+"""Writes a backup from one moment of the database, while others go on writing to it."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from django.db import DatabaseError, connection, transaction
+
+from labelwright.backup import archive, tables
+from labelwright.errors import LabelwrightError
+from labelwright.progress import Progress, silent
+
+
+def save(path: Path, progress: Progress = silent) -> str:
+    """Returns what was saved, in words."""
+    try:
+        if connection.vendor == "sqlite" and not Path(connection.settings_dict["NAME"]).exists():
+            raise _nothing_there()
+        with _snapshot():
+            return tables.describe(_write(path, progress))
+    except DatabaseError as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise LabelwrightError(f"The database cannot be read, so no backup was written: {cause}") from error
+
+
+def _write(path: Path, progress: Progress) -> Counter[str]:
+    migrations, present = tables.applied_tables()
+    if not migrations:
+        raise _nothing_there()
+    if migrations - tables.known_migrations():
+        raise LabelwrightError("The database was last used by a newer Labelwright. Back it up with that one.")
+    counts: Counter[str] = Counter()
+    with archive.writing(path, migrations) as add:
+        for table in present:
+            add({"table": table.name, "columns": table.columns, "last_id": table.last_id()})
+            for row in table.rows():
+                if counts[table.name] % 100 == 0:
+                    progress("Saving rows", counts.total())
+                add(row)
+                counts[table.name] += 1
+    return counts
+
+
+@contextmanager
+def _snapshot() -> Iterator[None]:
+    if connection.vendor != "sqlite":
+        with transaction.atomic(), connection.cursor() as cursor:
+            cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+            yield
+        return
+    # Not `atomic`, which is set up to take the write lock at once and would stall the server.
+    with connection.cursor() as cursor:
+        cursor.execute("BEGIN DEFERRED")
+        try:
+            yield
+        finally:
+            connection.connection.rollback()
+
+
+def _nothing_there() -> LabelwrightError:
+    return LabelwrightError(
+        "There is no data to back up here. Set LABELWRIGHT_HOME or DATABASE_URL as the server has them."
+    )

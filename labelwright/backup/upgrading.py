@@ -1,0 +1,62 @@
+"""Turns an older release's backup into one of this release: loads it as it was, migrates, and saves it.
+
+That happens in a process and a SQLite database of their own. A data migration works on whatever database
+is the default, which must not be the live one.
+"""
+
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from labelwright import environment
+from labelwright.errors import LabelwrightError
+from labelwright.serving.startup import prepare_database, start_django
+
+
+@contextmanager
+def upgraded(path: Path) -> Iterator[Path]:
+    # In the data folder, which is private and has a real disk behind it.
+    with TemporaryDirectory(prefix="restoring-", dir=environment.data_folder()) as home:
+        result = Path(home, "upgraded")
+        process = subprocess.run(
+            [sys.executable, "-P", "-m", __name__, path, result],
+            env=os.environ | {"LABELWRIGHT_HOME": home, "DATABASE_URL": ""},
+            capture_output=True,
+            check=False,
+        )
+        if process.returncode:
+            cause = process.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+            raise LabelwrightError(f"{path} could not be upgraded, so nothing was changed: {cause}")
+        yield result
+
+
+def _upgrade(path: Path, result: Path) -> None:
+    from django.db import connection, transaction
+    from django.db.migrations.executor import MigrationExecutor
+
+    from labelwright.backup import archive, loading, saving, tables
+
+    _release, wanted = archive.check(path)
+    executor = MigrationExecutor(connection)
+    # Told that they are applied, the loader takes a squashed migration only if all its parts are wanted.
+    for key in wanted:
+        executor.recorder.record_applied(*key)
+    executor.loader.build_graph()
+    wanted = set(executor.loader.applied_migrations)
+    executor.recorder.flush()
+    executor.loader.applied_migrations.clear()
+    everything = executor.migration_plan(executor.loader.graph.leaf_nodes(), clean_start=True)
+    executor.migrate(None, plan=[step for step in everything if (step[0].app_label, step[0].name) in wanted])
+    with transaction.atomic():
+        loading.load(path, tables.applied_tables()[1])
+    prepare_database()
+    saving.save(result)
+
+
+if __name__ == "__main__":
+    start_django()
+    _upgrade(Path(sys.argv[1]), Path(sys.argv[2]))
