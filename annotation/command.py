@@ -1,5 +1,6 @@
 """`labelwright tag`: learns from tagged ads, and tags the rest."""
 
+import gc
 import random
 import sys
 from collections.abc import Iterable, Iterator
@@ -79,6 +80,8 @@ def command(ads: str, tagged: str, model: str, output_format: str, output: str, 
 
     if ads == tagged == "-":
         raise click.UsageError("Only one of ADS and TAGGED can be standard input.")
+    # Spans are made by the million and form no cycles: the collector would rescan them in vain.
+    gc.set_threshold(100_000)
     options = Options(**{name: value or "" for name, value in flags.items()})
     examples, rejected = _read_examples(tagged, Options(encoding=options.encoding, offsets=options.offsets))
     with console.open_input(ads) as stream, console.terminal_progress() as progress:

@@ -10,7 +10,7 @@ import numpy as np
 
 from annotation.engine.decoding import Batch, Decoder, Stored, Verdict
 from annotation.engine.words import Texts, look_up, numbered
-from labelwright.learning.chain import Transitions, forward_backward
+from labelwright.learning.chain import TableDecoder, Transitions
 
 #: From the most general trait to the word itself. Below them all lies the kind of token.
 BACK_OFF = ("shape", "ending", "stem", "folded")
@@ -34,13 +34,12 @@ class FlatHmm:
     transitions: Transitions
 
     def decoder(self, texts: Texts) -> Decoder:
-        emissions = self.emissions(texts)
         labels, _, closes = self.states.T
-        gather = np.column_stack([np.eye(labels.max() + 1)[labels], closes]).astype(np.float32)
+        groups = np.column_stack([np.eye(labels.max() + 1)[labels], closes])
+        table = TableDecoder(self.emissions(texts), self.transitions, groups)
 
         def decode(batch: Batch) -> Verdict:
-            scores = emissions.take(texts.word_ids[batch.tokens], axis=0)
-            sums = forward_backward(scores, batch.chains, self.transitions).marginals @ gather
+            sums = table.marginals(texts.word_ids[batch.tokens], batch.chains)
             return Verdict(sums[:, :-1], sums[:, :-1].argmax(axis=1), sums[:, -1])
 
         return decode

@@ -97,6 +97,45 @@ def forward_backward(
     return Posterior(forward.take(chains._places, axis=0), logs, counts)
 
 
+class TableDecoder:
+    """Marginals alone, faster, where each item's scores are a row of one table, as in an HMM.
+
+    Only the forward pass is kept whole; the rest of the work stays in the processor's cache.
+    """
+
+    def __init__(self, table: np.ndarray, transitions: Transitions, groups: np.ndarray) -> None:
+        """`groups` is (states, groups) of 0 and 1: marginals are summed within each group."""
+        self._table = _floored_exp(table - table.max(axis=1, keepdims=True))
+        self._start, self._step, self._end = (
+            _floored_exp((logs - logs.max()).astype(table.dtype))
+            for logs in (transitions.start, transitions.step, transitions.end)
+        )
+        self._ones = np.ones((table.shape[1], 1), table.dtype)
+        self._groups = np.hstack([groups.astype(table.dtype), self._ones])
+
+    def marginals(self, rows: np.ndarray, chains: Chains) -> np.ndarray:
+        """(items, groups), given each item's row of the table."""
+        rows = rows[chains._items]
+        first = slice(len(chains.firsts))
+        forward = np.empty((len(rows), len(self._step)), self._table.dtype)
+        forward[first] = self._observed(np.tile(self._start, (first.stop, 1)), rows[first])
+        for before, now in chains._steps:
+            self._observed(np.dot(forward[before], self._step, out=forward[now]), rows[now])
+        sums = np.empty((len(rows), self._groups.shape[1]), forward.dtype)
+        backward, back_step = np.tile(self._end, (first.stop, 1)), np.ascontiguousarray(self._step.T)
+        for _, now in reversed(chains._steps):
+            running = backward[: now.stop - now.start]
+            np.dot(forward[now] * running, self._groups, out=sums[now])
+            running[:] = self._observed(running, rows[now]) @ back_step
+        sums[first] = (forward[first] * backward) @ self._groups
+        return (sums[:, :-1] / sums[:, -1:]).take(chains._places, axis=0)
+
+    def _observed(self, beliefs: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        beliefs *= self._table.take(rows, axis=0)
+        beliefs *= np.reciprocal(beliefs @ self._ones)
+        return beliefs
+
+
 def path_scores(scores: np.ndarray, chains: Chains, transitions: Transitions, path: np.ndarray) -> np.ndarray:
     """The log score of each sequence along the given states."""
     arrivals = transitions.step[np.roll(path, 1), path]

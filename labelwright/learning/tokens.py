@@ -6,8 +6,10 @@ Words that lost the space between them, as in `garagemVendo`, are parted; `iPhon
 """
 
 import unicodedata
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -52,7 +54,7 @@ def tokenize_all(texts: Sequence[str]) -> TokenizedTexts:
     opens_line = np.zeros(len(starts) + 1, bool)
     opens_line[0] = True
     opens_line[np.searchsorted(starts, np.flatnonzero(np.isin(points, (10, 13, 0x2028, 0x2029))))] = True
-    words, word_ids = _distinct_words(joined, starts, ends)
+    words, word_ids = _distinct_words(points, starts, ends)
     shift = np.repeat(origins[:-1], lengths)
     return TokenizedTexts(words, word_ids, starts - shift, ends - shift, opens_line[:-1], lengths)
 
@@ -79,10 +81,17 @@ def _code_points(text: str) -> np.ndarray:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
 
 
-def _distinct_words(text: str, starts: np.ndarray, ends: np.ndarray) -> tuple[list[str], np.ndarray]:
-    tokens = [text[a:b] for a, b in zip(starts.tolist(), ends.tolist(), strict=True)]
-    places = {word: place for place, word in enumerate(dict.fromkeys(tokens))}
-    return list(places), np.fromiter(map(places.__getitem__, tokens), np.intp, len(tokens))
+def _distinct_words(points: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> tuple[list[str], np.ndarray]:
+    """Puts spaces between the tokens, since `split` is far quicker than a slice for each."""
+    edges = np.zeros(len(points) + 1, np.int8)
+    edges[starts] = 1
+    edges[ends] -= 1
+    blanked = np.where(np.cumsum(edges[:-1], dtype=np.int8), points, np.uint32(32))
+    spaced = np.insert(blanked, ends[:-1][ends[:-1] == starts[1:]], 32)
+    tokens = spaced.tobytes().decode("utf-32-le", "surrogatepass").split()
+    places: dict[str, int] = defaultdict(count().__next__)
+    word_ids = np.fromiter(map(places.__getitem__, tokens), np.intp, len(tokens))
+    return list(places), word_ids
 
 
 def _boundaries(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -3,7 +3,14 @@ from itertools import pairwise, product
 import numpy as np
 import pytest
 
-from labelwright.learning.chain import Chains, Transitions, forward_backward, path_scores, viterbi
+from labelwright.learning.chain import (
+    Chains,
+    TableDecoder,
+    Transitions,
+    forward_backward,
+    path_scores,
+    viterbi,
+)
 
 STATES = 3
 
@@ -47,6 +54,16 @@ def test_agrees_with_brute_force(seed, lengths):
                 steps[pair] += np.exp(score - total)
     np.testing.assert_allclose(posterior.marginals, marginals, atol=1e-12)
     np.testing.assert_allclose(posterior.step_counts, steps, atol=1e-12)
+
+
+@pytest.mark.parametrize("lengths", [[1], [2, 0, 5, 1, 5, 3, 0]])
+def test_table_decoder_agrees_with_forward_backward(lengths):
+    table, transitions = problem(0, [4])
+    rows, groups = np.arange(sum(lengths)) ** 2 % 7 % 4, np.array([[1, 0], [1, 1], [0, 0]])
+    expected = forward_backward(table[rows], Chains(lengths), transitions).marginals @ groups
+    np.testing.assert_allclose(
+        TableDecoder(table, transitions, groups).marginals(rows, Chains(lengths)), expected
+    )
 
 
 def test_float32_survives_long_sequences_and_extreme_scores():
