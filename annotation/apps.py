@@ -7,16 +7,17 @@ class AnnotationConfig(AppConfig):
 
     def ready(self) -> None:
         from annotation import attributes, batches, jobs, preferences, saving
+        from annotation.overview import summary, waiting
         from annotation.relation import relations
         from annotation.sample.loading import load_sample
-        from annotation.views.ads import summary
         from labelwright.jobs import kinds
         from labelwright.projects import history, workflows
 
         tabs = [
             workflows.Tab(_("Tag"), "annotation:tag"),
-            workflows.Tab(_("Quality"), "annotation:quality"),
-            workflows.Tab(_("Table"), "annotation:table"),
+            workflows.Tab(_("Quality"), "annotation:quality", "analyst"),
+            workflows.Tab(_("Table"), "annotation:table", "analyst"),
+            workflows.Tab(_("Review"), "annotation:review", "analyst"),
             workflows.Tab(_("Attributes"), "annotation:attributes", "analyst"),
             workflows.Tab(_("Ads"), "annotation:ads", "analyst"),
             workflows.Tab(_("Set-up"), "annotation:setup", "analyst"),
@@ -33,12 +34,14 @@ class AnnotationConfig(AppConfig):
                 load_sample=load_sample,
                 summary=summary,
                 relations=relations,
+                waiting=waiting,
             )
         )
         for kind in jobs.KINDS:
             kinds.register(kind)
         history.register_undo(saving.SAVE, saving.undo)
         history.register_undo(attributes.CHANGE, attributes.undo)
-        history.register_undo(batches.IMPORT, batches.undo)
+        history.register_undo(batches.IMPORT, batches.undo_import)
+        history.register_undo(batches.REMOVE, batches.undo_removal, to_bin=True)
         history.register_undo(preferences.CHANGE, preferences.undo)
         history.register_undo(jobs.BORROW.key, preferences.undo_borrowing)

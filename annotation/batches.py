@@ -10,19 +10,20 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from annotation import jobs
-from annotation.models import Batch, Corpus, State, Tagging
+from annotation import jobs, standing
+from annotation.models import Batch, Corpus, Pick
 from labelwright.errors import LabelwrightError
 from labelwright.files.ads.reading import read_ads
 from labelwright.files.ads.source import AdSource
 from labelwright.files.ads.types import Ad, Options
 from labelwright.files.errors import UnreadableFile
 from labelwright.jobs import queue
+from labelwright.jobs.models import Job
 from labelwright.projects import history
 from labelwright.projects.models import HistoryEntry
 from labelwright.projects.uploads import open_upload, store_upload
 
-IMPORT = "annotation.import"
+IMPORT, REMOVE = "annotation.import", "annotation.remove"
 _QUICK_BYTES = 500_000
 _PREVIEWED = 200
 
@@ -64,50 +65,69 @@ def preview(batch: Batch) -> Preview:
 
 
 def preview_again(batch: Batch) -> None:
-    stopped = Batch.objects.filter(pk=batch.pk, state__in=[Batch.State.FAILED, Batch.State.UNDONE])
+    stopped = Batch.objects.filter(pk=batch.pk, state=Batch.State.FAILED)
     stopped.update(state=Batch.State.PREVIEW, remarks=[])
 
 
 @transaction.atomic
-def confirm(corpus: Corpus, user: User, batch: Batch) -> None:
+def confirm(corpus: Corpus, user: User, batch: Batch) -> Job:
     corpus.batches.filter(pk=batch.pk, state=Batch.State.PREVIEW).update(state=Batch.State.WAITING)
     sizes = corpus.batches.filter(state=Batch.State.WAITING).values_list("upload__size", flat=True)
-    queue.start(corpus.project, user, jobs.IMPORT.key, quick=sum(sizes) < _QUICK_BYTES)
+    return queue.start(corpus.project, user, jobs.IMPORT.key, quick=sum(sizes) < _QUICK_BYTES)
 
 
 @transaction.atomic
 def discard(corpus: Corpus, batch: Batch) -> None:
-    """Only a file that was never added. What a stopped import wrote of it is cleared by the next."""
+    """For a file that was never added. What a stopped import wrote of it is cleared by the next."""
     corpus.lock()
-    if (
-        not corpus.batches.filter(pk=batch.pk)
-        .exclude(state=Batch.State.DONE)
-        .update(state=Batch.State.DISCARDED)
-    ):
-        raise LabelwrightError(_("That file has been added already. Undo it in the history."))
+    unread = corpus.batches.filter(pk=batch.pk).exclude(state__in=[Batch.State.DONE, Batch.State.REMOVED])
+    if not unread.update(state=Batch.State.DISCARDED):
+        raise LabelwrightError(_("That file has been added meanwhile."))
 
 
-def undo(entry: HistoryEntry) -> None:
-    """Hides the file's ads at once, however many they are, by lowering the corpus's size."""
-    corpus = Corpus.of(entry.project)
-    corpus.lock()
-    batch = corpus.batches.get(pk=entry.payload["batch"])
-    later = corpus.project.history.filter(kind=IMPORT, undone_at=None, pk__gt=entry.pk)
-    if later.exists() or corpus.batches.filter(state=Batch.State.WAITING).exists():
-        raise history.CannotUndo(_("Another file came after this one. Undo or discard that first."))
-    size, brought = entry.payload["size"], Tagging.objects.filter(batch=batch)
-    own_work = Tagging.objects.filter(ad__corpus=corpus, batch=None)
-    if (
-        own_work.filter(ad__number__gt=size).exists()
-        or own_work.filter(ad__in=entry.payload["gained_tags"]).exists()
-    ):
-        raise history.CannotUndo(
-            _("Some of this file's ads have been tagged since, and that work would be lost.")
+@transaction.atomic
+def remove(corpus: Corpus, user: User, batch: Batch) -> None:
+    """Moves the file to the bin, with its ads, the work done on them, and the tags it gave to other ads."""
+    _set_removed(corpus, user, batch.pk, removed=True)
+    history.record(
+        corpus.project, user, REMOVE, _("Removed the file “%s”") % batch.upload.name, {"batch": batch.pk}
+    )
+
+
+@transaction.atomic
+def restore(corpus: Corpus, user: User, batch: Batch) -> None:
+    if entry := history.in_bin(corpus.project).filter(kind=REMOVE, payload__batch=batch.pk).first():
+        history.undo(entry, user)
+    else:
+        _set_removed(corpus, user, batch.pk, removed=False)
+        history.record(
+            corpus.project, user, IMPORT, _("Restored the file “%s”") % batch.upload.name, {"batch": batch.pk}
         )
-    corpus.ads.filter(pk__in=entry.payload["gained_tags"]).update(tagging=None, state=State.NEW, revision=0)
-    brought.filter(ad__number__lte=size).delete()
-    corpus.picks.filter(ad__number__gt=size).delete()
-    corpus.size, corpus.distinct = size, entry.payload["distinct"]
-    corpus.save(update_fields=["size", "distinct"])
-    corpus.batches.filter(pk=batch.pk).update(state=Batch.State.UNDONE)
-    jobs.relearn(corpus, entry.user)
+
+
+def undo_import(entry: HistoryEntry) -> None:
+    _set_removed(Corpus.of(entry.project), entry.user, entry.payload["batch"], removed=True)
+
+
+def undo_removal(entry: HistoryEntry) -> None:
+    _set_removed(Corpus.of(entry.project), entry.user, entry.payload["batch"], removed=False)
+
+
+def _set_removed(corpus: Corpus, user: User, batch_id: int, *, removed: bool) -> None:
+    corpus.lock()
+    before, after = (Batch.State.DONE, Batch.State.REMOVED)[:: 1 if removed else -1]
+    if not corpus.batches.filter(pk=batch_id, state=before).update(state=after):
+        raise LabelwrightError(
+            _("That file is not in the project.") if removed else _("That file is not in the bin.")
+        )
+    counts = corpus.batches.filter(state=Batch.State.DONE).values_list("counts", flat=True)
+    corpus.size = sum(each.get("added", 0) for each in counts)
+    corpus.distinct = corpus.size - sum(each.get("duplicates", 0) for each in counts)
+    corpus.removed_batches = list(
+        corpus.batches.filter(state=Batch.State.REMOVED).values_list("pk", flat=True)
+    )
+    corpus.save(update_fields=["size", "distinct", "removed_batches"])
+    if corpus.batches.get(pk=batch_id).counts.get("known"):
+        standing.resolve_ads_tagged_by(corpus, batch_id)
+    corpus.picks.filter(ad__batch=batch_id, kind=Pick.Kind.FIRST).delete()
+    jobs.relearn(corpus, user)

@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from annotation import attributes
 from annotation.engine.types import MODELS
-from annotation.models import DECIDED, SEEN, Ad, Attribute, Corpus
+from annotation.models import ANSWERS, DECIDED, Ad, Attribute, Corpus
 from annotation.schema import Schema
 from labelwright.files.ads.columns import TableColumn
 from labelwright.files.ads.source import AdSource
@@ -117,6 +117,14 @@ class SettingsForm(forms.Form):
         min_value=1,
         max_value=100,
     )
+    double_percent = forms.IntegerField(
+        label=_("Share of those to tag twice, in percent"),
+        help_text=_(
+            "From now on, a second person tags these without seeing the first one’s tags. See the Review tab."
+        ),
+        min_value=0,
+        max_value=100,
+    )
     model_name = forms.ChoiceField(
         label=_("Model"),
         choices=[(name, f"{name}: {text}") for name, text in MODELS.items()],
@@ -131,7 +139,7 @@ class SettingsForm(forms.Form):
 
 
 class BorrowForm(forms.Form):
-    project = forms.ModelChoiceField(None, label=_("Project"), empty_label=None)
+    project: forms.ModelChoiceField = forms.ModelChoiceField(None, label=_("Project"), empty_label=None)
 
     def __init__(self, data: Any, user: User, corpus: Corpus) -> None:
         super().__init__(data)
@@ -142,6 +150,10 @@ class BorrowForm(forms.Form):
             projects.order_by("name", "pk"),
             lambda project: project.name,
         )
+
+
+class SendBackForm(forms.Form):
+    note = forms.CharField(label=_("Note"), max_length=2000)
 
 
 class AdForm(forms.Form):
@@ -164,7 +176,8 @@ class SpansForm(AdForm):
 
 
 class SaveForm(SpansForm):
-    state = forms.ChoiceField(choices=[(state, state) for state in SEEN])
+    state = forms.ChoiceField(choices=[(state, state) for state in ANSWERS])
     note = forms.CharField(required=False, max_length=2000)
+    overrules = forms.BooleanField(required=False)
     base = forms.IntegerField(min_value=0, max_value=_LARGEST)
     revision = forms.IntegerField(min_value=1, max_value=_LARGEST)

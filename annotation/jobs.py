@@ -1,9 +1,12 @@
 """The workflow's background jobs, and when each starts."""
 
 from django.contrib.auth.models import User
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from annotation.engine.types import MIN_ADS
 from annotation.models import Corpus
+from labelwright.errors import LabelwrightError
 from labelwright.jobs import queue
 from labelwright.jobs.kinds import JobKind
 from labelwright.jobs.models import Job
@@ -11,10 +14,17 @@ from labelwright.jobs.models import Job
 IMPORT = JobKind("annotation.import", _("Adding ads"), "annotation.tasks.importing.import_batches")
 RETRAIN = JobKind("annotation.retrain", _("Learning"), "annotation.tasks.training.retrain", quick=True)
 MEASURE = JobKind("annotation.measure", _("Measuring quality"), "annotation.tasks.measuring.measure")
-EXTRACT = JobKind("annotation.extract", _("Extracting the rest"), "annotation.tasks.extracting.extract")
+EXTRACT = JobKind(
+    "annotation.extract",
+    _("Extracting the rest"),
+    "annotation.tasks.extracting.extract",
+    part_function="annotation.tasks.extracting.extract_part",
+    finish_function="annotation.tasks.extracting.finish",
+)
 REFILTER = JobKind("annotation.refilter", _("Updating the filters"), "annotation.tasks.extracting.refilter")
 BORROW = JobKind("annotation.borrow", _("Copying a model"), "annotation.tasks.borrowing.borrow")
-KINDS = [IMPORT, RETRAIN, MEASURE, EXTRACT, REFILTER, BORROW]
+COMPARE = JobKind("annotation.compare", _("Measuring agreement"), "annotation.tasks.measuring.compare")
+KINDS = [IMPORT, RETRAIN, MEASURE, COMPARE, EXTRACT, REFILTER, BORROW]
 
 
 def start(corpus: Corpus, user: User, kind: JobKind) -> Job:
@@ -25,13 +35,33 @@ def latest(corpus: Corpus, kind: JobKind) -> Job | None:
     return queue.latest(corpus.project, kind.key)
 
 
+def extract(corpus: Corpus, user: User) -> Job:
+    if not corpus.can_extract:
+        raise LabelwrightError(_("No ad has a tag yet. Tag a few ads first: the model learns from them."))
+    return start(corpus, user, EXTRACT)
+
+
+def measure(corpus: Corpus, user: User) -> Job:
+    if corpus.count_decided() < MIN_ADS:
+        raise LabelwrightError(_("Tag at least %d ads to see how good the model is.") % MIN_ADS)
+    return start(corpus, user, MEASURE)
+
+
 def relearn(corpus: Corpus, user: User) -> None:
     """Call it after each change to what the model learns from."""
     corpus.note_change()
     start(corpus, user, RETRAIN)
 
 
+def relearn_when_due(corpus: Corpus, user: User) -> None:
+    """For a save: many people saving at once must not keep a worker training. `corpus` is locked."""
+    if corpus.changes + 1 < corpus.retrain_at_change or timezone.now() < corpus.retrain_after:
+        corpus.note_change()
+    else:
+        relearn(corpus, user)
+
+
 def rebuild_rows(corpus: Corpus, user: User) -> None:
     """Call it after a change to how spans become a row."""
-    if corpus.size:
+    if corpus.last_number:
         start(corpus, user, REFILTER)

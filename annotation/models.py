@@ -6,6 +6,7 @@ from django.conf import settings
 from django.db import models
 from django.db.models import F, Q
 from django.db.models.functions import Lower
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from annotation.engine.types import DEFAULT_MODEL
@@ -22,7 +23,11 @@ class Corpus(models.Model):
     project = models.OneToOneField(Project, models.CASCADE, related_name="+")
     model_name = models.CharField(max_length=20, default=DEFAULT_MODEL)
     goal_percent = models.PositiveSmallIntegerField(default=20)
-    # Ads are numbered from 1 with no gap. An import writes beyond this number, and raises it when whole.
+    double_percent = models.PositiveSmallIntegerField(default=0)
+    # An import writes its ads beyond this number, where nobody sees them, and raises it when it is whole.
+    last_number = models.PositiveIntegerField(default=0)
+    # The ids of the files in the bin. Listing them here hides their ads at once, however many they are.
+    removed_batches = models.JSONField(default=list)
     size = models.PositiveIntegerField(default=0)
     distinct = models.PositiveIntegerField(default=0)
     # How the ads write numbers and denials: the fields of `engine.rows.Conventions`.
@@ -30,10 +35,14 @@ class Corpus(models.Model):
     # Rises with each change to what the model learns from, so that a page can tell what is out of date.
     changes = models.PositiveIntegerField(default=0)
     extracted_at_change = models.PositiveIntegerField(null=True)
+    # Saves start no retraining before both of these are reached.
+    retrain_at_change = models.PositiveIntegerField(default=0)
+    retrain_after = models.DateTimeField(default=timezone.now)
 
     class Meta:
         constraints = [
             models.CheckConstraint(condition=Q(goal_percent__range=(1, 100)), name="corpus_goal_is_a_share"),
+            models.CheckConstraint(condition=Q(double_percent__lte=100), name="corpus_double_is_a_share"),
             models.CheckConstraint(condition=Q(distinct__lte=F("size")), name="corpus_distinct_within_size"),
         ]
 
@@ -45,7 +54,8 @@ class Corpus(models.Model):
 
     @property
     def ads(self) -> "AdQuerySet":
-        return Ad.objects.filter(corpus=self, number__lte=self.size)
+        ads = Ad.objects.filter(corpus=self, number__lte=self.last_number)
+        return ads.exclude(batch__in=self.removed_batches)
 
     @property
     def goal(self) -> int:
@@ -53,6 +63,14 @@ class Corpus(models.Model):
 
     def count_decided(self) -> int:
         return self.ads.filter(state__in=DECIDED).count()
+
+    @property
+    def borrowed_model(self) -> "StoredModel | None":
+        return self.stored_models.filter(borrowed=True).defer("content").first()
+
+    @property
+    def can_extract(self) -> bool:
+        return self.ads.filter(state=State.TAGGED).exists() or self.borrowed_model is not None
 
     def note_change(self) -> None:
         Corpus.objects.filter(pk=self.pk).update(changes=F("changes") + 1)
@@ -72,11 +90,11 @@ class Batch(models.Model):
         WAITING = "waiting"
         DONE = "done"
         FAILED = "failed"
-        UNDONE = "undone"
+        REMOVED = "removed"
         DISCARDED = "discarded"
 
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="batches")
-    upload = models.ForeignKey(Upload, models.CASCADE, related_name="+")
+    upload = models.ForeignKey(Upload, models.RESTRICT, related_name="+")
     state = models.CharField(max_length=10, choices=State, default=State.PREVIEW)
     options = models.JSONField(default=dict)
     # The uploader says that the file's tagged ads were drawn at random from the corpus.
@@ -88,7 +106,7 @@ class Batch(models.Model):
     class Meta:
         constraints = [
             _one_of(
-                "state", ["preview", "waiting", "done", "failed", "undone", "discarded"], "batch_state_known"
+                "state", ["preview", "waiting", "done", "failed", "removed", "discarded"], "batch_state_known"
             )
         ]
 
@@ -147,11 +165,15 @@ class State(models.TextChoices):
     EMPTY = "empty", _("Nothing to tag")
     SKIPPED = "skipped", _("Skipped")
     FLAGGED = "flagged", _("Flagged")
+    RETURNED = "returned", _("Sent back")
+    DISPUTED = "disputed", _("In dispute")
 
 
 #: A person has settled the ad's row, and the model learns from it.
 DECIDED = [State.TAGGED, State.EMPTY]
-SEEN = [*DECIDED, State.SKIPPED, State.FLAGGED]
+#: What a person can make of an ad.
+ANSWERS = [*DECIDED, State.SKIPPED, State.FLAGGED]
+_SEEN = [*ANSWERS, State.RETURNED, State.DISPUTED]
 
 
 class AdQuerySet(models.QuerySet["Ad"]):
@@ -159,12 +181,13 @@ class AdQuerySet(models.QuerySet["Ad"]):
         ads = self.select_related("tagging__person", "prediction").defer("folded_text")
         return ads.prefetch_related("tagging__spans")
 
-    def in_batches(self, size: int) -> Iterator[list["Ad"]]:
-        """By number. Each batch is a query of its own, so that no cursor stays open between them."""
-        after = 0
-        while batch := list(self.filter(number__gt=after).order_by("number")[:size]):
-            yield batch
-            after = batch[-1].number
+    def in_batches(self, size: int, first: int, last: int) -> Iterator[list["Ad"]]:
+        """From one number to another. Each batch is a query of its own, so that no cursor stays open."""
+        for start in range(first, last + 1, size):
+            numbers = range(start, min(start + size, last + 1))
+            # As a list, since SQLite would otherwise take the corpus's own bound on the number for the end.
+            if batch := list(self.filter(number__in=numbers).order_by("number")):
+                yield batch
 
 
 class Ad(models.Model):
@@ -175,7 +198,7 @@ class Ad(models.Model):
     # A hash of the text. It finds duplicates, and its order is a fixed random order.
     digest = models.BigIntegerField()
     duplicate = models.BooleanField(default=False)
-    # The tagging that counts, and a copy of its state for the queue's index.
+    # The tagging that counts, and the state that all of them add up to: see `standing.resolve`.
     tagging = models.OneToOneField("Tagging", models.RESTRICT, null=True, related_name="+")
     state = models.CharField(max_length=10, choices=State, default=State.NEW)
     # Changes with each save. One that started from another revision is a conflict.
@@ -196,7 +219,7 @@ class Ad(models.Model):
             models.UniqueConstraint(fields=["corpus", "number"], name="ad_number_once"),
             models.CheckConstraint(condition=~Q(text=""), name="ad_has_text"),
             models.CheckConstraint(
-                condition=Q(state=State.NEW, tagging=None) | Q(state__in=SEEN, tagging__isnull=False),
+                condition=Q(state=State.NEW, tagging=None) | Q(state__in=_SEEN, tagging__isnull=False),
                 name="ad_state_has_a_tagging",
             ),
         ]
@@ -210,7 +233,7 @@ class Ad(models.Model):
         return own_id, fields
 
     def person_spans(self) -> list[list[Any]]:
-        return sorted(span.as_list() for span in self.tagging.spans.all()) if self.tagging else []
+        return self.tagging.stored_spans() if self.tagging else []
 
     def model_spans(self) -> list[list[Any]]:
         return self.prediction.spans if hasattr(self, "prediction") else []
@@ -224,6 +247,8 @@ class Tagging(models.Model):
 
     ad = models.ForeignKey(Ad, models.CASCADE, related_name="taggings", db_index=False)
     person = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    # Made with the others' tags in view, and overruling them. Any other tagging is an independent opinion.
+    review = models.BooleanField(default=False)
     state = models.CharField(max_length=10, choices=State)
     note = models.TextField(blank=True)
     # The ad was drawn at random, and so may stand for the corpus in an estimate of quality.
@@ -232,13 +257,17 @@ class Tagging(models.Model):
     batch = models.ForeignKey(Batch, models.SET_NULL, null=True, related_name="+")
     # Derived from the spans, for the table's filters: see `Schema.filter_values`.
     values = models.JSONField(default=dict)
-    saved_at = models.DateTimeField(auto_now=True)
+    revision = models.PositiveIntegerField(default=1)
+    saved_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["ad", "person"], name="one_tagging_an_ad_and_person"),
-            _one_of("state", SEEN, "tagging_state_known"),
+            models.UniqueConstraint(fields=["ad", "person", "review"], name="one_tagging_an_ad_and_person"),
+            _one_of("state", [*ANSWERS, State.RETURNED], "tagging_state_known"),
         ]
+
+    def stored_spans(self) -> list[list[Any]]:
+        return sorted([span.start, span.end, span.attribute_id, span.meta] for span in self.spans.all())
 
 
 class TaggedSpan(models.Model):
@@ -253,9 +282,6 @@ class TaggedSpan(models.Model):
             models.UniqueConstraint(fields=["tagging", "start"], name="one_span_a_start"),
             models.CheckConstraint(condition=Q(start__lt=F("end")), name="span_is_not_empty"),
         ]
-
-    def as_list(self) -> list[Any]:
-        return [self.start, self.end, self.attribute_id, self.meta]
 
 
 class Prediction(models.Model):
@@ -276,24 +302,49 @@ class Prediction(models.Model):
 class Pick(models.Model):
     """An ad in the queue. Once handed to a person it is theirs, so that no two people get the same."""
 
+    class Kind(models.TextChoices):
+        FIRST = "first"
+        SECOND = "second"
+        RETURNED = "returned"
+
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="picks")
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.FIRST)
     ad = models.OneToOneField(Ad, models.CASCADE, related_name="pick")
-    random = models.BooleanField()
+    random = models.BooleanField(default=False)
     # As in `Prediction.spans`; null until a model has seen the ad.
     suggestions = models.JSONField(null=True)
     person = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="+")
+    # When it was handed out, which orders a hand: null for an ad that is sent back, which comes first.
+    taken_at = models.DateTimeField(null=True)
+    # When the person last asked for ads.
     held_since = models.DateTimeField(null=True)
 
+    class Meta:
+        constraints = [_one_of("kind", ["first", "second", "returned"], "pick_kind_known")]
 
-class BorrowedModel(models.Model):
-    """Another project's model, copied here. While it is there, it is used instead of the corpus's own."""
 
-    corpus = models.OneToOneField(Corpus, models.CASCADE, related_name="+")
+class StoredModel(models.Model):
+    """The model of the latest extraction, for its parts; or another project's, which is then used instead."""
+
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="stored_models")
+    borrowed = models.BooleanField()
     source_name = models.CharField(max_length=200)
     trained_on = models.PositiveIntegerField()
     # For each of the model's attribute names, the id of the attribute here.
     attribute_ids = models.JSONField()
+    sha256 = models.CharField(max_length=64)
     content = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["corpus", "borrowed"], name="one_model_a_purpose")]
+
+
+class Agreement(models.Model):
+    """The latest measure of how far people agree on the ads that were tagged twice."""
+
+    corpus = models.OneToOneField(Corpus, models.CASCADE, related_name="+")
+    at_change = models.PositiveIntegerField()
+    details = models.JSONField()
 
 
 class Report(models.Model):

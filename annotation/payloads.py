@@ -6,13 +6,14 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.utils.translation import gettext as _
 
-from annotation import jobs, queue
-from annotation.models import Ad, Corpus, Report
-from annotation.saving import SAVE, overlap
-from annotation.schema import Schema, StoredSpan, shown
+from annotation import jobs, queue, standing
+from annotation.models import Ad, Corpus, Pick, Report, State
+from annotation.saving import SAVE, find_ad, overlap
+from annotation.schema import Schema, shown
 from labelwright.jobs import recovery
 from labelwright.jobs.models import Job
 from labelwright.learning.tokens import tokenize
+from labelwright.projects.models import Role
 from labelwright.web.templatetags.components import score
 
 _SPAN_KEYS = ("start", "end", "attribute", "meta", "confidence")
@@ -30,12 +31,12 @@ def news(corpus: Corpus, user: User) -> dict[str, Any]:
         jobs.latest(corpus, jobs.RETRAIN), any(p.suggestions is not None for p in picks)
     )
     return {
-        "upcoming": [ad_payload(pick.ad, schema, pick.suggestions) for pick in picks],
+        "upcoming": [ad_payload(corpus, user, pick.ad, schema, pick, overrules=False) for pick in picks],
         "done": corpus.count_decided(),
         "goal": corpus.goal,
         "quality": quality,
         "training": training,
-        "model": model if picks else "",
+        "model": model if any(pick.kind == Pick.Kind.FIRST for pick in picks) else "",
         **attributes_payload(schema),
     }
 
@@ -49,11 +50,22 @@ def attributes_payload(schema: Schema) -> dict[str, Any]:
     }
 
 
-def ad_payload(ad: Ad, schema: Schema, suggestions: list[StoredSpan] | None = None) -> dict[str, Any]:
-    """With the person's spans and, until the ad is decided, the model's wherever there is room."""
-    spans = schema.visible(ad.person_spans())
-    if not ad.is_decided:
-        offered = schema.visible(ad.model_spans() if suggestions is None else suggestions)
+def ad_payload(
+    corpus: Corpus, user: User, ad: Ad, schema: Schema, pick: Pick | None, *, overrules: bool
+) -> dict[str, Any]:
+    """With `overrules`, the tags that count; without, the person's own, and nothing of a colleague's."""
+    taggings = standing.live_taggings(corpus, ad)
+    seen, revision = standing.view_of(ad, taggings, user, overrules=overrules)
+    spans = schema.visible(seen.stored_spans()) if seen else []
+    state = ad.state if overrules else seen.state if seen else State.NEW
+    # A model that has learnt from a colleague's tags on this very ad would give them away.
+    blind = not overrules and any(
+        each.person_id != user.pk and each.state != State.SKIPPED for each in taggings
+    )
+    if state in (State.NEW, State.SKIPPED, State.FLAGGED) and not blind:
+        offered = schema.visible(
+            pick.suggestions if pick and pick.suggestions is not None else ad.model_spans()
+        )
         spans = sorted(spans + [each for each in offered if not any(overlap(each, span) for span in spans)])
     return {
         "id": ad.pk,
@@ -63,12 +75,23 @@ def ad_payload(ad: Ad, schema: Schema, suggestions: list[StoredSpan] | None = No
         "tokens": [token[1:] for token in tokenize(ad.text)] or [(0, len(ad.text))],
         "spans": [dict(zip(_SPAN_KEYS, span, strict=False)) for span in spans],
         "row": row_payload(ad.text, spans, schema),
-        "state": ad.state,
-        "note": ad.tagging.note if ad.tagging else "",
-        "saved_by": ad.tagging.person.username if ad.tagging else "",
-        "revision": ad.revision,
+        "state": state,
+        "blind": blind,
+        "overrules": overrules,
+        "note": seen.note if seen else "",
+        "saved_by": seen.person.username if seen else "",
+        "revision": revision,
         "fields": _fields_in_a_line(ad),
     }
+
+
+def one_ad(corpus: Corpus, user: User, ad_id: int, *, overrules: bool | None = None) -> dict[str, Any]:
+    """Unless told, an analyst sees the tags that count, except of an ad that is in their own queue."""
+    ad = find_ad(corpus, ad_id)
+    pick = corpus.picks.filter(ad=ad).first()
+    if overrules is None:
+        overrules = corpus.project.role != Role.ANNOTATOR and not (pick and pick.person_id == user.pk)
+    return ad_payload(corpus, user, ad, Schema(corpus), pick, overrules=overrules)
 
 
 def row_payload(text: str, spans: list[list[Any]], schema: Schema) -> list[dict[str, Any]]:

@@ -7,16 +7,17 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from annotation import jobs
-from annotation.models import BorrowedModel, Corpus
+from annotation.models import Corpus
 from labelwright.projects import history
 from labelwright.projects.models import HistoryEntry
 
 CHANGE = "annotation.settings"
+_FIELDS = ["model_name", "goal_percent", "double_percent"]
 
 
 def current(corpus: Corpus) -> dict[str, Any]:
     decimal = corpus.conventions.get("decimal", "")
-    return {"model_name": corpus.model_name, "goal_percent": corpus.goal_percent, "decimal": decimal}
+    return {field: getattr(corpus, field) for field in _FIELDS} | {"decimal": decimal}
 
 
 @transaction.atomic
@@ -39,7 +40,7 @@ def undo(entry: HistoryEntry) -> None:
 
 @transaction.atomic
 def use_own_model(corpus: Corpus, user: User) -> None:
-    if BorrowedModel.objects.filter(corpus=corpus).delete()[0]:
+    if corpus.stored_models.filter(borrowed=True).delete()[0]:
         history.record(
             corpus.project, user, "annotation.own_model", _("Went back to the project's own model"), {}
         )
@@ -48,15 +49,16 @@ def use_own_model(corpus: Corpus, user: User) -> None:
 
 def undo_borrowing(entry: HistoryEntry) -> None:
     corpus = Corpus.of(entry.project)
-    BorrowedModel.objects.filter(corpus=corpus).delete()
+    corpus.stored_models.filter(borrowed=True).delete()
     jobs.relearn(corpus, entry.user)
 
 
 def _apply(corpus: Corpus, user: User, chosen: dict[str, Any]) -> None:
     before = current(corpus)
-    corpus.model_name, corpus.goal_percent = chosen["model_name"], chosen["goal_percent"]
+    for field in _FIELDS:
+        setattr(corpus, field, chosen[field])
     corpus.conventions["decimal"] = chosen["decimal"]
-    corpus.save(update_fields=["model_name", "goal_percent", "conventions"])
+    corpus.save(update_fields=[*_FIELDS, "conventions"])
     if chosen["model_name"] != before["model_name"]:
         jobs.relearn(corpus, user)
     if chosen["decimal"] != before["decimal"]:

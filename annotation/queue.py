@@ -5,10 +5,10 @@ from datetime import timedelta
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from annotation.models import Ad, AdQuerySet, Corpus, Pick, State
+from annotation.models import Ad, AdQuerySet, Corpus, Pick, State, Tagging
 
 #: The ad on the screen and those after it, which the page has ready.
 IN_HAND = 4
@@ -17,14 +17,24 @@ _ABANDONED_AFTER = timedelta(minutes=30)
 
 def hand(corpus: Corpus, user: User) -> list[Pick]:
     """The person's next ads, in order. They stay theirs, so that they resume where they stopped."""
-    own = open_picks(corpus).filter(person=user).order_by("pk")
+    own = open_picks(corpus).filter(person=user)
     if own.count() < IN_HAND:
         _claim(corpus, user)
-    return list(own.select_related("ad__prediction").defer("ad__folded_text"))
+    picks = (
+        own.select_related("ad__prediction")
+        .defer("ad__folded_text")
+        .order_by(F("taken_at").asc(nulls_first=True), "pk")
+    )
+    return list(picks.prefetch_related("ad__taggings__spans", "ad__taggings__person")[: 2 * IN_HAND])
 
 
 def open_picks(corpus: Corpus) -> QuerySet[Pick]:
-    return corpus.picks.filter(ad__tagging=None, ad__number__lte=corpus.size)
+    return corpus.picks.exclude(ad__batch__in=corpus.removed_batches)
+
+
+def second_opinions_for(corpus: Corpus, user: User) -> QuerySet[Pick]:
+    seen = Tagging.objects.filter(ad=OuterRef("ad"), person=user)
+    return open_picks(corpus).filter(~Exists(seen), kind=Pick.Kind.SECOND)
 
 
 def waiting(corpus: Corpus) -> AdQuerySet:
@@ -44,16 +54,19 @@ def draw(ads: AdQuerySet, count: int) -> list[Ad]:
 @transaction.atomic
 def _claim(corpus: Corpus, user: User) -> None:
     corpus.lock()
-    picks, now = open_picks(corpus).order_by("pk"), timezone.now()
-    wanted = IN_HAND - corpus.picks.filter(person=user).update(held_since=now)
+    now, own = timezone.now(), open_picks(corpus).filter(person=user)
+    wanted = IN_HAND - own.update(held_since=now)
+    firsts, seconds = open_picks(corpus).filter(kind=Pick.Kind.FIRST), second_opinions_for(corpus, user)
+    abandoned = Q(held_since__lt=now - _ABANDONED_AFTER)
 
     def take(free: QuerySet[Pick]) -> int:
-        chosen = list(free.values_list("pk", flat=True)[: max(wanted, 0)])
-        return Pick.objects.filter(pk__in=chosen).update(person=user, held_since=now)
+        chosen = list(free.order_by("pk").values_list("pk", flat=True)[: max(wanted, 0)])
+        return Pick.objects.filter(pk__in=chosen).update(person=user, held_since=now, taken_at=now)
 
-    wanted -= take(picks.filter(person=None))
+    wanted -= take(seconds.filter(Q(person=None) | abandoned))
+    wanted -= take(firsts.filter(person=None))
     if wanted > 0:  # The worker is behind, or there is none.
-        drawn = draw(waiting(corpus), wanted)
-        fresh = [Pick(corpus=corpus, ad=ad, random=True, person=user, held_since=now) for ad in drawn]
-        wanted -= len(Pick.objects.bulk_create(fresh))
-        take(picks.filter(held_since__lt=now - _ABANDONED_AFTER))
+        held = {"person": user, "held_since": now, "taken_at": now}
+        drawn = [Pick(corpus=corpus, ad=ad, random=True, **held) for ad in draw(waiting(corpus), wanted)]
+        wanted -= len(Pick.objects.bulk_create(drawn))
+        take(firsts.filter(abandoned))

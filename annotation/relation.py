@@ -7,6 +7,7 @@ from itertools import chain, islice
 from django.db.models import Q
 from django.urls import reverse
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from annotation.engine.rows import Rule
 from annotation.engine.table import Table
@@ -32,7 +33,7 @@ def file_ads(corpus: Corpus, *, everything: bool) -> Iterator[types.Ad]:
     """The ads that people decided; with `everything`, the model's and the untouched ones too."""
     schema = Schema(corpus)
     ads = corpus.ads if everything else corpus.ads.filter(state__in=DECIDED)
-    for batch in ads.with_spans().in_batches(_ADS_A_QUERY):
+    for batch in ads.with_spans().in_batches(_ADS_A_QUERY, 1, corpus.last_number):
         yield from (_file_ad(ad, schema) for ad in batch)
 
 
@@ -60,18 +61,24 @@ class AdRelation(Relation):
     def rows(self, start: int = 0, stop: int | None = None) -> Iterator[Row]:
         first = self._ads.order_by("number").values_list("number", flat=True)[start : start + 1].first()
         if first is not None:
-            batches = self._ads.filter(number__gte=first).with_spans().in_batches(_ADS_A_QUERY)
+            batches = self._ads.with_spans().in_batches(_ADS_A_QUERY, first, self._corpus.last_number)
             yield from map(self._row, islice(chain.from_iterable(batches), stop and max(stop - start, 0)))
 
-    def remark(self) -> str:
-        decided, rows = self._corpus.count_decided(), self.count()
-        counts = {"people": decided, "model": rows - decided, "left": self._corpus.size - rows}
-        if counts["left"]:
-            return (
-                _("Rows by people: %(people)d. By the model: %(model)d. Ads with no row yet: %(left)d.")
-                % counts
+    def narrowed(self, min_confidence: float | None) -> Relation:
+        narrow = AdRelation(self._corpus)
+        if min_confidence is None:
+            narrow._ads = self._corpus.ads.filter(state__in=DECIDED)
+        elif min_confidence > 0:
+            narrow._ads = self._ads.filter(
+                Q(state__in=DECIDED) | Q(prediction__confidence__gte=min_confidence)
             )
-        return _("Rows by people: %(people)d. By the model: %(model)d.") % counts
+        return narrow
+
+    def remark(self) -> str:
+        left = self._corpus.size - AdRelation(self._corpus).count()
+        if not left:
+            return ""
+        return ngettext("%d ad has no row yet.", "%d ads have no row yet.", left) % left
 
     def other_downloads(self) -> list[tuple[str, str]]:
         return [

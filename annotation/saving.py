@@ -1,15 +1,17 @@
 """Saves what a person made of an ad, and undoes it."""
 
+import secrets
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from annotation import jobs
-from annotation.models import DECIDED, Ad, Corpus, Pick, State, TaggedSpan, Tagging
+from annotation import jobs, standing
+from annotation.models import DECIDED, Ad, Corpus, State, TaggedSpan, Tagging
 from annotation.schema import Schema, StoredSpan
 from labelwright.errors import LabelwrightError
 from labelwright.projects import history
@@ -30,6 +32,8 @@ class Decision:
     #: The revision that the person started from, and the one that this save makes.
     base: int
     revision: int
+    #: The person saw the tags that count, and not only their own. Only analysts may.
+    overrules: bool = False
 
 
 @transaction.atomic
@@ -37,50 +41,97 @@ def save(corpus: Corpus, user: User, ad_id: int, decision: Decision) -> None:
     """Sending one decision twice saves it once. Raises Conflict."""
     corpus.lock()
     ad, schema = find_ad(corpus, ad_id), Schema(corpus)
-    if ad.revision == decision.revision:
+    taggings = standing.live_taggings(corpus, ad)
+    seen, revision = standing.view_of(ad, taggings, user, overrules=decision.overrules)
+    if revision == decision.revision:
         return
     _check(decision, ad, schema)
-    if ad.revision != decision.base and not _agrees(decision, ad, schema):
+    if revision != decision.base and not (seen and _agrees(decision, seen, schema)):
         raise Conflict(_("Ad %d was saved elsewhere in the meantime.") % ad.number)
-    own = ad.taggings.filter(person=user).first()
-    before = {"tagging": ad.tagging_id, "revision": ad.revision, "own": own and _snapshot(own)}
-    pick = Pick.objects.filter(ad=ad).first()
     content = {
         "state": decision.state,
         "note": decision.note,
-        "random": pick.random if pick else bool(ad.tagging and ad.tagging.random),
+        "random": any(each.random for each in taggings) or corpus.picks.filter(ad=ad, random=True).exists(),
         "batch_id": None,
-        "spans": _with_what_was_hidden(decision.spans, ad.person_spans(), schema),
+        "revision": decision.revision,
+        "spans": _with_what_was_hidden(decision.spans, seen.stored_spans() if seen else [], schema),
     }
-    if ad.is_decided or decision.state in DECIDED:
-        jobs.relearn(corpus, user)
-    _point(ad, _write(own or Tagging(ad=ad, person=user), ad, content, schema), decision.revision)
-    if pick:
-        pick.delete()
+    review = decision.overrules and any(each.person_id != user.pk for each in taggings)
+    own = next((t for t in ad.taggings.all() if (t.person_id, t.review) == (user.pk, review)), None)
     summary = _("Ad %(number)d: %(state)s") % {
         "number": ad.number,
         "state": State(decision.state).label.lower(),
     }
-    history.record(corpus.project, user, SAVE, summary, {"ad": ad.pk, "before": before, "after": ad.revision})
+    _change(corpus, user, ad, own or Tagging(ad=ad, person=user, review=review), content, summary, schema)
+
+
+@transaction.atomic
+def send_back(corpus: Corpus, user: User, tagging: Tagging, note: str) -> None:
+    """The ad goes to the front of its tagger's queue, and out of training until they save it again."""
+    corpus.lock()
+    ad = find_ad(corpus, tagging.ad_id)
+    if ad.state == State.RETURNED:
+        raise LabelwrightError(_("Ad %d has been sent back already.") % ad.number)
+    tagging = ad.taggings.select_related("person").get(pk=tagging.pk)
+    if tagging.review:
+        raise LabelwrightError(_("A review cannot be sent back. Edit the ad instead."))
+    if not (tagging.person.is_active and corpus.project.memberships.filter(user=tagging.person).exists()):
+        raise LabelwrightError(_("%s no longer works on this project.") % tagging.person.username)
+    # Their revision stays, so that a save from a tab that still shows the ad is no conflict.
+    content = {"state": State.RETURNED, "note": note, "spans": tagging.stored_spans()}
+    summary = _("Sent ad %(number)d back to %(name)s") % {
+        "number": ad.number,
+        "name": tagging.person.username,
+    }
+    _change(corpus, user, ad, tagging, content, summary, Schema(corpus))
 
 
 def undo(entry: HistoryEntry) -> None:
     corpus = Corpus.of(entry.project)
     corpus.lock()
-    ad, before = find_ad(corpus, entry.payload["ad"]), entry.payload["before"]
+    ad, before, schema = find_ad(corpus, entry.payload["ad"]), entry.payload["before"], Schema(corpus)
     if ad.revision != entry.payload["after"]:
         raise history.CannotUndo(_("Ad %d has been saved again since. Undo that first.") % ad.number)
-    own = ad.taggings.get(person=entry.user)
-    if before["own"]:
-        _write(own, ad, before["own"], Schema(corpus))
-    _point(ad, ad.taggings.filter(pk=before["tagging"]).first(), before["revision"])
-    if not before["own"]:
-        own.delete()
+    tagging = ad.taggings.get(pk=entry.payload["tagging"])
+    if before["content"]:
+        _write(tagging, before["content"], schema)
+    else:
+        Ad.objects.filter(pk=ad.pk).update(tagging=None, state=State.NEW)
+        tagging.delete()
+    standing.settle(corpus, ad, schema, before["revision"])
     jobs.relearn(corpus, entry.user)
 
 
+def new_revision() -> int:
+    return secrets.randbelow(2**31 - 2) + 2
+
+
+def _change(
+    corpus: Corpus,
+    user: User,
+    ad: Ad,
+    tagging: Tagging,
+    content: dict[str, Any],
+    summary: str,
+    schema: Schema,
+) -> None:
+    before = {"revision": ad.revision, "content": _snapshot(tagging) if tagging.pk else None}
+    taught = ad.is_decided or content["state"] in DECIDED
+    _write(tagging, content | {"saved_at": timezone.now()}, schema)
+    standing.settle(corpus, ad, schema, content.get("revision") or new_revision())
+    if taught:
+        jobs.relearn_when_due(corpus, user)
+    payload = {"ad": ad.pk, "tagging": tagging.pk, "before": before, "after": ad.revision}
+    history.record(corpus.project, user, SAVE, summary, payload)
+
+
 def find_ad(corpus: Corpus, ad_id: int) -> Ad:
-    ad = corpus.ads.with_spans().filter(pk=ad_id).first()
+    ad = (
+        corpus.ads.select_related("prediction")
+        .prefetch_related("taggings__spans", "taggings__person")
+        .filter(pk=ad_id)
+        .first()
+    )
     if ad is None:
         raise LabelwrightError(_("That ad is no longer in this project."))
     return ad
@@ -110,9 +161,9 @@ def _check(decision: Decision, ad: Ad, schema: Schema) -> None:
         raise LabelwrightError(_("An ad with tags cannot be marked “Nothing to tag”."))
 
 
-def _agrees(decision: Decision, ad: Ad, schema: Schema) -> bool:
-    saved = ad.state, ad.tagging.note if ad.tagging else "", schema.visible(ad.person_spans())
-    return saved == (decision.state, decision.note, schema.visible(decision.spans))
+def _agrees(decision: Decision, saved: Tagging, schema: Schema) -> bool:
+    there = saved.state, saved.note, schema.visible(saved.stored_spans())
+    return there == (decision.state, decision.note, schema.visible(decision.spans))
 
 
 def _with_what_was_hidden(spans: list[list[Any]], stored: list[list[Any]], schema: Schema) -> list[list[Any]]:
@@ -124,25 +175,21 @@ def _with_what_was_hidden(spans: list[list[Any]], stored: list[list[Any]], schem
 
 
 def _snapshot(tagging: Tagging) -> dict[str, Any]:
-    content = {field: getattr(tagging, field) for field in ("state", "note", "random", "batch_id")}
-    return content | {"spans": [span.as_list() for span in tagging.spans.all()]}
+    content = {
+        field: getattr(tagging, field) for field in ("state", "note", "random", "batch_id", "revision")
+    }
+    return content | {"spans": tagging.stored_spans(), "saved_at": tagging.saved_at.isoformat()}
 
 
-def _write(tagging: Tagging, ad: Ad, content: dict[str, Any], schema: Schema) -> Tagging:
+def _write(tagging: Tagging, content: dict[str, Any], schema: Schema) -> None:
     for field in content.keys() - {"spans"}:
         setattr(tagging, field, content[field])
-    tagging.values = schema.filter_values(ad.text, content["spans"])
+    tagging.values = schema.filter_values(tagging.ad.text, content["spans"])
     if tagging.pk:
         tagging.spans.all().delete()
     tagging.save()
     TaggedSpan.objects.bulk_create(span_rows(tagging, content["spans"]))
-    return tagging
 
 
 def span_rows(tagging: Tagging, spans: list[list[Any]]) -> list[TaggedSpan]:
     return [TaggedSpan(tagging=tagging, start=s[0], end=s[1], attribute_id=s[2], meta=s[3]) for s in spans]
-
-
-def _point(ad: Ad, tagging: Tagging | None, revision: int) -> None:
-    ad.tagging, ad.state, ad.revision = tagging, tagging.state if tagging else State.NEW, revision
-    ad.save(update_fields=["tagging", "state", "revision"])

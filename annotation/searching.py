@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from django.db.models import Case, F, FloatField, Q, TextField, When
-from django.db.models.fields.json import KT
+from django.db.models.fields.json import KeyTextTransform
 from django.db.models.functions import Cast
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -22,6 +22,8 @@ SHOWN = {
     "model": (gettext_lazy("Extracted by the model"), ~_BY_PERSON & Q(prediction__isnull=False)),
     "none": (gettext_lazy("With no row yet"), ~_BY_PERSON & Q(prediction__isnull=True)),
     "flagged": (State.FLAGGED.label, Q(state=State.FLAGGED)),
+    "disputed": (State.DISPUTED.label, Q(state=State.DISPUTED)),
+    "returned": (State.RETURNED.label, Q(state=State.RETURNED)),
     "skipped": (State.SKIPPED.label, Q(state=State.SKIPPED)),
     "empty": (State.EMPTY.label, Q(state=State.EMPTY)),
     "duplicate": (gettext_lazy("Duplicates"), Q(duplicate=True)),
@@ -80,7 +82,10 @@ def _bounds(wanted: str) -> list[tuple[str, str]]:
 
 
 def _value(key: str) -> Case:
-    of_person, of_model = KT(f"tagging__values__{key}"), KT(f"prediction__values__{key}")
+    of_person, of_model = (
+        KeyTextTransform(key, "tagging__values"),
+        KeyTextTransform(key, "prediction__values"),
+    )
     return Case(When(_BY_PERSON, of_person), default=of_model, output_field=TextField())
 
 

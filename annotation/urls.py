@@ -1,6 +1,6 @@
 from django.urls import path
 
-from annotation.views import ads, attributes, quality, setup, table, tagger
+from annotation.views import ads, attributes, quality, review, setup, table, tagger
 
 app_name = "annotation"
 urlpatterns = [
@@ -30,6 +30,13 @@ urlpatterns = [
     path("ads/<int:batch_id>/options/", ads.set_options, name="set_options"),
     path("ads/<int:batch_id>/again/", ads.preview_again, name="preview_again"),
     path("ads/<int:batch_id>/discard/", ads.discard, name="discard"),
+    path("ads/<int:batch_id>/remove/", ads.remove, name="remove"),
+    path("ads/<int:batch_id>/restore/", ads.restore, name="restore"),
+    path("review/", review.index, name="review"),
+    path("review/compare/", review.compare, name="compare"),
+    path("review/<int:ad_id>/", review.ad, name="review_ad"),
+    path("review/<int:ad_id>/<int:tagging_id>/use/", review.use, name="use_tagging"),
+    path("review/<int:ad_id>/<int:tagging_id>/send-back/", review.send_back, name="send_back"),
     path("setup/", setup.page, name="setup"),
     path("setup/change/", setup.change, name="change_settings"),
     path("setup/borrow/", setup.borrow, name="borrow"),

@@ -4,9 +4,9 @@ from django.utils.translation import gettext as _
 
 from annotation import attributes, jobs
 from annotation.examples import tagged_examples
-from annotation.models import BorrowedModel, Corpus
+from annotation.models import Corpus
 from annotation.schema import Schema
-from annotation.tasks.training import MOST_FOR_EXTRACTION, own_model
+from annotation.tasks.training import MOST_FOR_EXTRACTION, Model, own_model, store
 from labelwright.errors import LabelwrightError
 from labelwright.jobs.running import Run
 from labelwright.projects import history
@@ -23,7 +23,6 @@ def borrow(run: Run) -> None:
     schema = Schema(source)
     examples = [example for _ad, example in tagged_examples(source, schema, MOST_FOR_EXTRACTION)]
     model = own_model(run, source, examples)
-    fields = {"source_name": project.name, "trained_on": len(examples), "content": model.tagger.to_bytes()}
     with run.saving():
         ids = {}
         for theirs in schema.attributes:
@@ -31,7 +30,13 @@ def borrow(run: Run) -> None:
                 corpus, theirs.name, type=theirs.type, repeats=theirs.repeats, guideline=theirs.guideline
             )
             ids[str(theirs.pk)] = ours.pk
-        BorrowedModel.objects.update_or_create(corpus=corpus, defaults=fields | {"attribute_ids": ids})
+        store(
+            corpus,
+            Model(model.tagger, ids),
+            borrowed=True,
+            source_name=project.name,
+            trained_on=len(examples),
+        )
         history.record(run.project, run.user, jobs.BORROW.key, _("Took the model of “%s”") % project.name, {})
         jobs.relearn(corpus, run.user)
         jobs.start(corpus, run.user, jobs.EXTRACT)

@@ -3,60 +3,88 @@
 from django.utils.translation import gettext as _
 
 from annotation.examples import tagged_examples
-from annotation.models import DECIDED, Corpus, Prediction, Tagging
+from annotation.models import DECIDED, Ad, Corpus, Prediction, Tagging
 from annotation.schema import Schema
-from annotation.tasks.training import MOST_FOR_EXTRACTION, borrowed_model, own_model
+from annotation.tasks.training import MOST_FOR_EXTRACTION, Model, own_model, store, stored_model
+from labelwright.errors import LabelwrightError
 from labelwright.jobs.running import Run
 
-_ADS_A_WRITE = 1000
+_CHARACTERS_A_PART = 2_500_000
+_ADS_A_READ = 1000
+# Few enough that a person's save never waits long for SQLite's one writer.
 _ADS_A_LOCK = 200
 
 
 def extract(run: Run) -> None:
     """Writes only predictions, so that no run can touch what a person did, even during it."""
     corpus = Corpus.of(run.project)
-    model = borrowed_model(corpus)
-    if not model:
-        pairs = tagged_examples(corpus, Schema(corpus), MOST_FOR_EXTRACTION)
+    borrowed = corpus.borrowed_model is not None
+    if not borrowed:
+        examples = [example for _ad, example in tagged_examples(corpus, Schema(corpus), MOST_FOR_EXTRACTION)]
         if corpus.count_decided() > MOST_FOR_EXTRACTION:
             run.notice(_("The model learnt from the %d ads that were saved last.") % MOST_FOR_EXTRACTION)
-        model = own_model(run, corpus, [example for _ad, example in pairs])
-    rest = corpus.ads.exclude(state__in=DECIDED).only("number", "text")
-    done, total = 0, rest.count()
-    for ads in rest.in_batches(_ADS_A_WRITE):
-        run.progress(_("Tagging ads"), done, total)
-        schema = Schema(corpus)
-        rows = [
-            Prediction(ad=ad, spans=spans, confidence=confidence, values=schema.filter_values(ad.text, spans))
-            for ad, (spans, confidence) in zip(ads, model.predict(ads), strict=True)
-        ]
+        model = own_model(run, corpus, examples)
         with run.saving():
-            Prediction.objects.bulk_create(
-                rows,
-                update_conflicts=True,
-                unique_fields=["ad"],
-                update_fields=["spans", "confidence", "values"],
-            )
-        done += len(ads)
+            store(corpus, model, borrowed=False, source_name=run.project.name, trained_on=len(examples))
     with run.saving():
-        Corpus.objects.filter(pk=corpus.pk).update(extracted_at_change=corpus.changes)
+        run.arguments |= {"borrowed": borrowed, "at_change": corpus.changes}
+        run.job.save(update_fields=["arguments"])
+    lengths = [len(text) for text in corpus.ads.order_by("digest").values_list("text", flat=True)[:200]]
+    step = max(_CHARACTERS_A_PART * len(lengths) // (sum(lengths) + 50 * len(lengths) + 1), 1)
+    parts = [{"first": first, "last": first + step - 1} for first in range(1, corpus.last_number + 1, step)]
+    run.split(_("Tagging ads, in parts"), parts or [{"first": 0, "last": 0}])
+
+
+def extract_part(run: Run) -> None:
+    corpus = Corpus.of(run.project)
+    model = stored_model(corpus, borrowed=run.arguments["borrowed"])
+    if model is None:
+        raise LabelwrightError(_("The project changed its model meanwhile. Extract again."))
+    rest = corpus.ads.exclude(state__in=DECIDED).only("number", "text")
+    for ads in rest.in_batches(_ADS_A_READ, run.arguments["first"], run.arguments["last"]):
+        rows = _predictions(model, ads, Schema(corpus))
+        for start in range(0, len(rows), _ADS_A_LOCK):
+            run.progress(_("Tagging ads"))
+            with run.saving():
+                Prediction.objects.bulk_create(
+                    rows[start : start + _ADS_A_LOCK],
+                    update_conflicts=True,
+                    unique_fields=["ad"],
+                    update_fields=["spans", "confidence", "values"],
+                )
+
+
+def finish(run: Run) -> None:
+    with run.saving():
+        Corpus.objects.filter(project=run.project).update(extracted_at_change=run.arguments["at_change"])
+
+
+def _predictions(model: Model, ads: list[Ad], schema: Schema) -> list[Prediction]:
+    return [
+        Prediction(ad=ad, spans=spans, confidence=confidence, values=schema.filter_values(ad.text, spans))
+        for ad, (spans, confidence) in zip(ads, model.predict(ads), strict=True)
+    ]
 
 
 def refilter(run: Run) -> None:
     """Brings what the table's filters compare in line with the attributes."""
     corpus = Corpus.of(run.project)
-    for first in range(1, corpus.size + 1, _ADS_A_LOCK):
-        run.progress(_("Reading rows"), first, corpus.size)
+    everything = Ad.objects.filter(corpus=corpus).with_spans()
+    for ads in everything.in_batches(_ADS_A_LOCK, 1, corpus.last_number):
+        run.progress(_("Reading rows"), ads[0].number, corpus.last_number)
+        schema, taggings, predictions = Schema(corpus), [], []
+        for ad in ads:
+            if ad.tagging:
+                taggings += _revalued(ad.tagging, schema.filter_values(ad.text, ad.person_spans()))
+            if hasattr(ad, "prediction"):
+                predictions += _revalued(ad.prediction, schema.filter_values(ad.text, ad.model_spans()))
         with run.saving():
-            corpus.lock()
-            schema, taggings, predictions = Schema(corpus), [], []
-            for ad in corpus.ads.with_spans().filter(number__range=(first, first + _ADS_A_LOCK - 1)):
-                if ad.tagging:
-                    taggings += _revalued(ad.tagging, schema.filter_values(ad.text, ad.person_spans()))
-                if hasattr(ad, "prediction"):
-                    predictions += _revalued(ad.prediction, schema.filter_values(ad.text, ad.model_spans()))
-            Tagging.objects.bulk_update(taggings, ["values"])
-            Prediction.objects.bulk_update(predictions, ["values"])
+            # Only where nothing newer was written since the reading.
+            for row in taggings:
+                Tagging.objects.filter(pk=row.pk, revision=row.revision).update(values=row.values)
+            Prediction.objects.bulk_create(
+                predictions, update_conflicts=True, unique_fields=["ad"], update_fields=["values"]
+            )
 
 
 def _revalued(row: Tagging | Prediction, values: dict[str, str | float]) -> list:

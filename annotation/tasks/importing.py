@@ -18,7 +18,7 @@ from labelwright.jobs.running import Run
 from labelwright.projects import history
 
 _SAMPLE = 500
-_ADS_A_WRITE, _CHARACTERS_A_WRITE = 500, 1_000_000
+_ADS_A_WRITE, _CHARACTERS_A_WRITE = 250, 1_000_000
 _LONGEST_NAME = 100
 
 
@@ -60,8 +60,9 @@ def _import(run: Run, corpus: Corpus, batch: Batch) -> None:
             characters += len(ad.text)
             if len(chunk) == _ADS_A_WRITE or characters > _CHARACTERS_A_WRITE or done == survey.ads:
                 run.progress(batch.upload.name, done, survey.ads)
+                prepared = writer.prepare(chunk)
                 with run.saving():
-                    writer.write(chunk)
+                    writer.write(prepared)
                 chunk, characters = [], 0
     batch.remarks = [*source.doubts.values(), *map(str, source.problems), *writer.remarks]
     if source.problems.unlisted:
@@ -72,8 +73,8 @@ def _import(run: Run, corpus: Corpus, batch: Batch) -> None:
 
 
 def _clear_leftovers(run: Run, corpus: Corpus) -> None:
-    """The hidden ads of an import that stopped halfway or was undone."""
-    leftovers = Ad.objects.filter(corpus=corpus, number__gt=corpus.size)
+    """The hidden ads of an import that stopped halfway."""
+    leftovers = Ad.objects.filter(corpus=corpus, number__gt=corpus.last_number)
     while ids := list(leftovers.values_list("pk", flat=True)[:_ADS_A_WRITE]):
         run.progress(_("Tidying up"))
         with run.saving():
@@ -118,16 +119,20 @@ def _publish(run: Run, corpus: Corpus, batch: Batch, writer: AdWriter, survey: _
     still_wanted = corpus.batches.filter(pk=batch.pk, state=Batch.State.WAITING)
     if not still_wanted.exists():
         return
-    gained_tags = writer.tag_known_ads()
-    before = {"batch": batch.pk, "size": corpus.size, "distinct": corpus.distinct, "gained_tags": gained_tags}
+    writer.tag_known_ads()
     counts = {**writer.counts, "has_ids": survey.has_ids}
     still_wanted.update(
         state=Batch.State.DONE, counts=counts, remarks=batch.remarks, field_names=list(survey.field_names)
     )
+    corpus.last_number += writer.counts["added"]
     corpus.size += writer.counts["added"]
     corpus.distinct += writer.counts["added"] - writer.counts["duplicates"]
-    corpus.save(update_fields=["size", "distinct"])
+    corpus.save(update_fields=["last_number", "size", "distinct"])
     history.record(
-        corpus.project, run.user, batches.IMPORT, _("Added the file “%s”") % batch.upload.name, before
+        corpus.project,
+        run.user,
+        batches.IMPORT,
+        _("Added the file “%s”") % batch.upload.name,
+        {"batch": batch.pk},
     )
     jobs.relearn(corpus, run.user)

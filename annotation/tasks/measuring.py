@@ -1,14 +1,21 @@
-"""Estimates the model's quality on tagged ads that it did not train on."""
+"""Measures how good the model is, and how far the people agree."""
 
+from collections import defaultdict
+
+from django.db.models import Count, Max
+
+from annotation import agreement, standing
 from annotation.engine import quality
 from annotation.examples import tagged_examples
-from annotation.models import Corpus, Report
+from annotation.models import Agreement, Corpus, Report
 from annotation.schema import Schema
 from annotation.tasks.training import corpus_sample
+from labelwright.files.ads.types import Span
 from labelwright.jobs.running import Run
 
 # A report costs about ten trainings.
 _MOST_ADS = 1000
+_MOST_COMPARED = 300
 
 
 def measure(run: Run) -> None:
@@ -30,3 +37,20 @@ def measure(run: Run) -> None:
     }
     with run.saving():
         Report.objects.update_or_create(corpus=corpus, defaults=fields)
+
+
+def compare(run: Run) -> None:
+    """Measures agreement on the ads with several independent opinions, those saved last first."""
+    corpus = Corpus.of(run.project)
+    schema = Schema(corpus)
+    opinions = standing.opinions(corpus)
+    twice = opinions.values("ad").annotate(count=Count("pk"), last=Max("saved_at")).filter(count__gt=1)
+    ids = [each["ad"] for each in twice.order_by("-last")[:_MOST_COMPARED]]
+    spans: dict[str, dict[str, list[Span]]] = defaultdict(dict)
+    for tagging in opinions.filter(ad__in=ids).select_related("ad").prefetch_related("spans"):
+        spans[tagging.ad.text][str(tagging.person_id)] = schema.engine_spans(tagging.stored_spans())
+    details = agreement.measure(spans, run.progress)
+    with run.saving():
+        Agreement.objects.update_or_create(
+            corpus=corpus, defaults={"at_change": corpus.changes, "details": details}
+        )

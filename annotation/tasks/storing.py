@@ -40,7 +40,8 @@ class AdWriter:
         self._attribute_named = cache(self._schema.named)
         self._known_with_tags: dict[int, types.Ad] = {}
 
-    def write(self, items: Sequence[types.Ad]) -> None:
+    def prepare(self, items: Sequence[types.Ad]) -> list[tuple[Ad, types.Ad]]:
+        """All that needs no lock. Write each result before preparing the next."""
         first, earlier = self._same_texts(items)
         added = []
         for item in items:
@@ -53,6 +54,9 @@ class AdWriter:
             ad = self._new_ad(item, first.get(item.text))
             first.setdefault(item.text, ad.number)
             added.append((ad, item))
+        return added
+
+    def write(self, added: list[tuple[Ad, types.Ad]]) -> None:
         Ad.objects.bulk_create(ad for ad, _item in added)
         self._write_tags([(ad, item) for ad, item in added if item.tagged or item.fault])
         Prediction.objects.bulk_create(
@@ -61,27 +65,28 @@ class AdWriter:
             if item.predicted and not item.fault and (spans := self._spans(item))
         )
 
-    def tag_known_ads(self) -> list[int]:
-        """Gives the file's tags to the earlier ads that nobody has touched, and returns their ids."""
-        ids, tagged = list(self._known_with_tags), []
+    def tag_known_ads(self) -> None:
+        """Gives the file's tags to the earlier ads that nobody has touched."""
+        ids, tagged = list(self._known_with_tags), 0
         for start in range(0, len(ids), _ADS_A_QUERY):
             ads = list(
                 Ad.objects.filter(pk__in=ids[start : start + _ADS_A_QUERY], tagging=None).order_by("pk")
             )
+            Tagging.objects.filter(ad__in=ads).delete()  # Those of a file in the bin give way.
             self._write_tags([(ad, self._known_with_tags[ad.pk]) for ad in ads])
             Pick.objects.filter(ad__in=ads).delete()
-            tagged += [ad.pk for ad in ads]
-        self.counts["tagged_before"] = len(ids) - len(tagged)
-        return tagged
+            tagged += len(ads)
+        self.counts["tagged_before"] = len(ids) - tagged
 
     def _same_texts(self, items: Sequence[types.Ad]) -> tuple[dict[str, int], dict[str, dict[Any, int]]]:
         """For each text: the number of the first ad with it, and the earlier files' ads by their own id."""
         found = Ad.objects.filter(corpus=self._corpus, digest__in={digest_of(item.text) for item in items})
+        found = found.exclude(batch__in=self._corpus.removed_batches)
         first = dict(found.filter(duplicate=False).values_list("text", "number"))
         earlier: dict[str, dict[Any, int]] = defaultdict(dict)
         # In Python, because SQLite would rather walk the index of numbers than that of digests.
         for ad in found.only("text", "extras", "number") if self._corpus.size else []:
-            if ad.number <= self._corpus.size:
+            if ad.number <= self._corpus.last_number:
                 earlier[ad.text].setdefault(ad.id_and_fields()[0], ad.pk)
         return first, earlier
 
@@ -94,7 +99,7 @@ class AdWriter:
         return Ad(
             corpus=self._corpus,
             batch=self._batch,
-            number=self._corpus.size + self.counts["added"],
+            number=self._corpus.last_number + self.counts["added"],
             line=item.line,
             digest=digest_of(item.text),
             duplicate=same_as is not None,
@@ -105,6 +110,8 @@ class AdWriter:
 
     def _write_tags(self, pairs: list[tuple[Ad, types.Ad]]) -> None:
         """An ad whose tags are unsound comes in flagged, with the reason as its note."""
+        if not pairs:
+            return
         taggings = []
         for ad, item in pairs:
             spans = self._spans(item)

@@ -1,17 +1,21 @@
 """Trains a corpus's model, and with it fills the queue and pre-tags the ads in it."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from functools import lru_cache
 from typing import Any
 
+from django.utils import timezone
+
 from annotation import jobs, queue
 from annotation.engine import corpus as engine
-from annotation.engine import picking, quality
+from annotation.engine import picking
 from annotation.engine.tagger import Tagger, train
-from annotation.engine.types import Example
+from annotation.engine.types import MIN_ADS, Example
 from annotation.examples import tagged_examples
-from annotation.models import Ad, BorrowedModel, Corpus, Pick, Report
+from annotation.models import Ad, Corpus, Pick, Report, StoredModel
 from annotation.schema import Schema, stored_spans
 from labelwright.jobs.running import Run
 
@@ -20,7 +24,10 @@ FEWEST_TO_SUGGEST = 3
 #: Suggestions must come within seconds; an extraction can take its time.
 MOST_FOR_SUGGESTIONS, MOST_FOR_EXTRACTION = 300, 5000
 _POOL = 400
-_QUEUE_LENGTH = 24
+_QUEUE_LENGTH = 48
+# Each of the first ads changes the model; later it takes a tenth more, up to this many.
+_MOST_SAVES_BETWEEN = 20
+_LONGEST_REST = timedelta(seconds=30)
 _MEASURE_AGAIN_AFTER = 1.25
 
 
@@ -42,9 +49,22 @@ def own_model(run: Run, corpus: Corpus, examples: Sequence[Example]) -> Model:
     return Model(tagger, {name: int(name) for name in tagger.attributes})
 
 
-def borrowed_model(corpus: Corpus) -> Model | None:
-    borrowed = BorrowedModel.objects.filter(corpus=corpus).first()
-    return Model(Tagger.from_bytes(bytes(borrowed.content)), borrowed.attribute_ids) if borrowed else None
+def store(corpus: Corpus, model: Model, *, borrowed: bool, source_name: str, trained_on: int) -> None:
+    content = model.tagger.to_bytes()
+    fields = {"source_name": source_name, "trained_on": trained_on, "attribute_ids": model.attribute_ids}
+    fields |= {"content": content, "sha256": hashlib.sha256(content).hexdigest()}
+    corpus.stored_models.filter(borrowed=borrowed).delete()
+    corpus.stored_models.create(borrowed=borrowed, **fields)
+
+
+def stored_model(corpus: Corpus, *, borrowed: bool) -> Model | None:
+    stored = corpus.stored_models.filter(borrowed=borrowed).defer("content").first()
+    return Model(_loaded(stored.sha256), stored.attribute_ids) if stored else None
+
+
+@lru_cache(maxsize=2)
+def _loaded(sha256: str) -> Tagger:
+    return Tagger.from_bytes(bytes(StoredModel.objects.filter(sha256=sha256)[0].content))
 
 
 def corpus_sample(corpus: Corpus) -> engine.Corpus:
@@ -59,27 +79,44 @@ def _learnt_from(texts: tuple[str, ...]) -> engine.Corpus:
 
 
 def retrain(run: Run) -> None:
-    corpus = Corpus.of(run.project)
+    """Leaves the worker at rest for twice as long as it took, once there is a model worth keeping."""
+    corpus, started = Corpus.of(run.project), timezone.now()
+    tagged = corpus.count_decided()
+    saves = min(tagged // 10, _MOST_SAVES_BETWEEN)
+    _rest(run, corpus, saves, _LONGEST_REST)
     examples = [example for _ad, example in tagged_examples(corpus, Schema(corpus), MOST_FOR_SUGGESTIONS)]
-    model = borrowed_model(corpus)
+    model = stored_model(corpus, borrowed=True)
     can_learn = sum(bool(example.spans) for example in examples) >= FEWEST_TO_SUGGEST
     if can_learn and not model:
         model = own_model(run, corpus, examples)
     held = _pretag_held(run, corpus, model)
-    tagged = corpus.count_decided()
     _refill(run, corpus, model, [example.text for example in examples] + held, tagged + len(held))
+    _rest(run, corpus, saves, min(2 * (timezone.now() - started), _LONGEST_REST))
+    if can_learn and len(examples) >= MIN_ADS:
+        _measure_when_due(run, corpus, tagged)
+
+
+def _rest(run: Run, corpus: Corpus, saves: int, duration: timedelta) -> None:
+    until = timezone.now() + duration * (saves > 1)
+    with run.saving():
+        Corpus.objects.filter(pk=corpus.pk).update(
+            retrain_at_change=corpus.changes + saves, retrain_after=until
+        )
+
+
+def _measure_when_due(run: Run, corpus: Corpus, tagged: int) -> None:
     measured = Report.objects.filter(corpus=corpus).values_list("tagged", flat=True).first() or 0
-    is_due = tagged >= max(measured + quality.MIN_ADS, measured * _MEASURE_AGAIN_AFTER)
-    if can_learn and len(examples) >= quality.MIN_ADS and is_due:
+    job = jobs.latest(corpus, jobs.MEASURE)
+    if tagged >= max(measured + MIN_ADS, measured * _MEASURE_AGAIN_AFTER) and not (job and job.is_active):
         with run.saving():
-            job = jobs.latest(corpus, jobs.MEASURE)
-            if not (job and job.is_active):
-                jobs.start(corpus, run.user, jobs.MEASURE)
+            jobs.start(corpus, run.user, jobs.MEASURE)
 
 
 def _pretag_held(run: Run, corpus: Corpus, model: Model | None) -> list[str]:
     """The ads that people are about to see come first. Returns their texts."""
-    held = list(queue.open_picks(corpus).exclude(person=None).select_related("ad"))
+    held = list(
+        queue.open_picks(corpus).filter(kind=Pick.Kind.FIRST).exclude(person=None).select_related("ad")
+    )
     _suggest(held, model)
     with run.saving():
         corpus.lock()
@@ -96,7 +133,7 @@ def _refill(run: Run, corpus: Corpus, model: Model | None, taken: list[str], tur
     _suggest(picks, model)
     with run.saving():
         corpus.lock()
-        corpus.picks.filter(person=None).delete()
+        corpus.picks.filter(kind=Pick.Kind.FIRST, person=None).delete()
         still_free = set(
             queue.waiting(corpus).filter(pk__in=[p.ad_id for p in picks]).values_list("pk", flat=True)
         )

@@ -4,33 +4,24 @@ import io
 from typing import IO, Any
 
 from django.contrib import messages
-from django.contrib.humanize.templatetags.humanize import intcomma
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 
 from annotation import batches, jobs
+from annotation.excerpts import pieces
 from annotation.forms import ReadingForm
 from annotation.models import Batch, Corpus
 from annotation.sample.loading import load_sample
 from annotation.views.lookup import get_corpus
 from labelwright.errors import LabelwrightError
-from labelwright.files.ads.types import Ad, Options
+from labelwright.files.ads.types import Options
 from labelwright.files.errors import UnreadableFile
-from labelwright.projects.models import Project
 from labelwright.web.requests import Request
 
 _ADS_SHOWN = 6
 _CHARACTERS_SHOWN = 400
-
-
-def summary(project: Project) -> str:
-    corpus = Corpus.of(project)
-    if not corpus.size:
-        return _("No ads yet")
-    counts = {"ads": corpus.size, "done": corpus.count_decided(), "goal": corpus.goal}
-    return _("%(ads)s ads · %(done)s of %(goal)s tagged") % {name: intcomma(n) for name, n in counts.items()}
 
 
 @require_GET
@@ -106,6 +97,20 @@ def discard(request: Request, project_id: int, batch_id: int) -> HttpResponse:
     return redirect("annotation:preview", project_id)
 
 
+@require_POST
+def remove(request: Request, project_id: int, batch_id: int) -> HttpResponse:
+    corpus = get_corpus(request, project_id)
+    batches.remove(corpus, request.user, get_object_or_404(corpus.batches, pk=batch_id))
+    return redirect("annotation:ads", project_id)
+
+
+@require_POST
+def restore(request: Request, project_id: int, batch_id: int) -> HttpResponse:
+    corpus = get_corpus(request, project_id)
+    batches.restore(corpus, request.user, get_object_or_404(corpus.batches, pk=batch_id))
+    return redirect("annotation:ads", project_id)
+
+
 def _in_preview(corpus: Corpus) -> list[Batch]:
     return list(corpus.batches.filter(state=Batch.State.PREVIEW).select_related("upload").order_by("pk"))
 
@@ -116,15 +121,5 @@ def _preview_context(batch: Batch) -> dict[str, Any]:
     form.initial["random"] = batch.random
     if not any(ad.tagged for ad in preview.ads):
         del form.fields["random"]
-    ads = [(ad, _pieces(ad)) for ad in preview.ads[:_ADS_SHOWN]]
+    ads = [(ad, pieces(ad.text, ad.spans, _CHARACTERS_SHOWN)) for ad in preview.ads[:_ADS_SHOWN]]
     return {"batch": batch, "preview": preview, "form": form, "ads": ads}
-
-
-def _pieces(ad: Ad) -> list[tuple[str, str]]:
-    """The ad's opening, cut at its spans: each piece with its label, if it has one."""
-    pieces, at = [], 0
-    for span in ad.spans:
-        if at <= span.start and span.end <= _CHARACTERS_SHOWN:
-            pieces += [(ad.text[at : span.start], ""), (ad.text[span.start : span.end], span.label)]
-            at = span.end
-    return [*pieces, (ad.text[at:_CHARACTERS_SHOWN] + "…" * (len(ad.text) > _CHARACTERS_SHOWN), "")]

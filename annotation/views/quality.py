@@ -8,28 +8,26 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 
 from annotation import jobs, reports
-from annotation.engine.quality import MIN_ADS
-from annotation.models import BorrowedModel, Report
+from annotation.engine.types import MIN_ADS
+from annotation.models import Report
 from annotation.schema import Schema
 from annotation.views.lookup import get_corpus
-from labelwright.errors import LabelwrightError
 from labelwright.files.values import ColumnType
 from labelwright.files.writers import WRITERS, Column
-from labelwright.projects.models import Role
 from labelwright.web.downloads import file_download
 from labelwright.web.requests import Request
 
 
 @require_GET
 def page(request: Request, project_id: int) -> HttpResponse:
-    corpus = get_corpus(request, project_id, Role.ANNOTATOR)
+    corpus = get_corpus(request, project_id)
     context: dict[str, Any] = {
         "project": corpus.project,
         "corpus": corpus,
         "job": jobs.latest(corpus, jobs.MEASURE),
         "tagged": corpus.count_decided(),
         "fewest": MIN_ADS,
-        "is_borrowed": BorrowedModel.objects.filter(corpus=corpus).exists(),
+        "is_borrowed": corpus.borrowed_model is not None,
     }
     if report := Report.objects.filter(corpus=corpus).first():
         schema = Schema(corpus)
@@ -40,10 +38,7 @@ def page(request: Request, project_id: int) -> HttpResponse:
 
 @require_POST
 def measure(request: Request, project_id: int) -> HttpResponse:
-    corpus = get_corpus(request, project_id, Role.ANNOTATOR)
-    if corpus.count_decided() < MIN_ADS:
-        raise LabelwrightError(_("Tag at least %d ads to see how good the model is.") % MIN_ADS)
-    jobs.start(corpus, request.user, jobs.MEASURE)
+    jobs.measure(get_corpus(request, project_id), request.user)
     return redirect("annotation:quality", project_id)
 
 

@@ -8,7 +8,6 @@ from django.views.decorators.http import require_GET, require_POST
 
 from annotation import jobs, preferences
 from annotation.forms import BorrowForm, SettingsForm
-from annotation.models import BorrowedModel
 from annotation.views.lookup import get_corpus
 from labelwright.errors import LabelwrightError
 from labelwright.jobs import queue
@@ -24,7 +23,7 @@ def page(request: Request, project_id: int) -> HttpResponse:
         "job": jobs.latest(corpus, jobs.BORROW),
         "form": SettingsForm(initial=preferences.current(corpus)),
         "borrow_form": BorrowForm(None, request.user, corpus),
-        "borrowed": BorrowedModel.objects.filter(corpus=corpus).defer("content").first(),
+        "borrowed": corpus.borrowed_model,
     }
     return render(request, "annotation/setup.html" + ("#borrowing" if request.htmx else ""), context)
 

@@ -9,14 +9,13 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 
 from annotation import jobs, searching
-from annotation.models import Ad, BorrowedModel, Corpus, State
+from annotation.models import Ad
 from annotation.relation import file_ads
 from annotation.schema import Schema, shown
 from annotation.views.lookup import get_corpus
 from labelwright.errors import LabelwrightError
 from labelwright.files.ads.writing import TAGGED_FORMATS, write_ads
 from labelwright.learning.tokens import tokenize
-from labelwright.projects.models import Role
 from labelwright.web.downloads import file_download
 from labelwright.web.requests import Request
 
@@ -25,7 +24,7 @@ _ROWS_A_PAGE = 50
 
 @require_GET
 def page(request: Request, project_id: int) -> HttpResponse:
-    corpus = get_corpus(request, project_id, Role.ANNOTATOR)
+    corpus = get_corpus(request, project_id)
     job = jobs.latest(corpus, jobs.EXTRACT)
     schema = Schema(corpus)
     try:
@@ -40,7 +39,7 @@ def page(request: Request, project_id: int) -> HttpResponse:
         "corpus": corpus,
         "job": job,
         "refilter": jobs.latest(corpus, jobs.REFILTER),
-        "can_extract": _can_extract(corpus),
+        "can_extract": corpus.can_extract,
         "columns": [(attribute, name, request.GET.get(name, "")) for attribute, name in names],
         "shown": {key: title for key, (title, _condition) in searching.SHOWN.items()},
         "formats": TAGGED_FORMATS,
@@ -53,10 +52,7 @@ def page(request: Request, project_id: int) -> HttpResponse:
 
 @require_POST
 def extract(request: Request, project_id: int) -> HttpResponse:
-    corpus = get_corpus(request, project_id)
-    if not _can_extract(corpus):
-        raise LabelwrightError(_("No ad has a tag yet. Tag a few ads first: the model learns from them."))
-    jobs.start(corpus, request.user, jobs.EXTRACT)
+    jobs.extract(get_corpus(request, project_id), request.user)
     return redirect("annotation:table", project_id)
 
 
@@ -73,12 +69,6 @@ def export(request: Request, project_id: int, file_format: str) -> FileResponse:
     title, extension, media_type = TAGGED_FORMATS[file_format]
     name = f"{corpus.project.name} ({title})"
     return file_download(name, extension, media_type, lambda out: out.writelines(map(str.encode, chunks)))
-
-
-def _can_extract(corpus: Corpus) -> bool:
-    return (
-        corpus.ads.filter(state=State.TAGGED).exists() or BorrowedModel.objects.filter(corpus=corpus).exists()
-    )
 
 
 def _row(ad: Ad, schema: Schema) -> dict[str, Any]:

@@ -23,7 +23,7 @@ from labelwright.web.forms import cleaned
 from labelwright.web.requests import Request
 
 _REQUESTS = ("news", "ad", "row", "save", "attribute")
-_PAGES_TO_RETURN_TO = ("table", "quality")
+_PAGES_TO_RETURN_TO = ("table", "quality", "review")
 
 
 @require_GET
@@ -46,7 +46,7 @@ def news(request: Request, project_id: int) -> HttpResponse:
 @require_POST
 def ad(request: Request, project_id: int) -> HttpResponse:
     corpus = get_corpus(request, project_id, Role.ANNOTATOR)
-    return JsonResponse(_ad_payload(corpus, _posted(request, AdForm)["ad"]))
+    return JsonResponse(payloads.one_ad(corpus, request.user, _posted(request, AdForm)["ad"]))
 
 
 @require_POST
@@ -63,16 +63,20 @@ def save(request: Request, project_id: int) -> HttpResponse:
     corpus = get_corpus(request, project_id, Role.ANNOTATOR)
     posted = _posted(request, SaveForm)
     ad_id = posted.pop("ad")
+    posted["overrules"] &= corpus.project.role != Role.ANNOTATOR
     try:
         saving.save(corpus, request.user, ad_id, saving.Decision(**posted))
     except saving.Conflict:
-        return JsonResponse({"theirs": _ad_payload(corpus, ad_id)}, status=409)
+        return JsonResponse(
+            {"theirs": payloads.one_ad(corpus, request.user, ad_id, overrules=posted["overrules"])},
+            status=409,
+        )
     return JsonResponse(payloads.news(corpus, request.user))
 
 
 @require_POST
 def attribute(request: Request, project_id: int) -> HttpResponse:
-    corpus = get_corpus(request, project_id, Role.ANNOTATOR)
+    corpus = get_corpus(request, project_id)
     posted = _posted(request, NewAttributeForm)
     # A colleague may have just added it.
     found = Schema(corpus).named(posted["name"])
@@ -90,12 +94,6 @@ def _posted(request: Request, form: type[forms.Form]) -> dict[str, Any]:
     if not isinstance(data, dict):
         raise LabelwrightError(_("The request was not understood. Reload the page."))
     return cleaned(form(data))
-
-
-def _ad_payload(corpus: Corpus, ad_id: int) -> dict[str, Any]:
-    found = saving.find_ad(corpus, ad_id)
-    suggestions = corpus.picks.filter(ad=found).values_list("suggestions", flat=True).first()
-    return payloads.ad_payload(found, Schema(corpus), suggestions)
 
 
 def _without_ads(request: Request, corpus: Corpus) -> HttpResponse:
@@ -116,7 +114,8 @@ def _start(request: Request, corpus: Corpus) -> dict[str, Any]:
     )
     return {
         "news": payloads.news(corpus, request.user),
-        "ad": _ad_payload(corpus, asked.cleaned_data["ad"]) if is_there else None,
+        "ad": payloads.one_ad(corpus, request.user, asked.cleaned_data["ad"]) if is_there else None,
+        "may_add_attributes": project.role != Role.ANNOTATOR,
         "trail": payloads.trail(corpus, request.user),
         "return_to": return_to,
         "urls": {name: reverse(f"annotation:tag_{name}", args=[project.pk]) for name in _REQUESTS},

@@ -8,7 +8,8 @@ import { Picker } from "./picker.js";
 import { Tagger } from "./tagger.js";
 
 const tagger = new Tagger(JSON.parse(byId("start").textContent));
-const picker = new Picker(tagger.attributes, tagger.createAttribute.bind(tagger), tagger.tag.bind(tagger));
+const create = tagger.mayAddAttributes ? tagger.createAttribute.bind(tagger) : null;
+const picker = new Picker(tagger.attributes, create, tagger.tag.bind(tagger));
 const onSpan = (action) => (editor) => (editor.targets.length ? action(editor) : toast(phrase("no-span")));
 
 const COMMANDS = {

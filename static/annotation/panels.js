@@ -9,6 +9,7 @@ export function showAd(ad) {
   byId("tagging").hidden = !ad;
   byId("ad-title").textContent = ad ? phrase("ad", { number: number(ad.number) }) : "";
   byId("ad-state").hidden = !ad || ad.state === "new";
+  byId("ad-blind").hidden = !ad?.blind || ad.state !== "new";
   if (!ad) return;
   byId("ad-state").textContent = phrase(`state-${ad.state}`);
   byId("ad-note").hidden = !ad.note;

@@ -7,7 +7,7 @@ export class Picker {
   #active = 0;
   #types = [];
 
-  /** `create(name, type)` gives a promise of the attribute; `tag(attribute, meta)` uses it. */
+  /** `create(name, type)`, if allowed, gives a promise of the attribute; `tag(attribute, meta)` uses it. */
   constructor(attributes, create, tag) {
     Object.assign(this, { attributes, create, tag });
     [this.dialog, this.input, this.list] = ["picker", "picker-name", "picker-choices"].map(byId);
@@ -29,7 +29,7 @@ export class Picker {
     const isExact = (attribute) => attribute.name.toLowerCase() === name.toLowerCase();
     const found = this.attributes.list.filter((attribute) => place(attribute) >= 0);
     found.sort((one, other) => isExact(other) - isExact(one) || place(one) - place(other));
-    const fresh = name && !found.some(isExact) ? this.#types.map((type) => ({ name, type })) : [];
+    const fresh = this.create && name && !found.some(isExact) ? this.#types.map((type) => ({ name, type })) : [];
     this.#choices = [...found, ...fresh];
     this.list.replaceChildren(...this.#choices.map((choice, index) => this.#option(choice, index)));
     byId("picker-error").textContent = "";

@@ -3,7 +3,8 @@
 export class Queue {
   #upcoming = [];
   #known = new Map();
-  #finished = new Set();
+  // For each ad that was left, the revision that the person had before them.
+  #finished = new Map();
   // The ads that were left by going back, the nearest last.
   #ahead = [];
 
@@ -22,8 +23,8 @@ export class Queue {
   }
 
   /** Remembers the ad as it was saved, which the server may not have heard yet. */
-  finish(id, ad) {
-    this.#finished.add(id);
+  finish(id, base, ad) {
+    this.#finished.set(id, base);
     if (ad) this.#known.set(id, ad);
     if (!this.trail.includes(id)) this.trail = [...this.trail, id].slice(-200);
     for (const known of this.#known.keys()) if (!this.trail.includes(known)) this.#known.delete(known);
@@ -36,7 +37,9 @@ export class Queue {
 
   next() {
     const left = this.#ahead.pop();
-    return (left && (this.#known.get(left.id) ?? left)) ?? this.#upcoming.find((ad) => !this.#finished.has(ad.id));
+    if (left) return this.#known.get(left.id) ?? left;
+    const sentBackSince = (ad) => ad.state === "returned" && ad.revision !== this.#finished.get(ad.id);
+    return this.#upcoming.find((ad) => !this.#finished.has(ad.id) || sentBackSince(ad));
   }
 
   async previous(current) {

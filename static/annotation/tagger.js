@@ -24,6 +24,7 @@ export class Tagger {
 
   constructor(start) {
     this.returnTo = start.return_to;
+    this.mayAddAttributes = start.may_add_attributes;
     this.server = new Server(start.urls);
     this.drafts = new Drafts(start.storage);
     this.queue = new Queue(this.server, start.trail);
@@ -35,8 +36,8 @@ export class Tagger {
       refused: (save, error) => this.#keepAsDraft(save, error),
       conflict: (save, theirs) => this.#settle(save, theirs),
     });
-    const unsent = new Set(this.outbox.waiting.map((save) => save.ad));
-    for (const id of unsent) this.queue.finish(id);
+    const unsent = new Map(this.outbox.waiting.map((save) => [save.ad, save.base]));
+    for (const [id, base] of unsent) this.queue.finish(id, base);
     this.attributes.update(start.news);
     if (start.ad && !unsent.has(start.ad.id)) this.open(start.ad, Object.fromEntries(new URLSearchParams(location.search)));
     this.hear(start.news);
@@ -82,18 +83,20 @@ export class Tagger {
   finish(state) {
     const { ad, base, note } = this.editor;
     const spans = this.editor.spansToSave(state);
-    const save = { ad: ad.id, base, state, spans, note: state === "flagged" ? note : "" };
+    const save = { ad: ad.id, base, overrules: ad.overrules, state, spans, note: state === "flagged" ? note : "" };
     const revision = this.outbox.add(save);
     this.drafts.remove(ad.id);
     const shown = state === "skipped" || state === "flagged" ? this.editor.spans : spans;
-    this.queue.finish(ad.id, { ...ad, state, spans: shown, note: save.note, revision, row: null });
+    this.queue.finish(ad.id, base, { ...ad, state, spans: shown, note: save.note, revision, row: null });
     this.#goOn();
   }
 
   /** Passing over an ad that was saved before leaves it as it is. */
   skip() {
-    if (this.editor.ad.state === "new") this.finish("skipped");
-    else this.#goOn();
+    const { ad } = this.editor;
+    if (ad.state === "new") return this.finish("skipped");
+    this.queue.finish(ad.id, ad.revision, ad);
+    this.#goOn();
   }
 
   #goOn() {
@@ -158,7 +161,7 @@ export class Tagger {
   async #settle(save, theirs) {
     const keepMine = await askWhichToKeep(save, theirs, this.attributes);
     if (keepMine) return true;
-    this.queue.finish(save.ad, theirs);
+    this.queue.finish(save.ad, theirs.revision, theirs);
     if (this.editor?.ad.id === save.ad && !this.editor.changed) this.open(theirs);
     this.#refreshIn(0);
     return false;

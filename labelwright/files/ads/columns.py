@@ -9,6 +9,7 @@ from labelwright.files.ads.source import TEXT_NAMES, AdSource, likeliest_text
 from labelwright.files.ads.types import Ad, Options
 from labelwright.files.errors import Problem, UnreadableFile
 from labelwright.files.tables import TableOptions, read_table
+from labelwright.translation import gettext as _
 
 _SAMPLE = 200
 
@@ -41,19 +42,19 @@ class TableColumn(AdSource):
         numbered = {str(number): name for number, name in enumerate(self.columns, 1)}
         known = numbered | {name.casefold(): name for name in self.columns}
         if wanted not in known:
-            names = ", ".join(self.columns)
-            raise UnreadableFile(f"There is no column “{self.options.column}”. The columns are {names}.")
+            message = _("There is no column “%(name)s”. The columns are %(names)s.")
+            raise UnreadableFile(message % {"name": self.options.column, "names": ", ".join(self.columns)})
         return known[wanted]
 
     def _guessed_column(self) -> str:
         if not self.columns:
-            raise UnreadableFile("The table has no rows.")
+            raise UnreadableFile(_("The table has no rows."))
         rows = [row.padded(len(self.columns)) for row in self._sample]
         column, clear = likeliest_text(
             {name: [row[i] for row in rows] for i, name in enumerate(self.columns)}
         )
         if not clear:
-            self.doubts["column"] = f"The ads were taken from “{column}”, which has the most words."
+            self.doubts["column"] = _("The ads were taken from “%s”, which has the most words.") % column
         return column
 
     def _note_doubts(self) -> None:
@@ -63,7 +64,7 @@ class TableColumn(AdSource):
         if self.table.looks_like_header or any(
             c.strip().casefold() in TEXT_NAMES for c in self._sample[0].cells
         ):
-            self.doubts["first_row"] = "The first row looks like column names, but was read as an ad."
+            self.doubts["first_row"] = _("The first row looks like column names, but was read as an ad.")
 
     def _read(self) -> Iterator[Ad | Problem]:
         names = self.columns

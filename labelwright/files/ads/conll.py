@@ -9,6 +9,7 @@ from labelwright.files.ads.source import TextSource
 from labelwright.files.ads.types import Ad, Span
 from labelwright.files.errors import Problem
 from labelwright.files.text import TextFile
+from labelwright.translation import gettext as _
 
 #: The start and end of each token of a text.
 Tokenizer = Callable[[str], Iterable[tuple[int, int]]]
@@ -25,7 +26,7 @@ class Conll(TextSource):
         for first, lines in blocks(self._text.lines()):
             rows = [(number, _columns(line)) for number, line in enumerate(lines, first) if _is_token(line)]
             if bad := next((number for number, columns in rows if not _is_tagged(columns)), None):
-                yield self._reject(bad, "A token and then a tag, such as O or B-price, were expected.")
+                yield self._reject(bad, _("A token and then a tag, such as O or B-price, were expected."))
             elif rows:
                 yield _ad([(columns[0], columns[-1]) for _, columns in rows], rows[0][0])
 
@@ -71,12 +72,12 @@ def _ad(tokens: list[tuple[str, str]], line: int) -> Ad:
     start, open_label = 0, ""
     for token, tag in tokens:
         end = start + len(token)
-        prefix, _, label = tag.partition("-")
+        prefix, _dash, label = tag.partition("-")
         if prefix in "IEL" and label == open_label:
             spans[-1] = spans[-1]._replace(end=end)
         elif label:
             spans.append(Span.labelled(start, end, label))
         start, open_label = end + 1, label if prefix in "BI" else ""
-    fault = "" if all(span.attribute for span in spans) else "A tag names no attribute."
+    fault = "" if all(span.attribute for span in spans) else _("A tag names no attribute.")
     named = tuple(span for span in spans if span.attribute)
-    return Ad(" ".join(token for token, _ in tokens), named, tagged=True, fault=fault, line=line)
+    return Ad(" ".join(token for token, _tag in tokens), named, tagged=True, fault=fault, line=line)

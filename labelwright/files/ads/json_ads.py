@@ -13,6 +13,7 @@ from labelwright.files.ads.types import Ad, Options, Span
 from labelwright.files.errors import Problem, UnreadableFile
 from labelwright.files.json_items import JsonItem, json_items
 from labelwright.files.text import TextFile
+from labelwright.translation import gettext as _
 
 _SAMPLE = 50
 
@@ -31,11 +32,14 @@ class JsonAds(TextSource):
         self.columns = list(samples)
         self.column = options.column or "text"
         if options.column and samples and options.column not in samples:
-            raise UnreadableFile(f"No text is under “{options.column}”. The keys are {', '.join(samples)}.")
+            message = _("No text is under “%(key)s”. The keys are %(keys)s.")
+            raise UnreadableFile(message % {"key": options.column, "keys": ", ".join(samples)})
         if samples and not options.column:
             self.column, clear = likeliest_text(samples)
             if not clear:
-                self.doubts["column"] = f"The ads were taken from “{self.column}”, which has the most words."
+                self.doubts["column"] = (
+                    _("The ads were taken from “%s”, which has the most words.") % self.column
+                )
 
     def _values(self) -> Iterator[JsonItem | Problem]:
         for item in json_items(self._text):
@@ -54,7 +58,7 @@ class JsonAds(TextSource):
             elif isinstance(item.value, dict):
                 yield self._ad(take_apart(item.value), item.line, offsets)
             else:
-                yield self._reject(item.line, f"An object with “{self.column}” was expected.")
+                yield self._reject(item.line, _("An object with “%s” was expected.") % self.column)
             if offsets.doubt:
                 self.doubts["offsets"] = offsets.doubt
 
@@ -62,7 +66,7 @@ class JsonAds(TextSource):
         fields = parts.content
         text = fields.pop(self.column, None)
         if not isinstance(text, str):
-            return self._reject(line, f"There is no text under “{self.column}”.")
+            return self._reject(line, _("There is no text under “%s”.") % self.column)
         if parts.warning:
             self.problems.add(line, parts.warning)
         spans, fault = self._spans(parts.spans, text, line)
@@ -76,14 +80,14 @@ class JsonAds(TextSource):
         for each in given:
             if not (read := read_span(each)):
                 shown = json.dumps(each, ensure_ascii=False)[:80]
-                fault = f"{shown} is not a span, which has a start, an end and a label."
+                fault = _("%s is not a span, which has a start, an end and a label.") % shown
                 continue
             spans += read
             claimed = each.get("text") if isinstance(each, dict) else None
             actual = text[read[0].start : read[0].end]
             if isinstance(claimed, str) and claimed.replace("\\n", " ").split() != actual.split():
-                message = f"A span says “{claimed[:40]}”, but its offsets, which won, give “{actual[:40]}”."
-                self.problems.add(line, message)
+                message = _("By its offsets, the span “%(claimed)s” is “%(actual)s”.")
+                self.problems.add(line, message % {"claimed": claimed[:40], "actual": actual[:40]})
         return spans, fault
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from labelwright.files.ads.types import Ad, Span
+from labelwright.translation import gettext as _
 
 #: doccano has no way to say that spans are a model's, or that a person found nothing to tag. This key does.
 _STATUS = "labelwright"
@@ -120,7 +121,9 @@ def _prodigy_parts(item: dict[str, Any]) -> Parts:
         case None:
             return Parts(content, spans, predicted=True)
         case answer:
-            return Parts(content, warning=f"The answer is “{answer}”, so the ad is taken without its tags.")
+            return Parts(
+                content, warning=_("The answer is “%s”, so the ad is taken without its tags.") % str(answer)
+            )
 
 
 def _label_studio_parts(item: dict[str, Any]) -> Parts:
@@ -128,8 +131,9 @@ def _label_studio_parts(item: dict[str, Any]) -> Parts:
     given = _objects(item.get("annotations") or item.get("completions"))
     if annotations := [each for each in given if not each.get("was_cancelled")]:
         best = next((each for each in annotations if each.get("ground_truth")), annotations[-1])
-        which = "the ground truth" if best.get("ground_truth") else "the last"
-        warning = f"Of {len(annotations)} annotations, {which} was taken." if len(annotations) > 1 else ""
+        warning = _("Of several annotations, the ground truth or else the last was taken.") * (
+            len(annotations) > 1
+        )
         return Parts(content, _regions(best), tagged=True, warning=warning)
     if predictions := _objects(item.get("predictions")):
         return Parts(content, _regions(predictions[-1]), predicted=True)

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from labelwright.files.ads.types import Span
+from labelwright.translation import gettext as _
 
 OFFSETS = ("code-points", "utf-16")
 
@@ -28,10 +29,14 @@ class OffsetGuesser:
         gain = _misfit(text, spans) - _misfit(text, converted)
         self._lead_of_utf16 += (gain > 0) - (gain < 0)
         if (gain or self._lead_of_utf16) > 0:
-            self.doubt = "In ads with emoji, offsets were read as UTF-16 units, which fit the words better."
+            self.doubt = _(
+                "In ads with emoji, offsets were read as UTF-16 units, which fit the words better."
+            )
             return converted
         if not gain and not self._lead_of_utf16 and not self.doubt:
-            self.doubt = "In ads with emoji, offsets were read as code points, though UTF-16 units fit too."
+            self.doubt = _(
+                "In ads with emoji, offsets were read as code points, though UTF-16 units fit too."
+            )
         return spans
 
 
@@ -46,7 +51,7 @@ def _from_utf16(text: str, spans: Sequence[Span]) -> list[Span]:
 
 def _misfit(text: str, spans: Sequence[Span]) -> int:
     misfit = 0
-    for start, end, *_ in spans:
+    for start, end, *_label in spans:
         if 0 <= start < end <= len(text):
             misfit += text[start].isspace() + text[end - 1].isspace()
             misfit += _splits_a_word(text, start) + _splits_a_word(text, end)

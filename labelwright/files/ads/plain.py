@@ -12,6 +12,7 @@ from labelwright.files.ads.types import Ad, Options
 from labelwright.files.archives import zip_members
 from labelwright.files.errors import Problem, Problems, UnreadableFile
 from labelwright.files.text import TextFile
+from labelwright.translation import gettext as _
 
 _MOST_LINES_IN_AN_AD = 30
 
@@ -47,17 +48,18 @@ class ZippedTexts(AdSource):
         self.problems.clear()
         for number, member in enumerate(zip_members(self._stream), 1):
             if member.name == "[Content_Types].xml":
-                raise UnreadableFile("The file is an Office document. Save it as plain text.")
+                raise UnreadableFile(_("The file is an Office document. Save it as plain text."))
             try:
                 text = TextFile(member.stream, self.options.encoding)
-                content = text.read(limits.CELL_LENGTH, "The ad")
+                content = text.read(limits.CELL_LENGTH, _("The ad"))
             except UnreadableFile as error:
                 yield self._reject(number, f"{member.name}: {error}")
                 continue
             for problem in text.problems:
                 self.problems.add(number, f"{member.name}, {problem}")
             if text.encoding_is_doubtful:
-                self.doubts["encoding"] = f"{member.name} was taken to be {text.encoding}: check the accents."
+                message = _("%(name)s was taken to be %(encoding)s: check the accents.")
+                self.doubts["encoding"] = message % {"name": member.name, "encoding": text.encoding}
             yield Ad(content.rstrip("\r\n"), id=member.name, line=number)
 
 
@@ -66,7 +68,7 @@ def blocks(lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
     for filled, group in groupby(enumerate(lines, 1), key=lambda numbered: bool(numbered[1].strip())):
         if filled:
             run = list(group)
-            yield run[0][0], [line for _, line in run]
+            yield run[0][0], [line for _number, line in run]
 
 
 def head_lines(text: TextFile) -> list[str]:
@@ -75,14 +77,14 @@ def head_lines(text: TextFile) -> list[str]:
 
 def lines_or_paragraphs(text: TextFile, options: Options) -> TextSource:
     """Blank lines divide ads where they come regularly; one or two in a long list are strays."""
-    sizes = [len(lines) for _, lines in blocks(head_lines(text))]
+    sizes = [len(lines) for _number, lines in blocks(head_lines(text))]
     if len(sizes) < 2 or max(sizes) == 1:
         return Lines(text, options)
     source: TextSource
     if mean(sizes) <= min(_MOST_LINES_IN_AN_AD, 2 * len(sizes)):
         source = Paragraphs(text, options)
-        source.doubts["format"] = "Blank lines were taken to divide the ads. Or is each line an ad?"
+        source.doubts["format"] = _("Blank lines were taken to divide the ads. Or is each line an ad?")
     else:
         source = Lines(text, options)
-        source.doubts["format"] = "Each line was taken as an ad. Or do the blank lines divide the ads?"
+        source.doubts["format"] = _("Each line was taken as an ad. Or do the blank lines divide the ads?")
     return source

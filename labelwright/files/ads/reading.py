@@ -16,6 +16,7 @@ from labelwright.files.errors import UnreadableFile
 from labelwright.files.json_items import looks_like_json
 from labelwright.files.tables import is_workbook
 from labelwright.files.text import TextFile
+from labelwright.translation import gettext as _
 
 FORMATS = ("lines", "paragraphs", "table", "json", "conll", "zip")
 
@@ -60,7 +61,7 @@ def _guessed(stream: BinaryIO, name: str, text: TextFile, options: Options) -> A
     if table.table.format != "csv" or not table.is_ragged or '"' in text.head or "\t" in text.head:
         return table
     lines = Lines(text, options)
-    lines.doubts["format"] = "The rows differ in length, so each whole line was taken as an ad."
+    lines.doubts["format"] = _("The rows differ in length, so each whole line was taken as an ad.")
     return lines
 
 

@@ -9,6 +9,7 @@ from labelwright.files import limits
 from labelwright.files.ads.types import Ad, Options, Span
 from labelwright.files.errors import Problem, Problems
 from labelwright.files.text import TextFile
+from labelwright.translation import gettext as _
 
 #: What a column or key that holds the ad is usually called, the likeliest first.
 TEXT_NAMES = ("text", "texto", "ad", "anuncio", "anúncio", "description", "descricao", "descrição", "body")
@@ -38,9 +39,9 @@ class AdSource(ABC):
             if isinstance(item, Problem):
                 yield item
             elif not item.text.strip():
-                yield self._reject(item.line, "The ad is empty.")
+                yield self._reject(item.line, _("The ad is empty."))
             elif len(item.text) > longest:
-                yield self._reject(item.line, str(limits.CELL_LENGTH.refusal("The ad")))
+                yield self._reject(item.line, str(limits.CELL_LENGTH.refusal(_("The ad"))))
             else:
                 yield self._with_sound_spans(item) if item.spans or item.fault else item
 
@@ -54,11 +55,11 @@ class AdSource(ABC):
     def _with_sound_spans(self, ad: Ad) -> Ad:
         distinct = sorted(set(ad.spans))
         if len(distinct) < len(ad.spans):
-            self.problems.add(ad.line, "A span that is given twice was kept once.")
+            self.problems.add(ad.line, _("A span that is given twice was kept once."))
         inside = tuple(span for span in distinct if 0 <= span.start < span.end <= len(ad.text))
         fault = ad.fault or _out_of_range(distinct, len(ad.text)) or _overlap(inside, ad.text)
         if fault:
-            self.problems.add(ad.line, f"{fault} The ad is kept out of training.")
+            self.problems.add(ad.line, fault + " " + _("The ad is kept out of training."))
         return replace(ad, spans=inside, fault=fault, tagged=ad.tagged and not fault)
 
 
@@ -75,7 +76,7 @@ class TextSource(AdSource):
         yield from super().items()
         self.encoding = self._text.encoding
         if self._text.encoding_is_doubtful:
-            self.doubts["encoding"] = f"The encoding was taken to be {self.encoding}: check the accents."
+            self.doubts["encoding"] = _("The encoding was taken to be %s: check the accents.") % self.encoding
 
 
 def likeliest_text(samples: Mapping[str, Iterable[str]]) -> tuple[str, bool]:
@@ -93,9 +94,10 @@ def likeliest_text(samples: Mapping[str, Iterable[str]]) -> tuple[str, bool]:
 def _out_of_range(spans: Iterable[Span], length: int) -> str:
     for span in spans:
         if span.start >= span.end:
-            return f"The span {_described(span)} does not end after its start."
+            return _("The span %s does not end after its start.") % _described(span)
         if span.start < 0 or span.end > length:
-            return f"The span {_described(span)} lies outside the text, which has {length} characters."
+            message = _("The span %(span)s lies outside the text, which has %(length)d characters.")
+            return message % {"span": _described(span), "length": length}
     return ""
 
 
@@ -103,7 +105,8 @@ def _overlap(spans: Iterable[Span], text: str) -> str:
     for first, second in pairwise(spans):
         if second.start < first.end:
             shared = text[second.start : min(first.end, second.end)][:40]
-            return f"The spans {_described(first)} and {_described(second)} overlap at “{shared}”."
+            names = {"first": _described(first), "second": _described(second), "words": shared}
+            return _("The spans %(first)s and %(second)s overlap at “%(words)s”.") % names
     return ""
 
 

@@ -1,0 +1,58 @@
+"""How far people agree on the ads that more than one of them tagged. Needs no Django."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+from typing import Any
+
+from labelwright.files.ads.types import Span
+from labelwright.learning.tokens import tokenize
+from labelwright.progress import Progress, silent
+
+FORMAT = 1
+#: For each ad's text, each person's spans.
+Opinions = Mapping[str, Mapping[str, Sequence[Span]]]
+
+
+def measure(opinions: Opinions, progress: Progress = silent) -> dict[str, Any]:
+    """In all and for each attribute: span F1 over all pairs of people, and Krippendorff's alpha."""
+    matched, given = Counter[str](), Counter[str]()
+    for spans in opinions.values():
+        for one, other in combinations(spans.values(), 2):
+            matched.update(span.attribute for span in set(one) & set(other))
+            given.update(span.attribute for span in (*one, *other))
+    words = _labelled_words(opinions)
+    attributes = []
+    for done, name in enumerate(sorted(given)):
+        progress("Measuring agreement", done, len(given))
+        f1 = 2 * matched[name] / given[name]
+        attributes.append({"name": name, "spans": given[name], "f1": f1, "alpha": _alpha(words, name)})
+    return {
+        "format": FORMAT,
+        "ads": len(opinions),
+        "f1": 2 * matched.total() / given.total() if given else None,
+        "alpha": _alpha(words),
+        "attributes": attributes,
+    }
+
+
+def _labelled_words(opinions: Opinions) -> list[tuple[str, tuple[int, int], Span | None]]:
+    """Each person, each token of letters or digits, and the span that they put it in."""
+    words = []
+    for number, (text, people) in enumerate(opinions.items()):
+        starts = [token.start for token in tokenize(text) if token.text[0].isalnum()]
+        for person, spans in people.items():
+            covering = {at: span for span in spans for at in range(span.start, span.end)}
+            words += [(person, (number, start), covering.get(start)) for start in starts]
+    return words
+
+
+def _alpha(words: list[tuple[str, tuple[int, int], Span | None]], attribute: str = "") -> float | None:
+    """None where only one label was ever used, so that chance would agree as well."""
+    from nltk.metrics.agreement import AnnotationTask
+
+    data = [
+        (person, word, span.label if span and attribute in ("", span.attribute) else "")
+        for person, word, span in words
+    ]
+    return AnnotationTask(data).alpha() if len({label for _, _, label in data}) > 1 else None

@@ -1,0 +1,200 @@
+"""Tagging ads through the JSON API."""
+
+from typing import Annotated, Any, Literal
+
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from ninja import Field, File, Form, Router, Schema, Status
+from ninja.errors import HttpError
+from ninja.files import UploadedFile
+from ninja.pagination import paginate
+from pydantic import StringConstraints
+
+from annotation import attributes, batches, jobs, payloads, queue, reports, saving, schema
+from annotation.models import Attribute, Batch, Corpus, Report
+from annotation.views.lookup import get_corpus
+from labelwright.api.schemas import JobOut, Name, TableOptionsIn, Text
+from labelwright.errors import LabelwrightError
+from labelwright.files.ads.types import Options
+from labelwright.jobs.models import Job
+from labelwright.projects.models import Role
+from labelwright.web.requests import Request
+
+router = Router(tags=["Tag ads"])
+
+_ROOT = "/{int:project_id}/annotation"
+_AttributeType = Literal["text", "number", "boolean"]
+
+
+class AdOptionsIn(TableOptionsIn):
+    """How to read a file of ads. What is left empty is guessed."""
+
+    format: Literal["", "lines", "paragraphs", "table", "json", "conll", "zip"] = ""
+    column: Text = Field("", description="The column or JSON key that holds the text.")
+    first_row: Literal["", "data", "header", "skip"] = ""  # type: ignore[assignment]
+    offsets: Literal["", "code-points", "utf-16"] = ""
+    random: bool = Field(False, description="The file's tagged ads were drawn at random from the corpus.")
+
+
+class AdFileOut(Schema):
+    id: int
+    name: str = Field(alias="upload.name")
+    state: Literal["preview", "waiting", "done", "failed", "removed"]
+    counts: dict[str, int] = Field(description="added, tagged, duplicates, known, flagged, rejected")
+    remarks: list[str]
+
+
+class AttributeIn(Schema):
+    name: Annotated[Name, StringConstraints(max_length=100)]
+    type: _AttributeType = "text"
+    guideline: Annotated[Text, StringConstraints(max_length=2000)] = ""
+
+
+class AttributeOut(AttributeIn):
+    id: int
+
+
+class SpanIn(Schema):
+    start: int = Field(description="In code points.")
+    end: int
+    attribute: Name
+    meta: bool = False
+
+
+class SpanOut(SpanIn):
+    suggested: bool
+    confidence: float | None
+
+
+class AdOut(Schema):
+    id: int
+    number: int
+    text: str
+    state: str
+    note: str
+    spans: list[SpanOut]
+    revision: int
+
+
+class TagsIn(Schema):
+    spans: list[SpanIn] = []
+    state: Literal["tagged", "empty", "skipped", "flagged"] = "tagged"
+    note: Annotated[Text, StringConstraints(max_length=2000)] = ""
+    revision: int = Field(0, description="As it came with the ad. If the ad has been saved since, 409.")
+
+
+@router.get(_ROOT + "/files", response=list[AdFileOut])
+@paginate
+def list_ad_files(request: Request, project_id: int) -> QuerySet[Batch]:
+    files = get_corpus(request, project_id).batches.exclude(state=Batch.State.DISCARDED)
+    return files.select_related("upload").order_by("pk")
+
+
+@router.post(_ROOT + "/files", response={202: JobOut})
+def upload_ads(request: Request, project_id: int, file: File[UploadedFile], how: Form[AdOptionsIn]) -> Any:
+    """Starts the import. Once it is done, the list of files says what it brought, or why it failed."""
+    corpus = get_corpus(request, project_id)
+    batch = batches.add(corpus, request.user, file.name or "", file)
+    batches.set_options(batch, Options(**how.model_dump(exclude={"random"})), random=how.random)
+    if error := batches.preview(batch).error:
+        batches.discard(corpus, batch)
+        raise LabelwrightError(f"{batch.upload.name}: {error}")
+    return Status(202, batches.confirm(corpus, request.user, batch))
+
+
+@router.delete(_ROOT + "/files/{int:file_id}", response={204: None})
+def remove_ad_file(request: Request, project_id: int, file_id: int) -> Any:
+    """Moves it to the bin."""
+    corpus = get_corpus(request, project_id)
+    batches.remove(corpus, request.user, get_object_or_404(corpus.batches, pk=file_id))
+    return Status(204, None)
+
+
+@router.get(_ROOT + "/attributes", response=list[AttributeOut])
+@paginate
+def list_attributes(request: Request, project_id: int) -> list[Attribute]:
+    return schema.Schema(get_corpus(request, project_id, Role.ANNOTATOR)).attributes
+
+
+@router.post(_ROOT + "/attributes", response={201: AttributeOut})
+def add_attribute(request: Request, project_id: int, data: AttributeIn) -> Any:
+    return Status(201, attributes.add(get_corpus(request, project_id), request.user, **data.model_dump()))
+
+
+@router.post(_ROOT + "/next", response={200: AdOut, 204: None})
+def next_ad(request: Request, project_id: int) -> Any:
+    """Your next ad, with the model's suggestions. It stays the same until you save it. 204: none is left."""
+    corpus = get_corpus(request, project_id, Role.ANNOTATOR)
+    picks = queue.hand(corpus, request.user)
+    return (
+        _ad_out(corpus, payloads.one_ad(corpus, request.user, picks[0].ad_id)) if picks else Status(204, None)
+    )
+
+
+@router.get(_ROOT + "/ads/{int:ad_id}", response=AdOut)
+def get_ad(request: Request, project_id: int, ad_id: int) -> Any:
+    """An annotator gets their own tags; an analyst, those that count."""
+    corpus = get_corpus(request, project_id, Role.ANNOTATOR)
+    return _ad_out(corpus, payloads.one_ad(corpus, request.user, get_object_or_404(corpus.ads, pk=ad_id).pk))
+
+
+@router.put(_ROOT + "/ads/{int:ad_id}/tags", response=AdOut)
+def save_tags(request: Request, project_id: int, ad_id: int, data: TagsIn) -> Any:
+    corpus = get_corpus(request, project_id, Role.ANNOTATOR)
+    overrules = payloads.one_ad(corpus, request.user, get_object_or_404(corpus.ads, pk=ad_id).pk)["overrules"]
+    known, spans = schema.Schema(corpus), []
+    for span in data.spans:
+        if not (attribute := known.named(span.attribute)):
+            raise LabelwrightError(f"There is no attribute named “{span.attribute}”. Add it first.")
+        spans.append([span.start, span.end, attribute.pk, span.meta])
+    decision = saving.Decision(
+        data.state, sorted(spans), data.note, data.revision, saving.new_revision(), overrules
+    )
+    try:
+        saving.save(corpus, request.user, ad_id, decision)
+    except saving.Conflict as error:
+        raise HttpError(409, str(error)) from error
+    return _ad_out(corpus, payloads.one_ad(corpus, request.user, ad_id))
+
+
+@router.post(_ROOT + "/extract", response={202: JobOut})
+def extract_the_rest(request: Request, project_id: int) -> Status[Job]:
+    """The rows are then in the relation `ads`."""
+    return Status(202, jobs.extract(get_corpus(request, project_id), request.user))
+
+
+@router.post(_ROOT + "/quality", response={202: JobOut})
+def measure_quality(request: Request, project_id: int) -> Status[Job]:
+    return Status(202, jobs.measure(get_corpus(request, project_id), request.user))
+
+
+@router.get(_ROOT + "/quality", response=dict[str, Any])
+def get_quality(request: Request, project_id: int) -> dict[str, Any]:
+    """The latest estimate, its learning curve, and each attribute's scores. 404 until there is one."""
+    corpus = get_corpus(request, project_id)
+    report = get_object_or_404(Report, corpus=corpus)
+    scores = reports.findings(report, corpus, schema.Schema(corpus))["scores"]
+    return {key: report.details[key] for key in ("model", "tagged", "estimate", "curve")} | {
+        "up_to_date": report.at_change == corpus.changes,
+        "attributes": [
+            {
+                "name": each["attribute"].name,
+                **{k: each[k] for k in ("precision", "recall", "f1", "spans", "ads")},
+            }
+            for each in scores
+        ],
+    }
+
+
+def _ad_out(corpus: Corpus, ad: dict[str, Any]) -> dict[str, Any]:
+    known = schema.Schema(corpus).known
+    spans = [
+        {
+            "confidence": None,
+            **span,
+            "attribute": known[span["attribute"]].name,
+            "suggested": "confidence" in span,
+        }
+        for span in ad["spans"]
+    ]
+    return ad | {"spans": spans}
