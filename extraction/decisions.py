@@ -59,37 +59,43 @@ def replace_choices(site_id: int, choices: SlotColumns) -> None:
 
 
 @transaction.atomic
-def correct(target: Target, user: User, record: Record, overrides: dict[int, int | None]) -> None:
+def correct(
+    target: Target, user: User, record: Record, overrides: dict[int, int | None], left_out: bool
+) -> None:
     """Makes one record differ from its site. `overrides` replaces any before it: element to column id."""
     upkeep.lock(target)
-    before, after = _overrides(record), [list(pair) for pair in sorted(overrides.items())]
+    before = _correction(record)
+    after = {"overrides": [list(pair) for pair in sorted(overrides.items())], "left_out": left_out}
     if before == after:
         return
-    _replace_overrides(target, user, record, after)
+    _apply(target, user, record, after)
     payload = {"site": record.batch.site_id, "record": record.pk, "before": before, "after": after}
-    summary = _("%(site)s: corrected the record on line %(line)d") % {
-        "site": record.batch.source,
-        "line": record.line,
-    }
+    summary = (_("Left out %s") if left_out else _("Corrected %s")) % record.origin
     history.record(target.project, user, "extraction.correct", summary, payload, SUBJECT)
 
 
 def undo_correction(entry: HistoryEntry) -> None:
     target, record = upkeep.locked_target(entry), Record.objects.get(pk=entry.payload["record"])
-    if _overrides(record) != entry.payload["after"]:
+    if _correction(record) != entry.payload["after"]:
         raise history.CannotUndo(_("That record has been corrected again since. Undo that first."))
-    _replace_overrides(target, upkeep.undoer(entry), record, entry.payload["before"])
+    _apply(target, upkeep.undoer(entry), record, entry.payload["before"])
 
 
-def _overrides(record: Record) -> list[list[Any]]:
-    return [list(pair) for pair in record.overrides.order_by("element").values_list("element", "column_id")]
+def _correction(record: Record) -> dict[str, Any]:
+    record.batch.refresh_from_db(fields=["left_out"])
+    overrides = record.overrides.order_by("element").values_list("element", "column_id")
+    return {"overrides": [list(pair) for pair in overrides], "left_out": record.is_left_out}
 
 
-def _replace_overrides(target: Target, user: User, record: Record, pairs: list[list[Any]]) -> None:
+def _apply(target: Target, user: User, record: Record, correction: dict[str, Any]) -> None:
     record.overrides.all().delete()
     Override.objects.bulk_create(
-        Override(record=record, element=at, column_id=column) for at, column in pairs
+        Override(record=record, element=element, column_id=column)
+        for element, column in correction["overrides"]
     )
+    others = [number for number in record.batch.left_out if number != record.number]
+    record.batch.left_out = sorted([*others, record.number]) if correction["left_out"] else others
+    record.batch.save(update_fields=["left_out"])
     if Batch.objects.filter(pk=record.batch_id, approval__isnull=False).exists():
         from extraction import findings  # It needs numpy, which the server should not wait for at its start.
 

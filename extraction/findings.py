@@ -56,7 +56,7 @@ def _check(run: Run, batch: int, start: int, stop: int) -> None:
     if found is None:
         return
     deriver = rows.Deriver(found.intake.target)
-    for stored in rows.in_order([found], start, stop):
+    for stored in rows.in_order([found], start, stop, left_out=True):
         findings = _findings(deriver, stored)
         with run.saving():
             if not unchanged.select_for_update().values("id"):
@@ -81,7 +81,7 @@ def _replace(stored: Sequence[Record], findings: list[Finding]) -> None:
 def _findings(deriver: rows.Deriver, stored: Sequence[Record]) -> list[Finding]:
     key_places = [place for place, column in enumerate(deriver.columns) if column.key]
     findings = []
-    for mapped in deriver.derive(stored):
+    for mapped in deriver.derive([record for record in stored if not record.is_left_out]):
         record, is_flagged = mapped.record, bool(mapped.row.problems)
         cells = [mapped.row.cells[place] for place in key_places]
         key = digest([_comparable(cell) for cell in cells]) if cells and all(c.text for c in cells) else None

@@ -155,6 +155,9 @@ class Batch(models.Model):
     approval = models.ForeignKey(Approval, models.SET_NULL, null=True, related_name="batches")
     live = models.BooleanField(default=False, help_text="Whole, and not removed.")
     size = models.PositiveIntegerField(default=0)
+    left_out = models.JSONField(
+        default=list, help_text="In order, the records that a person wants no row of."
+    )
     revision = models.PositiveIntegerField(default=1, help_text="Rises whenever its rows change.")
     checking = models.PositiveIntegerField(default=0, help_text="The revision that a job has begun to check.")
     checked = models.PositiveIntegerField(default=0, help_text="The revision that its findings are of.")
@@ -171,6 +174,15 @@ class Batch(models.Model):
             models.CheckConstraint(condition=Q(checked__lte=F("revision")), name="batch_checked_no_further"),
         ]
 
+    @property
+    def row_count(self) -> int:
+        return self.size - len(self.left_out)
+
+    def number_of_row(self, row: int) -> int:
+        for number in self.left_out:
+            row += number <= row
+        return row
+
 
 class Record(models.Model):
     batch = models.ForeignKey(Batch, models.CASCADE, related_name="records", db_index=False)
@@ -184,6 +196,10 @@ class Record(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["batch", "number"], name="record_numbered_once")]
+
+    @property
+    def is_left_out(self) -> bool:
+        return self.number in self.batch.left_out
 
     @property
     def origin(self) -> str:

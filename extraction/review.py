@@ -35,6 +35,10 @@ class Field:
         return self.name or self.samples[0]
 
     @property
+    def name_is_in_samples(self) -> bool:
+        return self.samples[0].startswith(self.name) and self.samples[0] != self.name
+
+    @property
     def doubtful(self) -> bool:
         return self.chance < CONFIDENT and not self.negligible
 
@@ -116,7 +120,10 @@ class Review:
         return found
 
     def preview(self, start: int, stop: int) -> list[rows.MappedRecord]:
-        deriver, parts = rows.Deriver(self.target), rows.in_order(self.standing.shown, start, stop)
+        deriver, parts = (
+            rows.Deriver(self.target),
+            rows.in_order(self.standing.shown, start, stop, left_out=True),
+        )
         return [mapped for stored in parts for mapped in deriver.derive(stored, {self.site.pk: self.mapping})]
 
     @cached_property
@@ -125,10 +132,11 @@ class Review:
         pending = Record.objects.filter(batch__in=self.standing.pending)
         records = pending.in_bulk([stray["record"] for stray in listed])
         settled = set(Override.objects.filter(record__in=records).values_list("record_id", "element"))
+        left_out = {(batch.pk, number) for batch in self.standing.pending for number in batch.left_out}
         found = []
         for stray in listed:
             record, element = records.get(stray["record"]), stray["element"]
-            if not record or (record.pk, element) in settled:
+            if not record or (record.pk, element) in settled or (record.batch_id, record.number) in left_out:
                 continue
             now, suggested = self.mapping.get(record.slots[element]), self._by_id.get(stray["column"])
             if now == stray["instead_of"] and self._by_id.get(now) != suggested:

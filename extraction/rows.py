@@ -20,25 +20,26 @@ _BATCHES_AT_ONCE = 100
 _EXAMPLE_ROWS = 200
 
 
-def in_order(batches: Sequence[Batch], start: int = 0, stop: int | None = None) -> Iterator[list[Record]]:
-    """The records of the batches, one after another, a few hundred at a time."""
-    ends = list(accumulate(batch.size for batch in batches))
-    total = ends[-1] if ends else 0
-    last = total if stop is None else min(stop, total)
+def in_order(
+    batches: Sequence[Batch], start: int = 0, stop: int | None = None, *, left_out: bool = False
+) -> Iterator[list[Record]]:
+    """The batches' records, a few hundred at a time. Those left out are listed and counted only if asked."""
+    starts = [0, *accumulate(batch.size if left_out else batch.row_count for batch in batches)]
+    last = starts[-1] if stop is None else min(stop, starts[-1])
     while start < last:
-        first, wanted, chosen = bisect_right(ends, start), Q(), {}
-        limit = min(last, start + _AT_ONCE)
-        for place in range(first, min(first + _BATCHES_AT_ONCE, len(batches))):
-            batch, end = batches[place], min(limit, ends[place])
-            if start < end:
-                before = ends[place] - batch.size
-                wanted |= Q(batch=batch, number__range=(start - before, end - before - 1))
-                chosen[batch.pk], start = batch, end
-        places = {batch_id: place for place, batch_id in enumerate(chosen)}
+        first, limit = bisect_right(starts, start) - 1, min(last, start + _AT_ONCE)
+        wanted, places = Q(), {}
+        for place, batch in enumerate(batches[first : first + _BATCHES_AT_ONCE], first):
+            if start < (end := min(limit, starts[place + 1])):
+                span = [start - starts[place], end - starts[place] - 1]
+                wanted |= Q(
+                    batch=batch, number__range=span if left_out else [*map(batch.number_of_row, span)]
+                )
+                places[batch.pk], start = place, end
         stored = sorted(Record.objects.filter(wanted), key=lambda r: (places[r.batch_id], r.number))
         for record in stored:
-            record.batch = chosen[record.batch_id]
-        yield stored
+            record.batch = batches[places[record.batch_id]]
+        yield [record for record in stored if left_out or not record.is_left_out]
 
 
 def sample(batch: Batch, most: int) -> list[Record]:
@@ -91,6 +92,7 @@ def labelled(stored: Sequence[Record], columns: Sequence[Column]) -> list[record
             labelled=True,
         )
         for record, ids in zip(stored, column_ids(stored, {}), strict=True)
+        if not record.is_left_out
     ]
 
 

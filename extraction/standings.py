@@ -42,7 +42,7 @@ class Standing:
 
     @property
     def pending_size(self) -> int:
-        return sum(batch.size for batch in self.pending)
+        return sum(batch.row_count for batch in self.pending)
 
     @property
     def changes(self) -> list[str]:

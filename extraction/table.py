@@ -56,7 +56,7 @@ class WholeTable(Relation):
         return [Column(column.name, ColumnType(column.type)) for column in self.deriver.columns]
 
     def count(self) -> int:
-        return sum(batch.size for batch in self.batches)
+        return sum(batch.row_count for batch in self.batches)
 
     def mapped(self, start: int = 0, stop: int | None = None) -> Iterator[MappedRecord]:
         mappings = {site_id: standing.mapping() for site_id, standing in self._open_sites.items()}

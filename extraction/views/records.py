@@ -37,7 +37,7 @@ def correct(request: Request, target: Target, record_id: int) -> HttpResponse:
     mapping = _site_mapping(target, record)
     overrides = dict(record.overrides.values_list("element", "column_id")) | wanted
     differing = {at: column for at, column in overrides.items() if column != mapping.get(record.slots[at])}
-    decisions.correct(target, request.user, record, differing)
+    decisions.correct(target, request.user, record, differing, "left_out" in request.POST)
     return trigger_client_event(HttpResponse(status=204), "record-corrected", {"target": "body"})
 
 

@@ -7,9 +7,19 @@ from collections.abc import Iterator
 from labelwright.files.records.lists import has_content
 from labelwright.files.records.types import Element
 
+# Not after an initial, and not in prose, whose last sentence has a full stop too.
+_FULL_STOP = r"(?<=[a-z)]{3})\. (?=[A-Z][^.!?…]{1,40}$)"
 _SEPARATORS = [
     re.compile(pattern)
-    for pattern in (r" ?\| ?", r" ?[·•] ?", r" ?~ ?", r"(?:^| )/(?: |$)", r" [-–—] ", r" (?=\([^()]*\)$)")
+    for pattern in (
+        r" ?\| ?",
+        r" ?[·•] ?",
+        r" ?~ ?",
+        r"(?:^| )/(?: |$)",
+        r" [-–—] ",
+        r" (?=\([^()]*\)$)",
+        _FULL_STOP,
+    )
 ]
 _CURRENCY = re.compile(r"[A-Z]{0,2}[$£€¥₹]")
 _CENTS = re.compile(r"[.,]\d\d")

@@ -258,3 +258,20 @@ def test_a_large_table_is_checked_in_parts(analyst, monkeypatch):
     assert Job.objects.filter(kind=upkeep.CHECK, is_split=True, state=State.DONE).count() == 2
     assert findings.sharing_a_key(analyst.target).count() == 12
     assert not analyst.target.unchecked_batches().exists()
+
+
+def test_a_record_can_be_left_out(analyst):
+    first, second = analyst.add("a", analyst.books[:3]), analyst.add("b", analyst.books[2:])
+    analyst.post("correct", analyst.record(first, 0).pk, left_out="on")
+    assert "1 Left out" in analyst.text("site", first.pk)
+    analyst.approve(first)
+    analyst.approve(second)
+    assert "Sharing a key 2" in analyst.text("rows")
+    analyst.post("correct", analyst.record(second, 0).pk, left_out="on")
+    analyst.post("correct", analyst.record(second, 2).pk, left_out="on")
+    assert "Approved rows 4 Flagged 0 Sharing a key 0" in analyst.text("rows")
+    relation = catalogue.find(analyst.project, "table")
+    one_by_one = [tuple(row.texts()) for at in range(6) for row in relation.rows(at, at + 1)]
+    assert one_by_one == analyst.table() == [analyst.books[at] for at in (1, 2, 3, 5)]
+    analyst.post("undo")
+    assert analyst.table() == analyst.books[1:]

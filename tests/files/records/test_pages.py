@@ -90,3 +90,12 @@ def test_marked_words_and_split_prices_are_joined_and_a_lone_dash_is_kept():
 
 def test_very_deep_nesting_is_read():
     assert texts("<div>" * 400 + "deep" + "</div>" * 400 + LAYOUTS["list"]) == BOOKS
+
+
+def test_a_full_stop_separates_fields_but_not_sentences():
+    html = each("<div><h3>{0}</h3><p>by {1}. Paperback</p><i>Read {0} today. You will like it.</i></div>")
+    assert texts(html)[3][1:] == (
+        "by H. G. Wells",
+        "Paperback",
+        "Read The Time Machine today. You will like it.",
+    )

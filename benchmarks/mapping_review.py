@@ -1,0 +1,126 @@
+"""The mapping workflow's jobs and pages on one large site: python benchmarks/mapping_review.py [RECORDS...]
+
+It runs in one process, on made-up records, in a data folder that it throws away.
+"""
+
+import io
+import json
+import os
+import random
+import resource
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from statistics import median
+
+import django
+
+
+def records(count: int) -> io.BytesIO:
+    chance = random.Random(0)
+    words = ["".join(chance.choices("aeioubcdlmnprst", k=chance.randint(3, 9))).title() for _ in range(5000)]
+    out = io.BytesIO()
+    for number in range(count):
+        elements = [
+            " ".join(chance.choices(words, k=chance.randint(1, 5))),
+            "by " + " ".join(chance.choices(words, k=2)),
+            chance.choice(["Paperback", "Hardcover"]),
+            *([f"List Price: ${chance.randint(30, 60)}.99"] if number % 3 else []),
+            f"Our Price: ${chance.uniform(3, 30):.2f}",
+            "Usually ships in 2 days",
+            f"ISBN 978{chance.randrange(10**10):010d}",
+        ]
+        out.write(
+            json.dumps({"source": "shop", "elements": [{"text": t} for t in elements]}).encode() + b"\n"
+        )
+    return out
+
+
+def timed(title: str, work: Callable[[], object], times: int = 1) -> None:
+    walls, cpus = [], []
+    for _ in range(times):
+        wall, cpu = time.perf_counter(), time.process_time()
+        work()
+        walls.append(time.perf_counter() - wall)
+        cpus.append(time.process_time() - cpu)
+    print(f"  {title:24} {median(walls):8.3f} s ({median(cpus):.3f} s of CPU)", flush=True)
+
+
+def measure(count: int) -> None:
+    from django.contrib.auth.models import User
+    from django.test import Client
+    from django.urls import reverse
+
+    from extraction import intakes, standings, targets
+    from extraction.models import Kind
+    from labelwright.files.schemas import Column
+    from labelwright.jobs import running
+    from labelwright.projects.changes import create_project
+    from labelwright.projects.uploads import store_upload
+
+    user = User.objects.create_user(f"user-{count}")
+    project = create_project(user, "Benchmark", "extraction")
+    client = Client(headers={"Host": "127.0.0.1", "HX-Request": "true"})
+    client.force_login(user)
+
+    def run_job() -> None:
+        job = project.jobs.filter(state="queued").earliest("id")
+        running.run_job(job.pk, "benchmark")
+        assert not project.jobs.filter(state="failed").exists()
+
+    def run_jobs() -> None:
+        while project.jobs.filter(state="queued").exists():
+            run_job()
+
+    def ask(name: str, *ids: object, post: dict[str, object] | None = None, query: str = "") -> None:
+        url = reverse(name, args=[project.pk, *ids]) + query
+        assert (client.post(url, post) if post else client.get(url)).status_code == 200
+
+    columns = [
+        Column("title", required=True),
+        Column("author"),
+        Column("price", "number"),
+        Column("isbn", key=True),
+    ]
+    target = targets.create(project, user, "books", columns)
+    intakes.add(target, user, Kind.RECORDS, [store_upload(project, user, "shop.jsonl", records(count))], {})
+    print(f"{count:,} records")
+    timed("import", run_job)
+    timed("train and propose", run_jobs)
+    [standing] = standings.of_sites(target)
+    site, form = (
+        standing.site.pk,
+        {f"field-{slot}": column or "" for slot, column in standing.mapping().items()},
+    )
+    choices = iter([column.pk for column in target.columns()] * 5)
+    timed("show the site", lambda: ask("extraction:site", site), 9)
+    timed(
+        "change a field",
+        lambda: ask("extraction:choose", site, post={**form, "slot": 0, "field-0": next(choices)}),
+        9,
+    )
+    timed(
+        "approve", lambda: ask("extraction:approve", site, post={**form, "last_batch": standing.shown[-1].pk})
+    )
+    timed("check the rows", run_jobs)
+    timed("show the last rows", lambda: ask("extraction:rows", query=f"?page={count}"), 5)
+    timed("download as CSV", lambda: ask("relations:download", "table", "csv"))
+    print(f"  peak memory so far {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
+
+
+def main() -> None:
+    from django.core.management import call_command
+
+    with tempfile.TemporaryDirectory() as home:
+        for name in [name for name in os.environ if name.endswith(("DATABASE_URL", "BROKER_URL"))]:
+            del os.environ[name]
+        os.environ.update(LABELWRIGHT_HOME=home, DJANGO_SETTINGS_MODULE="labelwright.settings")
+        django.setup()
+        call_command("migrate", verbosity=0)
+        for count in map(int, sys.argv[1:] or ["10000", "100000"]):
+            measure(count)
+
+
+if __name__ == "__main__":
+    main()
