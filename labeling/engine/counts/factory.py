@@ -14,6 +14,9 @@ from labeling.engine.options import Options
 from labeling.engine.sources import CandidateSource, EvidenceSource
 from labelwright.progress import Progress, silent
 
+# With a full say, chance meetings in a general corpus overrule right names from the model.
+_STRENGTH_BESIDE_MODEL = 0.5
+
 
 @dataclass(frozen=True)
 class Sources:
@@ -59,8 +62,13 @@ def open_sources(
             for engine in engines
             if chosen.list_length
         ]
-        evidence = [CountEvidence(engine, values=chosen.values, kind=chosen.query) for engine in engines]
-        yield Sources("model" in chosen.sources, candidates, evidence, index.warnings if index else ())
+        builtin = "model" in chosen.sources
+        strength = _STRENGTH_BESIDE_MODEL if builtin else 1.0
+        evidence = [
+            CountEvidence(engine, values=chosen.values, kind=chosen.query, strength=strength)
+            for engine in engines
+        ]
+        yield Sources(builtin, candidates, evidence, index.warnings if index else ())
 
 
 def _remote_engines(keys: Sequence[str]) -> Iterator[Engine]:

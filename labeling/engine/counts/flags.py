@@ -1,8 +1,10 @@
 """The command-line face of the evidence sources."""
 
 import functools
+import io
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import click
@@ -11,6 +13,7 @@ from labeling.engine.counts.factory import Sources, open_sources
 from labeling.engine.counts.indexing import CorpusFile
 from labeling.engine.counts.options import QUERY_KINDS, RANGES, SOURCES, EvidenceOptions
 from labelwright import console
+from labelwright.files.content import size_of
 from labelwright.progress import Progress
 
 _DEFAULTS = EvidenceOptions()
@@ -24,10 +27,7 @@ _NUMBERS = {
 class EvidenceFlags:
     def __init__(self, options: EvidenceOptions, corpus: Sequence[str]) -> None:
         self._options = options
-        self._corpus = [
-            CorpusFile(console.display_name(path), functools.partial(console.open_input, path))
-            for path in corpus
-        ]
+        self._corpus = [_corpus_file(path) for path in corpus]
 
     @contextmanager
     def open(self, progress: Progress) -> Iterator[Sources]:
@@ -55,6 +55,15 @@ def evidence_flags(command: Callable[..., Any]) -> Callable[..., Any]:
     for option in reversed(_options()):
         option(with_evidence)
     return with_evidence
+
+
+def _corpus_file(path: str) -> CorpusFile:
+    if path != "-" and Path(path).is_file():
+        return CorpusFile(path, functools.partial(console.open_input, path))
+    with console.open_input(path) as stream:  # A pipe can be read only once.
+        size_of(stream)
+        stream.seek(0)
+        return CorpusFile(console.display_name(path), functools.partial(io.BytesIO, stream.read()))
 
 
 def _sources(evidence: Sequence[str], corpus: Sequence[str]) -> list[str]:
@@ -120,7 +129,7 @@ class _ManyFiles(click.Option):
             if word == "--":
                 yield from words[position:]
                 return
-            if word.startswith("-"):
+            if word.startswith("-") and word != "-":
                 listing = word.partition("=")[0] == flag
             elif listing and words[position - 1] != flag:
                 yield flag

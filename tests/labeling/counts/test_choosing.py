@@ -55,7 +55,7 @@ def label(tmp_path, monkeypatch):
     (tmp_path / "t.csv").write_text("Miles Davis,Kind of Blue\nJohn Coltrane,A Love Supreme\n")
     (tmp_path / "a.txt").write_text("The trumpeter Miles Davis.")
     (tmp_path / "b.jsonl").write_text('{"text": "The masterpiece Kind of Blue."}\n{"text": "So."}\n{broken\n')
-    return lambda flags: CliRunner().invoke(command, ["t.csv", *flags.split()])
+    return lambda flags, **more: CliRunner().invoke(command, ["t.csv", *flags.split()], **more)
 
 
 @pytest.mark.parametrize("corpus", ["--corpus a.txt b.jsonl", "--corpus=a.txt --corpus b.jsonl"])
@@ -66,8 +66,11 @@ def test_the_command_runs_the_paper_on_several_files(label, corpus):
 
 
 def test_a_corpus_adds_to_the_built_in_evidence(label):
-    result = label("--corpus a.txt --format jsonl")
-    assert "trumpeter" in [c["label"] for c in json.loads(result.stdout)["columns"][0]["candidates"]]
+    column = json.loads(label("--corpus a.txt --format jsonl --why").stdout)["columns"][0]
+    *builtin, counted = column["evidence"]
+    assert "trumpeter" in [candidate["label"] for candidate in column["candidates"]]
+    assert builtin
+    assert (counted["source"], counted["strength"]) == ("Your documents", 0.5)
 
 
 def test_the_command_tells_of_privacy_and_budget(label, mediawiki):
@@ -94,3 +97,8 @@ def test_flags_that_disagree_are_refused(label, flags, message):
 
 def test_a_missing_document_is_named_once(label):
     assert str(label("--corpus gone.txt").exception) == "gone.txt: No such file or directory."
+
+
+def test_documents_can_be_piped_in(label):
+    result = label("--corpus - a.txt --evidence corpus --list-length 1", input="The record Kind of Blue.")
+    assert result.stdout.splitlines()[0] == "trumpeter,record"
