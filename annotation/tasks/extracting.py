@@ -6,10 +6,10 @@ from annotation.examples import tagged_examples
 from annotation.models import DECIDED, Ad, Corpus, Prediction, Tagging
 from annotation.schema import Schema
 from annotation.tasks.training import MOST_FOR_EXTRACTION, Model, own_model, store, stored_model
+from labelwright import environment
 from labelwright.errors import LabelwrightError
 from labelwright.jobs.running import Run
 
-_CHARACTERS_A_PART = 2_500_000
 _ADS_A_READ = 1000
 # Few enough that a person's save never waits long for SQLite's one writer.
 _ADS_A_LOCK = 200
@@ -30,7 +30,8 @@ def extract(run: Run) -> None:
         run.arguments |= {"borrowed": borrowed, "at_change": corpus.changes}
         run.job.save(update_fields=["arguments"])
     lengths = [len(text) for text in corpus.ads.order_by("digest").values_list("text", flat=True)[:200]]
-    step = max(_CHARACTERS_A_PART * len(lengths) // (sum(lengths) + 50 * len(lengths) + 1), 1)
+    characters = environment.whole_number("LABELWRIGHT_PART_CHARACTERS", 2_500_000)
+    step = max(characters * len(lengths) // (sum(lengths) + 50 * len(lengths) + 1), 1)
     parts = [{"first": first, "last": first + step - 1} for first in range(1, corpus.last_number + 1, step)]
     run.split(_("Tagging ads, in parts"), parts or [{"first": 0, "last": 0}])
 

@@ -4,7 +4,6 @@ import pytest
 
 from annotation import urls
 from annotation.models import Prediction, Report
-from annotation.tasks import extracting
 
 
 @pytest.fixture
@@ -58,7 +57,7 @@ def test_search_and_filters_cover_both_kinds_of_row(extracted):
 
 
 def test_an_extraction_in_many_parts_covers_each_ad_and_can_be_narrowed(site, cars, monkeypatch):
-    monkeypatch.setattr(extracting, "_CHARACTERS_A_PART", 250)
+    monkeypatch.setenv("LABELWRIGHT_PART_CHARACTERS", "250")
     site.add(cars(11, tagged=4))
     site.post("extract")
     assert len(site.run_jobs()) > 4
