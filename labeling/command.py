@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TextIO
 
 import click
@@ -62,6 +62,10 @@ def command(
     """Name the columns of tables that have no header.
 
     TABLE is CSV, TSV, a spreadsheet, JSON or HTML; - is standard input.
+
+    \b
+    labelwright label orders.csv -o named.csv
+    labelwright label *.csv --labels schema.sql --format jsonl
     """
     from labeling.engine.naming import name_columns
 
@@ -82,7 +86,7 @@ def command(
                 result = name_columns(sample, _with_header(sources.added_to(naming), table), progress)
                 _tell(result.notices, told)
                 if output_format == "jsonl":
-                    console.write_json_line(out, _as_json(result, why=why))
+                    console.write_json_line(out, result.as_json(why=why))
                 else:
                     _write_csv(out, table, result)
                 rejected |= bool(table.problems.rejected)
@@ -124,13 +128,6 @@ def _tell(notices: Sequence[str], told: set[str]) -> None:
         if notice not in told:
             console.warn(notice)
             told.add(notice)
-
-
-def _as_json(result: TableResult, *, why: bool) -> dict[str, Any]:
-    line = asdict(result)
-    for column in line["columns"] if not why else ():
-        del column["evidence"]
-    return line
 
 
 def _write_csv(out: TextIO, table: Table, result: TableResult) -> None:

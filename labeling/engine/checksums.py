@@ -22,7 +22,8 @@ def _gs1(digits: list[int]) -> bool:
 
 def isbn(cell: str) -> bool:
     cell = re.sub(r"(?i)^isbn(-1[03])?:?", "", cell)
-    return _descending_mod_11(_digits(cell, r"\d{9}[\dX]")) or _gs1(_digits(cell, r"97[89]\d{10}"))
+    # Spreadsheets drop the leading zero of a ten-digit one.
+    return _descending_mod_11(_digits(cell, r"\d{8,9}[\dX]")) or _gs1(_digits(cell, r"97[89]\d{10}"))
 
 
 def issn(cell: str) -> bool:

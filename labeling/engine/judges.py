@@ -11,6 +11,7 @@ from labeling.engine.model.interview import Interview
 from labeling.engine.names import Name
 from labeling.engine.results import Evidence
 from labeling.engine.sampling import Sample
+from labeling.engine.sources import LANGUAGE_MODEL, VALUE_KIND, VOCABULARY
 from labeling.engine.vocabulary import Vocabulary
 from labelwright.learning.language_model.model import LanguageModel
 from labelwright.translation import gettext as _
@@ -53,9 +54,9 @@ class Judge:
         of_kind = _("The values are of the kind “%(kind)s”.") % {"kind": kind.name} if kind.name else ""
         of_subject = _("Tables on this subject usually have such a column.")
         return [
-            *(Found(name, "value kind", of_kind) for name in usual.names_of_kind(kind, vocabulary)),
+            *(Found(name, VALUE_KIND, of_kind) for name in usual.names_of_kind(kind, vocabulary)),
             *(
-                Found(name, "vocabulary", of_subject)
+                Found(name, VOCABULARY, of_subject)
                 for name, chance in self._subject.attributes.items()
                 if chance > _USUAL_ENOUGH and usual.fits(vocabulary.kinds[name], kind)
             ),
@@ -81,7 +82,8 @@ class WordNetJudge(Judge):
             column: Hypernyms(() if table.kinds[column].telling else table.sample.values[column])
             for column in columns
         }
-        super().__init__(table, {}, [hypernyms.likeliest(10) for hypernyms in self._hypernyms.values()])
+        guesses = [self._hypernyms[c].likeliest(10) or {table.kinds[c].name: 1.0} for c in columns]
+        super().__init__(table, {}, guesses)
 
     def propose(self, column: int) -> list[Found]:
         reason = _("WordNet lists the values under this class.")
@@ -108,20 +110,19 @@ class ModelJudge(Judge):
         self._interview = interview = Interview(model, table.sample, shown, key, pulse)
         interview.ask(columns)
         self.strengths = weights.ALONE if interview.alone else weights.IN_TABLE
-        subjects = interview.subjects
-        if likeness and subjects:
-            subjects = likeness.synonyms(subjects, list(table.vocabulary.subjects))
-        guesses = [evidence.likeliest(interview.answers[column].question, 10) for column in columns]
-        super().__init__(table, subjects, guesses)
-        self.subject = self.subject or ("" if interview.alone else interview.subject)
+        guesses = {column: evidence.likeliest(interview.answers[column].question, 10) for column in columns}
+        things = guesses.get(key, {})
+        known = likeness.synonyms(things, list(table.vocabulary.subjects)) if likeness and things else things
+        super().__init__(table, known, list(guesses.values()))
+        self._thing = self.subject or next(iter(things), "item")
 
     def propose(self, column: int) -> list[Found]:
         answers = self._interview.answers[column]
         found = []
         for guesses, count in ((answers.question, 10), (answers.hearst, 5)):
             phrase = next(iter(guesses.values())).phrase
-            reason = _("The language model completes “%(phrase)s” with it.") % {"phrase": phrase}
-            found += [Found(name, "language model", reason) for name in evidence.likeliest(guesses, count)]
+            reason = _("The language model completes “%(phrase)s” with it.") % {"phrase": f"{phrase} …"}
+            found += [Found(name, LANGUAGE_MODEL, reason) for name in evidence.likeliest(guesses, count)]
         return found + super().propose(column)
 
     def weigh(self, column: int, names: Sequence[Name]) -> list[Evidence]:
@@ -140,7 +141,7 @@ class ModelJudge(Judge):
             self._interview.ask(list(shortlists))
         else:
             self._interview.try_beside(
-                {c: [name.english for name in names] for c, names in shortlists.items()}
+                self._thing, {c: [name.english for name in names] for c, names in shortlists.items()}
             )
 
     def support(self, column: int, name: Name) -> float:

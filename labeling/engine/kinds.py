@@ -86,7 +86,7 @@ _RECOGNISERS: list[tuple[str, Callable[[str], bool], frozenset[str]]] = [
     ),
     ("timestamp", _pattern(rf"{_DATE}(t|,? ){_CLOCK} ?(z|utc|gmt|[-+]\d\d:?\d\d)?"), frozenset({"date"})),
     ("date", _pattern(rf"{_DATE}( ?[(\[].*)?"), _NONE),
-    ("year", _pattern(r"\(?(1[0-9]|20)\d\d\)?(\[.*)?|\d{1,4} ?(bce?|ad|a\.c\.)"), _WHOLE),
+    ("year", _pattern(r"\(?(1[0-9]|20)\d\d\)?(\[.*)?|\d{1,4} ?(bce?|ad|a\.c\.)"), _WHOLE | {"date"}),
     ("span", _pattern(rf"\(?{_YEAR} ?[-–—/] ?(\d\d|{_YEAR}|present|atual)?\)?"), frozenset({"year", "date"})),
     ("time", _pattern(rf"{_CLOCK}( ?[-–] ?{_CLOCK})?"), frozenset({"duration"})),
     ("duration", _pattern(r"\+?\d+(:\d\d)+(\.\d+)?|\d+ ?h \d+ ?m(in)?"), frozenset({"time"})),
@@ -155,7 +155,7 @@ def recognise(cells: Sequence[str]) -> Kind:
     if not some:
         return Kind("", KINDS)
     for name, test, looser in _RECOGNISERS:
-        if _most(test, some) and not (name in ("year", "gender") and _doubtful(name, some)):
+        if _most(test, some) and not _doubtful(name, test, some):
             return _closer_look(Kind(name, looser | {name}), cells)
     return _kind_of_words(some)
 
@@ -169,10 +169,12 @@ def _most(test: Callable[[Any], object], cells: Sequence[Any], share: float = _M
     return True
 
 
-def _doubtful(name: str, cells: Sequence[str]) -> bool:
+def _doubtful(name: str, test: Callable[[str], bool], cells: Sequence[str]) -> bool:
+    if test.__module__ == checksums.__name__:  # One number in ten passes by chance.
+        return len(cells) == 1 and cells[0].isdigit()
     if name == "gender":
         return len(cells) == 1 and len(cells[0]) == 1
-    return any((text.number(cell) or 0) > 2100 for cell in cells)
+    return name == "year" and any((text.number(cell) or 0) > 2100 for cell in cells)
 
 
 def _closer_look(kind: Kind, cells: Sequence[str]) -> Kind:
@@ -185,7 +187,9 @@ def _closer_look(kind: Kind, cells: Sequence[str]) -> Kind:
         if _most(_pattern(r"\d{3,4}"), cells) and max(numbers) <= 2100:
             more.add("year")
         if _most(_pattern(r"\d{4,}"), cells):
-            more |= {"postcode", "phone", "barcode", "isbn", "date", "timestamp"}
+            more |= {"postcode", "phone", "barcode", "isbn"}
+        if _most(_pattern(r"(19|20)\d{6}|1\d{9}(\d{3})?"), cells):  # 20210304, or seconds since 1970.
+            more |= {"date", "timestamp"}
         return Kind("count", kind.possible | more)
     if kind.name == "number" and numbers:
         more = {"version"}

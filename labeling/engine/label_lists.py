@@ -5,14 +5,15 @@ import re
 from pathlib import PurePath
 from typing import BinaryIO
 
-from labeling.engine.sources import Candidate
+from labeling.engine.sources import CREATE_TABLE, HEADER_ROW, Candidate
 from labelwright.files import limits, schemas
 from labelwright.files.errors import UnreadableFile
 from labelwright.files.tables import is_workbook
 from labelwright.files.text import TextFile
+from labelwright.translation import gettext as _
 
 _TABLE_ENDINGS = {".csv", ".tsv", ".json", ".jsonl", ".html", ".htm"}
-_CREATE_TABLE = re.compile(r"\bcreate\s+(\w+\s+){0,3}table\b[^(]*\(", re.IGNORECASE)
+_SQL = re.compile(r"\bcreate\s+(\w+\s+){0,3}table\b[^(]*\(", re.IGNORECASE)
 _MOST_LABELS = 5000
 
 
@@ -20,30 +21,31 @@ def read_labels(stream: BinaryIO, name: str) -> list[Candidate]:
     """From a CREATE TABLE, a table's header row, or a label a line with perhaps a tab and its weight."""
     if not is_workbook(stream):
         file = TextFile(stream)
-        if _CREATE_TABLE.search(file.head):
+        if _SQL.search(file.head):
             target = schemas.parse_create_table(file.read(limits.LINE_LENGTH))
-            return [Candidate(column.name, origin="CREATE TABLE") for column in target.columns]
+            return [Candidate(column.name, origin=CREATE_TABLE) for column in target.columns]
         first_line = file.head.strip().partition("\n")[0]
         if not (
             _TABLE_ENDINGS & {*PurePath(name.lower()).suffixes} and re.search(r"[,;\t|{\[<]", first_line)
         ):
             return _from_lines(file)
     target = schemas.read_target(stream, name, most_rows=1)
-    return [Candidate(column.name, origin="header row") for column in target.columns]
+    return [Candidate(column.name, origin=HEADER_ROW) for column in target.columns]
 
 
 def _from_lines(file: TextFile) -> list[Candidate]:
     found = {}
     for number, line in enumerate(file.lines(), 1):
-        label, _, weight = line.strip().partition("\t")
+        label, _tab, weight = line.strip().partition("\t")
         if len(label) > schemas.LONGEST_NAME:
-            raise UnreadableFile(f"Line {number} is too long for a label. Put one label on each line.")
+            message = _("Line %(line)s is too long for a label. Put one label on each line.")
+            raise UnreadableFile(message % {"line": number})
         if label := label.strip():
             found[label] = Candidate(label, _weight(weight or "1", number))
         if len(found) > _MOST_LABELS:
-            raise UnreadableFile(f"It lists more than {_MOST_LABELS:,} labels.")
+            raise UnreadableFile(_("It lists more than %(most)s labels.") % {"most": _MOST_LABELS})
     if not found:
-        raise UnreadableFile("It lists no labels.")
+        raise UnreadableFile(_("It lists no labels."))
     return list(found.values())
 
 
@@ -53,5 +55,6 @@ def _weight(written: str, line: int) -> float:
     except ValueError:
         weight = 0
     if not 0 < weight < math.inf:
-        raise UnreadableFile(f"On line {line}, what follows the tab must be a weight above 0, such as 2.")
+        message = _("On line %(line)s, what follows the tab must be a weight above 0, such as 2.")
+        raise UnreadableFile(message % {"line": line})
     return weight

@@ -6,7 +6,7 @@ from labeling.engine import text
 from labeling.engine.sampling import Sample
 
 _PORTUGUESE = re.compile(
-    r"\b(d[aeo]s?|em|para|com|não|sim|uma?|os|ao|na|pel[ao]|por|que|sem|rua|são)\b(?![-.'])"
+    r"\b(de|d[ao]s?|em|para|com|não|sim|uma?|os|ao|na|pel[ao]|por|que|sem|rua|são)\b(?![-.'])"
     r"|[ãõ]|ç[aou]|[êô][a-z]|\w(inh[ao]s?|eir[ao]s?|dade|agem|ári[ao]s?|óri[ao]s?|lh[ao]s?)\b|r\$"
 )
 _ENGLISH = re.compile(
@@ -17,7 +17,7 @@ _DECIMAL_COMMA = re.compile(r"\d,\d{1,2}\b(?!,)|\d\.\d{3}[.,]\d+$")
 
 
 def detect(sample: Sample) -> str:
-    """ "pt" or "en", from words, endings and the style of numbers."""
+    """Gives "pt" or "en", from words, endings and the style of numbers."""
     portuguese = english = 0.0
     for values in sample.values:
         some = [value.lower() for value in values[:40] if "@" not in value and "://" not in value]

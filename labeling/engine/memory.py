@@ -9,6 +9,7 @@ import numpy as np
 from labeling.engine import fingerprints
 from labeling.engine.fingerprints import Fingerprint
 from labeling.engine.sampling import Sample
+from labelwright.translation import gettext as _
 
 _ALIKE = 0.3
 _SAME_CONTENT = 0.4
@@ -37,10 +38,12 @@ class Recognition:
 
     @property
     def reason(self) -> str:
-        place = self.remembered.place or "an earlier table"
+        place = self.remembered.place or _("an earlier table")
         if self.same_layout:
-            return f"This table is laid out like {place}, where such a column was approved with this name."
-        return f"Shares its values with a column that was approved with this name in {place}."
+            reason = _("This table is laid out like %(place)s, where such a column was given this name.")
+        else:
+            reason = _("Shares its values with a column that was approved with this name in %(place)s.")
+        return reason % {"place": place}
 
 
 def recognise(sample: Sample, remembered: Sequence[Remembered]) -> dict[int, Recognition]:
@@ -75,7 +78,10 @@ def _match_table(prints: dict[int, Fingerprint], earlier: list[Remembered]) -> d
     similarity = 0.6 * form + 0.4 * content
     # Columns that nothing else tells apart keep their order.
     shift = np.abs(np.subtract.outer(columns, [item.fingerprint["position"] for item in earlier]))
-    matching = zip(*linear_sum_assignment(similarity - 1e-5 * shift**2, maximize=True), strict=True)
+    matching = zip(
+        *linear_sum_assignment(similarity - 1e-3 * (shift / (shift.max() + 1)) ** 2, maximize=True),
+        strict=True,
+    )
     pairs = [(i, j) for i, j in matching if similarity[i, j] >= _ALIKE]
     worded = [content[i, j] for i, j in pairs if prints[columns[i]]["words"]]
     layout = _same_layout([form[pair] for pair in pairs], worded, max(len(columns), len(earlier)))

@@ -8,7 +8,7 @@ from labeling.engine.judges import Judge, ModelJudge, Table, WordNetJudge
 from labeling.engine.model.evidence import Likeness
 from labeling.engine.names import Name, understand
 from labeling.engine.options import Options
-from labeling.engine.ranking import Ranking, share
+from labeling.engine.ranking import Ranking
 from labeling.engine.results import ColumnResult, TableResult
 from labeling.engine.sampling import Sample
 from labeling.engine.sources import Candidate
@@ -19,10 +19,10 @@ from labelwright.learning.pretrained import ModelUnavailable
 from labelwright.progress import Progress, silent
 from labelwright.translation import gettext as _
 
-_BLOCK = 8
-_CLOSER_LOOKS = 1
-_SETTLED_SHARE = 0.85
-_SHORTLIST = 5
+_BLOCK = 10
+_SETTLED_SHARE = 0.9
+_SHORTLISTS = (5, 3)
+"""How many names are tried at each closer look."""
 _LABELS_TO_COUNT = 10
 
 
@@ -40,7 +40,7 @@ def name_columns(
         on_column(results[column])
     decided = {column: result.label for column, result in results.items() if result.label}
     run = _Run(sample, options, decided, progress)
-    hints = [settled.as_candidate(column, item) for column, item in recognised.items()]
+    hints = {column: settled.as_candidate(column, item) for column, item in recognised.items()}
     rankings = []
     for ranking in run.rank([column for column in range(sample.width) if column not in results], hints):
         rankings.append(ranking)
@@ -70,11 +70,12 @@ class _Run:
         self._finds_names = options.builtin_candidates and not options.only_labels
         self._done = 0
 
-    def rank(self, columns: Sequence[int], hints: Sequence[Candidate]) -> Iterator[Ranking]:
+    def rank(self, columns: Sequence[int], hints: Mapping[int, tuple[Candidate, float]]) -> Iterator[Ranking]:
         if not columns:
             return
         self._done = self._sample.width - len(columns)
-        offered = [self._understand(c) for c in (*self._options.labels, *hints, *self._proposed())]
+        recalled = [candidate for candidate, _share in hints.values()]
+        offered = [self._understand(c) for c in (*recalled, *self._options.labels, *self._proposed())]
         filled = [column for column in range(self._sample.width) if self._sample.values[column]]
         table = Table(
             self._sample,
@@ -91,7 +92,10 @@ class _Run:
             self._pulse()
             judge = self._judge(table, block) if builtin else None
             rankings = [Ranking(c, table.kinds[c], self._names(c, table, offered, judge)) for c in block]
-            for ranking in self._weigh(rankings, judge if self._options.builtin_evidence else None):
+            for ranking in rankings:
+                ranking.head_start = hints[ranking.index][1] if ranking.index in hints else 0.0
+            weighed = self._weigh(rankings, judge) if judge and self._options.builtin_evidence else rankings
+            for ranking in weighed:
                 self._count(ranking)
                 self._done += 1
                 self._pulse()
@@ -144,7 +148,7 @@ class _Run:
         return judge
 
     def _names(self, column: int, table: Table, offered: Sequence[Name], judge: Judge | None) -> list[Name]:
-        """One for each label: the user's spelling, with the highest preference that any origin gives it."""
+        """One for each label, as its first origin has it: the user's come before the found ones."""
         names = [name for name in offered if name.candidate.column in (None, column)]
         if self._finds_names:  # Else a name that the user brought would rank below the same one found.
             names = [_preferred(name, name.candidate.weight * weights.USUAL_NAME) for name in names]
@@ -156,32 +160,25 @@ class _Run:
                 )
         distinct: dict[str, Name] = {}
         for name in names:
-            key = name.label if self._options.only_labels else text.key(name.label)
-            first = distinct.setdefault(key, name)
-            if name.candidate.column is not None and name.candidate.weight > first.candidate.weight:
-                distinct[key] = replace(first, candidate=replace(name.candidate, label=first.label))
+            distinct.setdefault(name.label if self._options.only_labels else text.key(name.label), name)
         return list(distinct.values())
 
-    def _weigh(self, rankings: Sequence[Ranking], judge: Judge | None) -> Iterator[Ranking]:
+    def _weigh(self, rankings: Sequence[Ranking], judge: Judge) -> Iterator[Ranking]:
         """Yields each as soon as it is settled; the others get more of their values looked at."""
-        waiting = [ranking for ranking in rankings if judge and ranking.names]
-        yield from (ranking for ranking in rankings if not (judge and ranking.names))
-        for look in range(_CLOSER_LOOKS + 1) if judge else ():
-            assert judge
+        waiting = [ranking for ranking in rankings if ranking.names]
+        yield from (ranking for ranking in rankings if not ranking.names)
+        for count in (*_SHORTLISTS, 0):
             for ranking in waiting:
                 ranking.evidence = judge.weigh(ranking.index, ranking.names)
                 ranking.support = {name.label: judge.support(ranking.index, name) for name in ranking.names}
-            unsettled = self._unsettled(rankings) if look < _CLOSER_LOOKS else set()
+            unsettled = self._unsettled(rankings) if count else set()
             yield from (ranking for ranking in waiting if ranking.index not in unsettled)
             waiting = [ranking for ranking in waiting if ranking.index in unsettled]
-            judge.look_closer({ranking.index: ranking.leaders(_SHORTLIST) for ranking in waiting})
+            judge.look_closer({ranking.index: ranking.leaders(count) for ranking in waiting})
 
     def _unsettled(self, rankings: Sequence[Ranking]) -> set[int]:
-        return {
-            ranking.index
-            for ranking, (label, _taken) in zip(rankings, self.choose(rankings), strict=True)
-            if label and share(ranking.scores(), label, ()) < _SETTLED_SHARE
-        }
+        chosen = zip(rankings, self.choose(rankings), strict=True)
+        return {r.index for r, (label, _taken) in chosen if label and r.scores()[label] < _SETTLED_SHARE}
 
     def _count(self, ranking: Ranking) -> None:
         """Asks the other sources; about the leading names only, if the built-in evidence has ranked them."""

@@ -8,6 +8,7 @@ from labeling.engine.memory import Remembered
 from labeling.engine.sources import Candidate, CandidateSource, EvidenceSource
 from labelwright import environment
 from labelwright.errors import LabelwrightError
+from labelwright.translation import gettext as _
 
 MODELS = ("smollm2-360m", "smollm2-135m", "none")
 LANGUAGES = ("auto", "en", "pt")
@@ -50,7 +51,10 @@ class Options:
             if (value := getattr(self, name)) not in valid:
                 raise LabelwrightError(f"The {name} is {value!r}, but must be one of {', '.join(valid)}.")
         for candidate in self.labels:
+            if not candidate.label.strip():
+                raise LabelwrightError(_("A label cannot be blank."))
             if not 0 < candidate.weight < float("inf"):
-                raise LabelwrightError(f"The weight of {candidate.label!r} must be a number above 0.")
+                message = _("The weight of “%(label)s” must be a number above 0.")
+                raise LabelwrightError(message % {"label": candidate.label})
         if self.only_labels and not self.labels:
-            raise LabelwrightError("The list of labels is empty, so there is nothing to choose from.")
+            raise LabelwrightError(_("The list of labels is empty, so there is nothing to choose from."))

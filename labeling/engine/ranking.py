@@ -1,7 +1,7 @@
 """One column's candidates and evidence, and the result that they come to."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from labeling.engine import assignment
@@ -28,11 +28,17 @@ class Ranking:
     evidence: list[Evidence] = field(default_factory=list)
     support: dict[str, float | None] = field(default_factory=dict)
     """By label: see `Judge.support`."""
+    head_start: float = 0.0
+    """The share of the score that goes to the first name, which was approved for a column like this."""
 
     def scores(self) -> dict[str, float]:
         """Best first."""
         labels = [name.label for name in self.names]
-        mixed = mix(self.evidence, labels, [name.candidate.weight for name in self.names]) if labels else []
+        mixed: Iterable[float] = (
+            mix(self.evidence, labels, [name.candidate.weight for name in self.names]) if labels else []
+        )
+        if self.head_start:
+            mixed = [(1 - self.head_start) * s + self.head_start * (n == 0) for n, s in enumerate(mixed)]
         return dict(sorted(zip(labels, map(float, mixed), strict=True), key=lambda pair: -pair[1]))
 
     def leaders(self, count: int) -> list[Name]:
@@ -58,6 +64,8 @@ class Ranking:
         )
 
     def _confidence(self, label: str, share: float, given: bool) -> float:
+        if self.head_start and label == self.names[0].label:
+            return share
         if (support := self.support.get(label)) is not None:
             slope, support_slope, offset = _CURVE_GIVEN if given else _CURVE_FOUND
             lead = math.log((share + 0.01) / (1.01 - share))

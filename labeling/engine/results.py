@@ -1,7 +1,7 @@
 """What naming a table gives back. `dataclasses.asdict` makes any of it ready for JSON."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 FORMAT = 1
@@ -85,3 +85,9 @@ class TableResult:
     """The language model that was run, if one was."""
     notices: Sequence[str] = field(default_factory=list)
     format: int = FORMAT
+
+    def as_json(self, *, why: bool) -> dict[str, Any]:
+        data = asdict(self)
+        for column in () if why else data["columns"]:
+            del column["evidence"]
+        return data

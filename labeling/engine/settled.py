@@ -8,10 +8,9 @@ from labeling.engine.memory import Recognition
 from labeling.engine.options import Options
 from labeling.engine.results import ColumnResult, RankedLabel
 from labeling.engine.sampling import Sample
-from labeling.engine.sources import Candidate
+from labeling.engine.sources import APPROVED_BEFORE, DECIDED, Candidate
 
-_ORIGIN = "approved before"
-_PREFERENCE = 30.0
+_CHANCE_ELSEWHERE = {True: 0.65, False: 0.3}
 _SURE = 0.95
 _UNSURE = 0.5
 
@@ -38,7 +37,7 @@ def settled_columns(
     for column, label in options.fixed.items():
         if 0 <= column < sample.width:
             results[column] = ColumnResult(
-                column, label, 1.0, True, False, [RankedLabel(label, 1.0, "decided")]
+                column, label, 1.0, True, False, [RankedLabel(label, 1.0, DECIDED)]
             )
     whole = len({*results, *recognised}) == sample.width
     unsure = [item for item in recognised.values() if not item.sure]
@@ -48,15 +47,18 @@ def settled_columns(
     return results
 
 
-def as_candidate(column: int, item: Recognition) -> Candidate:
-    return Candidate(item.remembered.label, _PREFERENCE, _ORIGIN, item.reason, column)
+def as_candidate(column: int, item: Recognition) -> tuple[Candidate, float]:
+    """A recognition that is not settled competes with other names, starting from this share of the score."""
+    candidate = Candidate(item.remembered.label, 1.0, APPROVED_BEFORE, item.reason, column)
+    return candidate, _CHANCE_ELSEWHERE[item.sure]
 
 
 def _recognised(column: int, item: Recognition, unsure: list[Recognition]) -> ColumnResult:
     label, confidence = item.remembered.label, _SURE if item.sure else _UNSURE
     rivals = {other.remembered.label: other.reason for other in unsure if other.remembered.label != label}
-    ranked = [RankedLabel(label, confidence, _ORIGIN, item.reason)]
+    ranked = [RankedLabel(label, confidence, APPROVED_BEFORE, item.reason)]
     ranked += [
-        RankedLabel(name, (1 - confidence) / (len(rivals) + 1), _ORIGIN, why) for name, why in rivals.items()
+        RankedLabel(name, (1 - confidence) / (len(rivals) + 1), APPROVED_BEFORE, why)
+        for name, why in rivals.items()
     ]
     return ColumnResult(column, label, confidence, item.sure, False, ranked)

@@ -7,6 +7,17 @@ from typing import Protocol
 from labeling.engine.results import Evidence
 from labeling.engine.sampling import Sample
 from labelwright.progress import Progress
+from labelwright.translation import gettext_noop
+
+# Origins are stored in English. A page translates these when it shows them.
+YOUR_LIST = gettext_noop("your list")
+CREATE_TABLE = gettext_noop("CREATE TABLE")
+HEADER_ROW = gettext_noop("header row")
+LANGUAGE_MODEL = gettext_noop("language model")
+VOCABULARY = gettext_noop("vocabulary")
+VALUE_KIND = gettext_noop("value kind")
+APPROVED_BEFORE = gettext_noop("approved before")
+DECIDED = gettext_noop("decided")
 
 
 @dataclass(frozen=True)
@@ -14,7 +25,7 @@ class Candidate:
     label: str
     weight: float = 1.0
     """The preference for this label, which multiplies its affinity. Above 0."""
-    origin: str = "your list"
+    origin: str = YOUR_LIST
     reason: str = ""
     column: int | None = None
     """The one column that it is meant for; None offers it to all."""

@@ -30,8 +30,7 @@ def names_of_kind(kind: Kind, vocabulary: Vocabulary) -> Sequence[str]:
     """The most general first."""
     if not kind.telling:
         return _PLAIN_NAMES.get(kind.name, ("value",))
-    names = [name for name, kinds in vocabulary.kinds.items() if kind.name in kinds]
-    return sorted(names, key=lambda name: name != kind.name)[:6]
+    return sorted(vocabulary.of_kind.get(kind.name, ()), key=lambda name: name != kind.name)
 
 
 def kind_evidence(kind: Kind, names: Sequence[Name], strength: float) -> Evidence:

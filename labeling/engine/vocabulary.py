@@ -21,6 +21,8 @@ class Vocabulary:
     """Every attribute, and the kinds of value that it takes: none, if that is unknown."""
     subjects: dict[str, set[str]] = field(default_factory=dict)
     """Each subject's usual attributes."""
+    of_kind: dict[str, list[str]] = field(default_factory=dict)
+    """The names that take each kind of value, in the order of the files."""
     _written: dict[str, str] = field(default_factory=dict)
     _portuguese: dict[str, list[tuple[str, set[str]]]] = field(default_factory=dict)
     _english: dict[str, list[str]] = field(default_factory=dict)
@@ -39,6 +41,8 @@ class Vocabulary:
         name = text.key(english)
         self._written.setdefault(name, english)
         self.kinds.setdefault(name, set()).update(kinds)
+        for kind in kinds:
+            self.of_kind.setdefault(kind, []).append(name)
         if portuguese:
             self._portuguese.setdefault(name, []).append((portuguese, kinds))
             if name not in self._english.setdefault(text.key(portuguese), []):

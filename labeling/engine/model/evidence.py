@@ -18,8 +18,7 @@ from labelwright.learning.embeddings import Embedder
 from labelwright.translation import gettext as _
 
 _FLOOR = 1e-5
-_PARTS_SHARE = 0.3
-_BASELINE_SHARE = 0.6
+_PARTS_SHARE = 1.0
 _LIKENESS_SCALE = 10
 _LIKENESS_GUESSES = 10
 
@@ -35,14 +34,22 @@ def phrase_evidence(
     ]
     found = []
     for n, (source, guesses, strength) in enumerate(sources):
-        common = _log_odds(interview.lexicon, interview.baselines[n], names) if interview.baselines else 0
+        common = _commonness(interview, n, names)
         rows = {
-            values: _log_odds(interview.lexicon, guess, names) - _BASELINE_SHARE * common
+            values: _log_odds(interview.lexicon, guess, names) - say.baseline * common
             for values, guess in guesses.items()
         }
-        phrases = [guess.phrase for guess in guesses.values()]
+        phrases = [f"{guess.phrase} {{label}}" for guess in guesses.values()]
         found.append(estimate(source, names, rows, strength=strength, note=note, phrases=phrases))
     return found
+
+
+def _commonness(interview: Interview, question: int, names: Sequence[Name]) -> np.ndarray:
+    """The model says "film" of every column of a table of films. What counts is where it says so most."""
+    guesses = [interview.baselines[question]]
+    for answers in () if interview.alone else interview.answers.values():
+        guesses += list((answers.question, answers.hearst)[question].values())
+    return np.logaddexp.reduce([_log_odds(interview.lexicon, guess, names) for guess in guesses])
 
 
 def row_evidence(answers: Answers, names: Sequence[Name], say: Strengths) -> Evidence:

@@ -31,6 +31,7 @@ class Guess:
     """The probability of each next token."""
     names: dict[str, float] = field(default_factory=lambda: defaultdict(float))
     """The likeliest names, each with its probability."""
+    _words: dict[str, float] = field(default_factory=dict)
 
 
 class Lexicon:
@@ -63,12 +64,12 @@ class Lexicon:
 
     def word_odds(self, guess: Guess, spellings: Sequence[str]) -> float:
         """That the answer begins with one of these words, or has it second."""
-        total = 0.0
         for word in spellings:
-            tokens, shares = self._spellings(word)
-            total += float(guess.odds[tokens] @ shares)
-            total += sum(odds for name, odds in guess.names.items() if name.endswith(f" {word}"))
-        return total
+            if word not in guess._words:
+                tokens, shares = self._spellings(word)
+                second = sum(odds for name, odds in guess.names.items() if name.endswith(f" {word}"))
+                guess._words[word] = float(guess.odds[tokens] @ shares) + second
+        return sum(guess._words[word] for word in spellings)
 
     def _list_spellings(self, word: str) -> tuple[list[int], list[float]]:
         """A word of several tokens is credited with only a part of its first."""

@@ -1,7 +1,9 @@
 """Asks the model about a block of columns. Questions are batched, as each pass has a fixed cost."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+
+import numpy as np
 
 from labeling.engine.model import prompts
 from labeling.engine.model.guesses import Guess, Lexicon
@@ -32,33 +34,30 @@ class Interview:
         self.lexicon = Lexicon(model)
         self.alone = len(shown) == 1
         self.answers = {column: Answers() for column in shown}
-        self.subjects: Mapping[str, float] = {}
         self.baselines: Sequence[Guess] = ()
         """The answers when no values are shown: how common each name is."""
         self._key = key
         self._reading = model.reading(prompts.EXAMPLES, pulse)
         self._excerpts = prompts.Excerpts(sample, model.encode)
-        self._groups = {column: self._excerpts.groups(column, 2 if self.alone else 1) for column in shown}
-        if self.alone:
-            self.baselines = self._guess(prompts.list_question("N/A"))
-        else:
-            self._context = self._excerpts.context(shown)
-            self.subjects = self._guess([self._context])[0].names
-        self.subject = max(self.subjects, key=self.subjects.__getitem__, default="item")
+        self._groups = {column: self._excerpts.groups(column, alone=self.alone) for column in shown}
+        self._context = prompts.EXAMPLES + self._excerpts.context(shown)
 
     def ask(self, columns: Sequence[int]) -> None:
         """Shows each column's next group of values, if it has any left."""
         groups = {column: values for column in columns if (values := next(self._groups[column], ""))}
-        questions = [question for values in groups.values() for question in self._questions(values)]
-        guesses = self._guess(questions)
-        self._finish_names(questions[::2], guesses[::2])
+        asked = [*groups.values(), *[prompts.NO_VALUES] * (not self.baselines)]
+        phrases = [phrase for values in asked for phrase in prompts.questions(values)]
+        guesses = list(map(self.lexicon.guess, phrases, self._next_tokens(phrases)))
+        if not self.baselines:
+            guesses, self.baselines = guesses[:-2], guesses[-2:]
+        self._finish_names(guesses[::2])
         for (column, values), question, hearst in zip(
             groups.items(), guesses[::2], guesses[1::2], strict=True
         ):
             self.answers[column].question[values] = question
             self.answers[column].hearst[values] = hearst
 
-    def try_beside(self, shortlists: Mapping[int, Sequence[str]]) -> None:
+    def try_beside(self, subject: str, shortlists: Mapping[int, Sequence[str]]) -> None:
         """Reads one more value of each column after each of its shortlisted names, as in a record."""
         asked = []
         for column, names in shortlists.items():
@@ -68,7 +67,7 @@ class Interview:
             )
             if row:
                 key = "" if column == self._key else f"{self._excerpts.cut(row[self._key], _KEY_TOKENS)} "
-                start, value = f"{key}({self.subject})\n", self._ending(row[column])
+                start, value = f"{key}({subject})\n", self._ending(row[column])
                 scores = answers.beside[row[column]] = {}
                 answers.beside_phrases.append(f"{start}{{label}}:{value}".strip())
                 asked += [(scores, name, (f"{start}{name.capitalize()}:", value)) for name in names]
@@ -82,22 +81,16 @@ class Interview:
             f" {value}\n" if value == cell and self._excerpts.length(value) < _VALUE_TOKENS else f" {value}"
         )
 
-    def _questions(self, values: str) -> tuple[str, str]:
-        if self.alone:
-            return prompts.list_question(values)
-        return prompts.column_question(self._context, self.subject, values)
+    def _next_tokens(self, phrases: Sequence[str]) -> Iterable[np.ndarray]:
+        return self._reading.next_tokens([self._context + phrase for phrase in phrases]) if phrases else ()
 
-    def _guess(self, questions: Sequence[str]) -> list[Guess]:
-        rows = self._reading.next_tokens([prompts.EXAMPLES + q for q in questions]) if questions else []
-        return [self.lexicon.guess(prompts.caption(q), row) for q, row in zip(questions, rows, strict=True)]
-
-    def _finish_names(self, questions: Sequence[str], guesses: Sequence[Guess]) -> None:
+    def _finish_names(self, guesses: Sequence[Guess]) -> None:
         starts = [
-            (prompts.EXAMPLES + question + start, guess, start, odds)
-            for question, guess in zip(questions, guesses, strict=True)
+            (guess, start, odds)
+            for guess in guesses
             for start, odds in self.lexicon.leading(guess.odds, 3)
             if odds > _WORTH_FINISHING and start.startswith(" ") and start[1:].isalpha()
         ]
-        rows = self._reading.next_tokens([text for text, *_ in starts]) if starts else []
-        for (_, guess, start, odds), row in zip(starts, rows, strict=True):
+        rows = self._next_tokens([guess.phrase + start for guess, start, _ in starts])
+        for (guess, start, odds), row in zip(starts, rows, strict=True):
             self.lexicon.lengthen(guess, start, odds, row)

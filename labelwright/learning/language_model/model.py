@@ -15,6 +15,7 @@ from labelwright.learning.language_model.network import Memory, Network
 from labelwright.learning.language_model.reading import Prefix, Reading
 from labelwright.learning.pretrained import Pretrained, fetch
 from labelwright.progress import Progress, silent
+from labelwright.translation import gettext as _
 
 _TOKENIZER_HASH = "9ca9acddb6525a194ec8ac7a87f24fbba7232a9a15ffa1af0c1224fcd888e47c"
 MODELS = {
@@ -47,11 +48,11 @@ _loaded: dict[str, "LanguageModel"] = {}
 def load(name: str, progress: Progress = silent) -> "LanguageModel":
     """Raises ModelUnavailable. Only the last model asked for is kept, to bound the memory."""
     while not _loading.acquire(timeout=1):
-        progress("Waiting for the language model")
+        progress(_("Waiting for the language model"))
     try:
         if name not in _loaded:
             files = fetch(MODELS[name], progress)
-            progress(f"Loading {MODELS[name].name}")
+            progress(_("Loading %(model)s") % {"model": MODELS[name].name})
             _loaded.clear()
             _loaded[name] = LanguageModel(MODELS[name], files)
         return _loaded[name]

@@ -1,0 +1,51 @@
+"""Name the columns of a table from Python: plain lists in, plain dicts out, and no Django to set up."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from labeling.engine.options import Options, default_model
+from labeling.engine.sampling import sample_rows
+from labeling.engine.sources import Candidate
+from labelwright.errors import LabelwrightError
+
+__all__ = ["label_rows"]
+
+
+def label_rows(
+    rows: Iterable[Iterable[object]],
+    *,
+    labels: Iterable[str] | Mapping[str, float] | None = None,
+    add_labels: Iterable[str] | Mapping[str, float] = (),
+    language: str = "auto",
+    model: str | None = None,
+    why: bool = False,
+) -> dict[str, Any]:
+    """What `labelwright label --format jsonl` writes for one table.
+
+    `rows` has no header and is read once; None and NaN are empty cells. `labels` are the only names to
+    choose from, while `add_labels` compete with the found ones. Either may map each name to a preference
+    weight. `why` adds each source's evidence. Raises LabelwrightError.
+    """
+    from labeling.engine.naming import name_columns
+
+    given = _candidates(() if labels is None else labels) + _candidates(add_labels)
+    options = Options(
+        model=model or default_model(), language=language, labels=given, only_labels=labels is not None
+    )
+    return name_columns(sample_rows(map(_cells, rows)), options).as_json(why=why)
+
+
+def _candidates(labels: Iterable[str] | Mapping[str, float]) -> list[Candidate]:
+    if isinstance(labels, str):
+        raise LabelwrightError("The labels must be a list of names, not one string.")
+    if isinstance(labels, Mapping):
+        return [Candidate(str(label), weight) for label, weight in labels.items()]
+    return [Candidate(str(label)) for label in labels]
+
+
+def _cells(row: Iterable[object]) -> list[str]:
+    if isinstance(row, str | bytes | Mapping) or not isinstance(row, Iterable):
+        raise LabelwrightError(
+            f"Each row must be a list of cells, not {type(row).__name__}. Of a data frame, pass `values`."
+        )
+    return ["" if cell is None else str(cell) for cell in row]

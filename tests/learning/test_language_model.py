@@ -1,0 +1,47 @@
+import numpy as np
+import pytest
+
+from labelwright.learning import wordnet
+from labelwright.learning.language_model import reading
+from labelwright.learning.language_model.model import load
+
+MUSICIANS = "Miles Davis, John Coltrane, Bill Evans, Charles Mingus, Thelonious Monk, Sonny Rollins and other"
+PHRASES = [("Oslo is in", " Norway"), ("Oslo is in", " northern Europe"), ("Oslo has", " trams")]
+
+
+@pytest.mark.model
+def test_it_agrees_with_the_reference_implementation():
+    """The figure is what torch and CTranslate2 both give."""
+    assert load("smollm2-135m").reading().score([("", f"{MUSICIANS} musicians")]) == pytest.approx(
+        -56.97, abs=0.01
+    )
+
+
+@pytest.mark.model
+def test_sharing_beginnings_changes_the_cost_but_not_the_scores(monkeypatch):
+    model = load("smollm2-135m")
+    separate = [model.reading() for _ in PHRASES]
+    alone = [own.score([phrase])[0] for own, phrase in zip(separate, PHRASES, strict=True)]
+    monkeypatch.setattr(reading, "_BATCH", 4)
+    together = model.reading()
+    assert together.score(PHRASES) == pytest.approx(alone, abs=1e-3)
+    assert together.tokens_read < sum(own.tokens_read for own in separate) / 2
+    assert model.reading("Oslo").score(PHRASES) == pytest.approx(alone, abs=1e-3)
+
+
+@pytest.mark.model
+def test_a_damaged_stored_prefix_is_read_again(tmp_path, monkeypatch):
+    model = load("smollm2-135m")
+    monkeypatch.setenv("LABELWRIGHT_HOME", str(tmp_path))
+    first = model._stored_prefix("Once upon", lambda: None)
+    (path,) = tmp_path.glob("cache/*.npz")
+    path.write_bytes(path.read_bytes()[:999])
+    assert np.allclose(model._stored_prefix("Once upon", lambda: None).memory.keys, first.memory.keys)
+
+
+@pytest.mark.parametrize(
+    ("word", "singular"),
+    [("Cities", "city"), ("mice", "mouse"), ("years", "year"), ("species", "species"), ("quickly", None)],
+)
+def test_wordnet_makes_nouns_singular(word, singular):
+    assert wordnet.singular_noun(word) == singular
