@@ -79,7 +79,7 @@ def applied_tables() -> tuple[Migrations, list[Table]]:
     """As the database's migrations left them, which is not as the code has them just after an upgrade."""
     loader = MigrationLoader(connection)
     applied = set(loader.applied_migrations)
-    state = loader.project_state([key for key in loader.graph.nodes if key in applied])  # type: ignore[arg-type]
+    state = loader.project_state([key for key in loader.graph.nodes if key in applied])
     found = state.apps.get_models(include_auto_created=True)
     tables = [Table(model) for model in found if model._meta.managed and not model._meta.proxy]
     return applied, sorted(tables, key=lambda table: table.name)

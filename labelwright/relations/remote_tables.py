@@ -91,7 +91,7 @@ def read_target(connection_name: str, table_name: str, most_rows: int = 1000) ->
         rows = _first_rows(connection, table, columns, keys[0] if keys else [], most_rows)
     # No site will supply a column that the database fills, so it cannot identify a record.
     generated = {column.name for column in columns if column.generated}
-    key = next((key for key in keys if not generated & set(key)), [])
+    key: list[str] = next((key for key in keys if not generated & set(key)), [])
     described = (
         Column(each.name, each.type.value, each.required, each.is_array or None, each.name in key)
         for each in columns

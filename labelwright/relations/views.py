@@ -1,7 +1,6 @@
 from typing import Any
 
 from django.core.paginator import Paginator
-from django.db.models import QuerySet
 from django.http import FileResponse, Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -12,10 +11,10 @@ from labelwright.errors import LabelwrightError
 from labelwright.files.writers import WRITERS
 from labelwright.files.writers.columns import as_text
 from labelwright.files.writers.sql import table_name
+from labelwright.jobs.models import State
 from labelwright.projects.access import get_project
 from labelwright.projects.models import Project
 from labelwright.relations import catalogue, connections, exports, forms
-from labelwright.relations.models import Export
 from labelwright.relations.selection import Extract, Selection
 from labelwright.web.downloads import file_download
 from labelwright.web.requests import Request, go_back, go_to
@@ -122,9 +121,11 @@ def _preview(request: Request, extract: Extract) -> dict[str, Any]:
     return {"extract": extract, "page": page, "rows": rows}
 
 
-def _recent(project: Project, key: str) -> dict[str, QuerySet[Export]]:
+def _recent(project: Project, key: str) -> dict[str, Any]:
     own = exports.exports_of(project).filter(relation=key)
+    # Jobs are read first: an export that ends meanwhile is then either finished below, or still watched.
+    unfinished = [(export, export.job) for export in own.filter(finished_at=None)[:_RECENT_EXPORTS]]
     return {
-        "unfinished": own.filter(finished_at=None)[:_RECENT_EXPORTS],
+        "unfinished": [(export, job) for export, job in unfinished if job and job.state != State.DONE],
         "finished": own.exclude(finished_at=None).order_by("-finished_at")[:_RECENT_EXPORTS],
     }

@@ -140,6 +140,14 @@ def test_a_file_is_absent_until_whole_and_a_cancel_leaves_none(client, url, cars
     assert not Upload.objects.exists()
 
 
+def test_an_export_that_ends_while_the_list_is_drawn_is_listed(client, url, run_jobs, monkeypatch):
+    client.post(url("start", "cars"), {"format": "csv"})
+    latest = queue.latest
+    monkeypatch.setattr(queue, "latest", lambda *job: (run_jobs(), latest(*job))[1])
+    listed = client.get(url("exports"), {"relation": "cars"}, headers=HTMX).text
+    assert url("file", Export.objects.get().pk) in listed
+
+
 def test_a_second_attempt_clears_what_the_first_left(export, fetch, run_jobs):
     made = export()
     Export.objects.update(finished_at=None)

@@ -1,0 +1,130 @@
+"""Time and peak memory of exporting a large table in each format, and of a backup and its restore.
+
+Each step is the product's own job or command, in a process of its own, on a site made for the run.
+It fails if a step passes 300 MB.
+"""
+
+import argparse
+import csv
+import os
+import random
+import sys
+import tempfile
+import uuid
+from datetime import date, timedelta
+from pathlib import Path
+
+from measure import LABELWRIGHT, run
+
+from labelwright.files.writers import WRITERS
+from labelwright.serving.startup import prepare_database, start_django
+
+_MOST_MEGABYTES = 300
+_STEPS = [*WRITERS, "postgres", "backup"]
+_SETTING = "LABELWRIGHT_CONNECTION_BENCHMARK"
+
+
+def _write_table(path: Path, rows: int) -> None:
+    chance = random.Random(0)
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows(
+            [
+                f"{number:08}",
+                f"Item {chance.getrandbits(64):x}, as new",
+                chance.randrange(1950, 2025),
+                f"{chance.uniform(1, 9999):.2f}",
+                date(2020, 1, 1) + timedelta(chance.randrange(2000)),
+                chance.choice(["true", "false"]),
+            ]
+            for number in range(rows)
+        )
+
+
+def _run_job(kind: str) -> None:
+    from labelwright.jobs.models import Job, State
+    from labelwright.jobs.running import run_job
+
+    job = Job.objects.filter(kind=kind).latest("pk")
+    run_job(job.pk, worker="benchmark")
+    job.refresh_from_db()
+    if job.state != State.DONE:
+        sys.exit(job.error)
+
+
+def _import(path: Path) -> None:
+    from django.contrib.auth.models import User
+
+    from labeling import tables
+    from labelwright.projects.changes import create_project
+
+    prepare_database()
+    user = User.objects.create_user("benchmark")
+    with path.open("rb") as file:
+        table = tables.add_table(create_project(user, "Benchmark", "labeling"), user, path.name, file)
+    tables.accept(table, user, tables.read(table))
+    _run_job("labeling.import")
+
+
+def _export(file_format: str, rows: int) -> None:
+    from labelwright.projects.models import Project
+    from labelwright.relations import connections, exports
+    from labelwright.relations.selection import Extract, Selection
+
+    project, table = Project.objects.get(), f"benchmark_{uuid.uuid4().hex}"
+    extract = Extract(project.workflow.relations(project)[0], Selection())
+    user = project.memberships.get().user
+    export = exports.start(project, user, extract, exports.Destination(file_format, "benchmark", table))
+    _run_job("relations.export")
+    export.refresh_from_db()
+    if file_format == "postgres":
+        with connections.connect("benchmark") as connection:
+            [(export.rows,)] = connection.execute(f"SELECT count(*) FROM {table}").fetchall()
+            connection.execute(f"DROP TABLE {table}")
+    if export.rows != rows:
+        sys.exit(f"{export.rows} rows came out of {rows}.")
+
+
+def _measure(steps: list[str], rows: int, folder: Path) -> float:
+    os.environ.update(LABELWRIGHT_HOME=str(folder / "home"), DATABASE_URL="")
+    itself = [sys.executable, __file__, "--rows", rows, "--inside"]
+    _write_table(folder / "items.csv", rows)
+    run([*itself, "import"])
+    print(f"{rows:,} rows of 6 columns, {(folder / 'items.csv').stat().st_size / 1e6:.0f} MB as CSV")
+    commands = {step: [*itself, step] for step in steps if step != "backup"}
+    if "backup" in steps:
+        commands["backup"] = [*LABELWRIGHT, "backup", folder / "site.backup"]
+        commands["restore"] = [*LABELWRIGHT, "restore", "--replace", folder / "site.backup"]
+    peaks = []
+    for step, command in commands.items():
+        cost = run(command)
+        print(f"{step:9} {cost}", flush=True)
+        peaks.append(cost.peak_megabytes)
+    return max(peaks, default=0)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", type=int, default=1_000_000)
+    parser.add_argument("--only", nargs="+", choices=_STEPS, default=_STEPS)
+    parser.add_argument("--inside", help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    if options.inside:
+        start_django()
+        from django.conf import settings
+
+        settings.BROKER_URL = "memory://"
+        if options.inside == "import":
+            _import(settings.DATA_FOLDER.parent / "items.csv")
+        else:
+            _export(options.inside, options.rows)
+        return
+    steps = [step for step in options.only if step != "postgres" or _SETTING in os.environ]
+    if steps != options.only:
+        print(f"Skipped postgres: set {_SETTING} to a database in which a table may be made and dropped.")
+    with tempfile.TemporaryDirectory() as folder:
+        if _measure(steps, options.rows, Path(folder)) > _MOST_MEGABYTES:
+            sys.exit(f"A step took more than {_MOST_MEGABYTES} MB.")
+
+
+if __name__ == "__main__":
+    main()

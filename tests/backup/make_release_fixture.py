@@ -1,0 +1,81 @@
+"""Records this release's database for later releases to open: `python -m tests.backup.make_release_fixture`.
+
+Run it once for each release, and leave the folders of earlier releases as they are.
+"""
+
+import gzip
+import json
+import os
+import sqlite3
+import sys
+import tempfile
+from contextlib import closing
+from importlib.metadata import version
+from pathlib import Path
+
+from labelwright.serving.startup import prepare_database, start_django
+from tests.backup import whole_site
+
+RELEASES = Path(__file__).parent / "releases"
+
+
+def recorded(release):
+    return json.loads(gzip.decompress((release / "shown.json.gz").read_bytes()))
+
+
+def _run_jobs():
+    from labelwright.jobs.models import Job, State
+    from labelwright.jobs.running import run_job
+
+    while job := Job.objects.filter(state=State.QUEUED).order_by("id").first():
+        run_job(job.pk, worker="fixture")
+    assert not (failed := Job.objects.filter(state=State.FAILED)), failed[0].error
+
+
+def _forget_folder(database, home):
+    """Notices say where a missing model may be put."""
+    columns = "SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c WHERE c.type = 'TEXT'"
+    with database:
+        for table, column in database.execute(columns).fetchall():
+            change = (
+                f"UPDATE {table} SET [{column}] = replace([{column}], ?1, 'DATA') WHERE instr([{column}], ?1)"
+            )
+            database.execute(change, [str(home)])
+
+
+def _record(home, folder):
+    from django.conf import settings
+    from django.contrib.auth.models import User
+    from django.contrib.sessions.models import Session
+
+    from labelwright.backup.saving import save
+
+    settings.BROKER_URL = "memory://"
+    prepare_database()
+    whole_site.fill(User.objects.create_superuser("admin"), _run_jobs)
+    shown = json.dumps(whole_site.shown(), ensure_ascii=False).encode()
+    Session.objects.all().delete()
+    with closing(sqlite3.connect(home / "labelwright.sqlite3")) as database:
+        _forget_folder(database, home)
+        database.execute("VACUUM INTO ?", [str(home / "copy")])
+    content = (home / "copy").read_bytes()
+    for path in (home, Path.home(), Path(sys.prefix), RELEASES.parents[2]):
+        assert f"{path}/".encode() not in content, f"The database mentions {path}."
+
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "labelwright.sqlite3.gz").write_bytes(gzip.compress(content, mtime=0))
+    (folder / "shown.json.gz").write_bytes(gzip.compress(shown, mtime=0))
+    save(folder / "site.backup")
+
+
+def main():
+    with tempfile.TemporaryDirectory() as home:
+        for name in [name for name in os.environ if name.startswith("LABELWRIGHT_")]:
+            del os.environ[name]
+        os.environ.update(LABELWRIGHT_HOME=home, DATABASE_URL="", HF_HUB_CACHE=home, HF_HUB_OFFLINE="1")
+        start_django()
+        _record(Path(home), RELEASES / version("labelwright"))
+
+
+if __name__ == "__main__":
+    main()

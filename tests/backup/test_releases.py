@@ -1,0 +1,26 @@
+"""Every release's data must open in this one, and show the same rows."""
+
+import gzip
+from importlib.metadata import version
+
+import pytest
+
+from tests.backup.make_release_fixture import RELEASES, recorded
+
+
+@pytest.fixture(params=sorted({version("labelwright"), *(folder.name for folder in RELEASES.glob("*.*"))}))
+def release(request):
+    assert (RELEASES / request.param).is_dir(), "Run `python -m tests.backup.make_release_fixture`."
+    return RELEASES / request.param
+
+
+def test_its_database_migrates(release, elsewhere):
+    elsewhere.home.mkdir()
+    database = gzip.decompress((release / "labelwright.sqlite3.gz").read_bytes())
+    (elsewhere.home / "labelwright.sqlite3").write_bytes(database)
+    assert elsewhere.shown() == recorded(release)
+
+
+def test_its_backup_restores(release, elsewhere):
+    assert "1 account and 3 projects" in elsewhere.succeed("restore", release / "site.backup").stderr
+    assert elsewhere.shown() == recorded(release)
