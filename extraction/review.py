@@ -14,12 +14,15 @@ from extraction.standings import CONFIDENT, Standing
 
 _SAMPLES = 4
 _STRAYS = 10
+_LEFT_OUT_SHOWN = 6
 
 
 @dataclass(frozen=True)
 class Field:
     slot: int
     name: str
+    name_is_caption: bool
+    """Whether the samples show it anyway."""
     samples: list[str]
     share: float
     column_id: int | None
@@ -35,10 +38,6 @@ class Field:
         return self.name or self.samples[0]
 
     @property
-    def name_is_in_samples(self) -> bool:
-        return self.samples[0].startswith(self.name) and self.samples[0] != self.name
-
-    @property
     def doubtful(self) -> bool:
         return self.chance < CONFIDENT and not self.negligible
 
@@ -47,6 +46,7 @@ class Field:
 class Stray:
     record: Record
     element: int
+    key: str
     text: str
     now: Column | None
     suggested: Column | None
@@ -76,6 +76,20 @@ class Review:
             fields, key=lambda f: (f.chance if f.doubtful else 1, not f.doubtful and not f.column_id)
         )
 
+    @cached_property
+    def folded(self) -> list[Field]:
+        """Of the fields that are surely left out, the rare ones and all but the few least sure."""
+        left_out = [
+            f for f in self.fields if f.column_id is None and not f.doubtful and f.decided_by != "choice"
+        ]
+        common = sorted((field for field in left_out if not field.negligible), key=lambda field: field.chance)
+        return common[_LEFT_OUT_SHOWN:] + [field for field in left_out if field.negligible]
+
+    @property
+    def unfolded(self) -> list[Field]:
+        folded = {field.slot for field in self.folded}
+        return [field for field in self.fields if field.slot not in folded]
+
     def field(self, slot: int) -> Field | None:
         return next((field for field in self.fields if field.slot == slot), None)
 
@@ -92,10 +106,12 @@ class Review:
         standing, column = self.standing, self.mapping[slot]
         others = [pair for pair in standing.candidates(slot) if pair[0] != column]
         runner_up, its_chance = others[0] if others else (None, 0.0)
+        own = None if slot == UNPLACED else self._layout.slots[slot]
         chosen = standing.pending and slot in standing.choices
         return Field(
             slot=slot,
-            name=_("Fits no other field") if slot == UNPLACED else self._layout.slots[slot].name,
+            name=own.name if own else _("Fits no other field"),
+            name_is_caption=bool(own and own.caption and not own.key),
             samples=samples,
             share=standing.shares[slot],
             column_id=column,
@@ -140,8 +156,10 @@ class Review:
                 continue
             now, suggested = self.mapping.get(record.slots[element]), self._by_id.get(stray["column"])
             if now == stray["instead_of"] and self._by_id.get(now) != suggested:
-                text = record.elements[element][0]
-                found.append(Stray(record, element, text, self._by_id.get(now), suggested, stray["chance"]))
+                text, _path, key = record.elements[element]
+                found.append(
+                    Stray(record, element, key, text, self._by_id.get(now), suggested, stray["chance"])
+                )
         return found
 
     @property

@@ -34,8 +34,6 @@ def show(request: Request, target: Target, site_id: int) -> HttpResponse:
         jobs=jobs,
         waiting=standing.pending and not standing.is_proposed and any(job.is_active for job in jobs),
         following=following if following != standing.site else None,
-        fields=[field for field in review.fields if not field.negligible],
-        rare_fields=[field for field in review.fields if field.negligible],
         last_batch=standing.shown[-1].pk,
         **_outcome(request, review),
     )

@@ -31,7 +31,7 @@ def test_doubtful_fields_come_first_with_their_runner_up_and_the_rows(analyst):
     assert list(analyst.form(site)[1]) == ["Our Price: $8.99", "by Jane Austen", "Emma", "In stock"]
     text = analyst.text("site", site.pk)
     assert "2 fields need a look" in text
-    assert ".55 or none .45" in text
+    assert ".55 Needs a look or none .45" in text
     assert "Emma Jane Austen 8.99" in text
     assert analyst.table() == []
 
