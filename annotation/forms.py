@@ -4,6 +4,7 @@ from typing import Any
 from django import forms
 from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef
+from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy as _
 
 from annotation import attributes
@@ -127,7 +128,7 @@ class SettingsForm(forms.Form):
     )
     model_name = forms.ChoiceField(
         label=_("Model"),
-        choices=[(name, f"{name}: {text}") for name, text in MODELS.items()],
+        choices=[(name, format_lazy("{}: {}", name, _(text))) for name, text in MODELS.items()],
         widget=forms.RadioSelect,
     )
     decimal = forms.ChoiceField(

@@ -54,7 +54,8 @@ class Corpus(models.Model):
 
     @property
     def ads(self) -> "AdQuerySet":
-        ads = Ad.objects.filter(corpus=self, number__lte=self.last_number)
+        # Without the sum, SQLite takes this bound to be selective, and walks all the ads for any query.
+        ads = Ad.objects.alias(place=F("number") + 0).filter(corpus=self, place__lte=self.last_number)
         return ads.exclude(batch__in=self.removed_batches)
 
     @property
@@ -184,9 +185,8 @@ class AdQuerySet(models.QuerySet["Ad"]):
     def in_batches(self, size: int, first: int, last: int) -> Iterator[list["Ad"]]:
         """From one number to another. Each batch is a query of its own, so that no cursor stays open."""
         for start in range(first, last + 1, size):
-            numbers = range(start, min(start + size, last + 1))
-            # As a list, since SQLite would otherwise take the corpus's own bound on the number for the end.
-            if batch := list(self.filter(number__in=numbers).order_by("number")):
+            numbers = start, min(start + size - 1, last)
+            if batch := list(self.filter(number__range=numbers).order_by("number")):
                 yield batch
 
 

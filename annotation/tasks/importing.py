@@ -119,7 +119,7 @@ def _publish(run: Run, corpus: Corpus, batch: Batch, writer: AdWriter, survey: _
     still_wanted = corpus.batches.filter(pk=batch.pk, state=Batch.State.WAITING)
     if not still_wanted.exists():
         return
-    writer.tag_known_ads()
+    writer.enrich_known_ads()
     counts = {**writer.counts, "has_ids": survey.has_ids}
     still_wanted.update(
         state=Batch.State.DONE, counts=counts, remarks=batch.remarks, field_names=list(survey.field_names)

@@ -26,8 +26,12 @@ def digest_of(text: str) -> int:
     return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest()) >> 1
 
 
+def _as_json(own_id: str | int | None, fields: dict[str, Any]) -> str:
+    return json.dumps([own_id, fields], ensure_ascii=False) if fields or own_id is not None else ""
+
+
 class AdWriter:
-    """An ad that an earlier file brought, with the same text and no other id, is not added again.
+    """An ad that an earlier file brought, with the same text and no other id or values, is not added again.
 
     Any other repeated text keeps its own row, with its id and fields, but is never queued.
     """
@@ -39,17 +43,14 @@ class AdWriter:
         self._schema = Schema(corpus)
         self._attribute_named = cache(self._schema.named)
         self._known_with_tags: dict[int, types.Ad] = {}
+        self._known_with_extras: dict[int, tuple[str | int | None, dict[str, Any]]] = {}
 
     def prepare(self, items: Sequence[types.Ad]) -> list[tuple[Ad, types.Ad]]:
         """All that needs no lock. Write each result before preparing the next."""
         first, earlier = self._same_texts(items)
         added = []
         for item in items:
-            known = earlier[item.text]
-            if match := known.get(item.id) or (item.id is None and next(iter(known.values()), None)):
-                self.counts["known"] += 1
-                if item.tagged or item.fault:
-                    self._known_with_tags[match] = item
+            if any(self._joins(item, known) for known in earlier[item.text]):
                 continue
             ad = self._new_ad(item, first.get(item.text))
             first.setdefault(item.text, ad.number)
@@ -65,8 +66,10 @@ class AdWriter:
             if item.predicted and not item.fault and (spans := self._spans(item))
         )
 
-    def tag_known_ads(self) -> None:
-        """Gives the file's tags to the earlier ads that nobody has touched."""
+    def enrich_known_ads(self) -> None:
+        """Gives the earlier ads the id and fields that they lack and, if nobody touched them, the tags."""
+        fuller = [Ad(pk=pk, extras=_as_json(*extras)) for pk, extras in self._known_with_extras.items()]
+        Ad.objects.bulk_update(fuller, ["extras"], batch_size=_ADS_A_QUERY)
         ids, tagged = list(self._known_with_tags), 0
         for start in range(0, len(ids), _ADS_A_QUERY):
             ads = list(
@@ -78,16 +81,29 @@ class AdWriter:
             tagged += len(ads)
         self.counts["tagged_before"] = len(ids) - tagged
 
-    def _same_texts(self, items: Sequence[types.Ad]) -> tuple[dict[str, int], dict[str, dict[Any, int]]]:
-        """For each text: the number of the first ad with it, and the earlier files' ads by their own id."""
+    def _joins(self, item: types.Ad, known: Ad) -> bool:
+        """Takes the item as the earlier ad itself, unless its id or a field says otherwise."""
+        own_id, fields = self._known_with_extras.get(known.pk) or known.id_and_fields()
+        other_id = own_id is not None and item.id is not None and str(own_id) != str(item.id)
+        if other_id or any(fields.get(name, value) != value for name, value in item.fields.items()):
+            return False
+        self.counts["known"] += 1
+        joined = item.id if own_id is None else own_id, fields | item.fields
+        if joined != (own_id, fields):
+            self._known_with_extras[known.pk] = joined
+        if item.tagged or item.fault:
+            self._known_with_tags[known.pk] = item
+        return True
+
+    def _same_texts(self, items: Sequence[types.Ad]) -> tuple[dict[str, int], dict[str, list[Ad]]]:
+        """For each text: the number of the first ad with it, and the earlier files' ads with it."""
         found = Ad.objects.filter(corpus=self._corpus, digest__in={digest_of(item.text) for item in items})
         found = found.exclude(batch__in=self._corpus.removed_batches)
         first = dict(found.filter(duplicate=False).values_list("text", "number"))
-        earlier: dict[str, dict[Any, int]] = defaultdict(dict)
-        # In Python, because SQLite would rather walk the index of numbers than that of digests.
+        earlier: dict[str, list[Ad]] = defaultdict(list)
         for ad in found.only("text", "extras", "number") if self._corpus.size else []:
             if ad.number <= self._corpus.last_number:
-                earlier[ad.text].setdefault(ad.id_and_fields()[0], ad.pk)
+                earlier[ad.text].append(ad)
         return first, earlier
 
     def _new_ad(self, item: types.Ad, same_as: int | None) -> Ad:
@@ -95,7 +111,6 @@ class AdWriter:
         if same_as and self.counts["duplicates"] <= _LISTED_DUPLICATES:
             message = _("line %(line)d: The same text as ad %(number)d.")
             self.remarks.append(message % {"line": item.line, "number": same_as})
-        has_extras = item.fields or item.id is not None
         return Ad(
             corpus=self._corpus,
             batch=self._batch,
@@ -105,7 +120,7 @@ class AdWriter:
             duplicate=same_as is not None,
             text=item.text,
             folded_text=fold(item.text),
-            extras=json.dumps([item.id, item.fields], ensure_ascii=False) if has_extras else "",
+            extras=_as_json(item.id, item.fields),
         )
 
     def _write_tags(self, pairs: list[tuple[Ad, types.Ad]]) -> None:

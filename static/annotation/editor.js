@@ -24,7 +24,7 @@ export class Editor {
     this.note = draft?.note ?? ad.note;
     this.base = draft?.base ?? ad.revision;
     this.anchor = this.focus = clamp(draft?.cursor ?? 0, 0, this.tokens.length - 1);
-    this.#cutTokensAtSpans();
+    this.#cutTokens();
     if (draft) this.#done.push({ spans: ad.spans, anchor: 0, focus: 0 });
   }
 
@@ -235,9 +235,15 @@ export class Editor {
     });
   }
 
-  /** A span from a file may start or end inside a token. */
-  #cutTokensAtSpans() {
-    for (const edge of [...this.spans, ...this.ad.spans].flatMap((span) => [span.start, span.end])) {
+  /** A span from a file may start or end inside a token, and scraped ads glue words: "poolGarage". */
+  #cutTokens() {
+    const edges = [...this.spans, ...this.ad.spans].flatMap((span) => [span.start, span.end]);
+    for (const token of this.tokens) {
+      const words = this.textOf(token).split(/(?<=\p{Ll}{3})(?=\p{Lu}\p{L})/u);
+      let edge = token.start;
+      for (const word of words.slice(0, -1)) edges.push((edge += Array.from(word).length));
+    }
+    for (const edge of edges) {
       const at = this.tokens.findIndex((token) => token.start < edge && edge < token.end);
       if (at >= 0) this.tokens.splice(at, 1, { ...this.tokens[at], end: edge }, { ...this.tokens[at], start: edge });
     }

@@ -14,7 +14,7 @@ export function showAd(ad) {
   byId("ad-state").textContent = phrase(`state-${ad.state}`);
   byId("ad-note").hidden = !ad.note;
   byId("ad-note").textContent = ad.note;
-  byId("ad-fields").textContent = ad.fields;
+  byId("ad-fields").textContent = byId("ad-fields").title = ad.fields;
   showRow(ad.row ?? []);
 }
 

@@ -70,6 +70,15 @@ def test_a_later_file_tags_ads_that_are_already_here_and_spares_a_persons_work(s
     assert (site.corpus.size, site.tags(1)) == (3, [("Ford", "make")])
 
 
+def test_an_ad_that_comes_again_loses_no_id_or_field(site):
+    site.add("Sofa\n", "ads.txt")
+    site.add([{"id": 1, "text": "Sofa", "town": "York"}, {"id": 2, "text": "Sofa", "town": "Leeds"}])
+    assert [ad.id_and_fields() for ad in (site.ad(1), site.ad(2))] == [
+        (1, {"town": "York"}),
+        (2, {"town": "Leeds"}),
+    ]
+
+
 def test_any_file_goes_to_the_bin_and_comes_back_with_the_work_done_on_it(site):
     site.add("Ford Ka\nFiat Uno\n", "first.txt")
     site.add("Opel Ami\n", "second.txt")

@@ -176,8 +176,7 @@ def test_once_many_are_tagged_not_every_save_retrains(make_site, cars):
 
 def test_no_pages_queries_grow_with_the_data(make_site, cars):
     counts = []
-    for size in (25, 100):
-        site = make_site()
+    for size, site in [(25, make_site()), (100, make_site())]:
         site.add(cars(size, tagged=size // 5))
         site.post("extract")
         site.run_jobs()
@@ -189,4 +188,5 @@ def test_no_pages_queries_grow_with_the_data(make_site, cars):
                 assert site.get(page).status_code == 200
             site.export(all="")
         counts.append(len(queries))
-    assert counts[0] == counts[1]
+    # Only the second has a model to borrow, and perhaps a doubtful ad to look up: one query each.
+    assert counts[1] <= counts[0] + 2

@@ -1,4 +1,5 @@
 import json
+import threading
 
 import pytest
 from django.contrib.sessions.models import Session
@@ -81,15 +82,15 @@ def test_digits_split_from_letters_and_the_row_shows_live(site, page, open_ad):
 
 
 def test_editing_by_keyboard(page, open_ad):
-    open_ad(["Red Ford Ka Sport for sale. A fine ford ka, <b>really</b>"], "car", "colour")
+    open_ad(["Red Ford Ka Sport for sale. A fineFord ka, <b>really</b>"], "car", "colour")
     steps = [
         ("ArrowRight Shift+ArrowRight 1", ["Ford Ka=car"]),
         ("] {", ["Red Ford Ka Sport=car"]),
         ("} [", ["Ford Ka=car"]),
-        ("=", ["Ford Ka=car", "ford ka=car"]),
+        ("=", ["Ford Ka=car", "Ford ka=car"]),
         ("z", ["Ford Ka=car"]),
-        ("Shift+Z Home . . 2", ["Ford Ka=car", "ford ka=colour"]),
-        ("Home Shift+ArrowRight 2", ["Red Ford=colour", "Ka=car", "ford ka=colour"]),
+        ("Shift+Z Home . . 2", ["Ford Ka=car", "Ford ka=colour"]),
+        ("Home Shift+ArrowRight 2", ["Red Ford=colour", "Ka=car", "Ford ka=colour"]),
         ("End , Backspace", ["Red Ford=colour", "Ka=car"]),
         ("/ r e a Enter 1", ["Red Ford=colour", "Ka=car", "really=car"]),
         ("Shift+Backspace", []),
@@ -134,7 +135,8 @@ def test_a_save_can_be_gone_back_to_and_changed(site, page, open_ad):
 
 def test_tagging_goes_on_offline_and_a_reload_loses_nothing(site, page, open_ad):
     open_ad(["Ford Ka", "Opel Ami"], "make")
-    page.route("**/tag/save/", lambda route: route.abort())
+    online = threading.Event()
+    page.route("**/tag/save/", lambda route: route.continue_() if online.is_set() else route.abort())
     press(page, "1 Enter 1 f o d d")
     expect(page.locator("#held")).to_contain_text("cannot be reached")
     page.reload()
@@ -142,7 +144,7 @@ def test_tagging_goes_on_offline_and_a_reload_loses_nothing(site, page, open_ad)
     assert (shown(page), site.tags(1)) == (["Opel=make"], [])
     press(page, "f")
     expect(page.locator("#flag-note")).to_have_value("odd")
-    page.unroute("**/tag/save/")
+    online.set()
     saved(page)
     assert site.tags(1) == [("Ford", "make")]
 
