@@ -48,7 +48,7 @@ def outcomes(records: list[Record], site: MappedSite) -> Iterator[tuple[str | No
 def report(
     title: str, trials: list[Trial], model: str = "site"
 ) -> list[tuple[str | None, str | None, float]]:
-    """Prints macro F1 for each set and their mean, and returns every element's truth, label and confidence."""
+    """Prints each set's macro F1 and their mean. Returns every element's truth, label and confidence."""
     scores, everything = [], []
     for trial in trials:
         mapper = train(trial.columns, trial.rows, trial.labelled, model)
@@ -68,9 +68,7 @@ def site() -> None:
                     (truth == label, chance) for truth, label, chance in part if low < chance <= high
                 ]:
                     right, said = map(mean, zip(*band, strict=True))
-                    print(
-                        f"    {low} to {high}, {kind}: {len(band):,} elements, {said:.1%} said, {right:.1%} right"
-                    )
+                    print(f"  {low}-{high}, {kind}: {len(band):,}, {said:.1%} said, {right:.1%} right")
 
 
 def paper() -> None:

@@ -53,9 +53,8 @@ def main() -> None:
                 arguments = write_inputs(name, size, Path(folder))
                 ours, theirs = run([*LABELWRIGHT, *arguments]), run([*peer, *arguments])
             costs.append(ours.seconds)
-            print(
-                f"{name}, {size:,} records: {ours}; peer {theirs}; {theirs.seconds / ours.seconds:.1f} times as fast"
-            )
+            ratio = theirs.seconds / ours.seconds
+            print(f"{name}, {size:,} records: {ours}; peer {theirs}; {ratio:.1f} times as fast", flush=True)
         checks = {
             "as fast as the peer": ours.seconds <= theirs.seconds,
             "under 2 GB": ours.peak_megabytes < 2000,

@@ -1,4 +1,4 @@
-"""Chooses the weights in extraction/engine/scoring.py, and shows how they carry over to a new domain.
+"""Fits the weights of extraction/engine/scoring.py, and shows how they carry over to a new domain.
 
     python benchmarks/mapping_weights.py
 

@@ -15,6 +15,7 @@ from labelwright.files.schemas import Column
 from labelwright.translation import gettext as _
 
 _CELLS_A_COLUMN = 1000
+_CELLS = 10_000  # A random field has a weight for each feature and column, so a wide target gets fewer.
 _RECORDS_A_SITE = 200
 _ELEMENTS = 20_000
 _ROWS_TO_COMPARE = 100
@@ -36,8 +37,9 @@ class Lessons:
         self.names: list[str | None] = [None, *(column.name for column in columns)]
         """The label of each state."""
         self._states = {name: state for state, name in enumerate(self.names)}
+        most = min(_CELLS_A_COLUMN, _CELLS // len(columns) + 1)
         self.cells = [
-            spread([row[at] for row in rows if at < len(row) and row[at].strip()], _CELLS_A_COLUMN)
+            spread([row[at] for row in rows if at < len(row) and row[at].strip()], most)
             for at in range(len(columns))
         ]
         self._rows = spread(rows, _ROWS_TO_COMPARE)

@@ -26,6 +26,7 @@ from labelwright.translation import gettext as _
 __all__ = ["DEFAULT_MODEL", "MODELS", "Disagreement", "Mapper", "Proposal", "train"]
 
 _RECORDS_A_BATCH = 2000
+_POOLED_CELLS = 4000  # Pooled over a slot, a rougher random field does as well.
 
 
 @dataclass(frozen=True)
@@ -188,7 +189,9 @@ def train(
     with threadpool_limits(1):
         random_field = fit_random_field(
             templates or default_templates(),
-            [spread(column, 200) for column in lessons.cells] if pooling else lessons.cells,
+            [spread(column, min(200, _POOLED_CELLS // len(columns) + 1)) for column in lessons.cells]
+            if pooling
+            else lessons.cells,
             lessons.records,
             lessons.labels,
             chain=model != "maxent",

@@ -14,7 +14,7 @@ from labelwright.learning.embeddings import Embedder
 
 Evidence = dict[str, np.ndarray]
 
-# Log odds for a column against none. benchmarks/mapping_weights.py chooses them.
+# Log odds for a column against none. benchmarks/mapping_weights.py fits them afresh, for comparison.
 WEIGHTS = {
     "any": -1.0,
     "crowding": -2.2,
@@ -42,7 +42,9 @@ SECOND_WEIGHTS = {"second": -7.2, "second, if it repeats": 3.5, "second, by crow
 
 _DECLARED_SECOND = 0.3
 _USUAL_COSINE = 0.15
-_SURE = 25.0
+_TIDY_SITES = 3
+_NEVER_FILLED = -2.0
+_MOST_ODDS, _SURE = 17.0, 25.0
 
 
 class SlotScorer:
@@ -66,7 +68,7 @@ class SlotScorer:
         found = {
             "any": 1,
             "crowding": crowding,
-            "no clutter seen": bool(self._lessons.sites) and not self._values.exist[NONE],
+            "no clutter seen": self._tidiness() * max(0, 1 - 4 * crowding),
             "order": 0,
             "second": 1,
             "second, if it repeats": self._lessons.repeat_rates,
@@ -79,6 +81,11 @@ class SlotScorer:
     def order(self, site: Site, chances: np.ndarray) -> np.ndarray:
         """Whether a slot's numbers stand to the other slots' as the column's do to the other columns'."""
         return site.orders @ chances[:, 1:] @ self._lessons.orders.T
+
+    def _tidiness(self) -> np.ndarray:
+        """From 0 to 1 for each known column, if no labelled site has an element that is none."""
+        known = self._values.exist
+        return known[1:] * (not known[NONE]) * min(len(self._lessons.sites) / _TIDY_SITES, 1) ** 2
 
     def _of_values(self, site: Site, pooled: np.ndarray) -> Evidence:
         values, fields = self._values, site.fields
@@ -113,20 +120,20 @@ class SlotScorer:
         }
 
     def by_type(self, site: Site) -> np.ndarray:
-        """Log odds for the typed columns of which no value is known."""
-        odds = np.zeros((len(site.fields), len(self._lessons.columns)))
+        """Log odds for the columns of which no value is known."""
+        known = self._values.exist[1:]
+        # Where the other columns have values, one that has none is seldom filled.
+        odds = np.tile(_NEVER_FILLED * known.mean() * ~known, (len(site.fields), 1))
         columns = enumerate(self._lessons.columns)
-        if typed := [
-            (at, c.type) for at, c in columns if c.type in OF_TYPE and not self._values.exist[at + 1]
-        ]:
+        if typed := [(at, c.type) for at, c in columns if c.type in OF_TYPE and not known[at]]:
             shares = kinds([field.texts for field in site.fields])
             for at, kind in typed:
                 # Of all the fields that could be this column, few are of its type.
-                odds[:, at] = np.log(0.02 + 12 * shares[:, np.isin(KINDS, OF_TYPE[kind])].sum(axis=1))
+                odds[:, at] += np.log(0.02 + 12 * shares[:, np.isin(KINDS, OF_TYPE[kind])].sum(axis=1))
         return odds
 
     def _matched(self, site: Site, evidence: Evidence, decided: np.ndarray) -> np.ndarray:
-        odds = np.clip(_weighed(evidence, WEIGHTS) + self.by_type(site), -_SURE / 2, _SURE / 2 + 5)
+        odds = np.clip(_weighed(evidence, WEIGHTS) + self.by_type(site), -_MOST_ODDS, _MOST_ODDS)
         is_decided = decided.any(axis=1)
         odds[is_decided] = np.where(
             decided.argmax(axis=1)[is_decided, None] - 1 == range(odds.shape[1]), _SURE, -_SURE

@@ -98,6 +98,13 @@ def test_keyed_fields_whose_values_have_changed_places_are_flagged(shops):
     assert "“a”" in layout.changes(shops.site("s", ["{price}", "{product}"], keys="ab"))[0]
 
 
+@pytest.mark.parametrize("keys", ["ab", None])
+def test_two_fields_of_words_that_have_changed_places_are_flagged(shops, keys):
+    layout = learn_layout(shops.site("s", ["{product}", "{material}"], keys=keys))
+    assert layout.changes(shops.site("s", ["{product}", "{material}"], keys=keys)) == []
+    assert layout.changes(shops.site("s", ["{material}", "{product}"], keys=keys))
+
+
 elements = st.builds(
     Element, st.text(max_size=6), st.none(), st.sampled_from(["", "a", "b"]), st.sampled_from(["", "", "k"])
 )

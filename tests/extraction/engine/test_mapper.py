@@ -40,6 +40,12 @@ def test_an_unseen_site_is_mapped_and_its_clutter_left_out(shops, vectors, rows,
     assert bool(mapper.warnings) == (vectors == "letters")
 
 
+def test_one_tidy_site_and_an_empty_column_do_not_draw_in_clutter(shops, vectors):
+    tidy, records = shops.site("tidy", ["{product}", "{material}", "{size}", "{price}"]), shops.unseen()
+    mapper = train([*shops.columns, Column("designer")], shops.rows, tidy)
+    assert mapped(mapper, shops, records) == shops.truth(records)
+
+
 def test_column_names_and_types_alone_are_enough(shops, vectors):
     keys = ["productName", "MATERIALS", "stock", "item_size"]
     records = shops.site("s", ["{product}", "{material}", "In stock", "{size}"], keys=keys)
