@@ -27,7 +27,7 @@ class NameListForm(forms.Form):
         required=False,
         widget=forms.Textarea({"rows": 3, "class": "code"}),
     )
-    file = forms.FileField(label=_("Or a file that starts with one of those"), required=False)
+    file = forms.FileField(label=_("Or a file of any of those"), required=False)
     relation = forms.ChoiceField(label=_("Or the columns of another table"), required=False)
     weight = forms.FloatField(
         label=_("Preference"),
@@ -58,7 +58,9 @@ class SetupForm(forms.Form):
         choices=[("matched", _("Best for the whole table")), ("greedy", _("Greedily, as in the paper"))],
     )
     sources = forms.MultipleChoiceField(error_messages={"required": _("Choose at least one source.")})
-    query = forms.ChoiceField(label=_("What is counted"), choices=list(QUERY_KINDS.items()))
+    query = forms.ChoiceField(
+        label=_("What is counted"), choices=[(key, _(text)) for key, text in QUERY_KINDS.items()]
+    )
     values = _ranged("values", _("Values a column (k)"))
     snippets = _ranged("snippets", _("Snippets a phrase (m)"))
     list_length = _ranged("list_length", _("Candidates a column"))

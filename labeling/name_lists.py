@@ -1,5 +1,6 @@
 """Candidates of the user's own: typed, or taken from a CREATE TABLE, a header row or another relation."""
 
+import io
 import re
 from typing import BinaryIO
 
@@ -8,27 +9,27 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from labeling import removal
+from labeling.engine.label_lists import read_labels
 from labeling.models import LONGEST_NAME, NameList
 from labelwright.errors import LabelwrightError
 from labelwright.files import limits
-from labelwright.files.schemas import read_target
 from labelwright.projects.models import Project
 
 _Names = list[tuple[str, float]]
-_WEIGHTED = re.compile(r"(.+?)\s*[=\t]\s*(\d+(?:[.,]\d+)?)")
+_WEIGHT = re.compile(r" *= *(?=[\d.,]+\s*$)", re.MULTILINE)
 
 
 def from_lines(text: str) -> _Names:
-    """A name on each line. A number after "=" or a tab is that name's weight."""
-    names = []
-    for line in filter(None, map(str.strip, text.splitlines())):
-        weighted = _WEIGHTED.fullmatch(line) if len(line) < 2 * LONGEST_NAME else None
-        names.append((weighted[1], float(weighted[2].replace(",", "."))) if weighted else (line, 1.0))
-    return names
+    """As `--labels` reads them. A tab cannot be typed into a page, so "=" does before a weight too."""
+    return from_file(io.BytesIO(_WEIGHT.sub("\t", text).encode()), "")
 
 
-def from_schema(stream: BinaryIO, file_name: str) -> _Names:
-    return [(column.name, 1.0) for column in read_target(stream, file_name).columns]
+def from_header(text: str) -> _Names:
+    return from_file(io.BytesIO(text.encode()), "header.csv")
+
+
+def from_file(stream: BinaryIO, file_name: str) -> _Names:
+    return [(candidate.label, candidate.weight) for candidate in read_labels(stream, file_name)]
 
 
 @transaction.atomic

@@ -150,7 +150,7 @@ LOGGING = {
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
-        "labelwright": {"level": environment.choice("LABELWRIGHT_LOG_LEVEL", ["INFO", "WARNING"], "INFO")},
+        "labelwright": {"level": "INFO"},
         "axes": {"level": "ERROR"},
         "django": {"handlers": [], "level": "WARNING"},
         "django.request": {"level": "ERROR"},

@@ -5,6 +5,8 @@ import os
 import shutil
 import tempfile
 
+# Tests run side by side, where idle BLAS threads only spin.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 for _name in [name for name in os.environ if name.startswith("LABELWRIGHT_")]:
     del os.environ[_name]
 os.environ["LABELWRIGHT_HOME"] = tempfile.mkdtemp(prefix="labelwright-tests-")

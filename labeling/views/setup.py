@@ -1,7 +1,5 @@
 """The page on which a project's candidates and evidence are chosen."""
 
-import io
-
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -53,9 +51,9 @@ def add_names(request: Request, project_id: int) -> HttpResponse:
     if given["lines"]:
         lists.append((_("Typed names"), name_lists.from_lines(given["lines"])))
     if given["schema"]:
-        lists.append((_("Pasted columns"), name_lists.from_schema(io.BytesIO(given["schema"].encode()), "")))
+        lists.append((_("Pasted columns"), name_lists.from_header(given["schema"])))
     if file := given["file"]:
-        lists.append((file.name, name_lists.from_schema(file, file.name)))
+        lists.append((file.name, name_lists.from_file(file, file.name)))
     if given["relation"]:
         relation = catalogue.resolve(request.user, given["relation"])
         lists.append((relation.name, [(column.name, 1.0) for column in relation.columns()]))

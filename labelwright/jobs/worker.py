@@ -62,6 +62,8 @@ def _keep_djangos_logging(**_: Any) -> None:
 
 
 def main(lane: str, name: str) -> None:
+    if hasattr(os, "nice"):
+        os.nice(10)  # A person who waits for a page comes before any job.
     django.setup()
     from kombu.transport.sqlalchemy import Transport
 

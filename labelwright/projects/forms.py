@@ -10,6 +10,10 @@ from labelwright.projects.models import Role
 from labelwright.web.forms import cleaned
 
 
+def _captions(choices: dict[str, str]) -> dict[str, Any]:
+    return {value: _(caption) for value, caption in choices.items()}
+
+
 class ProjectNameForm(forms.Form):
     name = forms.CharField(label=_("Project name"), max_length=200)
 
@@ -28,7 +32,9 @@ class TableOptionsForm(forms.Form):
     encoding = forms.ChoiceField(label=_("Encoding"), required=False)
     separator = forms.ChoiceField(label=_("Separator"), required=False)
     sheet = forms.CharField(label=_("Sheet"), required=False, strip=False, widget=forms.Select)
-    first_row = forms.ChoiceField(label=_("First row"), required=False, choices=list(FIRST_ROWS.items()))
+    first_row = forms.ChoiceField(
+        label=_("First row"), required=False, choices=list(_captions(FIRST_ROWS).items())
+    )
     start_line = forms.IntegerField(
         label=_("Starts on line"),
         required=False,
@@ -47,7 +53,8 @@ class TableOptionsForm(forms.Form):
         options = options or TableOptions()
         super().__init__(data, initial=asdict(options), **kwargs)
         sheets = {name: name for name in table.sheets} if table else {}
-        for name, choices in (("encoding", ENCODINGS), ("separator", SEPARATORS), ("sheet", sheets)):
+        menus = {"encoding": _captions(ENCODINGS), "separator": _captions(SEPARATORS), "sheet": sheets}
+        for name, choices in menus.items():
             chosen, guess = getattr(options, name), getattr(table, name, "")
             caption = _("Automatic")
             if guess and not chosen:

@@ -18,6 +18,7 @@ from labelwright.jobs.models import Lane
 logger = logging.getLogger(__name__)
 
 _SECONDS_TO_STOP = 8
+_SHORTEST_PAUSE = 0.2
 _LONGEST_PAUSE = 30
 
 
@@ -28,22 +29,23 @@ class _Keeper(threading.Thread):
         self.stopping = stopping
 
     def run(self) -> None:
-        pause = 0.5
+        pause = _SHORTEST_PAUSE
         while not self.stopping.is_set():
             started = time.monotonic()
             status = self._run_worker()
             if self.stopping.is_set():
                 return
-            # Back off only from a worker that cannot even start.
-            pause = min(2 * pause, _LONGEST_PAUSE) if time.monotonic() - started < _LONGEST_PAUSE else 1
+            # Back off only from a worker that cannot even start. One that was killed is needed at once.
+            failed_early = status > 0 and time.monotonic() - started < _LONGEST_PAUSE
+            pause = min(2 * pause, _LONGEST_PAUSE) if failed_early else _SHORTEST_PAUSE
             logger.warning("The %s worker ended with status %s. Starting it again.", self.lane, status)
             self.stopping.wait(pause)
 
     def _run_worker(self) -> int:
-        # -P keeps the current folder off the import path. A session of its own keeps Ctrl-C from the
+        # -P keeps the current folder off the import path. A group of its own keeps Ctrl-C from the
         # worker, which is told to stop by the end of its input and then hands its job back.
         command = [sys.executable, "-P", "-m", "labelwright.jobs.worker", self.lane, self.name]
-        with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as process:
+        with subprocess.Popen(command, stdin=subprocess.PIPE, process_group=0) as process:
             while process.poll() is None and not self.stopping.wait(0.2):
                 pass
             try:

@@ -1,11 +1,10 @@
 import socket
 import stat
-from pathlib import Path
 
 import psutil
 import pytest
 
-from tests.support.processes import service_url, wait_for
+from tests.support.processes import wait_for
 
 TABLE = b"Lisbon,2019\nOslo,2021\nLima,2020\n"
 
@@ -81,14 +80,3 @@ def test_a_bad_setting_is_named_but_never_shown(serve, name, value):
     assert server.process.wait(timeout=60) == 2
     assert server.output.startswith(f"labelwright: {name} must start with")
     assert "secret" not in server.output
-
-
-@pytest.mark.services
-@pytest.mark.parametrize("broker", ["TEST_REDIS_URL", "TEST_RABBITMQ_URL"])
-def test_it_runs_on_postgresql_and_a_real_broker(postgres_url, serve, broker):
-    server = serve(DATABASE_URL=postgres_url, LABELWRIGHT_BROKER_URL=service_url(broker))
-    visitor = server.sign_in()
-    review = upload_table(visitor)
-    wait_for(lambda: is_named(visitor, review))
-    assert not list(Path(server.home).glob("*.sqlite3"))
-    assert "broker cannot be reached" not in server.output

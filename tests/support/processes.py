@@ -96,6 +96,29 @@ class Server(Process):
 
 
 class Visitor(httpx.Client):
+    def use_api(self):
+        token = re.search(r'value="(lw_[^"]+)"', self.submit("/tokens/", name="test").text)[1]
+        self.headers["Authorization"] = f"Bearer {token}"
+        return self
+
+    def api(self, method, path, **body):
+        response = self.request(method, f"/api/projects{path}", **body)
+        assert response.is_success, response.text
+        return (
+            response.json()
+            if "application/json" in response.headers["Content-Type"] and response.content
+            else response
+        )
+
+    def new_project(self, workflow):
+        return self.api("post", "", json={"name": workflow, "workflow": workflow})["id"]
+
+    def wait_for_jobs(self, project):
+        wait_for(lambda: not self.api("get", f"/{project}/jobs?active=true")["count"], seconds=240)
+        jobs = self.api("get", f"/{project}/jobs")["items"]
+        assert not [job for job in jobs if job["state"] == "failed"]
+        return jobs
+
     def submit(self, url, files=None, **fields):
         headers = {"X-CSRFToken": self.cookies["labelwright_csrf"]}
         return self.post(str(url), data=fields, files=files, headers=headers).raise_for_status()
@@ -115,6 +138,15 @@ def serve(tmp_path, processes):
 
     def start(*flags, home="home", **settings):
         processes.append(Server(flags, tmp_path / home, settings))
+        return processes[-1]
+
+    return start
+
+
+@pytest.fixture
+def start_worker(tmp_path, processes):
+    def start(home, **settings):
+        processes.append(Process(["worker"], tmp_path / home, settings))
         return processes[-1]
 
     return start

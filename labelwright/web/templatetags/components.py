@@ -4,6 +4,7 @@ from typing import Any
 
 from django import template
 from django.templatetags.static import static
+from django.utils.formats import number_format
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
@@ -25,8 +26,11 @@ def bar(share: float, weak: bool = False) -> SafeString:
 
 @register.filter
 def score(share: float | None) -> str:
-    """0.812 as ".81"."""
-    return "–" if share is None else f"{share:.2f}".removeprefix("0")
+    """0.812 as ".81", or as "0,81" where decimals take a comma."""
+    if share is None:
+        return "–"
+    text = number_format(f"{share:.2f}")
+    return text.removeprefix("0") if "." in text else text
 
 
 @register.filter

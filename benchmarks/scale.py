@@ -1,0 +1,87 @@
+"""From upload through the model to a downloaded export, at two sizes, on a real server with SQLite."""
+
+import argparse
+import sys
+import time
+from collections.abc import Iterator
+
+import served
+
+PLACES = served.TAGGED_ADS.parents[2] / "labeling" / "samples" / "places.csv"
+MOST_GROWTH = 1.2
+MOST_MEGABYTES = 2500
+
+
+def name_rows(site: served.Site, count: int) -> Iterator[str]:
+    """Yields each step's name as it ends; first "" when the input is ready."""
+    rows, path = PLACES.read_text("utf-8").splitlines(), site.folder / "rows.csv"
+    with path.open("w", encoding="utf-8") as out:
+        out.writelines(f"{number + 1},{rows[number % len(rows)]}\n" for number in range(count))
+    yield ""
+    table = site.upload("/labeling/tables", path)
+    yield "upload"
+    while site.call("get", "/labeling/tables")["items"][0]["stage"] != "ready":
+        time.sleep(0.25)
+    yield "import"
+    site.wait_for_jobs()
+    site.call("post", f"/labeling/tables/{table['id']}/approve-confident")
+    yield "model"
+
+
+def tag_ads(site: served.Site, count: int) -> Iterator[str]:
+    site.upload("/annotation/files", served.TAGGED_ADS)
+    site.wait_for_jobs()
+    path = site.write_ads(count - len(served.TAGGED_ADS.read_bytes().splitlines()))
+    yield ""
+    site.upload("/annotation/files", path, format="lines")
+    yield "upload"
+    site.wait_for_jobs()
+    yield "import"
+    site.call("post", "/annotation/extract")
+    site.wait_for_jobs()
+    yield "model"
+
+
+def export(site: served.Site, count: int) -> Iterator[str]:
+    (relation,) = site.call("get", "/relations")["items"]
+    made = site.call("post", f"/relations/{relation['key']}/exports", json={"min_confidence": 0})
+    site.wait_for_jobs()
+    with site.http.stream("get", f"/exports/{made['id']}/file") as response:
+        lines = sum(chunk.count(b"\n") for chunk in response.iter_bytes())
+    if lines <= count:
+        sys.exit(f"The export has only {lines:,} lines.")
+    yield "export"
+
+
+def run(kind: str, count: int) -> tuple[float, float]:
+    workflow, prepare = ("labeling", name_rows) if kind == "rows" else ("annotation", tag_ads)
+    with served.site(workflow) as site:
+        seconds, last = {}, 0.0
+        for steps in (prepare(site, count), export(site, count)):
+            for step in steps:
+                seconds[step], last = time.perf_counter() - last, time.perf_counter()
+        del seconds[""]
+        web, worker = site.peak_megabytes()
+    steps_taken = ", ".join(f"{step} {spent:.1f}" for step, spent in seconds.items())
+    total = sum(seconds.values())
+    print(
+        f"{count:,} {kind}: {total:.1f} s ({steps_taken}); worker {worker:.0f} MB, web {web:.0f} MB",
+        flush=True,
+    )
+    return total, worker
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("kind", choices=["rows", "ads"])
+    parser.add_argument("--sizes", nargs=2, type=int, default=[100_000, 1_000_000])
+    arguments = parser.parse_args()
+    (small, _), (large, megabytes) = (run(arguments.kind, count) for count in arguments.sizes)
+    factor = arguments.sizes[1] / arguments.sizes[0]
+    print(f"{large / small:.1f} times the time for {factor:.0f} times the input")
+    if large / small > MOST_GROWTH * factor or megabytes > MOST_MEGABYTES:
+        sys.exit("Missed: time must grow in step with the input, and the worker stay under 2.5 GB.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,67 @@
+"""Who may use each route. A new route must be added here, or `test_routes.py` fails."""
+
+_PAGES = {
+    "anyone": """
+        accounts:sign_in accounts:first_admin accounts:reset projects:join health_endpoint set_language
+        api:openapi-json api:openapi-view""",
+    "signed in": """
+        projects:home accounts:sign_out accounts:password accounts:tokens""",
+    "owner": "accounts:revoke_token",
+    "site admin": """
+        health accounts:people accounts:reset_link accounts:set_active accounts:set_site_admin""",
+    "any analyst": "projects:create projects:create_sample",
+    "admin": """
+        projects:rename projects:delete projects:restore projects:erase
+        projects:team projects:set_role projects:withdraw""",
+    "analyst": """
+        projects:history projects:bin projects:undo jobs:cancel jobs:retry
+        relations:index relations:exports relations:file relations:remove relations:browse relations:start
+        relations:download
+
+        labeling:tables labeling:upload labeling:add_samples labeling:preview labeling:accept
+        labeling:setup labeling:add_names labeling:remove_names labeling:add_documents
+        labeling:remove_document labeling:review labeling:job labeling:approve_confident labeling:undo
+        labeling:run_again labeling:set_options labeling:read_again labeling:remove labeling:name
+        labeling:ignore labeling:reopen labeling:why
+
+        annotation:tag_attribute annotation:quality annotation:measure annotation:words annotation:table
+        annotation:extract annotation:export annotation:attributes annotation:add_attribute
+        annotation:edit_attribute annotation:merge_attribute annotation:remove_attribute
+        annotation:restore_attribute annotation:ads annotation:upload annotation:add_sample
+        annotation:preview annotation:accept annotation:set_options annotation:preview_again
+        annotation:discard annotation:remove annotation:restore annotation:review annotation:compare
+        annotation:review_ad annotation:use_tagging annotation:send_back annotation:setup
+        annotation:change_settings annotation:borrow annotation:use_own_model
+
+        extraction:sites extraction:approve_confident extraction:undo extraction:site extraction:choose
+        extraction:outcome extraction:approve extraction:reopen extraction:record extraction:correct
+        extraction:sources extraction:add_records extraction:add_labelled extraction:source
+        extraction:read_again extraction:remove extraction:target extraction:take_target
+        extraction:add_rows extraction:load_sample extraction:rows extraction:labelled extraction:quality
+        extraction:measure extraction:database_tables""",
+    "annotator": """
+        projects:front_page jobs:status
+        annotation:tag annotation:tag_news annotation:tag_ad annotation:tag_row annotation:tag_save""",
+}
+
+_OPERATIONS = {
+    "signed in": "list_projects",
+    "any analyst": "create_project",
+    "admin": "delete_project",
+    "analyst": """
+        list_changes undo_change cancel_job retry_job
+        list_relations list_rows start_export list_exports show_export download_export remove_export
+
+        list_tables upload_table remove_table list_columns decide_column reopen_column
+        approve_confident_names name_again add_names
+
+        list_ad_files upload_ads remove_ad_file add_attribute extract_the_rest measure_quality get_quality
+
+        get_target set_target upload_target list_sources upload_source remove_source list_sites
+        list_site_fields change_site_field approve_site reopen_site approve_confident_sites
+        measure_mapping_quality get_mapping_quality""",
+    "annotator": "show_project list_jobs show_job list_attributes next_ad get_ad save_tags",
+}
+
+PAGES = {name: who for who, names in _PAGES.items() for name in names.split()}
+OPERATIONS = {name: who for who, names in _OPERATIONS.items() for name in names.split()}

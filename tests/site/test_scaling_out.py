@@ -1,0 +1,96 @@
+"""A server and separate workers that share only PostgreSQL and a broker.
+
+They are in one file, so that they take turns: tests that ran at once would take each other's messages.
+"""
+
+import re
+import shutil
+import socket
+import subprocess
+from importlib.resources import files
+
+import pytest
+from celery import Celery
+
+from tests.support.processes import service_url, wait_for
+
+pytestmark = pytest.mark.services
+
+ADS = files("annotation.sample").joinpath("ads.jsonl").read_bytes()
+
+
+def upload_table(visitor, project):
+    visitor.api("post", f"/{project}/labeling/tables", files={"file": ("t.csv", "Oslo,2021\nLima,2020\n")})
+
+
+@pytest.mark.parametrize("broker", ["TEST_REDIS_URL", "TEST_RABBITMQ_URL"])
+def test_two_workers_share_an_extraction_and_a_doubled_message_runs_once(
+    postgres_url, serve, start_worker, broker
+):
+    shared = {"DATABASE_URL": postgres_url, "LABELWRIGHT_BROKER_URL": service_url(broker)}
+    server = serve("--no-worker", **shared)
+    visitor = server.sign_in().use_api()
+    project = visitor.new_project("annotation")
+    more = "".join(
+        f"Bright flat {n} with 2 bedrooms. Rent ${700 + n}. {'Near the park. ' * 8}\n" for n in range(3000)
+    )
+    for name, content in (("tagged.jsonl", ADS), ("more.txt", more)):
+        job = visitor.api("post", f"/{project}/annotation/files", files={"file": (name, content)})
+    with Celery(broker=shared["LABELWRIGHT_BROKER_URL"], set_as_current=False) as sender:
+        for _ in range(3):
+            sender.send_task("labelwright.run_job", args=[job["id"]], queue="labelwright.long")
+
+    alone = shared | {"OPENBLAS_NUM_THREADS": "1", "LABELWRIGHT_PART_CHARACTERS": "20000"}
+    workers = [start_worker(home, **alone) for home in ("first", "second")]
+    visitor.wait_for_jobs(project)
+    wait_for(lambda: visitor.get("/health/").text.count("long@") == 2)
+    visitor.api("post", f"/{project}/annotation/extract")
+    visitor.wait_for_jobs(project)
+
+    (relation,) = visitor.api("get", f"/{project}/relations")["items"]
+    assert relation["approved_rows"] + relation["model_rows"] == len(ADS.splitlines()) + 3000
+    first, second = (
+        re.findall(r"annotation.extract, part (\d+)\): done", worker.output) for worker in workers
+    )
+    assert first
+    assert second
+    assert sorted(map(int, first + second)) == list(range(len(first + second)))
+    assert not list(server.home.parent.glob("*/*.sqlite3"))
+
+
+@pytest.fixture
+def own_redis(tmp_path):
+    if not shutil.which("redis-server"):
+        pytest.skip("redis-server is not on the PATH.")
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+
+    class Redis:
+        url = f"redis://127.0.0.1:{port}"
+
+        def start(self):
+            command = ["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
+            self.process = subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.DEVNULL)
+
+        def kill(self):
+            self.process.kill()
+            self.process.wait()
+
+    redis = Redis()
+    redis.start()
+    yield redis
+    redis.kill()
+
+
+def test_a_job_made_while_the_broker_is_down_runs_when_it_is_back(own_redis, serve):
+    visitor = serve(LABELWRIGHT_BROKER_URL=own_redis.url).sign_in().use_api()
+    project = visitor.new_project("labeling")
+    wait_for(lambda: visitor.get("/health.json").is_success)
+
+    own_redis.kill()
+    upload_table(visitor, project)
+    assert visitor.get("/health.json").json() == {"database": True, "broker": False, "workers": True}
+    assert [job["state"] for job in visitor.api("get", f"/{project}/jobs")["items"]] == ["queued"]
+
+    own_redis.start()
+    assert [job["state"] for job in visitor.wait_for_jobs(project)] == ["done", "done"]
