@@ -20,7 +20,7 @@ from annotation.engine.types import Example
 from labelwright.files.ads.types import Span
 from labelwright.progress import silent
 
-SETS = ["ads-en-cars", "ads-en-housing", "ads-pt-web", "bft-hotels", "cora-references", "oamine-shoes"]
+SETS = ["ads-en-cars", "ads-en-housing", "ads-pt-web", "bft-hotels"]
 POOL, TAGGED, BETWEEN_TRAININGS = 300, 30, 10
 
 
@@ -75,7 +75,7 @@ def show(title: str, trials: list[dict[str, float]]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default="combined")
-    parser.add_argument("--draws", type=int, default=3)
+    parser.add_argument("--draws", type=int, default=2)
     arguments = parser.parse_args()
     trials = []
     for name in SETS:

@@ -52,7 +52,7 @@ def cross_validate(
     examples: Sequence[Example], corpus: Corpus, model_name: str, first: int, progress: Progress
 ) -> list[Comparison]:
     """One for each example, by a model trained on those of the `first` examples that are outside its fold."""
-    found = {}
+    found: dict[int, Prediction] = {}
     for fold in folds(examples):
         held = set(fold)
         rest = [example for place, example in enumerate(examples[:first]) if place not in held]

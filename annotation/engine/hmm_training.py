@@ -52,7 +52,7 @@ class _Counts:
         # The last row is the start of an ad, and the last column its end.
         self._steps = np.zeros((len(self._states) + 1,) * 2)
         np.add.at(self._steps, (np.where(tagged.chains.times, np.roll(path, 1), -1), path), 1)
-        np.add.at(self._steps, (path[tagged.chains.lasts], -1), 1)
+        np.add.at(self._steps[:, -1], path[tagged.chains.lasts], 1)
         kinds = np.concatenate([described[:, 1], untagged.kinds[untagged.word_ids]])
         self._kind_shares = (np.bincount(kinds, minlength=len(KINDS)) + 1) / len(kinds)
         self._of_tokens = _summing(untagged.word_ids, len(untagged.words))

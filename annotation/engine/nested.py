@@ -42,13 +42,13 @@ class NestedHmm:
 
         emitted = np.zeros((len(words), len(names), 4))
         np.add.at(emitted, (word_ids, attributes, states), 1)
-        np.add.at(emitted, (word_ids[delimiters], attributes[delimiters - 1], END), 1)
+        np.add.at(emitted[:, :, END], (word_ids[delimiters], attributes[delimiters - 1]), 1)
         inner = np.zeros((len(names), 4, 4))
         np.add.at(inner, (attributes, np.where(opens, START, np.roll(states, 1)), states), 1)
         np.add.at(inner, (attributes[closes], states[closes], END), 1)
         outer = np.zeros((len(names) + 1, len(names) + 1))
         np.add.at(outer, (np.where(opens_ad, -1, np.roll(attributes, 1))[opens], attributes[opens]), 1)
-        np.add.at(outer, (attributes[tagged.chains.lasts], -1), 1)
+        np.add.at(outer[:, -1], attributes[tagged.chains.lasts], 1)
         label_ids = np.zeros((len(names), 3), np.intp)
         label_ids[attributes, states] = tagged.label_ids
         return cls(words, emission_scores(emitted), shares(inner), outer_transitions(outer), label_ids)

@@ -21,7 +21,8 @@ from labelwright.progress import Progress
 _L2 = 0.3
 # Softmax-margin: in training, the true label must win by this much. Missing a tag costs the more.
 _TAG_MARGIN, _EXTRA_MARGIN = 5, 2.5
-_ITERATIONS = 40
+_QUICK_ADS = 300
+_QUICK_WORK = 28_000_000  # Tokens × labels × iterations.
 _TOLERANCE = 0.02
 
 
@@ -42,7 +43,8 @@ class WordCrf:
         words = WordFeatures(tagged, keys, meanings.shortened(vectors), corpus.vectors.of(tagged))
         loss = Loss(tagged, words, cue_values)
         start = np.zeros(loss.size, np.float32)
-        found = minimise(loss, start, max_iterations=_ITERATIONS, tolerance=_TOLERANCE, progress=progress)
+        most = _most_iterations(tagged)
+        found = minimise(loss, start, max_iterations=most, tolerance=_TOLERANCE, progress=progress)
         return cls(keys, meanings, corpus.vectors, cues, found.point)
 
     def marginals(self, texts: Texts) -> Callable[[Batch], np.ndarray]:
@@ -82,6 +84,13 @@ class WordCrf:
             Cues(arrays["names"], arrays["announcers"], arrays["announced"]),
             arrays["parameters"],
         )
+
+
+def _most_iterations(tagged: LabelledTexts) -> int:
+    """While a person is still tagging, a quick model is worth more than the last tenth of a point."""
+    if len(tagged) > _QUICK_ADS:
+        return 100
+    return min(max(_QUICK_WORK // (len(tagged.word_ids) * len(tagged.labels)), 25), 40)
 
 
 class Loss:
