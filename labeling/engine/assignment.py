@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
-REPEAT_PENALTY = 4.0
+REPEAT_PENALTY = 3.0
 _FLOOR = 1e-12
 _FORBIDDEN = 1e9
 

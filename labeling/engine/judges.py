@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from labeling.engine import usual, weights
 from labeling.engine.hypernyms import Hypernyms
@@ -17,6 +18,7 @@ from labelwright.learning.language_model.model import LanguageModel
 from labelwright.translation import gettext as _
 
 _CONTEXT_COLUMNS = 3
+_VARIED = 0.8
 _USUAL_ENOUGH = 0.2
 
 
@@ -27,6 +29,18 @@ class Table:
     """Of every filled column."""
     vocabulary: Vocabulary
     decided: Mapping[int, Name]
+    only_given: bool
+
+    @cached_property
+    def key(self) -> int:
+        """The column that most likely says which thing a row is about."""
+        worded = (column for column, kind in self.kinds.items() if kind.name in ("text", "country", "prose"))
+        return next(worded, min(self.kinds))
+
+    def holds_names(self, column: int) -> bool:
+        cells = self.sample.cells(column)
+        plain = column == self.key and self.kinds[column].name == "text"
+        return plain and len(self.kinds) > 1 and len(set(cells)) > _VARIED * len(cells)
 
 
 @dataclass(frozen=True)
@@ -64,6 +78,8 @@ class Judge:
 
     def weigh(self, column: int, names: Sequence[Name]) -> list[Evidence]:
         found = [usual.kind_evidence(self._table.kinds[column], names, self.strengths.kind)]
+        if self._table.holds_names(column):
+            found.append(usual.place_evidence(names, self.strengths.place))
         if self.strengths.subject and self.subject:
             found.append(self._subject.evidence(self.subject, names, self.strengths.subject))
         return found
@@ -104,14 +120,17 @@ class ModelJudge(Judge):
         likeness: evidence.Likeness | None,
         pulse: Callable[[], None],
     ) -> None:
-        key = next((c for c, kind in table.kinds.items() if "text" in kind.possible), columns[0])
+        key = table.key
         shown = sorted({key, *list(table.kinds)[:_CONTEXT_COLUMNS], *columns})
         self._likeness = likeness
         self._interview = interview = Interview(model, table.sample, shown, key, pulse)
         interview.ask(columns)
-        self.strengths = weights.ALONE if interview.alone else weights.IN_TABLE
+        self.strengths = weights.IN_TABLE if table.only_given else weights.IN_TABLE_FOUND
+        if interview.alone:
+            self.strengths = weights.ALONE
         guesses = {column: evidence.likeliest(interview.answers[column].question, 10) for column in columns}
-        things = guesses.get(key, {})
+        leading = guesses.get(key, {})
+        things = {name: odds / sum(leading.values()) for name, odds in leading.items() if odds}
         known = likeness.synonyms(things, list(table.vocabulary.subjects)) if likeness and things else things
         super().__init__(table, known, list(guesses.values()))
         self._thing = self.subject or next(iter(things), "item")

@@ -1,7 +1,7 @@
 """Recognises what kind of value a column holds, from the look of its cells."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -158,6 +158,26 @@ def recognise(cells: Sequence[str]) -> Kind:
         if _most(test, some) and not _doubtful(name, test, some):
             return _closer_look(Kind(name, looser | {name}), cells)
     return _kind_of_words(some)
+
+
+def recognise_all(columns: Mapping[int, Sequence[str]]) -> dict[int, Kind]:
+    """Two neighbours of finely given degrees, with no third like them beside, are a position."""
+    found = {column: recognise(cells) for column, cells in columns.items()}
+    fine = {
+        column
+        for column, kind in found.items()
+        if kind.name == "number"
+        and "longitude" in kind.possible
+        and _most(_pattern(r".*[.,]\d{4,}"), columns[column])
+        if any(abs(text.number(cell) or 0) > 1 for cell in columns[column])
+    }
+    for column in fine:
+        if column + 1 in fine and not {column - 1, column + 2} & fine:
+            pair = sorted((column, column + 1), key=lambda c: "latitude" not in found[c].possible)
+            if "latitude" in found[pair[0]].possible:
+                for member, name in zip(pair, ("latitude", "longitude"), strict=True):
+                    found[member] = Kind(name, found[member].possible)
+    return found
 
 
 def _most(test: Callable[[Any], object], cells: Sequence[Any], share: float = _MAJORITY) -> bool:

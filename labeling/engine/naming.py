@@ -79,9 +79,10 @@ class _Run:
         filled = [column for column in range(self._sample.width) if self._sample.values[column]]
         table = Table(
             self._sample,
-            {column: kinds.recognise(self._sample.cells(column)) for column in filled},
+            kinds.recognise_all({column: self._sample.cells(column) for column in filled}),
             self._vocabulary,
             {column: self._understand(Candidate(label)) for column, label in self._decided.items()},
+            self._options.only_labels,
         )
         builtin = self._finds_names or self._options.builtin_evidence
         if builtin and self._options.model != "none":
@@ -154,7 +155,7 @@ class _Run:
             names = [_preferred(name, name.candidate.weight * weights.USUAL_NAME) for name in names]
         for found in judge.propose(column) if judge and self._finds_names else ():
             if label := self._vocabulary.label(found.english, self.language, table.kinds[column].possible):
-                weight = weights.USUAL_NAME if found.english in self._vocabulary.kinds else 1.0
+                weight = weights.preference(found.english, known=found.english in self._vocabulary.kinds)
                 names.append(
                     self._understand(Candidate(label, weight, found.origin, found.reason), found.english)
                 )

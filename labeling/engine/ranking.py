@@ -15,9 +15,10 @@ WEAK = 0.35
 _CANDIDATES_KEPT = 20
 _LABELS_EXPLAINED = 8
 # Logistic curves over the share's log-odds and the model's own support: slope, slope, offset.
-_CURVE_GIVEN = (0.8, 0.2, 1.0)
-_CURVE_FOUND = (0.8, 0.2, 0.5)
+_CURVE_GIVEN = (1.1, 0.0, -0.5)
+_CURVE_FOUND = (0.85, 0.9, 1.3)
 _UNCALIBRATED_CEILING = 0.7
+_LEAST_SUPPORT = 0.002
 
 
 @dataclass
@@ -69,7 +70,9 @@ class Ranking:
         if (support := self.support.get(label)) is not None:
             slope, support_slope, offset = _CURVE_GIVEN if given else _CURVE_FOUND
             lead = math.log((share + 0.01) / (1.01 - share))
-            return 1 / (1 + math.exp(-slope * lead - support_slope * math.log(support + 1e-4) - offset))
+            chance = 1 / (1 + math.exp(-slope * lead - support_slope * math.log(support + 1e-4) - offset))
+            # The best of a list that lacks the right name has a large share too.
+            return chance if support >= _LEAST_SUPPORT else min(chance, _UNCALIBRATED_CEILING)
         # Without the model no curve was fitted, so nothing is called confident.
         informed = any(_tells_apart(item) for item in self.evidence) or self.kind.telling
         return _UNCALIBRATED_CEILING * share if informed else 0.0

@@ -11,10 +11,12 @@ from labeling.engine.vocabulary import Vocabulary
 from labelwright.translation import gettext as _
 
 _MISFIT = -2.5
+# The model cannot work out check digits or degrees, so these outweigh it.
+_DECISIVE = {"isbn", "issn", "barcode", "card", "iban", "cpf", "cnpj", "vin", "latitude", "longitude"}
 _UNGUESSED_SUBJECT = 0.001
 _UNEXPLAINED_COLUMN = 0.15
 _PLAIN_NAMES = {
-    "text": ("name", "category"),
+    "text": ("name", "title", "category"),
     "prose": ("description",),
     "count": ("number", "count"),
     "number": ("value",),
@@ -34,12 +36,16 @@ def names_of_kind(kind: Kind, vocabulary: Vocabulary) -> Sequence[str]:
 
 
 def kind_evidence(kind: Kind, names: Sequence[Name], strength: float) -> Evidence:
-    row = [
-        float(kind.telling and kind.name in name.kinds) if fits(name.kinds, kind) else _MISFIT
-        for name in names
-    ]
+    bonus = 3.0 if kind.name in _DECISIVE else float(kind.telling)
+    row = [bonus * (kind.name in name.kinds) if fits(name.kinds, kind) else _MISFIT for name in names]
     note = _("Whether each name usually takes this kind of value.")
     return estimate(_("Kind of value"), names, {kind.name: row}, strength=strength, note=note)
+
+
+def place_evidence(names: Sequence[Name], strength: float) -> Evidence:
+    row = [float(not {"name", "title"}.isdisjoint(name.words[-1])) for name in names]
+    note = _("The first column of words, if they seldom repeat, usually holds each row's name or title.")
+    return estimate(_("Place in the table"), names, {_("first words"): row}, strength=strength, note=note)
 
 
 class Subject:

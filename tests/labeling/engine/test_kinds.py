@@ -59,6 +59,15 @@ def test_only_numbers_in_range_could_be_latitudes():
     assert "latitude" not in kinds.recognise(["-122.4194", "51.5072"]).possible
 
 
+def test_a_pair_of_fine_degrees_is_a_position_but_a_run_of_them_is_not():
+    east, north = ["-122.4194", "2.3522"], ["37.7749", "48.8566"]
+    assert [kind.name for kind in kinds.recognise_all({0: east, 1: north}).values()] == [
+        "longitude",
+        "latitude",
+    ]
+    assert {kind.name for kind in kinds.recognise_all({0: east, 1: north, 2: north}).values()} == {"number"}
+
+
 @given(st.lists(st.text(min_size=1) | st.text("0123456789.,- ٣²", min_size=1, max_size=300)))
 def test_any_cells_have_a_kind(cells):
     kind = kinds.recognise(cells)
