@@ -3,6 +3,7 @@ from typing import Any
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from extraction.engine import DEFAULT_MODEL, MODELS
 from extraction.models import Column
@@ -41,7 +42,7 @@ class ColumnForm(forms.Form):
         label=_("May repeat"),
         widget=forms.Select(choices=[("", _("Let the model tell")), (True, _("Yes")), (False, _("No"))]),
     )
-    key = forms.BooleanField(label=_("Key"), required=False)
+    key = forms.BooleanField(label=pgettext_lazy("of a table", "Key"), required=False)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

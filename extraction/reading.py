@@ -71,7 +71,7 @@ class _Sample:
 
 def _read(run: Run, intake: Intake, origin: Origin) -> None:
     samples, total = _survey(run, intake, origin)
-    writers = {}
+    writers: dict[str, BatchWriter] = {}
     for source, sample in samples.items():
         run.progress(_("Finding the fields in %s") % intake.name, len(writers), len(samples))
         writers[source] = BatchWriter(run, intake, source, origin.column_ids)

@@ -73,8 +73,8 @@ def column_ids(
         mapping = batch.approval.columns if batch.approval else open_mappings.get(batch.site_id, {})
         for record in own:
             labels.append(list(record.labels) or [mapping.get(slot) for slot in record.slots])
-            for element, column_id in overrides.get(record.pk, {}).items():
-                labels[-1][element] = column_id
+            for element, own_column in overrides.get(record.pk, {}).items():
+                labels[-1][element] = own_column
     return labels
 
 

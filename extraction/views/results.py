@@ -3,7 +3,7 @@
 import json
 from typing import BinaryIO
 
-from django.core.paginator import Paginator
+from django.core.paginator import Page, Paginator
 from django.db.models import Q
 from django.http import FileResponse, HttpResponse
 from django.shortcuts import render
@@ -29,9 +29,12 @@ def table_rows(request: Request, target: Target) -> HttpResponse:
     jobs = upkeep.jobs(target, upkeep.CHECK)
     relation, show = table.NewRows(target, None), request.GET.get("show", "")
     lists = {"flagged": findings.flagged(target), "same-key": findings.sharing_a_key(target)}
+    listed: Page
+    found = []
     if show in lists:
         listed = Paginator(lists[show], _ROWS_A_PAGE).get_page(request.GET.get("page"))
-        shown = table.WholeTable(target, None).found(list(listed))
+        found = list(listed)
+        shown = table.WholeTable(target, None).found(found)
     else:
         show, listed = "", Paginator(range(relation.count()), _ROWS_A_PAGE).get_page(request.GET.get("page"))
         shown = list(relation.mapped(max(0, listed.start_index() - 1), listed.end_index()))
@@ -47,7 +50,7 @@ def table_rows(request: Request, target: Target) -> HttpResponse:
         same_key=lists["same-key"].count(),
         page=listed,
         rows=shown,
-        group_starts=findings.group_starts(list(listed)) if show == "same-key" else (),
+        group_starts=findings.group_starts(found) if show == "same-key" else (),
     )
 
 

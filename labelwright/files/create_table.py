@@ -62,7 +62,7 @@ def _first_schema(sql: str) -> exp.Schema:
         try:
             statement = sqlglot.parse(sql, read=dialect)[0]
         except ParseError as error:
-            near = error.errors[0].get("highlight") if error.errors else ""
+            near = error.errors[0].get("highlight", "") if error.errors else ""
             reason = reason or near
         except (SqlglotError, RecursionError):
             continue
