@@ -24,7 +24,7 @@ SAMPLE = Path(__file__).resolve().parents[1] / "annotation" / "sample" / "ads.js
 
 
 def corpus_lines(size: int) -> Iterator[str]:
-    """The sample's tagged ads, made distinct by a reference number. Three spans each keep the set-up short."""
+    """The sample's tagged ads, made distinct by a reference number. Few spans keep the set-up short."""
     items = [json.loads(line) for line in SAMPLE.read_text("utf-8").splitlines()]
     tagged = [item for item in items if item["label"]]
     for number in range(size):
