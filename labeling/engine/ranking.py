@@ -10,13 +10,13 @@ from labeling.engine.kinds import Kind
 from labeling.engine.names import Name
 from labeling.engine.results import ColumnResult, Evidence, RankedLabel
 
-CONFIDENT = 0.8
+CONFIDENT = 0.85
 WEAK = 0.35
 _CANDIDATES_KEPT = 20
 _LABELS_EXPLAINED = 8
 # Logistic curves over the share's log-odds and the model's own support: slope, slope, offset.
 _CURVE_GIVEN = (1.1, 0.0, -0.5)
-_CURVE_FOUND = (0.85, 0.9, 1.3)
+_CURVE_FOUND = (0.85, 0.4, 0.45)
 _UNCALIBRATED_CEILING = 0.7
 _LEAST_SUPPORT = 0.002
 

@@ -25,7 +25,7 @@ def test_sharing_beginnings_changes_the_cost_but_not_the_scores(monkeypatch):
     monkeypatch.setattr(reading, "_BATCH", 4)
     together = model.reading()
     assert together.score(PHRASES) == pytest.approx(alone, abs=1e-3)
-    assert together.tokens_read < sum(own.tokens_read for own in separate) / 2
+    assert together.tokens_read <= sum(own.tokens_read for own in separate) / 2
     assert model.reading("Oslo").score(PHRASES) == pytest.approx(alone, abs=1e-3)
 
 

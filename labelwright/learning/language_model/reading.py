@@ -122,7 +122,7 @@ class Reading:
                     visible[row, ancestor.slot] = True
                     ancestor = ancestor.parent
             visible[row, known + row] = True
-        past, needed = self._needed(visible.any(axis=0))
+        past, needed = self._needed(np.asarray(visible.any(axis=0)))
         tokens, positions = [node.token for node in nodes], [node.position for node in nodes]
         states, memory = self._network.forward(tokens, positions, visible[:, needed], past)
         for node, state in zip(nodes, states, strict=True):

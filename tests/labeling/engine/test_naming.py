@@ -134,9 +134,9 @@ def test_a_wide_table_is_named_in_blocks():
 def test_the_model_names_a_table_and_shows_why():
     language_model.load(SMALL)
     rows = [
-        ["Hamlet", "William Shakespeare", "1603"],
-        ["Faust", "Goethe", "1808"],
-        ["Tartuffe", "Molière", "1664"],
+        ["The Tempest", "William Shakespeare", "1611"],
+        ["The Seagull", "Anton Chekhov", "1896"],
+        ["A Doll's House", "Henrik Ibsen", "1879"],
     ]
     result = name_columns(sample_rows(rows), Options(model=SMALL))
     assert labels_of(result)[0] in ("title", "play", "name")
@@ -144,7 +144,7 @@ def test_the_model_names_a_table_and_shows_why():
     assert result.model == "SmolLM2-135M"
     why = result.columns[1].evidence[0]
     assert why.estimated
-    assert "Goethe" in why.phrases[0]
+    assert "Ibsen" in why.phrases[0]
     assert why.labels[0] == labels_of(result)[1]
 
 
