@@ -2,6 +2,9 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 
+# Tests start many processes, each of which would compile the whole project again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run test lint benchmark-tools
 
 run: .venv/has-app
@@ -24,9 +27,9 @@ $(BIN)/pip:
 
 .venv/has-app: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing into .venv. This takes a minute or two, once."
-	@$(BIN)/pip install --quiet --disable-pip-version-check --no-compile -c constraints.txt -e .
+	@$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e .
 	@touch $@
 
 .venv/has-%: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install --quiet --disable-pip-version-check --no-compile -c constraints.txt -e '.[$*]'
+	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[$*]'
 	@touch $@ .venv/has-app

@@ -8,6 +8,7 @@ from typing import Any
 from labelwright.files.ads.types import Span
 from labelwright.learning.tokens import tokenize
 from labelwright.progress import Progress, silent
+from labelwright.translation import gettext as _
 
 FORMAT = 1
 #: For each ad's text, each person's spans.
@@ -24,7 +25,7 @@ def measure(opinions: Opinions, progress: Progress = silent) -> dict[str, Any]:
     words = _labelled_words(opinions)
     attributes = []
     for done, name in enumerate(sorted(given)):
-        progress("Measuring agreement", done, len(given))
+        progress(_("Measuring agreement"), done, len(given))
         f1 = 2 * matched[name] / given[name]
         attributes.append({"name": name, "spans": given[name], "f1": f1, "alpha": _alpha(words, name)})
     return {

@@ -49,8 +49,9 @@ def resolve(taggings: Sequence[Tagging], schema: Schema) -> tuple[Tagging | None
         first, *others = (schema.visible(each.stored_spans()) for each in decided)
         agreed = not flagged and all(other == first for other in others)
         return decided[0], decided[0].state if agreed else State.DISPUTED
-    last = (flagged or standing or [None])[-1]
-    return last, last.state if last else State.NEW
+    if undecided := flagged or standing:
+        return undecided[-1], undecided[-1].state
+    return None, State.NEW
 
 
 def settle(corpus: Corpus, ad: Ad, schema: Schema, revision: int) -> None:

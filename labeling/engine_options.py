@@ -5,13 +5,14 @@ from django.utils.translation import gettext as _
 
 from labeling.engine.memory import Remembered
 from labeling.engine.options import Options, default_model
-from labeling.engine.sources import Candidate
+from labeling.engine.sources import HEADER_ROW, Candidate
 from labeling.models import Decision, Setup, Table
 from labelwright.projects.access import visible_projects
 from labelwright.projects.models import Project, Role
 
 _MOST_REMEMBERED = 2000
-_HEADER_WEIGHT = 5.0
+# The user said that these are the names, so the model's are only alternatives.
+_HEADER_WEIGHT = 10_000.0
 
 
 def options_for(table: Table, user: User) -> Options:
@@ -39,7 +40,7 @@ def _own_names(project: Project) -> list[Candidate]:
 
 def _header_names(table: Table) -> list[Candidate]:
     return [
-        Candidate(header.strip(), _HEADER_WEIGHT, origin="the file's header", column=position)
+        Candidate(header.strip(), _HEADER_WEIGHT, origin=HEADER_ROW, column=position)
         for position, header in table.columns.values_list("position", "header")
         if header.strip()
     ]

@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from labeling.views import review, setup, uploads
 
@@ -8,7 +8,7 @@ _column = [
     path("reopen/", review.reopen, name="reopen"),
     path("why/", review.why, name="why"),
 ]
-_table = [
+_table: list[URLPattern | URLResolver] = [
     path("", review.review, name="review"),
     path("job/", review.job, name="job"),
     path("approve-confident/", review.approve_confident, name="approve_confident"),

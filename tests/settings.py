@@ -19,6 +19,8 @@ from labelwright.settings import DATA_FOLDER, DATABASES  # noqa: E402
 
 del os.environ["DATABASE_URL"]
 BROKER_URL = "memory://"
+# Otherwise each new test client scans every static file.
+WHITENOISE_AUTOREFRESH = True
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 DATABASES["default"]["CONN_MAX_AGE"] = 0
 if "sqlite" in DATABASES["default"]["ENGINE"]:

@@ -22,7 +22,7 @@ HEAD_LENGTH = 60_000
 REPLACED = gettext_noop("A NUL or an invalid character was replaced by U+FFFD.")
 
 # Leaves a lone surrogate for each undecodable run, so that one search finds all that must be replaced.
-codecs.register_error("labelwright.mark", lambda error: ("\ud800", error.end))  # type: ignore[attr-defined]
+codecs.register_error("labelwright.mark", lambda error: ("\ud800", error.end))
 
 
 def storable(text: str) -> str:

@@ -18,7 +18,7 @@ def visible_projects(user: User, role: str = Role.ANNOTATOR, *, deleted: bool = 
     """The projects in which the user has at least `role`."""
     return Project.objects.filter(
         memberships__user=user, memberships__role__in=roles_from(role), deleted_at__isnull=not deleted
-    ).annotate(role=F("memberships__role"))
+    ).annotate(**{"role": F("memberships__role")})
 
 
 def get_project(

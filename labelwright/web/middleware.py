@@ -37,7 +37,8 @@ class Feedback:
         response = self.get_response(request)
         if "X-Upload" in request.headers and "Location" in response.headers:
             # The script that shows an upload's progress must not follow this, or it takes the messages.
-            response.status_code, response["HX-Redirect"] = 200, response.headers.pop("Location")
+            response.status_code, response["HX-Redirect"] = 200, response["Location"]
+            del response["Location"]
         # One URL serves a page and its fragment: the Back button must never show the fragment.
         patch_vary_headers(response, ["HX-Request"])
         response.headers.setdefault("Cache-Control", "no-store")

@@ -1,6 +1,7 @@
 """Real processes, killed at bad moments."""
 
 import itertools
+import json
 import threading
 from contextlib import suppress
 from importlib.resources import files
@@ -11,7 +12,13 @@ import httpx
 from labelwright.jobs import kinds
 from tests.support.processes import wait_for
 
-ADS = files("annotation.sample").joinpath("ads.jsonl").read_bytes()
+ADS = "".join(
+    json.dumps(
+        {"text": f"{n % 4} beds, ref {n}", "label": [[0, 1, "rooms"], [2, 6, "unit"]] if n < 6 else []}
+    )
+    + "\n"
+    for n in range(30)
+)
 SITES = list(files("extraction").joinpath("sample/sites").iterdir())
 
 

@@ -37,6 +37,10 @@ class Migration(migrations.Migration):
                 ("arguments", models.JSONField(default=dict)),
                 ("lane", models.CharField(choices=[("quick", "Quick"), ("long", "Long")], max_length=10)),
                 (
+                    "language",
+                    models.CharField(default="en", help_text="Of whoever started it.", max_length=10),
+                ),
+                (
                     "stage",
                     models.CharField(
                         choices=[("whole", "Whole"), ("part", "Part"), ("finish", "Finish")],

@@ -5,6 +5,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
+from labeling import name_lists
 from labeling.models import Decision
 from tests.support.site import PASSWORD
 
@@ -50,7 +51,8 @@ def test_from_first_start_to_the_downloaded_file(serve, blank_page):
     assert web.memory_info().rss < 250e6 < worker.memory_info().rss, "Only the worker may hold the model."
 
 
-def test_a_quick_typist_decides_every_column_by_keyboard(page, live_server, add_table):
+def test_a_quick_typist_decides_every_column_by_keyboard(page, live_server, add_table, project, user):
+    name_lists.add(project, user, [("Ours", [(name, 1) for name in ("a", "b", "c", "d", "e")])], 1)
     table = add_table(PLACES.read_bytes())
     ranked = [[c["label"] for c in column.suggestion.candidates] for column in table.columns.all()]
     page.goto(live_server.url + table.get_absolute_url())
