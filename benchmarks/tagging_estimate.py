@@ -41,8 +41,10 @@ def follow_queue(pool: list[Example], corpus: Corpus, model: str, seed: int) -> 
     return tagged
 
 
-def true_f1(tagged: list[Example], others: list[Example], corpus: Corpus, model: str) -> float:
-    guesses = train(tagged, corpus, model).predict([ad.text for ad in others])
+def true_f1(
+    tagged: list[Example], others: list[Example], corpus: Corpus, model: str, *, hurried: bool = False
+) -> float:
+    guesses = train(tagged, corpus, model, hurried=hurried).predict([ad.text for ad in others])
     return estimate(list(map(Comparison, others, guesses)))["f1"]["value"]
 
 

@@ -3,7 +3,7 @@
 import time
 from statistics import median
 
-from tagging_estimate import read_examples
+from tagging_estimate import read_examples, true_f1
 from tagging_speed import spliced_ads
 
 from annotation.engine.corpus import Corpus
@@ -15,7 +15,7 @@ def time_retraining(name: str, examples: list[Example], texts: list[str]) -> Non
     corpus, costs = Corpus(texts), []
     for _ in range(4):
         started, cpu_started = time.perf_counter(), time.process_time()
-        train(examples, corpus).to_bytes()
+        train(examples, corpus, hurried=True).to_bytes()
         costs.append((time.perf_counter() - started, time.process_time() - cpu_started))
     seconds, cpu_seconds = map(median, zip(*costs[1:], strict=True))
     characters = sum(len(example.text) for example in examples)
@@ -25,7 +25,17 @@ def time_retraining(name: str, examples: list[Example], texts: list[str]) -> Non
     )
 
 
+def price_of_hurry(name: str) -> None:
+    examples = read_examples(name)[:500]
+    corpus = Corpus([example.text for example in examples])
+    hurried, full = (
+        true_f1(examples[:200], examples[200:], corpus, "combined", hurried=h) for h in (True, False)
+    )
+    print(f"{name}, 200 tagged: F1 {hurried:.3f} hurried, {full:.3f} in full")
+
+
 def main() -> None:
+    price_of_hurry("cora-references")
     short = read_examples("ads-pt-web") + read_examples("ads-pt-newspaper")[:80]
     texts = spliced_ads(100_000)
     time_retraining("ads", short, texts[:1000])

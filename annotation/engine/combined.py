@@ -28,8 +28,10 @@ class Combined:
     favours: np.ndarray  # (labels,) a rare label wins a close vote
 
     @classmethod
-    def train(cls, tagged: LabelledTexts, corpus: Corpus, progress: Progress) -> "Combined":
-        crf, untagged = WordCrf.train(tagged, corpus, progress), corpus.em_texts
+    def train(
+        cls, tagged: LabelledTexts, corpus: Corpus, progress: Progress, hurried: bool = False
+    ) -> "Combined":
+        crf, untagged = WordCrf.train(tagged, corpus, progress, hurried), corpus.em_texts
         guide = crf.marginals(untagged)(Batch.whole(untagged)) if untagged.words else None
         favours = (np.bincount(tagged.label_ids) + 1) ** -_RARITY_POWER
         return cls(crf, train_hmm(tagged, untagged, progress, guide), favours.astype(np.float32))

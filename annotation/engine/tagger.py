@@ -66,9 +66,14 @@ class Tagger:
 
 
 def train(
-    examples: Sequence[Example], corpus: Corpus, model_name: str = DEFAULT_MODEL, progress: Progress = silent
+    examples: Sequence[Example],
+    corpus: Corpus,
+    model_name: str = DEFAULT_MODEL,
+    progress: Progress = silent,
+    *,
+    hurried: bool = False,
 ) -> Tagger:
-    """The same examples, corpus and name give the same model. Raises CannotTrain."""
+    """The same arguments give the same model. `hurried` is for a person who waits. Raises CannotTrain."""
     if model_name not in MODELS:
         raise CannotTrain(
             _("There is no model named “%(name)s”. Choose one of %(names)s.")
@@ -86,7 +91,7 @@ def train(
         elif model_name == "hmm":
             model = train_hmm(tagged, corpus.em_texts, progress)
         else:
-            model = Combined.train(tagged, corpus, progress)
+            model = Combined.train(tagged, corpus, progress, hurried)
             notes = corpus.meanings(progress).notes
     return Tagger(model_name, tagged.labels, model, notes)
 

@@ -23,6 +23,7 @@ _L2 = 0.3
 _TAG_MARGIN, _EXTRA_MARGIN = 5, 2.5
 _QUICK_ADS = 300
 _QUICK_WORK = 28_000_000  # Tokens × labels × iterations.
+_HURRIED_WORK = 7_000_000
 _TOLERANCE = 0.02
 
 
@@ -36,14 +37,16 @@ class WordCrf:
     parameters: np.ndarray
 
     @classmethod
-    def train(cls, tagged: LabelledTexts, corpus: Corpus, progress: Progress) -> "WordCrf":
+    def train(
+        cls, tagged: LabelledTexts, corpus: Corpus, progress: Progress, hurried: bool = False
+    ) -> "WordCrf":
         keys, meanings = known_keys(tagged), corpus.meanings(progress)
         vectors = meanings.of(tagged.words)
         cues, cue_values = Cues.learn(tagged, vectors, meanings)
         words = WordFeatures(tagged, keys, meanings.shortened(vectors), corpus.vectors.of(tagged))
         loss = Loss(tagged, words, cue_values)
         start = np.zeros(loss.size, np.float32)
-        most = _most_iterations(tagged)
+        most = _most_iterations(tagged, hurried)
         found = minimise(loss, start, max_iterations=most, tolerance=_TOLERANCE, progress=progress)
         return cls(keys, meanings, corpus.vectors, cues, found.point)
 
@@ -86,11 +89,14 @@ class WordCrf:
         )
 
 
-def _most_iterations(tagged: LabelledTexts) -> int:
+def _most_iterations(tagged: LabelledTexts, hurried: bool) -> int:
     """While a person is still tagging, a quick model is worth more than the last tenth of a point."""
+    work = len(tagged.word_ids) * len(tagged.labels)
+    if hurried:
+        return min(max(_HURRIED_WORK // work, 10), 40)
     if len(tagged) > _QUICK_ADS:
         return 100
-    return min(max(_QUICK_WORK // (len(tagged.word_ids) * len(tagged.labels)), 25), 40)
+    return min(max(_QUICK_WORK // work, 25), 40)
 
 
 class Loss:

@@ -42,8 +42,8 @@ class Model:
         return [(stored_spans(each, self.attribute_ids), each.confidence) for each in predictions]
 
 
-def own_model(run: Run, corpus: Corpus, examples: Sequence[Example]) -> Model:
-    tagger = train(examples, corpus_sample(corpus), corpus.model_name, run.progress)
+def own_model(run: Run, corpus: Corpus, examples: Sequence[Example], *, hurried: bool = False) -> Model:
+    tagger = train(examples, corpus_sample(corpus), corpus.model_name, run.progress, hurried=hurried)
     for note in tagger.notes:
         run.notice(note)
     return Model(tagger, {name: int(name) for name in tagger.attributes})
@@ -88,7 +88,7 @@ def retrain(run: Run) -> None:
     model = stored_model(corpus, borrowed=True)
     can_learn = sum(bool(example.spans) for example in examples) >= FEWEST_TO_SUGGEST
     if can_learn and not model:
-        model = own_model(run, corpus, examples)
+        model = own_model(run, corpus, examples, hurried=True)
     held = _pretag_held(run, corpus, model)
     _refill(run, corpus, model, [example.text for example in examples] + held, tagged + len(held))
     _rest(run, corpus, saves, min(2 * (timezone.now() - started), _LONGEST_REST))

@@ -23,7 +23,8 @@ SITES = list(files("extraction").joinpath("sample/sites").iterdir())
 
 
 def exported_lines(visitor, project):
-    (relation,) = visitor.api("get", f"/{project}/relations")["items"]
+    # A mapping's first relation also holds the target's own rows; its last has only the records.
+    relation = visitor.api("get", f"/{project}/relations")["items"][-1]
     wanted = {"format": "jsonl", "min_confidence": 0, "origin": True}
     export = visitor.api("post", f"/{project}/relations/{relation['key']}/exports", json=wanted)
     visitor.wait_for_jobs(project)
