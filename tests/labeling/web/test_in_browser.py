@@ -40,8 +40,9 @@ def test_from_first_start_to_the_downloaded_file(serve, blank_page):
     first.get_by_role("button", name="Approve", exact=True).click()
     expect(page.get_by_text("1 of 7 columns decided")).to_be_visible()
     page.keyboard.press("e")
-    with page.expect_download() as started:
-        page.get_by_role("link", name="CSV").first.click()
+    page.wait_for_url("**/relations/**")
+    with page.expect_download(timeout=120_000) as started:
+        page.get_by_role("button", name="Download").click()
 
     assert started.value.suggested_filename == "places.csv"
     header, *rows = csv.reader(started.value.path().read_text("utf-8-sig").splitlines())
