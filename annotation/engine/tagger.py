@@ -48,7 +48,9 @@ class Tagger:
         for chunk in _chunks(texts):
             progress(_("Tagging ads"), len(found), len(texts))
             tokenized = Texts(chunk)
-            found += predictions(tokenized, self._labels, self._model.decoder(tokenized))
+            # On products this small, threads only wait for each other, and badly so on a busy machine.
+            with threadpool_limits(1, "blas"):
+                found += predictions(tokenized, self._labels, self._model.decoder(tokenized))
         return found
 
     def to_bytes(self) -> bytes:
