@@ -38,3 +38,8 @@ def pytest_collection_modifyitems(items):
             *item.fixturenames
         }:
             item.add_marker("database")
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Bytes may hold a timestamp, as gzip's do, and every xdist worker must collect the same ids."""
+    return argname if isinstance(val, bytes) else None
