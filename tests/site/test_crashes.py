@@ -19,12 +19,12 @@ ADS = "".join(
     + "\n"
     for n in range(30)
 )
+TARGET_ROWS = len(files("extraction").joinpath("sample/books.csv").read_bytes().splitlines()) - 1
 SITES = list(files("extraction").joinpath("sample/sites").iterdir())
 
 
 def exported_lines(visitor, project):
-    # A mapping's first relation also holds the target's own rows; its last has only the records.
-    relation = visitor.api("get", f"/{project}/relations")["items"][-1]
+    relation = visitor.api("get", f"/{project}/relations")["items"][0]
     wanted = {"format": "jsonl", "min_confidence": 0, "origin": True}
     export = visitor.api("post", f"/{project}/relations/{relation['key']}/exports", json=wanted)
     visitor.wait_for_jobs(project)
@@ -74,7 +74,7 @@ def map_records(visitor):
     assert {source["known"] for source in visitor.api("get", f"/{project}/extraction/sources")["items"]} == {
         0
     }
-    return project, sum(site["records"] for site in sites)
+    return project, TARGET_ROWS + sum(site["records"] for site in sites)
 
 
 def test_every_kind_of_job_outlives_its_worker_and_doubles_nothing(serve, tmp_path):
