@@ -81,7 +81,6 @@ def test_cells_are_what_their_writer_meant(content, expected):
         '[["Ford","Ka",2009],\n["Fiat","Uno",1998],\n["Opel","Astra",2004]]',
         "<table>" + "".join("<tr><td>" + "<td>".join(row) for row in CARS),
     ],
-,
 )
 def test_a_table_reads_the_same_however_it_was_saved(content):
     assert read(content)[1] == CARS
