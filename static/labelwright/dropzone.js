@@ -5,7 +5,11 @@ import { toast } from "./toasts.js";
 
 const WORTH_A_PROGRESS_BAR = 2_000_000;
 
-document.addEventListener("change", ({ target: input }) => {
+document.addEventListener("change", ({ target }) => send(target));
+// On a slow connection, a file can be chosen before this script has arrived.
+window.addEventListener("load", () => document.querySelectorAll(".dropzone:not(.busy) input").forEach(send));
+
+function send(input) {
   const zone = input.closest(".dropzone");
   if (!zone || !input.files.length) return;
   const refused = [...input.files].filter((file) => file.size > Number(input.dataset.mostBytes));
@@ -19,7 +23,7 @@ document.addEventListener("change", ({ target: input }) => {
   const large = [...input.files].reduce((bytes, file) => bytes + file.size, 0) > WORTH_A_PROGRESS_BAR;
   if (large && !input.form.matches("[hx-post]")) sendWithProgress(input.form, zone);
   else input.form.requestSubmit();
-});
+}
 
 function showProgress(zone, { loaded, total }) {
   if (zone && total) zone.querySelector("progress").value = loaded / total;

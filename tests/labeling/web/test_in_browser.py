@@ -52,6 +52,18 @@ def test_from_first_start_to_the_downloaded_file(serve, blank_page):
     assert web.memory_info().rss < 250e6 < worker.memory_info().rss, "Only the worker may hold the model."
 
 
+def test_a_file_chosen_before_the_scripts_arrive_is_uploaded(page, live_server, project):
+    held = []
+    page.route("**/dropzone.js", lambda route: held.append(route), times=1)
+    with page.expect_request("**/dropzone.js"):
+        page.goto(f"{live_server.url}/projects/{project.pk}/labeling/", wait_until="commit")
+    page.locator("[type=file]").set_input_files(str(PLACES))
+    held[0].continue_()
+
+    expect(page.get_by_role("cell", name="Brasília")).to_be_visible()
+    assert project.uploads.count() == 1
+
+
 def test_a_quick_typist_decides_every_column_by_keyboard(page, live_server, add_table, project, user):
     name_lists.add(project, user, [("Ours", [(name, 1) for name in ("a", "b", "c", "d", "e")])], 1)
     table = add_table(PLACES.read_bytes())
