@@ -1,23 +1,28 @@
 """The forward pass of a Llama-style decoder, over tokens that form a tree rather than a line."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 _FEW_STATES = 64
+_MOST_THREADS = 8
 
 
 @dataclass(frozen=True)
-class _Layer:
-    """Matrices are (outputs, inputs), with the gain of the norm before them multiplied in."""
+class _Part:
+    """A share of a layer, whose output is added to the other shares'.
 
-    attend: np.ndarray
-    merge: np.ndarray
-    widen: np.ndarray
-    narrow: np.ndarray
+    Matrices are (outputs, inputs), with the gain of the norm before them multiplied in.
+    """
+
+    inward: np.ndarray
+    outward: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -32,19 +37,29 @@ class Memory:
 
 
 class Network:
-    """Holds only weights, so threads may share it."""
+    """Holds only weights, so threads may share it.
+
+    It spreads each layer over threads of its own. Those of BLAS spin while they wait for each other, which
+    makes them many times slower as soon as another process wants a core.
+    """
 
     def __init__(self, config: Path, weights: Path) -> None:
         settings = json.loads(config.read_text("utf-8"))
-        self._heads = settings["num_attention_heads"]
         self._key_heads = settings["num_key_value_heads"]
-        self._head_size = settings["hidden_size"] // self._heads
+        self._head_size = settings["hidden_size"] // settings["num_attention_heads"]
         self._epsilon = settings["rms_norm_eps"]
         self._frequencies = settings["rope_theta"] ** -(np.arange(0, self._head_size, 2) / self._head_size)
+        self._blas = ThreadpoolController().select(user_api="blas")
+        threads = min([_MOST_THREADS, *(library["num_threads"] for library in self._blas.info())])
+        self._pool = ThreadPoolExecutor(threads)
         read = _tensor_reader(weights)
         self._embeddings = read("embed_tokens")
+        self._vocabulary_parts = np.array_split(self._embeddings, threads)
         self._final_gain = read("norm")
-        self._layers = [_read_layer(read, f"layers.{n}.") for n in range(settings["num_hidden_layers"])]
+        self._layers = [
+            (_attention_parts(read, name, self._key_heads), _feed_forward_parts(read, name, threads))
+            for name in (f"layers.{n}" for n in range(settings["num_hidden_layers"]))
+        ]
 
     def blank(self, tokens: int = 0) -> Memory:
         shape = (len(self._layers), self._key_heads, tokens, self._head_size)
@@ -61,25 +76,28 @@ class Network:
         turn = np.cos(angles).astype(np.float32), np.sin(angles).astype(np.float32)
         mask = np.where(visible, np.float32(0), np.float32(-np.inf))
         memory = self.blank(len(tokens))
+
+        def attend(layer: int, inputs: np.ndarray, head: int, part: _Part) -> np.ndarray:
+            heads = _apply(part.inward, inputs).reshape(len(tokens), -1, self._head_size).transpose(1, 0, 2)
+            turned = _rotated(heads[:-1], *turn)
+            memory.keys[layer, head], memory.values[layer, head] = turned[-1], heads[-1]
+            keys = np.concatenate([each.keys[layer, head] for each in (*past, memory)])
+            values = np.concatenate([each.values[layer, head] for each in (*past, memory)])
+            return _apply(part.outward, _attention(turned[:-1], keys, values, mask))
+
         states = self._embeddings[list(tokens)]
-        for n, layer in enumerate(self._layers):
-            mixed = _apply(layer.attend, self._normalised(states))
-            heads = mixed.reshape(len(tokens), -1, self._head_size).transpose(1, 0, 2)
-            queries, keys, memory.values[n] = np.split(heads, [self._heads, self._heads + self._key_heads])
-            memory.keys[n] = _rotated(keys, *turn)
-            attended = _attention(
-                _rotated(queries, *turn),
-                np.concatenate([part.keys[n] for part in (*past, memory)], axis=1),
-                np.concatenate([part.values[n] for part in (*past, memory)], axis=1),
-                mask,
-            )
-            states += _apply(layer.merge, attended)
-            states += _feed_forward(layer, self._normalised(states))
+        with self._blas.limit(limits=1):
+            for layer, (heads, slices) in enumerate(self._layers):
+                attending = partial(attend, layer, self._normalised(states))
+                _add(states, self._pool.map(attending, range(len(heads)), heads))
+                _add(states, self._pool.map(partial(_feed_forward, self._normalised(states)), slices))
         return self._normalised(states) * self._final_gain, memory
 
     def log_probabilities(self, states: np.ndarray) -> np.ndarray:
         """Of every next token after each state: (states, vocabulary)."""
-        logits = np.ascontiguousarray(_apply(self._embeddings, states))
+        with self._blas.limit(limits=1):
+            parts = list(self._pool.map(partial(_apply, states=states), self._vocabulary_parts))
+        logits = np.ascontiguousarray(np.hstack(parts))
         logits -= logits.max(axis=1, keepdims=True)
         logits -= np.log(np.exp(logits).sum(axis=1, keepdims=True))
         return logits
@@ -89,19 +107,24 @@ class Network:
         return states / np.sqrt(squares / states.shape[1] + self._epsilon)
 
 
+def _add(states: np.ndarray, outputs: Iterable[np.ndarray]) -> None:
+    for output in outputs:
+        states += output
+
+
 def _apply(matrix: np.ndarray, states: np.ndarray) -> np.ndarray:
     """OpenBLAS is faster with the few states on the right, and with the many on the left."""
     return (matrix @ states.T).T if len(states) < _FEW_STATES else states @ matrix.T
 
 
-def _feed_forward(layer: _Layer, states: np.ndarray) -> np.ndarray:
-    gate, signal = np.split(_apply(layer.widen, states), 2, axis=1)
+def _feed_forward(states: np.ndarray, part: _Part) -> np.ndarray:
+    gate, signal = np.split(_apply(part.inward, states), 2, axis=1)
     signal *= gate
     with np.errstate(over="ignore"):
         np.exp(np.negative(gate, out=gate), out=gate)
     gate += 1
     signal /= gate
-    return _apply(layer.narrow, signal)
+    return _apply(part.outward, signal)
 
 
 def _rotated(heads: np.ndarray, cos: np.ndarray, sin: np.ndarray) -> np.ndarray:
@@ -110,39 +133,45 @@ def _rotated(heads: np.ndarray, cos: np.ndarray, sin: np.ndarray) -> np.ndarray:
 
 
 def _attention(queries: np.ndarray, keys: np.ndarray, values: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    """For the query heads that share one key head."""
     heads, tokens, size = queries.shape
-    groups = (queries * size**-0.5).reshape(len(keys), -1, size)
-    attended = np.empty_like(groups)
-    for n, group in enumerate(groups):  # One key head at a time, so that the scores stay in the cache.
-        scores = (group @ keys[n].T).reshape(-1, *mask.shape)
-        scores += mask
-        scores -= scores.max(axis=-1, keepdims=True)
-        shares = np.exp(scores, out=scores).reshape(len(group), -1)
-        attended[n] = shares @ values[n] / shares.sum(axis=-1, keepdims=True)
+    scores = ((queries * size**-0.5).reshape(-1, size) @ keys.T).reshape(heads, *mask.shape)
+    scores += mask
+    scores -= scores.max(axis=-1, keepdims=True)
+    shares = np.exp(scores, out=scores).reshape(heads * tokens, -1)
+    attended = shares @ values / shares.sum(axis=-1, keepdims=True)
     return attended.reshape(heads, tokens, size).transpose(1, 0, 2).reshape(tokens, -1)
 
 
-def _read_layer(read: Callable[..., np.ndarray], prefix: str) -> _Layer:
-    attend = read(*(f"{prefix}self_attn.{part}_proj" for part in "qkv"))
-    attend *= read(f"{prefix}input_layernorm")
-    widen = read(f"{prefix}mlp.gate_proj", f"{prefix}mlp.up_proj")
-    widen *= read(f"{prefix}post_attention_layernorm")
-    return _Layer(attend, read(f"{prefix}self_attn.o_proj"), widen, read(f"{prefix}mlp.down_proj"))
+def _attention_parts(read: Callable[[str], np.ndarray], layer: str, key_heads: int) -> list[_Part]:
+    inward = [read(f"{layer}.self_attn.{kind}_proj") for kind in "qkv"]
+    return _parts(read(f"{layer}.input_layernorm"), inward, read(f"{layer}.self_attn.o_proj"), key_heads)
 
 
-def _tensor_reader(path: Path) -> Callable[..., np.ndarray]:
-    """Reads tensors, stacked, from a safetensors file of bfloat16, which that library's numpy side cannot."""
+def _feed_forward_parts(read: Callable[[str], np.ndarray], layer: str, count: int) -> list[_Part]:
+    inward = [read(f"{layer}.mlp.{kind}_proj") for kind in ("gate", "up")]
+    return _parts(read(f"{layer}.post_attention_layernorm"), inward, read(f"{layer}.mlp.down_proj"), count)
+
+
+def _parts(gain: np.ndarray, inward: Sequence[np.ndarray], outward: np.ndarray, count: int) -> list[_Part]:
+    """Each stacks its share of the rows of every inward matrix."""
+    shares = zip(*(np.array_split(matrix, count) for matrix in inward), strict=True)
+    return [
+        _Part(np.concatenate(rows) * gain, np.ascontiguousarray(columns))
+        for rows, columns in zip(shares, np.array_split(outward, count, axis=1), strict=True)
+    ]
+
+
+def _tensor_reader(path: Path) -> Callable[[str], np.ndarray]:
+    """Reads from a safetensors file of bfloat16, which that library's numpy side cannot."""
     with path.open("rb") as file:
         header_size = int.from_bytes(file.read(8), "little")
         header = json.loads(file.read(header_size))
 
-    def read(*names: str) -> np.ndarray:
-        entries = [header[f"model.{name}.weight"] for name in names]
-        rows = [entry["shape"][0] for entry in entries]
-        bits = np.empty((sum(rows), *entries[0]["shape"][1:]), np.uint32)
-        for entry, part in zip(entries, np.split(bits, np.cumsum(rows)[:-1]), strict=True):
-            halves = np.fromfile(path, "<u2", part.size, offset=8 + header_size + entry["data_offsets"][0])
-            np.left_shift(halves.reshape(part.shape), 16, out=part, dtype=np.uint32)
-        return bits.view(np.float32)
+    def read(name: str) -> np.ndarray:
+        entry = header[f"model.{name}.weight"]
+        start, end = entry["data_offsets"]
+        halves = np.fromfile(path, "<u2", (end - start) // 2, offset=8 + header_size + start)
+        return np.left_shift(halves, 16, dtype=np.uint32).view(np.float32).reshape(entry["shape"])
 
     return read
