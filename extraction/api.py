@@ -15,12 +15,11 @@ from extraction.engine import DEFAULT_MODEL, MODELS
 from extraction.models import Intake, Kind, Report, State, Target
 from extraction.review import Review
 from extraction.views.lookup import get_standing
-from labelwright.api.schemas import JobOut, Name, Text
+from labelwright.api.schemas import ApprovedOut, JobOut, Name, Text
 from labelwright.errors import LabelwrightError
 from labelwright.files import schemas
 from labelwright.files.values import ColumnType
 from labelwright.jobs import queue
-from labelwright.jobs.models import Job
 from labelwright.projects.access import get_project
 from labelwright.projects.uploads import store_upload
 from labelwright.web.requests import Request
@@ -71,7 +70,7 @@ class SiteOut(Schema):
     name: str = Field(alias="site.name")
     records: int = Field(alias="size")
     open_records: int = Field(alias="pending_size", description="Those that wait for approval.")
-    proposed: bool = Field(alias="is_proposed")
+    has_proposal: bool = Field(alias="is_proposed")
     confidence: float = Field(description="That of its weakest field.")
     layout_changes: list[str] = Field(alias="changes")
 
@@ -79,7 +78,7 @@ class SiteOut(Schema):
 class SiteFieldOut(Schema):
     id: int
     name: str
-    samples: list[str]
+    examples: list[str]
     share: float = Field(description="Of the records that have it.")
     column: str | None
     confidence: float
@@ -95,6 +94,44 @@ class ConfidenceIn(Schema):
     min_confidence: float = Field(standings.CONFIDENT, ge=0, le=1)
 
 
+class SiteApprovalOut(Schema):
+    rows: int = Field(description="Those that it added to the table: 0 if the site was approved already.")
+
+
+class ColumnQualityOut(Schema):
+    name: str
+    precision: float | None
+    recall: float | None
+    f1: float | None
+    support: int = Field(description="The elements that belong to it.")
+
+
+class SiteQualityOut(Schema):
+    name: str
+    records: int
+    accuracy: float | None = Field(description="The share of its elements that were right.")
+    whole_record: float = Field(description="The share of its records with every element right.")
+
+
+class ConfidentElementsOut(Schema):
+    count: int
+    right: int
+
+
+class MappingQualityOut(Schema):
+    """Shares run from 0 to 1, and are null where there is nothing to divide by."""
+
+    model: str
+    up_to_date: bool
+    records: int
+    macro_f1: float | None
+    accuracy: float | None
+    whole_record: float
+    confident: ConfidentElementsOut = Field(description="Those proposed with a confidence above 0.9.")
+    columns: list[ColumnQualityOut]
+    sites: list[SiteQualityOut]
+
+
 def _target(request: Request, project_id: int) -> Target:
     project = get_project(request, project_id, "extraction")
     if target := Target.objects.filter(project=project).first():
@@ -104,7 +141,8 @@ def _target(request: Request, project_id: int) -> Target:
 
 @router.get(_APP + "/target", response=TargetTable)
 def get_target(request: Request, project_id: int) -> Any:
-    return targets.snapshot(_target(request, project_id))
+    """404 until one is set."""
+    return targets.snapshot(get_object_or_404(Target, project=get_project(request, project_id, "extraction")))
 
 
 @router.put(_APP + "/target", response=TargetTable)
@@ -145,11 +183,11 @@ def upload_source(request: Request, project_id: int, file: File[UploadedFile], h
     return Status(201, intakes.add(target, request.user, kind, [upload], options)[0])
 
 
-@router.delete(_APP + "/sources/{int:intake_id}", response={204: None})
-def remove_source(request: Request, project_id: int, intake_id: int) -> Any:
+@router.delete(_APP + "/sources/{int:source_id}", response={204: None})
+def remove_source(request: Request, project_id: int, source_id: int) -> Any:
     """Moves it to the bin."""
     target = _target(request, project_id)
-    intakes.remove(target, request.user, get_object_or_404(target.intakes, pk=intake_id))
+    intakes.remove(target, request.user, get_object_or_404(target.intakes, pk=source_id))
     return Status(204, None)
 
 
@@ -170,7 +208,7 @@ def list_site_fields(request: Request, project_id: int, site_id: int) -> list[di
         {
             "id": field.slot,
             "name": field.name,
-            "samples": field.samples,
+            "examples": field.samples,
             "share": field.share,
             "column": names.get(field.column_id),
             "confidence": field.chance,
@@ -195,9 +233,9 @@ def change_site_field(
     return Status(204, None)
 
 
-@router.put(_SITE + "/approval", response=dict[str, int])
+@router.put(_SITE + "/approval", response=SiteApprovalOut)
 def approve_site(request: Request, project_id: int, site_id: int) -> dict[str, int]:
-    """Approves its fields as they stand. Returns the number of rows that this added."""
+    """Approves its fields as they stand."""
     target = _target(request, project_id)
     standing = get_standing(target, site_id)
     last_batch = standing.shown[-1].pk
@@ -211,21 +249,23 @@ def reopen_site(request: Request, project_id: int, site_id: int) -> Any:
     return Status(204, None)
 
 
-@router.post(_APP + "/approve-confident", response=dict[str, int])
-def approve_confident_sites(request: Request, project_id: int, data: ConfidenceIn) -> dict[str, int]:
-    target = _target(request, project_id)
+@router.post(_APP + "/approve-confident", response=ApprovedOut)
+def approve_confident_sites(
+    request: Request, project_id: int, data: ConfidenceIn | None = None
+) -> dict[str, int]:
+    target, least = _target(request, project_id), data.min_confidence if data else standings.CONFIDENT
     site_ids = set(target.sites.values_list("id", flat=True))
-    return {"approved": len(approvals.approve_confident(target, request.user, data.min_confidence, site_ids))}
+    return {"approved": len(approvals.approve_confident(target, request.user, least, site_ids))}
 
 
-@router.post(_APP + "/quality", response=JobOut)
-def measure_mapping_quality(request: Request, project_id: int) -> Job:
-    return queue.start(_target(request, project_id).project, request.user, upkeep.MEASURE)
+@router.post(_APP + "/quality", response={202: JobOut})
+def measure_mapping_quality(request: Request, project_id: int) -> Any:
+    return Status(202, queue.start(_target(request, project_id).project, request.user, upkeep.MEASURE))
 
 
-@router.get(_APP + "/quality", response=dict[str, Any])
+@router.get(_APP + "/quality", response=MappingQualityOut)
 def get_mapping_quality(request: Request, project_id: int) -> dict[str, Any]:
     """The last measurement, leaving one site out at a time; 404 before the first."""
     target = _target(request, project_id)
     report = get_object_or_404(Report, target=target)
-    return {"model": report.model, "outdated": report.lessons != target.lessons, **report.figures}
+    return {"model": report.model, "up_to_date": report.lessons == target.lessons, **report.figures}

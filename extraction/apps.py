@@ -35,7 +35,13 @@ class ExtractionConfig(AppConfig):
             )
         )
         for kind in (
-            kinds.JobKind(upkeep.READ, _("Importing"), "extraction.reading.read_intakes"),
+            kinds.JobKind(
+                upkeep.READ,
+                _("Importing"),
+                "extraction.reading.read_intakes",
+                part_function="extraction.reading.store_part",
+                finish_function="extraction.reading.read_on",
+            ),
             kinds.JobKind(upkeep.MAP, _("Mapping"), "extraction.learning.propose", quick=True),
             kinds.JobKind(
                 upkeep.CHECK,

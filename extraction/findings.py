@@ -8,12 +8,12 @@ from django.db.models import Count, F, QuerySet
 from django.utils.translation import gettext as _
 
 from extraction import rows, upkeep
-from extraction.batching import digest
 from extraction.engine.rows import Cell
 from extraction.models import Batch, Finding, Record, Target
+from extraction.survey import digest
 from labelwright.jobs.running import Run
 
-_ROWS_A_PART = 50_000
+_ROWS_A_PART = 20_000
 
 
 def check_rows(run: Run) -> None:

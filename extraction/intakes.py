@@ -103,7 +103,7 @@ def _approved_by_hand(intake_id: int) -> bool:
 
 
 def _set_state(target: Target, intake_id: int, state: str) -> None:
-    target.intakes.filter(pk=intake_id).update(state=state)
+    target.intakes.filter(pk=intake_id).update(state=state, surveyed=False)
     batches = Batch.objects.filter(intake_id=intake_id)
     upkeep.forget_findings(batches)
     batches.update(live=state == State.DONE)

@@ -100,6 +100,7 @@ class Intake(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
 
     state = models.CharField(max_length=10, choices=State, default=State.WAITING)
+    surveyed = models.BooleanField(default=False, help_text="Its file has been read, into parcels.")
     error = models.TextField(blank=True)
     is_page = models.BooleanField(default=False)
     selector = models.TextField(blank=True, help_text="What picks the records that were found on a page.")
@@ -164,6 +165,7 @@ class Batch(models.Model):
     counts = models.JSONField(default=list, help_text="Pairs of slot and the number of records that have it.")
     samples = models.JSONField(default=list, help_text="Pairs of slot and a few of its texts.")
     changes = models.JSONField(default=list, help_text="How it differs from the site's earlier layout.")
+    new_layout = models.JSONField(default=dict, help_text="What its site's will be once it is live.")
 
     class Meta:
         constraints = [
@@ -182,6 +184,15 @@ class Batch(models.Model):
         for number in self.left_out:
             row += number <= row
         return row
+
+
+class Parcel(models.Model):
+    """Consecutive records that have been read, and wait for a worker to store them."""
+
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="+")
+    start = models.PositiveIntegerField(help_text="The number of its first record.")
+    size = models.PositiveIntegerField()
+    records = models.JSONField(help_text="Line, digest, elements and labels of each.")
 
 
 class Record(models.Model):

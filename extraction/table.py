@@ -10,7 +10,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from extraction.engine.rows import Cell
+from extraction.engine.rows import Row as TargetRow
 from extraction.models import Batch, Finding, Kind, Record, Target
 from extraction.rows import Deriver, MappedRecord, in_order
 from extraction.standings import Standing, of_sites
@@ -73,7 +73,7 @@ class WholeTable(Relation):
 
     def rows(self, start: int = 0, stop: int | None = None) -> Iterator[Row]:
         for mapped in self.mapped(start, stop):
-            yield Row(self._values(mapped.row.cells), self._origin(mapped.record))
+            yield Row(self._values(mapped.row), self._origin(mapped.record))
 
     def other_downloads(self) -> list[tuple[str, str]]:
         return [(_("Labelled records"), reverse("extraction:labelled", args=[self._target.project_id]))]
@@ -95,9 +95,8 @@ class WholeTable(Relation):
         text = ngettext("%s record is not approved yet.", "%s records are not approved yet.", count)
         return text % intcomma(count) if count else ""
 
-    def _values(self, cells: list[Cell]) -> list[Value]:
-        """A text that is not of its column's type is kept as it is."""
-        return [(cell.text or None) if cell.value is None else cell.value for cell in cells]
+    def _values(self, row: TargetRow) -> list[Value]:
+        return row.values
 
 
 class NewRows(WholeTable):
@@ -124,5 +123,5 @@ class RawText(WholeTable):
     def columns(self) -> list[Column]:
         return [Column(column.name) for column in self.deriver.columns]
 
-    def _values(self, cells: list[Cell]) -> list[Value]:
-        return [cell.raw or None for cell in cells]
+    def _values(self, row: TargetRow) -> list[Value]:
+        return [cell.raw or None for cell in row.cells]

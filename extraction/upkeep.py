@@ -1,11 +1,15 @@
 """What every change begins and ends with: the project's lock, and the jobs that bring the rest up to date."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from django.contrib.auth.models import User
 from django.db.models import F, QuerySet, Sum
 
-from extraction.models import Batch, Finding, State, Target
+from extraction.models import Batch, Finding, Intake, State, Target
 from labelwright.jobs import queue
 from labelwright.jobs.models import Job
+from labelwright.jobs.running import Run
 from labelwright.projects.models import HistoryEntry
 
 READ = "extraction.read"
@@ -17,9 +21,24 @@ _QUICK_BYTES = 5_000_000
 _QUICK_RECORDS = 20_000
 
 
+class Withdrawn(Exception):
+    """The intake was removed while it was being read."""
+
+
 def lock(target: Target) -> None:
     """Call it first in a transaction. The UPDATE makes a project's changes take turns on any database."""
     Target.objects.filter(pk=target.pk).update(version=F("version") + 1)
+
+
+@contextmanager
+def importing(run: Run, intake: Intake, *, locked: bool = False) -> Iterator[None]:
+    """A job's transaction that starts only if the intake still waits."""
+    with run.saving():
+        if locked:
+            lock(intake.target)
+        if not Intake.objects.filter(pk=intake.pk, state=State.WAITING).exists():
+            raise Withdrawn
+        yield
 
 
 def locked_target(entry: HistoryEntry) -> Target:

@@ -10,10 +10,9 @@ from ninja.pagination import paginate
 from labeling import board, decisions, name_lists, tables
 from labeling.models import Table
 from labeling.views.lookup import get_column, get_table
-from labelwright.api.schemas import JobOut, Name, TableOptionsIn
+from labelwright.api.schemas import ApprovedOut, JobOut, Name, TableOptionsIn
 from labelwright.files.errors import UnreadableFile
 from labelwright.files.tables import read_table
-from labelwright.jobs.models import Job
 from labelwright.projects.access import get_project
 from labelwright.web.requests import Request
 
@@ -27,14 +26,14 @@ _DECISION = _TABLE + "/columns/{int:number}/decision"
 class TableOut(Schema):
     id: int
     name: str
-    stage: Literal["preview", "importing", "ready"]
-    row_count: int
+    state: Literal["preview", "importing", "ready"] = Field(alias="stage")
+    rows: int = Field(alias="row_count")
     relation: str = Field(alias="key", description="The key of the relation that it becomes.")
 
 
 class CandidateOut(Schema):
-    label: str
-    score: float
+    name: str = Field(alias="label")
+    score: float = Field(description="Its Label-Attribute Affinity, from 0 to 1.")
 
 
 class ColumnOut(Schema):
@@ -109,15 +108,15 @@ def reopen_column(request: Request, project_id: int, table_id: int, number: int)
     return Status(204, None)
 
 
-@router.post(_TABLE + "/approve-confident", response=dict[str, int])
+@router.post(_TABLE + "/approve-confident", response=ApprovedOut)
 def approve_confident_names(request: Request, project_id: int, table_id: int) -> dict[str, int]:
     return {"approved": decisions.approve_confident(get_table(request, project_id, table_id), request.user)}
 
 
-@router.post(_TABLE + "/run", response=JobOut)
-def name_again(request: Request, project_id: int, table_id: int) -> Job:
+@router.post(_TABLE + "/run", response={202: JobOut})
+def name_again(request: Request, project_id: int, table_id: int) -> Any:
     """Decisions stay as they are."""
-    return tables.start_naming(get_table(request, project_id, table_id), request.user)
+    return Status(202, tables.start_naming(get_table(request, project_id, table_id), request.user))
 
 
 @router.post("/{int:project_id}/labeling/names", response={204: None})

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
+from itertools import zip_longest
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -52,11 +53,13 @@ def _store_rows(
             RowBlock.objects.create(table=table, start=stored, stop=stored + len(rows), rows=rows)
         stored += len(rows)
         run.progress(_("Rows read"), stored)
-        for row in block:
-            inferences.extend(TypeInference() for _ in range(len(row.cells) - len(inferences)))
-            for inference, cell in zip(inferences, row.cells, strict=False):
-                inference.add(cell)
-            yield row.cells
+        cells = [row.cells for row in block]
+        for position, column in enumerate(zip_longest(*cells, fillvalue="")):
+            if position == len(inferences):
+                inferences.append(TypeInference())
+            for cell in dict.fromkeys(column):
+                inferences[position].add(cell)
+        yield from cells
 
 
 def _blocks(reading: table_files.Table) -> Iterator[list[table_files.Row]]:

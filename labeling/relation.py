@@ -1,17 +1,21 @@
 """A table under its approved names. A suggestion never stands in for a decision."""
 
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, lru_cache
+from typing import Any
 
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from labeling import tables
 from labeling.models import Table
-from labelwright.files.values import ValueParser
+from labelwright.files.values import ColumnType, Value, ValueParser
 from labelwright.files.writers import Column
+from labelwright.files.writers.columns import distinct_names
 from labelwright.projects.models import Project
 from labelwright.relations.relation import Origin, Relation, Row
+
+_CELLS_REMEMBERED = 256
 
 
 def relations_of(project: Project) -> list[Relation]:
@@ -33,8 +37,8 @@ class _TableRelation(Relation):
         ]
 
     def columns(self) -> list[Column]:
-        names = _distinct([name for _position, name, _parser in self._kept])
-        return [Column(name, parser.type) for name, (*_rest, parser) in zip(names, self._kept, strict=True)]
+        columns = [Column(name, parser.type) for _position, name, parser in self._kept]
+        return [Column(name, each.type) for name, each in zip(distinct_names(columns), columns, strict=True)]
 
     def narrowed(self, min_confidence: float | None) -> Relation:
         return self
@@ -44,14 +48,14 @@ class _TableRelation(Relation):
 
     def rows(self, start: int = 0, stop: int | None = None) -> Iterator[Row]:
         stop = self.count() if stop is None else min(stop, self.count())
-        parsers = [parser for *_rest, parser in self._kept]
+        positions = [position for position, _name, _parser in self._kept]
+        parsers = [_parse_function(parser) for _position, _name, parser in self._kept]
         source = _("%s, line") % self._table.upload.name
         while start < stop:
             block = self._table.blocks.filter(start__lte=start).latest("start")
             for line, stored in block.rows[start - block.start : stop - block.start]:
-                cells = [stored[position] if position < len(stored) else "" for position, *_ in self._kept]
-                values = [parser.parse(cell) for parser, cell in zip(parsers, cells, strict=True)]
-                yield Row(values, Origin(f"{source} {line}"), cells)
+                cells = [stored[position] if position < len(stored) else "" for position in positions]
+                yield Row(_Typed(cells, parsers), Origin(f"{source} {line}"), cells)
             start = block.stop
 
     def remark(self) -> str:
@@ -66,14 +70,20 @@ class _TableRelation(Relation):
         return text % undecided
 
 
-def _distinct(names: list[str]) -> list[str]:
-    """A repeated name gets a number, since databases and data frames need each column to have its own."""
-    reserved = {name.casefold() for name in names}
-    given: dict[str, str] = {}
-    for name in names:
-        unique, number = name, 1
-        while unique.casefold() in given or (number > 1 and unique.casefold() in reserved):
-            number += 1
-            unique = f"{name}_{number}"
-        given[unique.casefold()] = unique
-    return list(given.values())
+def _parse_function(parser: ValueParser) -> Callable[[str], Value]:
+    return parser.parse if parser.type is ColumnType.TEXT else lru_cache(_CELLS_REMEMBERED)(parser.parse)
+
+
+class _Typed(Sequence[Value]):
+    """A row's values, each parsed when it is asked for: exact CSV asks for none."""
+
+    __slots__ = ("_cells", "_parsers")
+
+    def __init__(self, cells: list[str], parsers: list[Callable[[str], Value]]) -> None:
+        self._cells, self._parsers = cells, parsers
+
+    def __len__(self) -> int:
+        return len(self._cells)
+
+    def __getitem__(self, place: Any) -> Any:
+        return self._parsers[place](self._cells[place])

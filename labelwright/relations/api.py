@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from django.http import FileResponse
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
+from django.utils.translation import gettext as _
 from ninja import Field, Query, Router, Schema, Status
 from ninja.pagination import paginate
 
@@ -136,21 +137,21 @@ def list_exports(request: Request, project_id: int) -> QuerySet[Export]:
 
 
 @router.get(_EXPORT, response=ExportOut)
-def show_export(request: Request, project_id: int, export_id: int) -> Export:
+def get_export(request: Request, project_id: int, export_id: int) -> Export:
     return get_object_or_404(get_project(request, project_id).exports, pk=export_id)
 
 
 @router.get(_EXPORT + "/file")
 def download_export(request: Request, project_id: int, export_id: int) -> FileResponse:
-    export = show_export(request, project_id, export_id)
+    export = get_export(request, project_id, export_id)
     if not export.finished_at:
-        raise LabelwrightError("This export is not finished. Its job says why.")
+        raise LabelwrightError(_("This export is not finished. Its job says why."))
     return exports.download(export)
 
 
 @router.delete(_EXPORT, response={204: None})
 def remove_export(request: Request, project_id: int, export_id: int) -> Any:
-    exports.remove(show_export(request, project_id, export_id), request.user)
+    exports.remove(get_export(request, project_id, export_id), request.user)
     return Status(204, None)
 
 

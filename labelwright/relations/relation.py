@@ -2,16 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from typing import NamedTuple
 
 from labelwright.files.values import Value
 from labelwright.files.writers import Column
 from labelwright.files.writers.columns import as_text
 
 
-@dataclass(frozen=True, slots=True)
-class Origin:
+class Origin(NamedTuple):
     # Such as "stock.csv, line 12" or "shop-b, record 7".
     source: str
     # False for a row that only a model has seen.
@@ -19,12 +17,8 @@ class Origin:
     confidence: float | None = None
     approver: str = ""
 
-    def passes(self, min_confidence: float | None) -> bool:
-        return self.reviewed or (min_confidence is not None and (self.confidence or 0) >= min_confidence)
 
-
-@dataclass(frozen=True, slots=True)
-class Row:
+class Row(NamedTuple):
     # One for each column. Where a cell could not be typed, its text.
     values: Sequence[Value]
     origin: Origin
@@ -56,9 +50,9 @@ class Relation(ABC):
     def rows(self, start: int = 0, stop: int | None = None) -> Iterator[Row]:
         """In a stable order, read in batches."""
 
+    @abstractmethod
     def narrowed(self, min_confidence: float | None) -> "Relation":
-        """Only the rows whose origin `passes`. This way reads every row, so override it with a query."""
-        return self if min_confidence == 0 else _Narrowed(self, min_confidence)
+        """The reviewed rows, and the model's that are at least this confident; with None, none of those."""
 
     def remark(self) -> str:
         """What is still undecided or left out, in a sentence."""
@@ -67,20 +61,3 @@ class Relation(ABC):
     def other_downloads(self) -> Sequence[tuple[str, str]]:
         """The title and URL of each format that only this workflow has."""
         return ()
-
-
-class _Narrowed(Relation):
-    def __init__(self, whole: Relation, min_confidence: float | None) -> None:
-        self._whole, self._min_confidence = whole, min_confidence
-        self.key, self.name, self.url = whole.key, whole.name, whole.url
-
-    def columns(self) -> Sequence[Column]:
-        return self._whole.columns()
-
-    def count(self) -> int:
-        return sum(1 for _row in self.rows())
-
-    def rows(self, start: int = 0, stop: int | None = None) -> Iterator[Row]:
-        return islice(
-            (row for row in self._whole.rows() if row.origin.passes(self._min_confidence)), start, stop
-        )

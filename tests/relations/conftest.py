@@ -1,3 +1,5 @@
+import math
+from copy import copy
 from dataclasses import replace
 from decimal import Decimal
 
@@ -36,6 +38,12 @@ class Cars(Relation):
 
     def rows(self, start=0, stop=None):
         return iter(self.body[start:stop])
+
+    def narrowed(self, min_confidence):
+        least = math.inf if min_confidence is None else min_confidence
+        kept = copy(self)
+        kept.body = [row for row in self.body if row.origin.reviewed or row.origin.confidence >= least]
+        return kept
 
     def other_downloads(self):
         return [("Tagged ads", "/tagged/")]

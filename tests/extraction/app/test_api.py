@@ -13,6 +13,7 @@ def test_from_upload_to_the_relation(newcomer, api):
         newcomer.run_jobs()
         return response.json()
 
+    assert api("get", app + "/target").status_code == 404
     assert "no target yet" in api("get", app + "/sites").text
     target = upload("/target", "books.sql", "CREATE TABLE books (title text, cost numeric)")
     target["columns"][1]["name"] = "price"
@@ -21,7 +22,7 @@ def test_from_upload_to_the_relation(newcomer, api):
     assert api("get", app + "/sources").json()["items"][0]["kept"] == 2
 
     [site] = api("get", app + "/sites").json()["items"]
-    assert (site["name"], site["open_records"], site["proposed"]) == ("shop", 2, True)
+    assert (site["name"], site["open_records"], site["has_proposal"]) == ("shop", 2, True)
     path = f"{app}/sites/{site['id']}"
     for field in api("get", path + "/fields").json()["items"]:
         column = {"name": "title", "sum": "price"}[field["name"]]
@@ -33,11 +34,12 @@ def test_from_upload_to_the_relation(newcomer, api):
     assert "Kim" in api("get", root + "/relations/table/rows").text
 
     assert api("get", app + "/quality").status_code == 404
-    api("post", app + "/quality")
+    assert api("post", app + "/quality").status_code == 202
     newcomer.run_jobs()
     assert [column["name"] for column in api("get", app + "/quality").json()["columns"]] == ["title", "price"]
 
     api("delete", path + "/approval")
     assert newcomer.table() == []
-    assert api("post", app + "/approve-confident", json={}).json() == {"approved": 1}
+    no_body = {"data": "", "content_type": "application/json"}
+    assert api("post", app + "/approve-confident", **no_body).json() == {"approved": 1}
     assert newcomer.table() == [("Emma", "8.99"), ("Kim", "4.50")]

@@ -3,9 +3,9 @@ import json
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from extraction import batching, reading
-from extraction.models import Intake, Record
-from labelwright.jobs import queue
+from extraction import reading, standings, survey, upkeep
+from extraction.models import Intake, Parcel, Record
+from labelwright.jobs import queue, running
 
 
 def labelled(label):
@@ -103,14 +103,58 @@ def test_removing_a_source_takes_its_rows_and_undo_brings_them_back(analyst):
     assert analyst.table() == analyst.books
 
 
-def test_an_import_that_dies_halfway_shows_nothing_and_a_retry_doubles_nothing(analyst, user):
+@pytest.fixture
+def small_parts(monkeypatch):
+    """A page of six books then makes three parts."""
+    monkeypatch.setattr(survey, "_HELD_ELEMENTS", 5)
+    monkeypatch.setattr(reading, "_RECORDS_A_PART", 2)
+
+
+@pytest.mark.parametrize("step", ["survey._Packer.finish", "batching._join_approval"])
+def test_an_import_that_dies_shows_nothing_and_a_retry_doubles_nothing(analyst, user, small_parts, step):
     analyst.post("add_records", files=SimpleUploadedFile("shop.html", page_of(analyst.books).encode()))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(reading, "_HELD_ELEMENTS", 5)
-        patch.setattr(batching.BatchWriter, "finish", lambda self: 1 / 0)
-        [job] = analyst.run_jobs(may_fail=True)
-    assert Record.objects.count() == 6
+        patch.setattr(f"extraction.{step}", lambda *arguments: 1 / 0)
+        job = analyst.run_jobs(may_fail=True)[-1]
+    assert Parcel.objects.exists() or Record.objects.exists()
     assert not analyst.target.batches().exists()
     queue.retry(job, user)
     analyst.run_jobs()
     assert Record.objects.count() == newest().kept == 6
+
+
+def split_import(analyst):
+    analyst.post("add_records", files=SimpleUploadedFile("shop.html", page_of(analyst.books).encode()))
+    whole = queue.latest(analyst.project, upkeep.READ)
+    running.run_job(whole.pk, "first")
+    whole.refresh_from_db()
+    return whole, list(whole.parts.order_by("id"))
+
+
+def test_a_large_import_is_stored_in_parts_in_any_order_and_resumes(analyst, user, small_parts):
+    whole, parts = split_import(analyst)
+    assert len(parts) == 3
+    running.run_job(parts[-1].pk, "second")
+    stored = set(Record.objects.values_list("id", flat=True))
+    assert len(stored) == 2
+    assert not analyst.target.batches().exists()
+
+    queue.retry(queue.cancel(whole), user)
+    analyst.run_jobs()
+    assert stored < set(Record.objects.values_list("id", flat=True))
+    assert not Parcel.objects.exists()
+    [standing] = standings.of_sites(analyst.target)
+    assert list(standing.shares.values()) == [1, 1, 1]
+    analyst.approve(standing.site)
+    assert analyst.table() == analyst.books
+
+
+def test_an_import_that_is_removed_between_its_parts_can_be_restored(analyst, small_parts):
+    _whole, parts = split_import(analyst)
+    running.run_job(parts[0].pk, "second")
+    analyst.post("remove", newest().pk)
+    analyst.run_jobs()
+    assert not analyst.target.batches().exists()
+    analyst.undo()
+    analyst.approve(analyst.target.sites.get(live=True))
+    assert analyst.table() == analyst.books

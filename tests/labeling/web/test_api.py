@@ -18,7 +18,7 @@ def test_from_upload_to_rows(api, run_jobs):
 
     columns = api("get", f"{table}/columns?limit=1&offset=1").json()
     assert columns["count"] == 3
-    assert "vintage" in [candidate["label"] for candidate in columns["items"][0]["candidates"]]
+    assert "vintage" in [candidate["name"] for candidate in columns["items"][0]["candidates"]]
     assert columns["items"][0]["name"] is None
     for number, name in enumerate(["region", "vintage", None], 1):
         api("put", f"{table}/columns/{number}/decision", json={"name": name})

@@ -6,8 +6,8 @@ import pytest
 from django.urls import reverse
 
 from labeling import importing
-from labeling.models import Table
-from labelwright.jobs import queue
+from labeling.models import Suggestion, Table
+from labelwright.jobs import queue, running
 from labelwright.jobs.models import Job
 
 
@@ -132,6 +132,22 @@ def test_a_fault_late_in_the_file_leaves_no_half_table(client, project, upload, 
     assert "2,901–3,000 of 3,000" in page
     assert "row 2999" in page
     assert table.blocks.count() == 30
+
+
+def test_each_table_of_a_batch_is_a_job_that_any_worker_takes_and_a_retry_does_only_the_rest(
+    client, project, upload, run_jobs, user
+):
+    upload({"a.csv": b"1959\n1965\n", "b.csv": b"red\nblue\n"})
+    client.post(reverse("labeling:accept", args=[project.pk]))
+    for job in project.jobs.order_by("-id"):
+        running.run_job(job.pk, "reader")
+    first, second = project.jobs.filter(kind="labeling.name").order_by("subject")
+    running.run_job(second.pk, "namer")
+    queue.cancel(first)
+    assert list(Suggestion.objects.values_list("column__table__name", flat=True)) == ["b"]
+    queue.retry(first, user)
+    assert [job.subject for job in run_jobs()] == [first.subject]
+    assert Suggestion.objects.count() == 2
 
 
 def test_the_sample_loads_in_one_click(client, run_jobs):
