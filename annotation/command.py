@@ -4,7 +4,7 @@ import gc
 import random
 import sys
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import TYPE_CHECKING, Any, TextIO
 
 import click
@@ -12,15 +12,15 @@ import click
 from annotation.engine.rows import Conventions, Rule, guess_rules
 from annotation.engine.table import Table
 from annotation.engine.types import DEFAULT_MODEL, MODELS, CannotTrain, Example, Prediction
-from labelwright import console
+from labelwright import console, flags
+from labelwright.files.ads.json_shapes import doccano_item
 from labelwright.files.ads.offsets import OFFSETS
 from labelwright.files.ads.reading import FORMATS, read_ads
 from labelwright.files.ads.source import AdSource
 from labelwright.files.ads.types import Ad, Options
-from labelwright.files.ads.writing import doccano_item
 from labelwright.files.errors import Problem, UnreadableFile
-from labelwright.files.options import warn_about_problems
-from labelwright.files.tables import FIRST_ROWS
+from labelwright.files.tables import TableOptions
+from labelwright.files.telling import tell_doubts, tell_problems
 from labelwright.files.writers import WRITERS
 from labelwright.progress import Progress
 
@@ -28,7 +28,6 @@ if TYPE_CHECKING:
     from annotation.engine.tagger import Tagger
 
 _CHARACTERS_A_BATCH = 3_000_000
-_FLAGS = {"format": "--input-format", "first_row": "--first-row"}
 
 _Result = tuple[Ad, Prediction] | Problem
 
@@ -50,23 +49,36 @@ class _Survey:
 @click.option(
     "--train", "tagged", metavar="TAGGED", required=True, help="A file of tagged ads to learn from."
 )
-@click.option("--model", type=click.Choice(list(MODELS)), default=DEFAULT_MODEL, show_default=True)
-@console.format_option
-@console.output_option
-@click.option("--input-format", "format", type=click.Choice(FORMATS), help="Of ADS.  [default: guessed]")
+@click.option(
+    "--model",
+    type=click.Choice(list(MODELS)),
+    default=DEFAULT_MODEL,
+    show_default=True,
+    help="combined is the most accurate; hmm and nested are hidden Markov models.",
+)
+@flags.writing
+@click.option("--input-format", type=click.Choice(FORMATS), help="The format of ADS.  [default: guessed]")
 @click.option(
     "--column", metavar="NAME", help="The column or key of ADS that holds the text.  [default: guessed]"
 )
-@click.option("--first-row", type=click.Choice(list(FIRST_ROWS)), help="Of a table.  [default: guessed]")
-@click.option("--separator", metavar="NAME", help="Of a table.  [default: guessed]")
-@click.option("--sheet", metavar="NAME", help="Of a workbook.  [default: guessed]")
-@click.option("--encoding", metavar="NAME", help="Of both files, such as cp1252.  [default: guessed]")
 @click.option(
-    "--offsets", type=click.Choice(list(OFFSETS)), help="What TAGGED's offsets count.  [default: guessed]"
+    "--offsets", type=click.Choice(OFFSETS), help="What the offsets of tags count.  [default: guessed]"
 )
-def command(ads: str, tagged: str, model: str, output_format: str, output: str, **flags: str | None) -> None:
-    """Tag the attributes in each ad of ADS ("-" is standard input), and make a typed table.
+@flags.reading()
+def command(
+    ads: str,
+    tagged: str,
+    model: str,
+    output_format: str,
+    output: str,
+    input_format: str | None,
+    column: str | None,
+    offsets: str | None,
+    options: TableOptions,
+) -> None:
+    """Tag the attributes in ads, and make a typed table.
 
+    ADS is text with an ad a line, a table, JSON or a ZIP of texts; - is standard input.
     TAGGED is doccano, Label Studio, Prodigy or CoNLL. The label `rent` marks data, and `rent:meta`
     the words that announce it.
 
@@ -78,29 +90,31 @@ def command(ads: str, tagged: str, model: str, output_format: str, output: str, 
     from annotation.engine.corpus import SAMPLE_ADS, Corpus
     from annotation.engine.tagger import train
 
-    if ads == tagged == "-":
-        raise click.UsageError("Only one of ADS and TAGGED can be standard input.")
     # Spans are made by the million and form no cycles: the collector would rescan them in vain.
     gc.set_threshold(100_000)
-    options = Options(**{name: value or "" for name, value in flags.items()})
-    examples, rejected = _read_examples(tagged, Options(encoding=options.encoding, offsets=options.offsets))
-    with console.open_input(ads) as stream, console.terminal_progress() as progress:
-        source = read_ads(stream, ads, options)
+    chosen = Options(format=input_format or "", column=column or "", offsets=offsets or "", **asdict(options))
+    examples, rejected = _read_examples(tagged, Options(offsets=chosen.offsets))
+    with (
+        console.open_output(output) as out,
+        console.open_input(ads) as stream,
+        console.terminal_progress() as progress,
+    ):
+        source = read_ads(stream, ads, chosen)
         survey = _survey(source, SAMPLE_ADS, progress)
-        _warn(source, ads)
+        tell_doubts(ads, source.doubts)
+        tell_problems(ads, source.problems)
         if survey.tagged:
             console.warn(f"{console.display_name(ads)}: Ads that keep the tags they have: {survey.tagged:,}.")
         sample = survey.sample + [example.text for example in examples]
         tagger = train(examples, Corpus(sample), model, progress)
         for note in tagger.notes:
             console.warn(note)
-        results = _results(read_ads(stream, ads, options), tagger, survey.items, progress)
-        with console.open_output(output) as out:
-            if output_format == "jsonl":
-                for result in results:
-                    console.write_json_line(out, _json_line(result))
-            else:
-                _write_table(out, results, examples, survey)
+        results = _results(read_ads(stream, ads, chosen), tagger, survey.items, progress)
+        if output_format == "jsonl":
+            for result in results:
+                console.write_json_line(out, _json_line(result))
+        else:
+            _write_table(out, results, examples, survey)
     if rejected or source.problems.rejected:
         sys.exit(1)
 
@@ -111,7 +125,9 @@ def _read_examples(path: str, options: Options) -> tuple[list[Example], int]:
     with console.open_input(path) as stream:
         source = read_ads(stream, path, options)
         ads = [item for item in source.items() if isinstance(item, Ad)]
-    _warn(source, path)
+    for option, doubt in source.doubts.items():
+        tell_doubts(path, {option: doubt}, has_flags=option == "offsets")
+    tell_problems(path, source.problems)
     examples = [Example(ad.text, ad.spans) for ad in ads if ad.tagged]
     faulty = sum(bool(ad.fault) for ad in ads)
     if not any(example.spans for example in examples):
@@ -122,13 +138,6 @@ def _read_examples(path: str, options: Options) -> tuple[list[Example], int]:
     if untagged := len(ads) - len(examples) - faulty:
         console.warn(f"{name}: Ads with no tags, or only a model's, and so not learnt from: {untagged:,}.")
     return examples, source.problems.rejected + faulty
-
-
-def _warn(source: AdSource, path: str) -> None:
-    name = console.display_name(path)
-    for option, doubt in source.doubts.items():
-        console.warn(f"{name}: {doubt} Use {_FLAGS.get(option, '--' + option)} to choose.")
-    warn_about_problems(source.problems, name)
 
 
 def _survey(source: AdSource, sample_size: int, progress: Progress) -> _Survey:

@@ -10,21 +10,17 @@ from typing import TYPE_CHECKING
 import click
 
 from extraction.engine import DEFAULT_MODEL, MODELS
-from labelwright.console import (
-    display_name,
-    format_option,
-    open_input,
-    open_output,
-    output_option,
-    terminal_progress,
-    warn,
-)
+from labelwright import console, flags
 from labelwright.files.errors import Problem, Problems, UnreadableFile
+from labelwright.files.records import Record, check_labels, read_records
+from labelwright.files.schemas import Target, read_target
+from labelwright.files.tables import TableOptions
+from labelwright.files.telling import tell_doubts, tell_problems
+from labelwright.files.text import TextFile
+from labelwright.progress import Progress, silent
 
 if TYPE_CHECKING:
     from extraction.engine.templates import Template
-    from labelwright.files.records import Record
-    from labelwright.files.schemas import Target
 
 
 @click.command("map")
@@ -50,11 +46,11 @@ if TYPE_CHECKING:
     help="site decides once for each field of a site; the others take each record on its own.",
 )
 @click.option("--features", metavar="FILE", help="Feature templates to use instead of the built-in ones.")
+@flags.writing
 @click.option(
-    "--selector", metavar="CSS", default="", help="Picks the records of saved pages.  [default: found]"
+    "--selector", metavar="CSS", default="", help="Picks the records of saved pages.  [default: guessed]"
 )
-@format_option
-@output_option
+@flags.reading(first_row="guessed")
 def command(
     paths: Sequence[str],
     target_path: str,
@@ -64,6 +60,7 @@ def command(
     selector: str,
     output_format: str,
     output: str,
+    options: TableOptions,
 ) -> None:
     """Map records from many sites onto the columns of one table.
 
@@ -76,79 +73,65 @@ def command(
     """
     from extraction.engine.mapper import train
     from extraction.engine.output import write_labels, write_table
-    from labelwright.files.records import Record
 
-    if [*paths, target_path, train_path, features].count("-") > 1:
-        raise click.UsageError("Standard input (-) can be only one of the files.")
     target, templates = _read_target(target_path), _read_templates(features) if features else None
     labelled, skipped = _read_labelled(train_path, target) if train_path else ([], 0)
     # Records hold no cycles, and collecting among millions of them would double the time.
     gc.disable()
     click.get_current_context().call_on_close(gc.enable)
-    files = [(display_name(path), _read_records(path, selector)) for path in paths]
-    records = [item for _, items in files for item in items if isinstance(item, Record)]
-    with terminal_progress() as progress:
+    with console.open_output(output) as out, console.terminal_progress() as progress:
+        files = [
+            (console.display_name(path), _read_records(path, options, selector, progress)) for path in paths
+        ]
+        items = [item for _, found in files for item in found]
+        records = [item for item in items if isinstance(item, Record)]
         mapper = train(target.columns, target.rows, labelled, model, templates=templates, progress=progress)
+        for warning in mapper.warnings:
+            console.warn(warning)
         sites = mapper.map_sites(records, progress)
-    for warning in mapper.warnings:
-        warn(warning)
-    with open_output(output) as out:
         if output_format == "jsonl":
-            write_labels(out, [item for _, items in files for item in items], sites)
+            write_labels(out, items, sites)
         else:
-            _warn_about(*write_table(out.buffer, target, files, sites))
-    if (
-        skipped
-        or len(records) < sum(len(items) for _, items in files)
-        or any(p.rejected for p in target.problems)
-    ):
+            for name, problems in write_table(out.buffer, target, files, sites):
+                tell_problems(name, problems)
+    if skipped or len(records) < len(items) or any(problem.rejected for problem in target.problems):
         sys.exit(1)
 
 
-def _warn_about(*files: tuple[str, Problems]) -> None:
-    from labelwright.files.options import warn_about_problems
-
-    for name, problems in files:
-        warn_about_problems(problems, name)
-
-
 def _read_target(path: str) -> Target:
-    from labelwright.files.schemas import read_target
-
-    with open_input(path) as stream:
+    with console.open_input(path) as stream:
         target = read_target(stream, path)
-    for problem in target.problems:
-        warn(f"{display_name(path)}: {problem}")
+    tell_problems(path, target.problems)
     return target
 
 
 def _read_templates(path: str) -> tuple[Template, ...]:
     from extraction.engine.templates import parse_templates
-    from labelwright.files.text import TextFile
 
-    with open_input(path) as stream:
+    with console.open_input(path) as stream:
         return parse_templates("".join(TextFile(stream).lines()))
 
 
-def _read_records(path: str, selector: str = "") -> list[Record | Problem]:
+def _read_records(
+    path: str, options: TableOptions | None = None, selector: str = "", progress: Progress = silent
+) -> list[Record | Problem]:
     """The records, with a Problem in the place of each bad one."""
-    from labelwright.files.records import read_records
-
     items, problems = [], Problems()
-    with open_input(path) as stream:
-        for item in read_records(stream, path, selector=selector):
-            if isinstance(item, Problem):
+    with console.open_input(path) as stream:
+        for item in read_records(stream, path, options, selector=selector):
+            progress("Reading records", len(items))
+            if isinstance(item, Problem) and item.option:
+                tell_doubts(path, {item.option: item.message}, has_flags=options is not None)
+            elif isinstance(item, Problem):
                 problems.add(item.line, item.message, rejected=item.rejected)
             if not isinstance(item, Problem) or item.rejected:
                 items.append(item)
-    _warn_about((display_name(path), problems))
+    tell_problems(path, problems)
     return items
 
 
 def _read_labelled(path: str, target: Target) -> tuple[list[Record], int]:
     """The records that can be learnt from, and the number of the others."""
-    from labelwright.files.records import check_labels
-
     names, items = [column.name for column in target.columns], _read_records(path)
     records, problems = [], Problems()
     for item in items:
@@ -163,6 +146,6 @@ def _read_labelled(path: str, target: Target) -> tuple[list[Record], int]:
             records.append(checked)
     if not records:
         example = next((f" First, {problem}" for problem in problems), "")
-        raise UnreadableFile(f"{display_name(path)}: No record can be learnt from.{example}")
-    _warn_about((display_name(path), problems))
+        raise UnreadableFile(f"{console.display_name(path)}: No record can be learnt from.{example}")
+    tell_problems(path, problems)
     return records, len(items) - len(records)

@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
@@ -18,14 +19,14 @@ from labelwright.files.schemas import Column, infer_type
 from labelwright.files.values import ColumnType
 from labelwright.learning import arrays
 
-__all__ = ["Mapper", "load", "train"]
+__all__ = ["Mapper", "load_mapper", "train_mapper"]
 
 _KIND, _FORMAT = "mapper", 1
 _ROWS_KEPT = 1000
 
 
 class Mapper:
-    """Made by `train` or `load`.
+    """Made by `train_mapper` or `load_mapper`.
 
     A record is {"source": "shop", "elements": [{"text": "Emma"}, ...]}, or a plain dict or list of values.
     Pass many records of a site at once: they are evidence for each other.
@@ -58,7 +59,7 @@ class Mapper:
             rows.append({column.name: value for column, value in zip(self._columns, values, strict=True)})
         return rows
 
-    def save(self, path: str | Path) -> None:
+    def save(self, path: str | os.PathLike[str]) -> None:
         """The file holds what was learnt from, target rows and labelled records included."""
         details = {
             "columns": [asdict(column) for column in self._columns],
@@ -77,7 +78,7 @@ class Mapper:
         return ((record, sites[record.source], *next(results[record.source])) for record in records)
 
 
-def train(
+def train_mapper(
     rows: Iterable[Mapping[str, Any]] = (),
     *,
     columns: Sequence[str] | Mapping[str, str] | None = None,
@@ -108,7 +109,7 @@ def train(
     )
 
 
-def load(path: str | Path) -> Mapper:
+def load_mapper(path: str | os.PathLike[str]) -> Mapper:
     """Trains again from what `Mapper.save` kept, which takes a second or so and gives the same labels."""
     saved, _ = arrays.unpack(Path(path).read_bytes(), _KIND, _FORMAT)
     columns = [Column(**column) for column in saved["columns"]]

@@ -11,11 +11,11 @@ import click
 
 from labeling.engine.counts.flags import EvidenceFlags, evidence_flags
 from labeling.engine.options import ASSIGNMENTS, LANGUAGES, MODELS, Options, default_model
-from labeling.engine.sampling import Sample, sample_rows
+from labeling.engine.sampling import sample_rows
 from labeling.engine.sources import Candidate
-from labelwright import console
-from labelwright.files.options import table_options, warn_about_table
+from labelwright import console, flags
 from labelwright.files.tables import Table, TableOptions, read_table
+from labelwright.files.telling import tell_about_table
 
 if TYPE_CHECKING:
     from labeling.engine.results import TableResult
@@ -28,12 +28,16 @@ _LISTS = "a label a line, a CREATE TABLE, or a table with a header"
 @click.option("--labels", metavar="FILE", multiple=True, help=f"The only names to choose from: {_LISTS}.")
 @click.option("--add-labels", metavar="FILE", multiple=True, help="Names to consider beside the found ones.")
 @click.option(
-    "--language", type=click.Choice(LANGUAGES), default="auto", show_default=True, help="Of the names."
+    "--language",
+    type=click.Choice(LANGUAGES),
+    default="auto",
+    show_default=True,
+    help="The language of the names.",
 )
 @click.option(
     "--model",
     type=click.Choice(MODELS),
-    help=f"none leaves WordNet and the kinds of value.  [default: {MODELS[0]}]",
+    help=f"The language model; none is quick, but much worse.  [default: {MODELS[0]}]",
 )
 @click.option(
     "--assignment",
@@ -43,10 +47,9 @@ _LISTS = "a label a line, a CREATE TABLE, or a table with a header"
     help="matched chooses all names together; greedy hands out each name once, best first.",
 )
 @click.option("--why", is_flag=True, help="With --format jsonl, add each source's evidence.")
+@flags.writing
+@flags.reading()
 @evidence_flags
-@table_options
-@console.format_option
-@console.output_option
 def command(
     paths: Sequence[str],
     labels: Sequence[str],
@@ -64,25 +67,27 @@ def command(
     TABLE is CSV, TSV, a spreadsheet, JSON or HTML; - is standard input.
 
     \b
-    labelwright label orders.csv -o named.csv
-    labelwright label *.csv --labels schema.sql --format jsonl
+    Examples:
+      labelwright label orders.csv -o named.csv
+      labelwright label *.csv --labels schema.sql --format jsonl
     """
     from labeling.engine.naming import name_columns
 
-    _check_usage(paths, [*labels, *add_labels], output_format, why=why)
+    _check_usage(paths, output_format, why=why)
     given = [candidate for path in (*labels, *add_labels) for candidate in _read_labels(path)]
     naming = Options(model=model or default_model(), labels=given, only_labels=bool(labels), **choices)
     told: set[str] = set()
     rejected = False
     with (
+        console.open_output(output) as out,
         console.terminal_progress() as progress,
         evidence.open(progress) as sources,
-        console.open_output(output) as out,
     ):
         for path in paths:
             with console.open_input(path) as stream:
                 table = read_table(stream, path, options)
-                sample = _sample(table, console.display_name(path))
+                sample = sample_rows((row.cells for row in table.rows()), width=len(table.header or ()))
+                tell_about_table(path, table, options)
                 result = name_columns(sample, _with_header(sources.added_to(naming), table), progress)
                 _tell(result.notices, told)
                 if output_format == "jsonl":
@@ -94,9 +99,7 @@ def command(
         sys.exit(1)
 
 
-def _check_usage(paths: Sequence[str], lists: Sequence[str], output_format: str, *, why: bool) -> None:
-    if [*paths, *lists].count("-") > 1:
-        raise click.UsageError("Standard input (-) can be only one of the files.")
+def _check_usage(paths: Sequence[str], output_format: str, *, why: bool) -> None:
     if output_format == "csv" and len(paths) > 1:
         raise click.UsageError("One CSV file cannot hold several tables: give one, or add --format jsonl.")
     if output_format == "csv" and why:
@@ -108,12 +111,6 @@ def _read_labels(path: str) -> list[Candidate]:
 
     with console.open_input(path) as stream:
         return read_labels(stream, path)
-
-
-def _sample(table: Table, name: str) -> Sample:
-    sample = sample_rows((row.cells for row in table.rows()), width=len(table.header or ()))
-    warn_about_table(table, name)
-    return sample
 
 
 def _with_header(options: Options, table: Table) -> Options:

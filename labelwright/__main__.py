@@ -1,7 +1,11 @@
 """The `labelwright` command. Each subcommand is imported only when it is asked for."""
 
+import os
+import signal
 import sys
+from difflib import get_close_matches
 from pkgutil import resolve_name
+from typing import Any
 
 import click
 
@@ -18,25 +22,55 @@ _COMMANDS = {
     "restore": "labelwright.backup.command:restore",
     "reset-password": "labelwright.accounts.command:reset_password",
 }
+# As a shell reports a program that a closed pipe ended.
+_CLOSED_PIPE = 141
 
 
-class _LazyGroup(click.Group):
+class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return resolve_name(_COMMANDS[cmd_name]) if cmd_name in _COMMANDS else None
+        if cmd_name in _COMMANDS:
+            return resolve_name(_COMMANDS[cmd_name])
+        if not ctx.resilient_parsing and (alike := get_close_matches(cmd_name, _COMMANDS, 1)):
+            ctx.fail(f"No such command {cmd_name!r}. Did you mean {alike[0]!r}?")
+        return None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """Click would end both of these with status 1, which here means that some items were bad."""
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes it at exit.
+            sys.exit(_CLOSED_PIPE)
+        except KeyboardInterrupt:
+            # Only a death by the signal stops a shell's loop over many files.
+            signal.signal(signal.SIGINT, signal.SIG_DFL)
+            signal.raise_signal(signal.SIGINT)
 
 
-@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
+)
 @click.version_option(package_name="labelwright")
-def _commands() -> None:
-    """Give a schema back to data that lost it."""
+def commands() -> None:
+    """Give a schema back to data that lost it.
+
+    label, tag, map and preview need no server. They exit with 1 if some items were bad, and with 2 if a
+    whole file was.
+
+    \b
+    Examples:
+      labelwright serve
+      labelwright label orders.csv -o named.csv
+      labelwright tag --help
+    """
 
 
 def main() -> None:
     try:
-        _commands(prog_name="labelwright")
+        commands(prog_name="labelwright")
     except LabelwrightError as error:
         click.echo(f"labelwright: {error}", err=True)
         sys.exit(2)

@@ -1,7 +1,10 @@
-"""What the commands share: their common options, warnings and progress on standard error."""
+"""A command's streams: what it reads, where its result goes, and warnings and progress on standard error."""
 
+import io
 import json
+import shutil
 import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,29 +12,21 @@ from typing import Any, BinaryIO, TextIO
 
 import click
 
+from labelwright.errors import LabelwrightError
+from labelwright.files import limits
+from labelwright.files.content import CHUNK
 from labelwright.files.errors import UnreadableFile
+from labelwright.files.text import escape_line_breaks
 from labelwright.progress import Progress, silent
 
-format_option = click.option(
-    "--format",
-    "output_format",
-    type=click.Choice(["csv", "jsonl"]),
-    default="csv",
-    show_default=True,
-    help="csv is the finished table; jsonl has a line for each input item.",
-)
-output_option = click.option(
-    "-o",
-    "--output",
-    type=click.Path(dir_okay=False, allow_dash=True),
-    default="-",
-    help="Write to this file instead of standard output.",
-)
+_ERASE_LINE = "\r\x1b[K"
 
 
 @contextmanager
 def open_input(path: str) -> Iterator[BinaryIO]:
     """A seekable stream of a file, or of standard input for "-". An UnreadableFile gains the name."""
+    if path == "-" and (not sys.stdin or sys.stdin.buffer.closed):
+        raise click.UsageError("Standard input (-) is closed. It can be only one of the files.")
     try:
         with _open_seekable(path) as stream:
             yield stream
@@ -49,11 +44,10 @@ def _open_seekable(path: str) -> Iterator[BinaryIO]:
         if stream.seekable():
             yield stream
             return
-        import shutil
-        import tempfile
-
         with tempfile.TemporaryFile() as copy:
-            shutil.copyfileobj(stream, copy)
+            while chunk := stream.read(CHUNK):
+                copy.write(chunk)
+                limits.FILE_SIZE.check(copy.tell())  # A pipe may never end.
             copy.seek(0)
             yield copy
 
@@ -64,32 +58,60 @@ def display_name(path: str) -> str:
 
 @contextmanager
 def open_output(path: str) -> Iterator[TextIO]:
-    """UTF-8 with line ends as written. A file is replaced only once it is whole: it may be the input."""
-    if path == "-":
+    """UTF-8 with line ends as written. Open it before the work, so that a bad path is refused at once."""
+    if path != "-":
+        with _replacing(path) as out:
+            yield out
+    elif sys.stdout.isatty() and sys.stderr.isatty():
+        yield io.TextIOWrapper(_Terminal(), encoding="utf-8", newline="", write_through=True)
+    else:
         sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
         yield sys.stdout
         sys.stdout.flush()
-        return
-    target = Path(path).resolve()
-    if target.exists() and not target.is_file():  # A device or a pipe must not be replaced.
-        with target.open("w", encoding="utf-8", newline="") as out:
+
+
+@contextmanager
+def _replacing(path: str) -> Iterator[TextIO]:
+    """The file is replaced only once it is whole: it may be the input."""
+    if Path(path).exists() and not Path(path).is_file():  # A device or a pipe must not be replaced.
+        with Path(path).open("w", encoding="utf-8", newline="") as out:
             yield out
         return
+    target = Path(path).resolve()
     partial = target.with_name(f".{target.name}.partial")
     try:
-        with partial.open("w", encoding="utf-8", newline="") as out:
+        out = partial.open("w", encoding="utf-8", newline="")
+    except OSError as error:
+        raise LabelwrightError(f"{path} cannot be written: {error.strerror}.") from error
+    try:
+        with out:
+            if target.exists():
+                shutil.copymode(target, partial)
             yield out
         partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)
 
 
+class _Terminal(io.BufferedIOBase):
+    """Standard output where a progress bar may stand on the line. Each write must be of whole lines."""
+
+    name = "<stdout>"
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, content: Any) -> int:
+        click.echo(_ERASE_LINE.encode() + content, nl=False)
+        return len(content)
+
+
 def write_json_line(out: TextIO, item: Any) -> None:
-    out.write(json.dumps(item, ensure_ascii=False) + "\n")
+    out.write(escape_line_breaks(json.dumps(item, ensure_ascii=False)) + "\n")
 
 
 def warn(message: str) -> None:
-    click.echo(message, err=True)
+    click.echo(_ERASE_LINE * sys.stderr.isatty() + message, err=True)
 
 
 @contextmanager
@@ -100,13 +122,13 @@ def terminal_progress() -> Iterator[Progress]:
         return
     from tqdm import tqdm
 
-    with tqdm(leave=False, unit="", delay=0.3) as bar:
+    with tqdm(leave=False, bar_format="{desc}", dynamic_ncols=True, miniters=1) as bar:
 
         def show(step: str, done: int = 0, total: int = 0) -> None:
-            if step != bar.desc:
-                bar.set_description_str(step, refresh=False)
-                bar.reset()
-            bar.total = total or None
+            if step != bar.desc or total != bar.total:
+                bar.desc = step
+                bar.bar_format = "{l_bar}{bar}| {elapsed}<{remaining}" if total else "{desc}… {elapsed}"
+                bar.reset(total)
             bar.update(done - bar.n)
 
         yield show

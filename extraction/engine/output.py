@@ -12,6 +12,7 @@ from labelwright.files import writers
 from labelwright.files.errors import Problem, Problems
 from labelwright.files.records import Record
 from labelwright.files.schemas import Target
+from labelwright.files.text import escape_line_breaks
 from labelwright.files.values import ColumnType, Value
 
 Items = Sequence[Record | Problem]
@@ -31,14 +32,15 @@ def write_labels(out: TextIO, items: Items, sites: Mapping[str, MappedSite]) -> 
 
     for item in items:
         if isinstance(item, Problem):
-            out.write(json.dumps({"error": str(item)}, ensure_ascii=False) + "\n")
+            out.write(json.dumps({"error": str(item)}) + "\n")
             continue
         source = item.source
         elements = [
             f'{{"text": {encode_basestring(text)}, {after_text(source, slot, label, path, key)}'
             for (text, _, path, key), slot, label in zip(item.elements, *next(results[source]), strict=True)
         ]
-        out.write(f'{{"source": {encode_basestring(source)}, "elements": [{", ".join(elements)}]}}\n')
+        line = f'{{"source": {encode_basestring(source)}, "elements": [{", ".join(elements)}]}}\n'
+        out.write(escape_line_breaks(line))
 
 
 def write_table(

@@ -4,10 +4,15 @@ from labelwright.errors import LabelwrightError
 from labelwright.serving.startup import prepare_database, start_django
 
 
-@click.command(epilog="Example: labelwright reset-password admin")
+@click.command()
 @click.argument("username")
 def reset_password(username: str) -> None:
-    """Print a link with which USERNAME can choose a new password."""
+    """Print a link for choosing a new password.
+
+    \b
+    Example:
+      labelwright reset-password admin
+    """
     start_django()
     prepare_database()
     from django.conf import settings

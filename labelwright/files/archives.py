@@ -59,6 +59,13 @@ class Archive:
             while chunk := member.read(CHUNK):
                 yield chunk
 
+    def search(self, name: str, pattern: re.Pattern[bytes], longest: int) -> Iterator[re.Match[bytes]]:
+        """The matches in a member, if there is one, of up to `longest` bytes each."""
+        entry, tail = self.find(name), b""
+        for chunk in self.chunks(entry) if entry else ():
+            yield from (match for match in pattern.finditer(tail + chunk) if match.end() > len(tail))
+            tail = chunk[-longest:]
+
 
 def zip_members(stream: BinaryIO) -> Iterator[Member]:
     """The files in natural order of name (2 before 10), without folders and system clutter.

@@ -7,25 +7,29 @@ from itertools import islice
 
 import click
 
-from labelwright import console
+from labelwright import console, flags
 from labelwright.files.errors import Problem
-from labelwright.files.options import table_options, warn_about_table
 from labelwright.files.tables import Row, Table, TableOptions, read_table
+from labelwright.files.telling import tell_about_table
 
 
-@click.command()
-@click.argument("file", type=click.Path(allow_dash=True))
-@table_options
+@click.command("preview")
+@click.argument("path", metavar="TABLE")
 @click.option("--rows", type=click.IntRange(min=1), metavar="N", help="Stop after this many rows.")
-@console.format_option
-@console.output_option
-def command(file: str, options: TableOptions, rows: int | None, output_format: str, output: str) -> None:
+@flags.writing
+@flags.reading()
+def command(path: str, options: TableOptions, rows: int | None, output_format: str, output: str) -> None:
     """Show a table's rows as they are read.
 
-    FILE is CSV, TSV, XLSX, XLS, ODS, JSON, JSONL or HTML, or - for standard input.
+    TABLE is CSV, TSV, a spreadsheet, JSON or HTML; - is standard input.
+
+    \b
+    Examples:
+      labelwright preview stock.xlsx --rows 20
+      labelwright preview export.txt --separator semicolon --encoding cp1252 -o clean.csv
     """
-    with console.open_input(file) as stream, console.open_output(output) as out:
-        table = read_table(stream, file, options)
+    with console.open_output(output) as out, console.open_input(path) as stream:
+        table = read_table(stream, path, options)
         if output_format == "csv" and table.header and table.format.startswith("json"):
             for _ in islice(table.rows(), rows):  # Any object may bring a new key for the header.
                 pass
@@ -35,7 +39,7 @@ def command(file: str, options: TableOptions, rows: int | None, output_format: s
         else:
             for item in items:
                 console.write_json_line(out, item.cells if isinstance(item, Row) else {"error": str(item)})
-    warn_about_table(table, console.display_name(file))
+    tell_about_table(path, table, options)
     if table.problems.rejected:
         sys.exit(1)
 

@@ -6,6 +6,7 @@ import re
 import zlib
 from collections import deque
 from collections.abc import Iterator
+from pathlib import PurePath
 from typing import BinaryIO
 
 from labelwright.files import limits
@@ -51,6 +52,20 @@ def is_zip(stream: BinaryIO) -> bool:
 
 def is_old_office(stream: BinaryIO) -> bool:
     return _start(stream).startswith(_OFFICE)
+
+
+def is_packed(stream: BinaryIO) -> bool:
+    """A workbook or an archive, as against text that may be gzipped."""
+    return is_zip(stream) or is_old_office(stream)
+
+
+def is_named(name: str, *endings: str) -> bool:
+    """Whatever the letter case, and gzipped or not."""
+    return name.lower().removesuffix(".gz").endswith(endings)
+
+
+def stem_of(name: str) -> str:
+    return PurePath(re.sub(r"(?i)\.gz$", "", name)).stem.strip()
 
 
 def binary_kind(start: bytes) -> str:

@@ -18,6 +18,8 @@ class Problem:
     line: int
     message: str
     rejected: bool = False
+    option: str = ""
+    """If the message is about a guess, the option that overrules it."""
 
     def __str__(self) -> str:
         return _("line %(line)s: %(message)s") % {"line": self.line, "message": self.message}

@@ -11,6 +11,9 @@ from labelwright.files.json_cursor import Cursor
 from labelwright.files.text import REPLACED, TextFile, count_line_ends, storable
 from labelwright.translation import gettext as _
 
+JSON_ENDINGS = (".json", ".jsonl", ".ndjson")
+_PREVIEW_LINES = 10_000
+_ITEM_LINE = re.compile(r'\n[\[{"]')
 _COMMENT_LINE = re.compile(r"^[ \t]*(?://|#).*", re.MULTILINE)
 _SUSPECT_ESCAPE = re.compile(r"\\u(?:0000|[dD][89a-fA-F])")
 _OPENING = re.compile(
@@ -105,6 +108,8 @@ class _Parser:
 
     def lines(self) -> Iterator[JsonItem | Problem]:
         for number, line in enumerate(self._text.lines(), 1):
+            if number == _PREVIEW_LINES:  # A whole reading learns of too many lines before it parses them.
+                limits.ROWS.check(self._text.count(_ITEM_LINE))
             if not (source := line.strip().lstrip("\ufeff").removesuffix(",")):
                 continue
             if source.startswith(("//", "#")):

@@ -2,20 +2,23 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import islice
-from pathlib import PurePath
 from typing import BinaryIO
 
 from labelwright.files import limits
+from labelwright.files.content import is_named, is_packed, stem_of
 from labelwright.files.errors import Problem, UnreadableFile
-from labelwright.files.tables import Row, Table, TableOptions, is_workbook, read_table
+from labelwright.files.tables import Row, Table, TableOptions, check_row_count, read_table
+from labelwright.files.tables.layout import has_units
 from labelwright.files.text import TextFile
-from labelwright.files.values import ColumnType, TypeInference
+from labelwright.files.values import PLACEHOLDERS, ColumnType, TypeInference, parse_number
 from labelwright.translation import gettext as _
 
 LONGEST_NAME = 200
 _SQL = re.compile(r"^[ \t]*create\s+(?:\w+\s+){0,3}table\s[^,;\t(]*\(", re.IGNORECASE | re.MULTILINE)
+_WITH_HEADER = TableOptions(first_row="header")
+_AMOUNT = re.compile(r"[-+−]?(?![0０]\d)\d[\d.,．'\s]*(?:[eE][-+]\d\d?)?")
 _MONEY = re.compile(r"[A-Z]{0,2}[$£€¥₹] ?\d[\d., ]*|\d[\d., ]*[$£€¥₹]")
 
 
@@ -38,16 +41,15 @@ class Target:
     problems: list[Problem] = field(default_factory=list)
 
 
-def read_target(
-    stream: BinaryIO, name: str, options: TableOptions | None = None, *, most_rows: int | None = None
-) -> Target:
+def read_target(stream: BinaryIO, name: str, *, most_rows: int | None = None) -> Target:
     """From a file that holds a CREATE TABLE, or a table whose first row names the columns."""
-    if not is_workbook(stream):
-        text = TextFile(stream, options.encoding if options else "")
-        if ".sql" in PurePath(name.lower()).suffixes or _SQL.search(text.head):
+    if not is_packed(stream):
+        text = TextFile(stream)
+        if is_named(name, ".sql") or _SQL.search(text.head):
             return parse_create_table(text.read(limits.LINE_LENGTH))
-    table = open_target_table(stream, name, options)
-    return _from_table(table, PurePath(name.removesuffix(".gz")).stem, most_rows)
+    if most_rows is None:
+        check_row_count(stream, name, _WITH_HEADER)
+    return _from_table(open_target_table(stream, name), stem_of(name), most_rows)
 
 
 def parse_create_table(sql: str) -> Target:
@@ -85,7 +87,7 @@ def check_names(names: Sequence[str]) -> None:
 
 def infer_type(cells: Sequence[str]) -> str:
     """Unlike in an export, a price is a number here, and a long code such as an ISBN is not."""
-    filled = [cell.strip() for cell in cells if cell.strip()]
+    filled = [cell.strip() for cell in cells if cell.strip().casefold() not in PLACEHOLDERS and cell.strip()]
     if filled and sum(bool(_MONEY.fullmatch(cell)) for cell in filled) >= 0.9 * len(filled):
         return ColumnType.NUMBER.value
     if all(len(cell) >= 10 and cell.isdigit() for cell in filled):
@@ -93,7 +95,15 @@ def infer_type(cells: Sequence[str]) -> str:
     inference = TypeInference()
     for cell in filled:
         inference.add(cell)
-    return str(inference.parser().type)
+    if inference.parser().type is ColumnType.TEXT and all(map(_is_amount, filled)):
+        return ColumnType.NUMBER.value
+    return inference.parser().type.value
+
+
+def _is_amount(cell: str) -> bool:
+    """Such as 1,730, 1 250,50 or 8.99E+00. A longer run of groups may be a phone number or an address."""
+    number = parse_number(cell) if _AMOUNT.fullmatch(cell) else None
+    return number is not None and abs(number) < 10**8
 
 
 def target_rows(table: Table) -> Iterator[Row | Problem]:
@@ -106,11 +116,12 @@ def target_rows(table: Table) -> Iterator[Row | Problem]:
         if len(row.cells) > len(named) and _filled(row.cells) > _filled(kept):
             yield Problem(row.line, _("A cell under no column name was left out."))
         yield Row(row.line, kept)
-    yield from table.problems
+    yield from (problem for problem in table.problems if problem.rejected)
+    yield from table.warnings()
 
 
-def open_target_table(stream: BinaryIO, name: str, options: TableOptions | None = None) -> Table:
-    return read_table(stream, name, replace(options or TableOptions(), first_row="header"))
+def open_target_table(stream: BinaryIO, name: str) -> Table:
+    return read_table(stream, name, _WITH_HEADER)
 
 
 def _filled(cells: Sequence[str]) -> int:
@@ -129,5 +140,6 @@ def _from_table(table: Table, name: str, most_rows: int | None) -> Target:
     names = _column_names(table)
     items = list(islice(target_rows(table), most_rows))
     rows = [item.cells for item in items if isinstance(item, Row)]
-    columns = (Column(column, infer_type([row[at] for row in rows])) for at, column in enumerate(names))
+    typical = rows[1:] if has_units([names, *rows[:200]]) else rows
+    columns = (Column(column, infer_type([row[at] for row in typical])) for at, column in enumerate(names))
     return Target(tuple(columns), rows, name, [item for item in items if isinstance(item, Problem)])

@@ -30,6 +30,13 @@ def storable(text: str) -> str:
     return _UNSTORABLE.sub("\ufffd", text)
 
 
+def escape_line_breaks(json_text: str) -> str:
+    """JSON allows these raw, but many readers of JSONL would end the line there."""
+    for mark in "" if json_text.isascii() else "\x85\u2028\u2029":
+        json_text = json_text.replace(mark, f"\\u{ord(mark):04x}")
+    return json_text
+
+
 class TextFile:
     """A text file, perhaps gzipped. Each reading starts from the top and starts `problems` afresh.
 
@@ -58,6 +65,12 @@ class TextFile:
     def encoding(self) -> str:
         return self._known or "utf-8"
 
+    @property
+    def encoding_doubt(self) -> str:
+        """A sentence for the user, if the guess may well be wrong."""
+        message = _("The encoding was taken to be %s: check the accents.")
+        return message % self.encoding if self.encoding_is_doubtful else ""
+
     def chunks(self) -> Iterator[str]:
         """The text in pieces of any length. No piece ends between CR and LF."""
         self.problems.clear()
@@ -82,6 +95,10 @@ class TextFile:
             limit.check(length, what)
             pieces.append(chunk)
         return "".join(pieces)
+
+    def count(self, pattern: re.Pattern[str]) -> int:
+        """Quickly, at any time during a reading. A match that straddles two chunks is missed."""
+        return sum(len(pattern.findall(chunk)) for chunk in self._decoded())
 
     def _read_head(self) -> str:
         head = ""

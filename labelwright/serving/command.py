@@ -8,19 +8,31 @@ import click
 from labelwright.serving.startup import prepare_broker, prepare_database, start_django
 
 
-@click.command(epilog="Example: labelwright serve --port 8080")
+@click.command()
 @click.option(
-    "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes a free one."
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8000,
+    metavar="N",
+    show_default=True,
+    help="0 takes a free one.",
 )
 @click.option(
     "--host",
     default="127.0.0.1",
+    metavar="ADDRESS",
     show_default=True,
     help="The address to listen on. For any but loopback, set LABELWRIGHT_URL too.",
 )
 @click.option("--no-worker", is_flag=True, help="Serve pages only, and leave jobs to `labelwright worker`.")
 def serve(port: int, host: str, no_worker: bool) -> None:
-    """Start the web app and its background workers."""
+    """Start the web app and its background workers.
+
+    \b
+    Examples:
+      labelwright serve --port 8080
+      LABELWRIGHT_URL=https://labels.example.org labelwright serve --host 0.0.0.0
+    """
     with _until_stopped():
         start_django()
         from labelwright.serving import server
@@ -28,11 +40,14 @@ def serve(port: int, host: str, no_worker: bool) -> None:
         server.run(host, port, with_workers=not no_worker)
 
 
-@click.command(
-    epilog="Example: DATABASE_URL=postgresql://db/labels LABELWRIGHT_BROKER_URL=redis://db labelwright worker"
-)
+@click.command()
 def worker() -> None:
-    """Run background jobs for a server that shares this database and broker."""
+    """Run background jobs for a server elsewhere. The two share a database and a broker.
+
+    \b
+    Example:
+      DATABASE_URL=postgresql://db/labels LABELWRIGHT_BROKER_URL=redis://db labelwright worker
+    """
     with _until_stopped():
         start_django()
         from django.conf import settings

@@ -18,7 +18,7 @@ def _files(tmp_path, monkeypatch):
 
 
 def label(*words):
-    return CliRunner().invoke(command, words, catch_exceptions=False)
+    return CliRunner().invoke(command, words, input="price\n", catch_exceptions=False)
 
 
 def test_csv_is_the_table_under_its_names():

@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 import pytest
 
-from labelwright.__main__ import _commands
+from labelwright.__main__ import commands as group
 from labelwright.accounts import tokens
 
 ROOT = Path(__file__).parents[2]
@@ -40,8 +40,8 @@ def test_each_setting_is_documented_and_each_documented_one_exists():
 
 
 def test_documented_commands_and_flags_exist():
-    context = click.Context(_commands)
-    commands = {name: _commands.get_command(context, name) for name in _commands.list_commands(context)}
+    context = click.Context(group)
+    commands = {name: group.get_command(context, name) for name in group.list_commands(context)}
     used = re.findall(r"(?:^|`|/|\S=\S+ )labelwright ([a-z][a-z-]+)([^`\n#|>]*)", MANUAL, re.MULTILINE)
     assert {name for name, _rest in used} == set(commands)
     for name, rest in used:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import BinaryIO
 
-from labelwright.files.ads.source import TEXT_NAMES, AdSource, likeliest_text
+from labelwright.files.ads.source import TEXT_NAMES, AdSource
 from labelwright.files.ads.types import Ad, Options
 from labelwright.files.errors import Problem, UnreadableFile
 from labelwright.files.tables import TableOptions, read_table
@@ -50,12 +50,7 @@ class TableColumn(AdSource):
         if not self.columns:
             raise UnreadableFile(_("The table has no rows."))
         rows = [row.padded(len(self.columns)) for row in self._sample]
-        column, clear = likeliest_text(
-            {name: [row[i] for row in rows] for i, name in enumerate(self.columns)}
-        )
-        if not clear:
-            self.doubts["column"] = _("The ads were taken from “%s”, which has the most words.") % column
-        return column
+        return self._guess_column({name: [row[i] for row in rows] for i, name in enumerate(self.columns)})
 
     def _note_doubts(self) -> None:
         self.doubts |= self.table.doubts

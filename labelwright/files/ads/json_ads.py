@@ -8,7 +8,7 @@ from typing import Any
 
 from labelwright.files.ads.json_shapes import Parts, read_span, take_apart
 from labelwright.files.ads.offsets import OffsetGuesser
-from labelwright.files.ads.source import TextSource, likeliest_text
+from labelwright.files.ads.source import TextSource
 from labelwright.files.ads.types import Ad, Options, Span
 from labelwright.files.errors import Problem, UnreadableFile
 from labelwright.files.json_items import JsonItem, json_items
@@ -35,11 +35,7 @@ class JsonAds(TextSource):
             message = _("No text is under “%(key)s”. The keys are %(keys)s.")
             raise UnreadableFile(message % {"key": options.column, "keys": ", ".join(samples)})
         if samples and not options.column:
-            self.column, clear = likeliest_text(samples)
-            if not clear:
-                self.doubts["column"] = (
-                    _("The ads were taken from “%s”, which has the most words.") % self.column
-                )
+            self.column = self._guess_column(samples)
 
     def _values(self) -> Iterator[JsonItem | Problem]:
         for item in json_items(self._text):
@@ -72,6 +68,8 @@ class JsonAds(TextSource):
         spans, fault = self._spans(parts.spans, text, line)
         if not parts.offsets_are_known:
             spans = list(offsets.in_code_points(text, spans))
+        if isinstance(fields.get("id"), float) and fields["id"].is_integer():  # As data frames write it.
+            fields["id"] = int(fields["id"])
         own_id = fields.pop("id") if type(fields.get("id")) in (str, int) else None
         return Ad(text, tuple(spans), parts.tagged, parts.predicted, fault, own_id, fields, line)
 

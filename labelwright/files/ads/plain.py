@@ -57,9 +57,8 @@ class ZippedTexts(AdSource):
                 continue
             for problem in text.problems:
                 self.problems.add(number, f"{member.name}, {problem}")
-            if text.encoding_is_doubtful:
-                message = _("%(name)s was taken to be %(encoding)s: check the accents.")
-                self.doubts["encoding"] = message % {"name": member.name, "encoding": text.encoding}
+            if text.encoding_doubt:
+                self.doubts["encoding"] = f"{member.name}: {text.encoding_doubt}"
             yield Ad(content.rstrip("\r\n"), id=member.name, line=number)
 
 

@@ -11,9 +11,9 @@ from labelwright.files.ads.offsets import OFFSETS
 from labelwright.files.ads.plain import Lines, Paragraphs, ZippedTexts, head_lines, lines_or_paragraphs
 from labelwright.files.ads.source import TEXT_NAMES, AdSource
 from labelwright.files.ads.types import Options
-from labelwright.files.content import is_zip
+from labelwright.files.content import is_named, is_zip
 from labelwright.files.errors import UnreadableFile
-from labelwright.files.json_items import looks_like_json
+from labelwright.files.json_items import JSON_ENDINGS, looks_like_json
 from labelwright.files.tables import is_workbook
 from labelwright.files.text import TextFile
 from labelwright.translation import gettext as _
@@ -35,7 +35,8 @@ def read_ads(stream: BinaryIO, name: str = "", options: Options | None = None) -
     options = options or Options()
     for given, known in ((options.format, FORMATS), (options.offsets, OFFSETS)):
         if given and given not in known:
-            raise UnreadableFile(f"“{given}” is not one of {', '.join(known)}.")
+            message = _("“%(given)s” is not one of %(choices)s.")
+            raise UnreadableFile(message % {"given": given, "choices": ", ".join(known)})
     if options.format == "table" or (not options.format and is_workbook(stream)):
         return TableColumn(stream, name, options)
     if options.format == "zip" or (not options.format and is_zip(stream)):
@@ -47,15 +48,15 @@ def read_ads(stream: BinaryIO, name: str = "", options: Options | None = None) -
 
 
 def _guessed(stream: BinaryIO, name: str, text: TextFile, options: Options) -> AdSource:
-    plain_name = name.lower().removesuffix(".gz")
-    if looks_like_json(text) or plain_name.endswith((".json", ".jsonl", ".ndjson")):
+    if looks_like_json(text) or is_named(name, *JSON_ENDINGS):
         is_table = _ROWS_AS_ARRAYS.match(text.head)
         return TableColumn(stream, name, options) if is_table else JsonAds(text, options)
-    if looks_like_conll(text) or plain_name.endswith((".conll", ".iob", ".bio")):
+    if looks_like_conll(text) or is_named(name, ".conll", ".iob", ".bio"):
         return Conll(text, options)
-    if options.column or options.separator or options.first_row == "header" or _looks_like_a_table(text):
+    asks_for_table = options.column or options.separator or options.sheet or options.start_line
+    if asks_for_table or options.first_row in {"header", "skip"} or _looks_like_a_table(text):
         return TableColumn(stream, name, options)
-    if not plain_name.endswith(_TABLE_SUFFIXES):
+    if not is_named(name, *_TABLE_SUFFIXES):
         return lines_or_paragraphs(text, options)
     table = TableColumn(stream, name, options)
     if table.table.format != "csv" or not table.is_ragged or '"' in text.head or "\t" in text.head:

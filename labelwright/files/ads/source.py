@@ -29,6 +29,7 @@ class AdSource(ABC):
         self.column = ""
         #: For each option whose guess may be wrong, a sentence that says what was done.
         self.doubts: dict[str, str] = {}
+        self._spellings: dict[str, str] = {}
 
     def items(self) -> Iterator[Ad | Problem]:
         """One for each item of the file, in order: the ad, or why it was rejected."""
@@ -52,8 +53,26 @@ class AdSource(ABC):
     def _reject(self, line: int, message: str) -> Problem:
         return self.problems.add(line, message, rejected=True)
 
+    def _guess_column(self, samples: Mapping[str, Iterable[str]]) -> str:
+        """The column that holds the ads. Failing a name, it has the most words."""
+        by_name = {name.strip().casefold(): name for name in samples}
+        words = {name: sum(len(value.split()) for value in values) for name, values in samples.items()}
+        best = max(words, key=words.__getitem__)
+        for known in TEXT_NAMES:
+            # A column called "ad" may hold only the ad's number.
+            if known in by_name and (known == "text" or 2 * words[by_name[known]] >= words[best]):
+                return by_name[known]
+        if len(words) > 1:
+            self.doubts["column"] = _("The ads were taken from “%s”, which has the most words.") % best
+        return best
+
+    def _respelt(self, span: Span) -> Span:
+        """`Rent` and `rent` are one attribute, spelt as the file first has it."""
+        first = self._spellings.setdefault(span.attribute.casefold(), span.attribute)
+        return span if first == span.attribute else span._replace(attribute=first)
+
     def _with_sound_spans(self, ad: Ad) -> Ad:
-        distinct = sorted(set(ad.spans))
+        distinct = sorted(set(map(self._respelt, ad.spans)))
         if len(distinct) < len(ad.spans):
             self.problems.add(ad.line, _("A span that is given twice was kept once."))
         inside = tuple(span for span in distinct if 0 <= span.start < span.end <= len(ad.text))
@@ -75,20 +94,8 @@ class TextSource(AdSource):
     def items(self) -> Iterator[Ad | Problem]:
         yield from super().items()
         self.encoding = self._text.encoding
-        if self._text.encoding_is_doubtful:
-            self.doubts["encoding"] = _("The encoding was taken to be %s: check the accents.") % self.encoding
-
-
-def likeliest_text(samples: Mapping[str, Iterable[str]]) -> tuple[str, bool]:
-    """The column that holds the ads, and whether that is clear. Failing a name, it has the most words."""
-    by_name = {name.strip().casefold(): name for name in samples}
-    words = {name: sum(len(value.split()) for value in values) for name, values in samples.items()}
-    best, *others = sorted(words, key=lambda name: -words[name])
-    for known in TEXT_NAMES:
-        # A column called "ad" may hold only the ad's number.
-        if known in by_name and (known == "text" or 2 * words[by_name[known]] >= words[best]):
-            return by_name[known], True
-    return best, not others
+        if self._text.encoding_doubt:
+            self.doubts["encoding"] = self._text.encoding_doubt
 
 
 def _out_of_range(spans: Iterable[Span], length: int) -> str:

@@ -1,15 +1,13 @@
 """Writes ads with their spans for other tagging tools. Offsets count code points."""
 
 import json
-import re
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from labelwright.files.ads.conll import Tokenizer, conll_block
 from labelwright.files.ads.json_shapes import doccano_item, label_studio_item, prodigy_item
 from labelwright.files.ads.types import Ad
-
-__all__ = ["TAGGED_FORMATS", "doccano_item", "write_ads"]
+from labelwright.files.text import escape_line_breaks
 
 
 class TaggedFormat(NamedTuple):
@@ -24,9 +22,6 @@ TAGGED_FORMATS = {
     "prodigy": TaggedFormat("Prodigy", "jsonl", "application/jsonl"),
     "conll": TaggedFormat("CoNLL", "conll", "text/plain"),
 }
-
-# JSON allows these raw, but many readers of JSONL would end the line there.
-_LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
 
 
 def write_ads(ads: Iterable[Ad], format: str, tokenize: Tokenizer) -> Iterator[str]:
@@ -47,4 +42,4 @@ def _array(items: Iterable[Any]) -> Iterator[str]:
 
 
 def _json(item: Any) -> str:
-    return _LINE_BREAKS.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(item, ensure_ascii=False))
+    return escape_line_breaks(json.dumps(item, ensure_ascii=False))

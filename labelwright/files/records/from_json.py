@@ -38,6 +38,8 @@ def json_records(text: TextFile, source: str) -> Iterator[Record | Problem]:
         for item in chain(first, items):
             yield item if isinstance(item, Problem) else _record(item.value, item.line, source)
     yield from (problem for problem in text.problems if not problem.rejected)
+    if text.encoding_doubt:
+        yield Problem(1, text.encoding_doubt, option="encoding")
 
 
 def record_as_json(record: Record) -> dict[str, Any]:

@@ -2,17 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
-from pathlib import PurePath
 from typing import BinaryIO
 
 from labelwright.files import limits
-from labelwright.files.content import is_old_office, is_zip
+from labelwright.files.content import is_named, is_packed, stem_of
 from labelwright.files.errors import Problem, UnreadableFile
-from labelwright.files.json_items import looks_like_json
+from labelwright.files.json_items import JSON_ENDINGS, looks_like_json
 from labelwright.files.records.from_json import json_records
-from labelwright.files.records.types import Element, Record
-from labelwright.files.tables import TableOptions, read_table
+from labelwright.files.records.from_tables import table_records
+from labelwright.files.records.types import Record
+from labelwright.files.tables import TableOptions
 from labelwright.files.text import TextFile
 from labelwright.translation import gettext as _
 
@@ -24,45 +23,50 @@ _HTML = re.compile(r"\s*<(?:[!?]|[a-zA-Z]\w*[\s>/])")
 
 
 def read_records(
-    stream: BinaryIO, name: str, *, source: str = "", selector: str = "", first_row: str = ""
+    stream: BinaryIO,
+    name: str,
+    options: TableOptions | None = None,
+    *,
+    source: str = "",
+    selector: str = "",
+    first_row: str = "",
 ) -> Iterator[Record | Problem]:
     """In file order, with a rejecting Problem in the place of each bad record; other Problems are warnings.
 
     `source` is the site of records that name none, by default the file's name. `selector` picks a page's
-    records. `first_row` is "header" or "data" for a table, and is guessed if empty.
+    records. What `options` leaves empty is guessed, a table's first row too.
     """
-    count, longest = 0, limits.CELL_LENGTH.value
-    for item in _items(stream, name, source or site_name(name), selector, first_row):
+    count, most, longest = 0, limits.ROWS.value, limits.CELL_LENGTH.value
+    for item in _items(
+        stream, name, options or TableOptions(first_row=first_row), source or site_name(name), selector
+    ):
         count += isinstance(item, Record) or item.rejected
+        if count > most:
+            raise limits.ROWS.refusal()
         yield _checked(item, longest) if isinstance(item, Record) else item
     if not count:
         raise UnreadableFile(_("The file holds no records."))
 
 
 def site_name(file_name: str) -> str:
-    stem = PurePath(file_name.removesuffix(".gz")).stem.strip()
+    stem = stem_of(file_name)
     return stem[:LONGEST_SOURCE] if stem not in {"", "-"} else "records"
 
 
-def is_page(stream: BinaryIO, name: str) -> bool:
-    if _is_packed(stream):
+def is_page(stream: BinaryIO, name: str, encoding: str = "") -> bool:
+    if is_packed(stream):
         return False
-    text = TextFile(stream)
-    named_so = name.lower().removesuffix(".gz").endswith((".html", ".htm", ".xhtml"))
+    text = TextFile(stream, encoding)
+    named_so = is_named(name, ".html", ".htm", ".xhtml")
     return bool(_HTML.match(text.head)) or (named_so and not looks_like_json(text))
 
 
-def _is_packed(stream: BinaryIO) -> bool:
-    """A workbook, or an archive, which the reader of tables knows what to say about."""
-    return is_zip(stream) or is_old_office(stream)
-
-
-def page_text(stream: BinaryIO) -> str:
+def page_text(stream: BinaryIO, encoding: str = "") -> str:
     """A browser may save a page as UTF-8 and leave its old declaration in, so that counts only second."""
-    text = TextFile(stream)
+    text = TextFile(stream, encoding)
     html = text.read(limits.HTML_SIZE)
     declared = _CHARSET.search(text.head)
-    if text.encoding.startswith("utf") or not declared or _MISDECLARED.match(declared[1]):
+    if encoding or text.encoding.startswith("utf") or not declared or _MISDECLARED.match(declared[1]):
         return html
     try:
         return TextFile(stream, declared[1]).read(limits.HTML_SIZE)
@@ -71,51 +75,19 @@ def page_text(stream: BinaryIO) -> str:
 
 
 def _items(
-    stream: BinaryIO, name: str, source: str, selector: str, first_row: str
+    stream: BinaryIO, name: str, options: TableOptions, source: str, selector: str
 ) -> Iterator[Record | Problem]:
-    if is_page(stream, name):
+    if is_packed(stream) or options.separator:
+        return table_records(stream, name, options, source)
+    if is_page(stream, name, options.encoding):
         from labelwright.files.records.pages import read_page
 
-        records = read_page(page_text(stream), selector).records
+        records = read_page(page_text(stream, options.encoding), selector).records
         return (Record(source, elements, number) for number, elements in enumerate(records, 1))
-    if not _is_packed(stream):
-        text = TextFile(stream)
-        if looks_like_json(text) or name.lower().removesuffix(".gz").endswith((".json", ".jsonl", ".ndjson")):
-            return json_records(text, source)
-    return _table_records(stream, name, source, first_row)
-
-
-def _table_records(stream: BinaryIO, name: str, source: str, first_row: str) -> Iterator[Record | Problem]:
-    """Each sheet of a workbook is a site."""
-    sheets = read_table(stream, name).sheets
-    for sheet in sheets if len(sheets) > 1 else [""]:
-        options = TableOptions(sheet=sheet, first_row=first_row or "data")
-        try:
-            table = read_table(stream, name, options)
-        except UnreadableFile as error:
-            if not sheet or isinstance(error, limits.OverLimit):
-                raise
-            yield Problem(
-                1, _("The sheet “%(sheet)s” was passed over. %(error)s") % {"sheet": sheet, "error": error}
-            )
-            continue
-        if not first_row and table.looks_like_header:
-            table = read_table(stream, name, replace(options, first_row="header"))
-        elif not first_row:
-            yield Problem(1, _("The first row does not look like field names, so it was read as a record."))
-        keys = [cell.strip() for cell in table.header or []]
-        site = f"{source} {sheet}".strip()
-        for row in table.items():
-            yield row if isinstance(row, Problem) else Record(site, _cells(row.cells, keys), row.line)
-        yield from (problem for problem in table.problems if not problem.rejected)
-
-
-def _cells(cells: list[str], keys: list[str]) -> tuple[Element, ...]:
-    return tuple(
-        Element(cell, key=(index < len(keys) and keys[index]) or f"column {index + 1}")
-        for index, cell in enumerate(cells)
-        if cell.strip()
-    )
+    text = TextFile(stream, options.encoding)
+    if looks_like_json(text) or is_named(name, *JSON_ENDINGS):
+        return json_records(text, source)
+    return table_records(stream, name, options, source)
 
 
 def _checked(record: Record, longest: int) -> Record | Problem:

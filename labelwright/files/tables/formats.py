@@ -1,10 +1,12 @@
 """Tells a table's format from its content. Names lie: many an ".xls" is HTML or tab-separated text."""
 
 import re
+from collections import deque
 from typing import BinaryIO
 
+from labelwright.files import limits
 from labelwright.files.archives import Archive, zip_members
-from labelwright.files.content import is_old_office, is_zip
+from labelwright.files.content import byte_chunks, is_old_office, is_packed, is_zip
 from labelwright.files.errors import UnreadableFile
 from labelwright.files.json_items import looks_like_json
 from labelwright.files.tables.delimited import Delimited
@@ -27,6 +29,12 @@ _GUESS_ALL = TableOptions()
 def read_table(stream: BinaryIO, name: str = "", options: TableOptions = _GUESS_ALL) -> Table:
     """Reads only the start of the file. The name is a hint, used when the content leaves a doubt."""
     return Table(_source(stream, name, options), options)
+
+
+def check_row_count(stream: BinaryIO, name: str, options: TableOptions) -> None:
+    """For a caller that keeps every row: refuses too many before they fill the memory."""
+    if not is_packed(stream) and sum(chunk.count(b"\n") for chunk in byte_chunks(stream)) > limits.ROWS.value:
+        deque(read_table(stream, name, options).items(), maxlen=0)
 
 
 def is_workbook(stream: BinaryIO) -> bool:

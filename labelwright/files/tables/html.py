@@ -23,7 +23,7 @@ class HtmlTables(Workbook):
     def __init__(self, text: TextFile, sheet: str) -> None:
         super().__init__()
         self.text = text
-        if text.head.lstrip().startswith("<?xml") and not re.search("<html|<table", text.head):
+        if text.head.lstrip().startswith("<?xml") and not re.search(r"<(html|table)[\s>]", text.head):
             raise UnreadableFile(
                 _("The file is XML, which cannot be read as a table. Save it as CSV or XLSX.")
             )

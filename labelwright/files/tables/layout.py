@@ -6,11 +6,15 @@ from collections.abc import Iterator
 from statistics import median
 
 from labelwright.files.tables.source import Row
+from labelwright.files.values import PLACEHOLDERS
 from labelwright.translation import gettext as _
 
 _MOST_TITLES = 10
 _UNIT = re.compile(r"[^\d\s]{1,7}[23]?")
-_TOTAL = re.compile(r"(?:grand |sub-?)?(?:totals?|totais|sum|soma)(?: geral)?:?", re.IGNORECASE)
+_TOTAL = re.compile(
+    r"\s*(?:grand |sub-? ?)?(?:totals?|totais|sum|soma)(?: geral)?(?: ?\(.{1,20}\)| [A-Z]?[$€£])?:?\s*",
+    re.IGNORECASE,
+)
 _NAME = re.compile(r"[#%]|[^\W\d][^\d]{0,39}\d{0,4}\)?")
 
 
@@ -90,14 +94,29 @@ def remarks(rows: list[Row], *, has_names: bool) -> Iterator[tuple[int, str]]:
     if len(cells[0]) == 1:
         return
     below_names = looks_like_header([cells[0], *cells[2:]]) or (has_names and _filled(rows[0]) > 1)
-    units = all(_UNIT.fullmatch(cell.strip()) for cell in cells[1] if cell.strip()) and not cells[1][0]
-    if (looks_like_header(cells[1:]) and (below_names or "" in cells[0])) or (below_names and units):
+    if (looks_like_header(cells[1:]) and (below_names or "" in cells[0])) or has_units(cells):
         yield rows[1].line, _("This looks like a second row of column names or units. It was kept as data.")
 
 
-def is_total(row: Row) -> bool:
-    first, *others = [cell.strip() for cell in row.cells if cell.strip()]
+def has_units(rows: list[list[str]]) -> bool:
+    """Whether the second row holds only short words, such as kg, each above a column of numbers."""
+    if len(rows) < 3:
+        return False
+    filled = {place: cell.strip() for place, cell in enumerate(rows[1]) if cell.strip(" -")}
+    units = [
+        _UNIT.fullmatch(cell) and _is_numeric(_values(rows[2:], place)) for place, cell in filled.items()
+    ]
+    return all(units) and not (filled and set(map(str.casefold, filled.values())) <= PLACEHOLDERS)
+
+
+def is_total(cells: list[str]) -> bool:
+    first, *others = [cell for cell in cells if cell.strip()]
     return bool(_TOTAL.fullmatch(first) and others) and all(map(_has_digit, others))
+
+
+def is_subtotal(cells: list[str]) -> bool:
+    """Amid the rows, a full one is likelier to be about something named Total."""
+    return bool(_TOTAL.fullmatch(cells[0])) and "" in cells and is_total(cells)
 
 
 def looks_like_header(rows: list[list[str]]) -> bool:
@@ -106,12 +125,18 @@ def looks_like_header(rows: list[list[str]]) -> bool:
     given = [name for name in names if name]
     if len(rows) < 2 or len(given) < len(names) * 0.6 or len(set(given)) < len(given):
         return False
-    votes = [
-        _vote(name, [row[place].strip() for row in rows[1:] if place < len(row) and row[place].strip()])
-        for place, name in enumerate(names)
-        if name
-    ]
-    return sum(votes) > 0
+    body = rows[2:] if has_units(rows) else rows[1:]
+    return sum(_vote(name, _values(body, place)) for place, name in enumerate(names) if name) > 0
+
+
+def _values(rows: list[list[str]], place: int) -> list[str]:
+    return [row[place].strip() for row in rows if place < len(row) and row[place].strip()]
+
+
+def _is_numeric(values: list[str]) -> bool:
+    known = [value for value in values if value.casefold() not in PLACEHOLDERS]
+    numbers = sum(not _NAME.fullmatch(value) and _has_digit(value) and len(value) < 40 for value in known)
+    return numbers >= len(known) * 0.9 > 0
 
 
 def _vote(name: str, values: list[str]) -> float:
@@ -119,10 +144,9 @@ def _vote(name: str, values: list[str]) -> float:
         return 0
     if name in values or not _NAME.fullmatch(name):
         return -1
-    if name.casefold() in {"na", "n/a", "null", "none", "nan", "unknown"}:
+    if name.casefold() in PLACEHOLDERS:
         return -0.5
-    numeric = sum(not _NAME.fullmatch(value) and _has_digit(value) and len(value) < 40 for value in values)
-    if numeric >= len(values) * 0.9:
+    if _is_numeric(values):
         return 1
     if name.islower() and len(values) > 2 and not any(value[0].islower() for value in values):
         return 0.5

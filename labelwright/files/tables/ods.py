@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from html import unescape
+from itertools import islice
 
 from labelwright.files import limits
 from labelwright.files.archives import Archive
@@ -13,8 +14,12 @@ from labelwright.files.tables.source import Row
 from labelwright.files.tables.xml_parts import PartReader, elements
 from labelwright.translation import gettext as _
 
-_SHEET = re.compile(rb"<table:table(?:\s[^<>]{0,2000})?>")
-_NAME = re.compile(rb"""table:name=(["'])(.*?)\1""")
+_SHEET_OR_STYLE = re.compile(
+    rb"<table:table(?:\s[^<>]{0,2000})?>"
+    rb"""|<style:style\s[^<>]{0,500}>\s{0,99}<style:table-properties\s[^<>]{0,500}:display=["']false"""
+)
+_ATTRIBUTE = re.compile(r"""([\w:-]+)=(["'])(.*?)\2""")
+_MOST_SHEETS = 10_000
 _DURATION = re.compile(r"(-?)PT(\d+)H(\d+)M([\d.]+)S")
 _CELLS = {"table-cell", "covered-table-cell"}
 _NOT_CONTENT = {"annotation", "frame", "shapes", "tracked-changes"}
@@ -28,8 +33,8 @@ class Ods(Workbook):
         self._archive = archive
         if elements(archive, "META-INF/manifest.xml", "encryption-data"):
             raise UnreadableFile(_(PROTECTED))
-        self.sheets = self._sheet_names()
-        self.choose_sheet(sheet)
+        self.sheets, hidden = self._find_sheets()
+        self.choose_sheet(sheet, hidden)
 
     def sheet_rows(self, index: int) -> Iterator[Row]:
         reader = _SheetReader(index, self.merges)
@@ -40,17 +45,21 @@ class Ods(Workbook):
             if reader.is_done:
                 return
 
-    def _sheet_names(self) -> list[str]:
-        """All sheets are in one part. Searching its bytes is far quicker than parsing them."""
-        entry, tail = self._archive.find("content.xml"), b""
+    def _find_sheets(self) -> tuple[list[str], list[int]]:
+        """Their names, and which are hidden. Searching their one part is far quicker than parsing it."""
         names: list[str] = []
-        for chunk in self._archive.chunks(entry) if entry else ():
-            for match in _SHEET.finditer(tail + chunk):
-                if match.end() > len(tail) and len(names) < 10_000:
-                    name = _NAME.search(match[0])
-                    names.append(unescape(name[2].decode(errors="replace")) if name else str(len(names) + 1))
-            tail = chunk[-2100:]
-        return names
+        hidden, hiding_styles = [], set()
+        for match in islice(self._archive.search("content.xml", _SHEET_OR_STYLE, 2100), _MOST_SHEETS):
+            tag = {
+                name: value for name, _quote, value in _ATTRIBUTE.findall(match[0].decode(errors="replace"))
+            }
+            if "style:name" in tag:
+                hiding_styles.add(tag["style:name"])
+                continue
+            if tag.get("table:style-name") in hiding_styles:
+                hidden.append(len(names))
+            names.append(unescape(tag.get("table:name", str(len(names) + 1))))
+        return names, hidden
 
 
 class _SheetReader(PartReader):

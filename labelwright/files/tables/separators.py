@@ -7,6 +7,7 @@ from contextlib import suppress
 from itertools import islice, pairwise
 from typing import NamedTuple
 
+from labelwright.files.content import is_named
 from labelwright.files.errors import Problems
 from labelwright.files.limits import COLUMNS, OverLimit
 from labelwright.files.tables.splitting import split_rows
@@ -47,7 +48,7 @@ def guess_separator(head: str, name: str = "") -> Guess:
     if len(head) >= HEAD_LENGTH and len(lines) > 1 and not head.endswith("\n"):
         lines.pop()  # It may be cut short.
     trials = [trial for each in CHARACTERS if (trial := _try(each, lines))]
-    named = "tab" if name.lower().removesuffix(".gz").endswith((".tsv", ".tab")) else ""
+    named = "tab" if is_named(name, ".tsv", ".tab") else ""
     trials.sort(key=lambda trial: -trial.score - 0.3 * (trial.separator == named))
     prose = [trial for trial in trials if _is_punctuation(trial)]
     trials = [trial for trial in trials if trial not in prose]

@@ -42,6 +42,7 @@ class Workbook(Source):
                 _("The file has no sheets. If it is a text document, copy its table and paste it.")
             )
         shown = sorted(set(range(len(self.sheets))).difference(hidden)) or [0]
+        self.shown_sheets = [self.sheets[index] for index in shown]
         sizes = (
             {} if wanted or len(shown) == 1 else {each: self._size(each) for each in shown[:_SHEETS_TRIED]}
         )
@@ -80,8 +81,8 @@ class Workbook(Source):
         carried = {column: held for column, held in carried.items() if held[0] >= line}
         if any(cells):
             for column, (_last_line, value) in carried.items():
-                cells += [""] * (column + 1 - len(cells))
-                cells[column] = cells[column] or value
+                if column >= len(cells) or not cells[column]:
+                    place(cells, column, value)
         for column, last_line in self.merges.pop(line, []):
             if column < len(cells):
                 carried[column] = (last_line, cells[column])

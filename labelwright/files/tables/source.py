@@ -61,6 +61,7 @@ class Source(ABC):
         self.text = text
         self.problems = text.problems if text else Problems()
         self.sheets: list[str] = []
+        self.shown_sheets: list[str] = []
         self.keys: list[str] | None = None
         self.doubts: dict[str, str] = {}
 

@@ -1,14 +1,16 @@
 """A table as it is read: its rows, and an account of every row that was not kept."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from labelwright.files import limits
 from labelwright.files.errors import Problem, UnreadableFile
 from labelwright.files.tables import layout
 from labelwright.files.tables.source import FIRST_ROWS, Row, Source, TableOptions
 from labelwright.translation import gettext as _
-from labelwright.translation import ngettext
+from labelwright.translation import gettext_noop, ngettext
 
+_TOTALS = gettext_noop("This looks like a row of totals. It was kept as data.")
 _SAMPLE_ROWS = 200
 _SAMPLE_CHARACTERS = 5_000_000
 
@@ -20,10 +22,11 @@ class Table:
         self.format = source.format
         self.separator = source.separator
         self.sheets = source.sheets
+        self.shown_sheets = source.shown_sheets
         self.sheet = source.sheet
         self.problems = source.problems
         self.rows_kept = self.rows_set_aside = 0
-        self._source = source
+        self._source, self._options = source, options
         self._first_row = _checked(options).first_row or "data"
         self._start_is_chosen = bool(options.start_line)
         self._survey(int(options.start_line or 0))
@@ -41,13 +44,22 @@ class Table:
     def doubts(self) -> dict[str, str]:
         """For each option whose guess may well be wrong, a sentence that says so."""
         doubts = dict(self._source.doubts)
-        if self._source.text and self._source.text.encoding_is_doubtful:
-            doubts["encoding"] = _("The encoding was guessed to be %(name)s.") % {"name": self.encoding}
+        if self._source.text and self._source.text.encoding_doubt:
+            doubts["encoding"] = self._source.text.encoding_doubt
         return doubts
 
     @property
     def ambiguous(self) -> bool:
         return bool(self.doubts)
+
+    def warnings(self) -> Iterator[Problem]:
+        """Its doubts and the problems that rejected nothing, for a reader that reports both as one list."""
+        yield from (Problem(1, doubt, option=option) for option, doubt in self.doubts.items())
+        yield from (problem for problem in self.problems if not problem.rejected)
+
+    def with_header(self) -> "Table":
+        """The same table, with its first row taken for the column names."""
+        return Table(self._source, replace(self._options, first_row="header"))
 
     def rows(self) -> Iterator[Row]:
         """From the top, at each call. Rows of a ragged file differ in length."""
@@ -57,7 +69,7 @@ class Table:
         """The rows, with a Problem in the place of each one that was rejected."""
         self.rows_kept = self.rows_set_aside = 0
         most, usual, margin = limits.ROWS.value, self._usual_width, self._margin
-        item = None
+        item, subtotal = None, 0
         for item in self._filled_rows():
             if isinstance(item, Problem):
                 self.rows_set_aside += 1
@@ -71,9 +83,16 @@ class Table:
                 self.rows_kept += 1
                 if self.rows_kept > most:
                     raise limits.ROWS.refusal()
+                if "" in item.cells and layout.is_subtotal(item.cells[margin:] or [""]):
+                    subtotal = self.problems.add(item.line, _(_TOTALS)).line
                 yield item if len(item.cells) == usual and not margin else self._fit(item)
-        if isinstance(item, Row) and self.rows_kept > 2 and layout.is_total(item):
-            self.problems.add(item.line, _("The last row looks like totals. It was kept as data."))
+        if (
+            isinstance(item, Row)
+            and self.rows_kept > 2
+            and item.line != subtotal
+            and layout.is_total(item.cells)
+        ):
+            self.problems.add(item.line, _(_TOTALS))
 
     def _survey(self, start_line: int) -> None:
         """Settles from the first rows where the table starts, how wide it is and what heads it."""

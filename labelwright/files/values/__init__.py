@@ -3,9 +3,10 @@
 from labelwright.files.values.dates import learn_dates, parse_date
 from labelwright.files.values.inference import TypeInference
 from labelwright.files.values.numbers import NumberConvention, learn_numbers, parse_number
-from labelwright.files.values.parser import ColumnType, Value, ValueParser, parse_boolean
+from labelwright.files.values.parser import PLACEHOLDERS, ColumnType, Value, ValueParser, parse_boolean
 
 __all__ = [
+    "PLACEHOLDERS",
     "ColumnType",
     "NumberConvention",
     "TypeInference",

@@ -11,6 +11,11 @@ from labelwright.files.values.numbers import NumberConvention, learn_numbers, pa
 
 Value = str | int | Decimal | bool | date | None
 
+# What people and programs write, in lower case, for a value that is missing.
+PLACEHOLDERS = frozenset([
+    "-", "–", "—", "?", "na", "n/a", "n/d", "nan", "none", "null", "unknown", "#n/a", "#n/d", "#div/0!",
+    "#name?", "#num!", "#ref!", "#value!",
+])  # fmt: skip
 _BOOLEANS = {
     **dict.fromkeys(["true", "yes", "y", "t", "1", "verdadeiro", "sim", "s", "v", "✓", "✔"], True),
     **dict.fromkeys(["false", "no", "n", "f", "0", "falso", "não", "nao", "✗", "✘"], False),

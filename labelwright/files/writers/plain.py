@@ -10,6 +10,7 @@ from datetime import date
 from itertools import chain
 from typing import BinaryIO
 
+from labelwright.files.text import escape_line_breaks
 from labelwright.files.values import Value
 from labelwright.files.writers.columns import Columns, Rows, as_text, batches, distinct_names
 
@@ -38,11 +39,7 @@ def write_jsonl(out: BinaryIO, columns: Columns, rows: Rows) -> None:
             )
             for row in batch
         )
-        text = "".join(f"{{{each}}}\n" for each in objects)
-        # Some readers end a line at these.
-        for mark in "\x85\u2028\u2029":
-            text = text.replace(mark, f"\\u{ord(mark):04x}")
-        out.write(text.encode())
+        out.write(escape_line_breaks("".join(f"{{{each}}}\n" for each in objects)).encode())
 
 
 def _write_csv(out: BinaryIO, columns: Columns, rows: Rows, show_text: Callable[[str], str]) -> None:

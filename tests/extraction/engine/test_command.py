@@ -110,22 +110,22 @@ class TestNotebook:
     def test_a_mapper_labels_makes_rows_and_is_the_same_once_loaded(self, shops, tmp_path):
         names, records = [column.name for column in shops.columns], shops.unseen()
         rows = [dict(zip(names, row, strict=True)) for row in shops.rows]
-        mapper = notebook.train(rows, labelled=map(record_as_json, shops.labelled()))
+        mapper = notebook.train_mapper(rows, labelled=map(record_as_json, shops.labelled()))
         plain = [[element.text for element in record.elements] for record in records]
         labelled = mapper.label(plain, source="shop")
         assert [[e["label"] for e in record["elements"]] for record in labelled] == shops.truth(records)
         assert mapper.rows(plain)[0]["price"] == Decimal(plain[0][0].removeprefix("Now only $"))
         mapper.save(tmp_path / "saved")
-        assert notebook.load(tmp_path / "saved").label(plain, source="shop") == labelled
+        assert notebook.load_mapper(tmp_path / "saved").label(plain, source="shop") == labelled
 
     def test_plain_dicts_need_only_the_columns(self):
-        mapper = notebook.train(columns={"name": "text", "price": "number"})
+        mapper = notebook.train_mapper(columns={"name": "text", "price": "number"})
         record = {"Name": "Cot", "Price": "$5", "tags": [{"tag": "new"}]}
         assert mapper.rows([record]) == [{"name": "Cot", "price": 5}]
         assert mapper.rows([]) == []
 
     def test_mistakes_are_named(self):
         with pytest.raises(LabelwrightError, match="“money” is no type"):
-            notebook.train(columns={"price": "money"})
+            notebook.train_mapper(columns={"price": "money"})
         with pytest.raises(LabelwrightError, match="Record 2: The record is empty"):
-            notebook.train(columns=["name"]).label([["Cot"], []])
+            notebook.train_mapper(columns=["name"]).label([["Cot"], []])

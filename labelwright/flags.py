@@ -1,0 +1,83 @@
+"""The flags that several commands share, so that each means the same in all of them."""
+
+from collections.abc import Callable
+from dataclasses import fields
+from functools import wraps
+from pathlib import PurePath
+from typing import Any
+
+import click
+
+from labelwright.files.tables import FIRST_ROWS, SEPARATORS, TableOptions
+from labelwright.files.writers import WRITERS
+
+Command = Callable[..., Any]
+
+_FORMATS = ("csv", "jsonl")
+_OTHER_ENDINGS = {writer.extension for writer in WRITERS.values()}.union(["xls", "ods"]).difference(_FORMATS)
+
+
+def reading(*, first_row: str = "data") -> Callable[[Command], Command]:
+    """How the command's arguments are read, passed as `options`. `first_row` is its default, in words."""
+    guessed = "  [default: guessed]"
+    flags = [
+        click.option("--encoding", metavar="NAME", help=f"Such as utf-8, utf-16 or cp1252.{guessed}"),
+        click.option(
+            "--separator", metavar="NAME", help=f"A character, or {', '.join(SEPARATORS)}.{guessed}"
+        ),
+        click.option("--sheet", metavar="NAME", help=f"A sheet or HTML table, by name or number.{guessed}"),
+        click.option(
+            "--first-row",
+            type=click.Choice(list(FIRST_ROWS)),
+            help=f"What a table's first row is.  [default: {first_row}]",
+        ),
+        click.option(
+            "--start-line",
+            type=click.IntRange(min=1),
+            metavar="N",
+            help="The line on which a table starts.  [default: below any titles]",
+        ),
+    ]
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def with_options(**given: Any) -> Any:
+            chosen = {field.name: str(given.pop(field.name) or "") for field in fields(TableOptions)}
+            return command(options=TableOptions(**chosen), **given)
+
+        for flag in reversed(flags):
+            flag(with_options)
+        return with_options
+
+    return decorate
+
+
+def writing(command: Command) -> Command:
+    """Where the result goes and in which format, passed as `output` and `output_format`."""
+
+    @click.option(
+        "--format",
+        "output_format",
+        type=click.Choice(_FORMATS),
+        help="csv is the finished table; jsonl has a line for each input item.  "
+        "[default: csv, or jsonl for an --output named so]",
+    )
+    @click.option(
+        "-o",
+        "--output",
+        type=click.Path(dir_okay=False, allow_dash=True),
+        default="-",
+        help="Write to this file instead of standard output.",
+    )
+    @wraps(command)
+    def with_format(*, output: str, output_format: str | None, **given: Any) -> Any:
+        return command(output=output, output_format=output_format or _format_of(output), **given)
+
+    return with_format
+
+
+def _format_of(output: str) -> str:
+    ending = PurePath(output).suffix.lower().removeprefix(".")
+    if ending in _OTHER_ENDINGS:
+        raise click.UsageError(f"The commands write CSV or JSONL, not .{ending}. The web app exports more.")
+    return "jsonl" if ending in {"jsonl", "ndjson", "json"} else "csv"
