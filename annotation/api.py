@@ -11,7 +11,7 @@ from ninja.pagination import paginate
 from pydantic import StringConstraints
 
 from annotation import attributes, batches, jobs, payloads, queue, reports, saving, schema
-from annotation.models import Attribute, Batch, Corpus, Report
+from annotation.models import Attribute, Batch, Corpus, Report, State
 from annotation.views.lookup import get_corpus
 from labelwright.api.schemas import JobOut, Name, TableOptionsIn, Text
 from labelwright.errors import LabelwrightError
@@ -40,8 +40,22 @@ class AdFileOut(Schema):
     id: int
     name: str = Field(alias="upload.name")
     state: Literal["preview", "waiting", "done", "failed", "removed"]
-    counts: dict[str, int] = Field(description="added, tagged, duplicates, known, flagged, rejected")
-    remarks: list[str]
+    error: str
+    kept: int = Field(0, alias="counts.added")
+    known: int = Field(0, alias="counts.known", description="Ads that the project had already.")
+    rejected: int = Field(0, alias="counts.rejected")
+    tagged: int = Field(0, alias="counts.tagged")
+    flagged: int = Field(0, alias="counts.flagged")
+    duplicates: int = Field(0, alias="counts.duplicates")
+    problems: list[str]
+
+    @staticmethod
+    def resolve_error(batch: Batch) -> str:
+        return batch.remarks[0] if batch.state == Batch.State.FAILED else ""
+
+    @staticmethod
+    def resolve_problems(batch: Batch) -> list[str]:
+        return [] if batch.state == Batch.State.FAILED else batch.remarks
 
 
 class AttributeIn(Schema):
@@ -70,7 +84,7 @@ class AdOut(Schema):
     id: int
     number: int
     text: str
-    state: str
+    state: State
     note: str
     spans: list[SpanOut]
     revision: int
@@ -83,6 +97,39 @@ class TagsIn(Schema):
     revision: int = Field(0, description="As it came with the ad. If the ad has been saved since, 409.")
 
 
+class Interval(Schema):
+    """A figure from 0 to 1, with its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+class CurvePoint(Interval):
+    tagged: int
+
+
+class AttributeScores(Schema):
+    name: str
+    precision: float | None
+    recall: float | None
+    f1: float | None
+    spans: int
+    ads: int
+
+
+class TaggingQualityOut(Schema):
+    model: str
+    up_to_date: bool
+    tagged: int
+    scored: int = Field(description="The tagged ads behind `f1`, `accuracy` and `curve`.")
+    unbiased: bool = Field(description="The scored ads were drawn at random.")
+    f1: Interval
+    accuracy: Interval
+    curve: list[CurvePoint] = Field(description="F1 by the number of tagged ads.")
+    attributes: list[AttributeScores]
+
+
 @router.get(_ROOT + "/files", response=list[AdFileOut])
 @paginate
 def list_ad_files(request: Request, project_id: int) -> QuerySet[Batch]:
@@ -90,7 +137,7 @@ def list_ad_files(request: Request, project_id: int) -> QuerySet[Batch]:
     return files.select_related("upload").order_by("pk")
 
 
-@router.post(_ROOT + "/files", response={202: JobOut})
+@router.post(_ROOT + "/files", response={201: AdFileOut})
 def upload_ads(request: Request, project_id: int, file: File[UploadedFile], how: Form[AdOptionsIn]) -> Any:
     """Starts the import. Once it is done, the list of files says what it brought, or why it failed."""
     corpus = get_corpus(request, project_id)
@@ -99,7 +146,9 @@ def upload_ads(request: Request, project_id: int, file: File[UploadedFile], how:
     if error := batches.preview(batch).error:
         batches.discard(corpus, batch)
         raise LabelwrightError(f"{batch.upload.name}: {error}")
-    return Status(202, batches.confirm(corpus, request.user, batch))
+    batches.confirm(corpus, request.user, batch)
+    batch.refresh_from_db()
+    return Status(201, batch)
 
 
 @router.delete(_ROOT + "/files/{int:file_id}", response={204: None})
@@ -164,25 +213,22 @@ def extract_the_rest(request: Request, project_id: int) -> Status[Job]:
 
 
 @router.post(_ROOT + "/quality", response={202: JobOut})
-def measure_quality(request: Request, project_id: int) -> Status[Job]:
+def measure_tagging_quality(request: Request, project_id: int) -> Status[Job]:
     return Status(202, jobs.measure(get_corpus(request, project_id), request.user))
 
 
-@router.get(_ROOT + "/quality", response=dict[str, Any])
-def get_quality(request: Request, project_id: int) -> dict[str, Any]:
+@router.get(_ROOT + "/quality", response=TaggingQualityOut)
+def get_tagging_quality(request: Request, project_id: int) -> dict[str, Any]:
     """The latest estimate, its learning curve, and each attribute's scores. 404 until there is one."""
     corpus = get_corpus(request, project_id)
     report = get_object_or_404(Report, corpus=corpus)
     scores = reports.findings(report, corpus, schema.Schema(corpus))["scores"]
-    return {key: report.details[key] for key in ("model", "tagged", "estimate", "curve")} | {
+    return {
+        **report.details,
+        **report.details["estimate"],
         "up_to_date": report.at_change == corpus.changes,
-        "attributes": [
-            {
-                "name": each["attribute"].name,
-                **{k: each[k] for k in ("precision", "recall", "f1", "spans", "ads")},
-            }
-            for each in scores
-        ],
+        "scored": report.details["estimate"]["ads"],
+        "attributes": [each | {"name": each["attribute"].name} for each in scores],
     }
 
 

@@ -1,6 +1,8 @@
-"""Cuts an ad at its spans, for pages that show tags without the tagger."""
+"""An ad's text and other fields, in pieces that a page can show."""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from labelwright.files.ads.types import Span
 
@@ -15,3 +17,14 @@ def pieces(text: str, spans: Iterable[Span], most: int | None = None) -> list[tu
             found += [(text[at : span.start], None), (text[span.start : span.end], span)]
             at = span.end
     return [*found, (text[at:end] + "…" * (len(text) > end), None)]
+
+
+def field_lines(own_id: str | int | None, fields: Mapping[str, Any]) -> list[str]:
+    """Such as "id: 7" and "price: 950". An object stands for its members."""
+    pairs: list[tuple[str, Any]] = [] if own_id is None else [("id", own_id)]
+    for name, value in fields.items():
+        pairs += value.items() if isinstance(value, dict) else [(name, value)]
+    return [
+        f"{name}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
+        for name, value in pairs
+    ]

@@ -9,16 +9,16 @@ from django.utils.translation import gettext_lazy as _
 
 from annotation import attributes
 from annotation.engine.types import MODELS
-from annotation.models import ANSWERS, DECIDED, Ad, Attribute, Corpus
+from annotation.models import DECIDED, Ad, Attribute, Corpus
 from annotation.schema import Schema
 from labelwright.files.ads.columns import TableColumn
 from labelwright.files.ads.source import AdSource
 from labelwright.files.ads.types import Options
 from labelwright.files.tables import TableOptions
 from labelwright.projects.access import visible_projects
-from labelwright.projects.forms import TableOptionsForm
 from labelwright.projects.models import Role
 from labelwright.web.forms import cleaned
+from labelwright.web.table_options import TableOptionsForm
 
 FORMATS = {
     "lines": _("An ad on each line"),
@@ -36,7 +36,6 @@ REPEATS = {
     "min": _("Keep the smallest (numbers)"),
     "max": _("Keep the largest (numbers)"),
 }
-_LARGEST = 2**31 - 1
 
 
 class ReadingForm(TableOptionsForm):
@@ -76,7 +75,7 @@ class ReadingForm(TableOptionsForm):
     def _say_guess(self, name: str, guess: Any) -> None:
         if guess and name in self.fields and not self.initial[name]:
             widget = self.fields[name].widget
-            widget.choices = [("", f"{_('Automatic')} ({guess})"), *list(widget.choices)[1:]]
+            widget.choices = [("", f"{_('Automatic')}: {guess}"), *list(widget.choices)[1:]]
 
     def reading_options(self) -> Options:
         return Options(
@@ -155,30 +154,3 @@ class BorrowForm(forms.Form):
 
 class SendBackForm(forms.Form):
     note = forms.CharField(label=_("Note"), max_length=2000)
-
-
-class AdForm(forms.Form):
-    ad = forms.IntegerField(min_value=1, max_value=2**63 - 1)
-
-
-class SpansForm(AdForm):
-    spans = forms.Field(required=False)
-
-    def clean_spans(self) -> list[list[Any]]:
-        try:
-            spans = [
-                [s["start"], s["end"], s["attribute"], s["meta"]] for s in self.cleaned_data["spans"] or []
-            ]
-        except (KeyError, TypeError):
-            spans = [[]]
-        if any([type(part) for part in span] != [int, int, int, bool] for span in spans):
-            raise forms.ValidationError(_("Each span needs a start, an end, an attribute and a role."))
-        return sorted(spans)
-
-
-class SaveForm(SpansForm):
-    state = forms.ChoiceField(choices=[(state, state) for state in ANSWERS])
-    note = forms.CharField(required=False, max_length=2000)
-    overrules = forms.BooleanField(required=False)
-    base = forms.IntegerField(min_value=0, max_value=_LARGEST)
-    revision = forms.IntegerField(min_value=1, max_value=_LARGEST)

@@ -1,12 +1,12 @@
 """What the tagger's script is told, as JSON."""
 
-import json
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.utils.translation import gettext as _
 
 from annotation import jobs, queue, standing
+from annotation.excerpts import field_lines
 from annotation.models import Ad, Corpus, Pick, Report, State
 from annotation.saving import SAVE, find_ad, overlap
 from annotation.schema import Schema, shown
@@ -81,7 +81,7 @@ def ad_payload(
         "note": seen.note if seen else "",
         "saved_by": seen.person.username if seen else "",
         "revision": revision,
-        "fields": _fields_in_a_line(ad),
+        "fields": " · ".join(field_lines(*ad.id_and_fields()))[:_LONGEST_FIELDS],
     }
 
 
@@ -123,12 +123,3 @@ def _model_state(job: Job | None, suggests: bool) -> tuple[bool, str]:
     if job and job.error:
         return False, _("The model could not learn: %s") % job.error
     return False, "" if suggests else _("Suggestions start after a few ads.")
-
-
-def _fields_in_a_line(ad: Ad) -> str:
-    own_id, fields = ad.id_and_fields()
-    pairs = (({} if own_id is None else {"id": own_id}) | fields).items()
-    line = " · ".join(
-        f"{k}: {v if isinstance(v, str) else json.dumps(v, ensure_ascii=False)}" for k, v in pairs
-    )
-    return line[:_LONGEST_FIELDS]

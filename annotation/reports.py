@@ -13,6 +13,8 @@ from labelwright.web.templatetags.components import score
 
 # Beyond this width, the interval says too little to stop on.
 _TOO_WIDE = 0.2
+# On fewer scored ads, a flat curve is as likely to be chance.
+_FEWEST_TO_STOP_ON = 20
 _MOST_ADS_FOR_WORDS = 5000
 _LEFT, _RIGHT, _TOP, _BOTTOM = 44, 500, 14, 190
 
@@ -37,6 +39,9 @@ def verdict(report: Report) -> Verdict:
     if report.rising:
         advice = _("Doubling them again usually gains less than that. Stop if this is good enough for you.")
         return Verdict(_("The model is still improving"), f"{step} {advice}")
+    if (scored := report.details["estimate"]["ads"]) < _FEWEST_TO_STOP_ON:
+        advice = _("That rests on only %d ads. You can extract now, and tag more if the rows fall short.")
+        return Verdict(_("Too early to tell"), f"{step} {advice % scored}")
     advice = _("More ads will add little. Correcting the mistakes below may add more.")
     return Verdict(_("Yes: the curve has levelled off"), f"{step} {advice}")
 

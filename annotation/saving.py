@@ -58,10 +58,8 @@ def save(corpus: Corpus, user: User, ad_id: int, decision: Decision) -> None:
     }
     review = decision.overrules and any(each.person_id != user.pk for each in taggings)
     own = next((t for t in ad.taggings.all() if (t.person_id, t.review) == (user.pk, review)), None)
-    summary = _("Ad %(number)d: %(state)s") % {
-        "number": ad.number,
-        "state": State(decision.state).label.lower(),
-    }
+    summary = _("Reviewed ad %(number)d: %(state)s") if review else _("Ad %(number)d: %(state)s")
+    summary %= {"number": ad.number, "state": State(decision.state).label.lower()}
     _change(corpus, user, ad, own or Tagging(ad=ad, person=user, review=review), content, summary, schema)
 
 

@@ -3,6 +3,7 @@ from importlib.resources import files
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
 
 from annotation import attributes, batches
 from annotation.models import Corpus
@@ -10,21 +11,21 @@ from annotation.schema import Schema
 from labelwright.projects.models import Project
 from labelwright.projects.uploads import store_upload
 
-# In the language of the ads, whatever the interface's.
+# The names are in the language of the ads, since the file's tags have them.
 _ATTRIBUTES = [
-    ("type", "text", "The kind of home: apartment, house, studio."),
-    ("district", "text", "The part of town, without “in” or “near”."),
-    ("bedrooms", "number", "The count is data; “bed”, “br” or “bedroom” is metadata."),
-    ("bathrooms", "number", "The count is data; “bath” or “ba” is metadata."),
-    ("rent", "number", "The amount is data; “Rent”, “$” and “per month” are metadata."),
-    ("deposit", "number", "The amount is data; “deposit” and “$” are metadata."),
-    ("area", "number", "The floor area is data; “sq ft” is metadata."),
-    ("available", "text", "The date or “now” is data; “Available” or “Move in” is metadata."),
-    ("phone", "text", "The whole number is data; “Call” or “Tel” is metadata."),
-    ("parking", "boolean", "Tag the word as metadata. A “no” before it is understood by itself."),
-    ("pets", "boolean", "Tag “pets” or “cats allowed” as metadata, and a “yes” or “no” after it as data."),
-    ("furnished", "boolean", "Tag the word as metadata."),
-    ("balcony", "boolean", "A balcony, deck or terrace, as metadata."),
+    ("type", "text", _("The kind of home: apartment, house, studio.")),
+    ("district", "text", _("The part of town, without “in” or “near”.")),
+    ("bedrooms", "number", _("The count is data; “bed”, “br” or “bedroom” is metadata.")),
+    ("bathrooms", "number", _("The count is data; “bath” or “ba” is metadata.")),
+    ("rent", "number", _("The amount is data; “Rent”, “$” and “per month” are metadata.")),
+    ("deposit", "number", _("The amount is data; “deposit” and “$” are metadata.")),
+    ("area", "number", _("The floor area is data; “sq ft” is metadata.")),
+    ("available", "text", _("The date or “now” is data; “Available” or “Move in” is metadata.")),
+    ("phone", "text", _("The whole number is data; “Call” or “Tel” is metadata.")),
+    ("parking", "boolean", _("Tag the word as metadata. A “no” before it is understood by itself.")),
+    ("pets", "boolean", _("Tag “pets” or “cats allowed” as metadata, and a “yes” or “no” after it as data.")),
+    ("furnished", "boolean", _("Tag the word as metadata.")),
+    ("balcony", "boolean", _("A balcony, deck or terrace, as metadata.")),
 ]
 
 
@@ -36,6 +37,6 @@ def load_sample(project: Project, user: User) -> str:
         schema = Schema(corpus)
         for name, kind, guideline in _ATTRIBUTES:
             if not schema.named(name):
-                attributes.create(corpus, name, type=kind, guideline=guideline)
+                attributes.create(corpus, name, type=kind, guideline=str(guideline))
         batches.confirm(corpus, user, corpus.batches.create(upload=upload, random=True))
     return reverse("annotation:tag", args=[project.pk])

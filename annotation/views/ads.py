@@ -1,7 +1,7 @@
 """The files of ads: upload, preview, and what each brought."""
 
-import io
-from typing import IO, Any
+from functools import partial
+from typing import Any
 
 from django.contrib import messages
 from django.http import HttpResponse
@@ -10,15 +10,14 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 
 from annotation import batches, jobs
-from annotation.excerpts import pieces
+from annotation.excerpts import field_lines, pieces
 from annotation.forms import ReadingForm
 from annotation.models import Batch, Corpus
 from annotation.sample.loading import load_sample
 from annotation.views.lookup import get_corpus
-from labelwright.errors import LabelwrightError
 from labelwright.files.ads.types import Options
-from labelwright.files.errors import UnreadableFile
 from labelwright.web.requests import Request
+from labelwright.web.uploading import take_files
 
 _ADS_SHOWN = 6
 _CHARACTERS_SHOWN = 400
@@ -37,16 +36,7 @@ def index(request: Request, project_id: int) -> HttpResponse:
 @require_POST
 def upload(request: Request, project_id: int) -> HttpResponse:
     corpus = get_corpus(request, project_id)
-    files: list[tuple[str, IO[bytes]]] = [(file.name or "", file) for file in request.FILES.getlist("files")]
-    if request.POST.get("pasted", "").strip():
-        files.append((_("Pasted ads"), io.BytesIO(request.POST["pasted"].encode("utf-8", "replace"))))
-    if not files:
-        raise LabelwrightError(_("Choose a file, or paste some ads."))
-    for name, content in files:
-        try:
-            batches.add(corpus, request.user, name, content)
-        except UnreadableFile as error:
-            messages.error(request, f"{name}: {error}")
+    take_files(request, partial(batches.add, corpus, request.user), _("Pasted ads"))
     return redirect("annotation:preview", project_id)
 
 
@@ -121,5 +111,8 @@ def _preview_context(batch: Batch) -> dict[str, Any]:
     form.initial["random"] = batch.random
     if not any(ad.tagged for ad in preview.ads):
         del form.fields["random"]
-    ads = [(ad, pieces(ad.text, ad.spans, _CHARACTERS_SHOWN)) for ad in preview.ads[:_ADS_SHOWN]]
+    ads = [
+        (ad, pieces(ad.text, ad.spans, _CHARACTERS_SHOWN), field_lines(ad.id, ad.fields))
+        for ad in preview.ads[:_ADS_SHOWN]
+    ]
     return {"batch": batch, "preview": preview, "form": form, "ads": ads}

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.core.paginator import Paginator
+from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
@@ -16,7 +16,7 @@ from annotation.schema import Schema
 from annotation.views.lookup import get_corpus
 from labelwright.errors import LabelwrightError
 from labelwright.web.forms import cleaned
-from labelwright.web.requests import Request
+from labelwright.web.requests import Request, page_of
 
 _ADS_A_PAGE = 25
 
@@ -27,7 +27,7 @@ def index(request: Request, project_id: int) -> HttpResponse:
     if request.htmx:
         return render(request, "annotation/review.html#agreement", _agreement(corpus))
     ads = corpus.ads.filter(state__in=[*overview.TO_REVIEW, State.RETURNED]).order_by("state", "number")
-    page = Paginator(ads.prefetch_related("taggings__person"), _ADS_A_PAGE).get_page(request.GET.get("page"))
+    page = page_of(request, ads.prefetch_related("taggings__person"), _ADS_A_PAGE)
     context = {"page": page, "people": overview.progress_by_person(corpus)}
     return render(request, "annotation/review.html", context | _agreement(corpus))
 
@@ -62,6 +62,8 @@ def use(request: Request, project_id: int, ad_id: int, tagging_id: int) -> HttpR
     state = State.TAGGED if spans else State.EMPTY
     decision = saving.Decision(state, spans, "", tagging.ad.revision, saving.new_revision(), overrules=True)
     saving.save(corpus, request.user, ad_id, decision)
+    names = {"number": tagging.ad.number, "name": tagging.person.username}
+    messages.success(request, _("Ad %(number)d now has the tags of %(name)s. History can undo that.") % names)
     return _go_on(corpus, tagging.ad)
 
 
@@ -70,6 +72,7 @@ def send_back(request: Request, project_id: int, ad_id: int, tagging_id: int) ->
     corpus = get_corpus(request, project_id)
     tagging = _tagging(corpus, ad_id, tagging_id)
     saving.send_back(corpus, request.user, tagging, cleaned(SendBackForm(request.POST))["note"])
+    messages.success(request, _("It is now first in the queue of %s.") % tagging.person.username)
     return _go_on(corpus, tagging.ad)
 
 

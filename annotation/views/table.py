@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.core.paginator import Paginator
 from django.http import FileResponse, Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -17,7 +16,7 @@ from labelwright.errors import LabelwrightError
 from labelwright.files.ads.writing import TAGGED_FORMATS, write_ads
 from labelwright.learning.tokens import tokenize
 from labelwright.web.downloads import file_download
-from labelwright.web.requests import Request
+from labelwright.web.requests import Request, page_of
 
 _ROWS_A_PAGE = 50
 
@@ -31,7 +30,7 @@ def page(request: Request, project_id: int) -> HttpResponse:
         ads, error = searching.matching(corpus, schema, request.GET), ""
     except LabelwrightError as refusal:  # Most likely a filter that is half typed.
         ads, error = corpus.ads.none(), str(refusal)
-    page = Paginator(ads.values_list("pk", flat=True), _ROWS_A_PAGE).get_page(request.GET.get("page"))
+    page = page_of(request, ads.values_list("pk", flat=True), _ROWS_A_PAGE)
     found = Ad.objects.with_spans().in_bulk(list(page))
     names = [(attribute, searching.filter_name(attribute)) for attribute in schema.attributes]
     context = {

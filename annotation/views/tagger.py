@@ -1,25 +1,21 @@
 """The tagger's page, and the JSON requests of its script."""
 
-import json
 from typing import Any
 
-from django import forms
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.utils.translation import gettext as _
 from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from annotation import attributes, jobs, payloads, saving
-from annotation.forms import AdForm, NewAttributeForm, SaveForm, SpansForm
+from annotation.forms import NewAttributeForm
 from annotation.models import Corpus
 from annotation.schema import Schema
 from annotation.views.lookup import get_corpus
-from labelwright.errors import LabelwrightError
+from annotation.views.tagger_requests import AdForm, SaveForm, SpansForm, posted_json
 from labelwright.projects.models import Role
-from labelwright.web.forms import cleaned
 from labelwright.web.requests import Request
 
 _REQUESTS = ("news", "ad", "row", "save", "attribute")
@@ -34,7 +30,7 @@ def page(request: Request, project_id: int) -> HttpResponse:
         return HttpResponseClientRefresh()
     if not corpus.size:
         return _without_ads(request, corpus)
-    context = {"project": corpus.project, "start": _start(request, corpus)}
+    context = {"project": corpus.project, "corpus": corpus, "start": _start(request, corpus)}
     return render(request, "annotation/tagger.html", context)
 
 
@@ -46,13 +42,13 @@ def news(request: Request, project_id: int) -> HttpResponse:
 @require_POST
 def ad(request: Request, project_id: int) -> HttpResponse:
     corpus = get_corpus(request, project_id, Role.ANNOTATOR)
-    return JsonResponse(payloads.one_ad(corpus, request.user, _posted(request, AdForm)["ad"]))
+    return JsonResponse(payloads.one_ad(corpus, request.user, posted_json(request, AdForm)["ad"]))
 
 
 @require_POST
 def row(request: Request, project_id: int) -> HttpResponse:
     corpus = get_corpus(request, project_id, Role.ANNOTATOR)
-    posted, schema = _posted(request, SpansForm), Schema(corpus)
+    posted, schema = posted_json(request, SpansForm), Schema(corpus)
     text = saving.find_ad(corpus, posted["ad"]).text
     saving.check_spans(posted["spans"], text, schema)
     return JsonResponse({"row": payloads.row_payload(text, posted["spans"], schema)})
@@ -61,7 +57,7 @@ def row(request: Request, project_id: int) -> HttpResponse:
 @require_POST
 def save(request: Request, project_id: int) -> HttpResponse:
     corpus = get_corpus(request, project_id, Role.ANNOTATOR)
-    posted = _posted(request, SaveForm)
+    posted = posted_json(request, SaveForm)
     ad_id = posted.pop("ad")
     posted["overrules"] &= corpus.project.role != Role.ANNOTATOR
     try:
@@ -77,23 +73,12 @@ def save(request: Request, project_id: int) -> HttpResponse:
 @require_POST
 def attribute(request: Request, project_id: int) -> HttpResponse:
     corpus = get_corpus(request, project_id)
-    posted = _posted(request, NewAttributeForm)
+    posted = posted_json(request, NewAttributeForm)
     # A colleague may have just added it.
     found = Schema(corpus).named(posted["name"])
     if not found or found.name.casefold() != posted["name"].casefold():
         found = attributes.add(corpus, request.user, **posted)
     return JsonResponse({"id": found.pk, **payloads.attributes_payload(Schema(corpus))})
-
-
-def _posted(request: Request, form: type[forms.Form]) -> dict[str, Any]:
-    try:
-        data = json.loads(request.body)
-        json.dumps(data, ensure_ascii=False).encode()  # Half a character could not be stored.
-    except (ValueError, RecursionError):
-        data = None
-    if not isinstance(data, dict):
-        raise LabelwrightError(_("The request was not understood. Reload the page."))
-    return cleaned(form(data))
 
 
 def _without_ads(request: Request, corpus: Corpus) -> HttpResponse:

@@ -1,6 +1,6 @@
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
-from ninja import Router
+from ninja import Router, Status
 from ninja.pagination import paginate
 
 from labelwright.api.schemas import JobOut
@@ -26,7 +26,7 @@ def list_jobs(request: Request, project_id: int, active: bool = False) -> QueryS
 
 
 @router.get("/{int:project_id}/jobs/{int:job_id}", response=JobOut)
-def show_job(request: Request, project_id: int, job_id: int) -> Job:
+def get_job(request: Request, project_id: int, job_id: int) -> Job:
     return get_object_or_404(_jobs(request, project_id, Role.ANNOTATOR), pk=job_id)
 
 
@@ -35,6 +35,7 @@ def cancel_job(request: Request, project_id: int, job_id: int) -> Job:
     return queue.cancel(get_object_or_404(_jobs(request, project_id, Role.ANALYST), pk=job_id))
 
 
-@router.post("/{int:project_id}/jobs/{int:job_id}/retry", response=JobOut)
-def retry_job(request: Request, project_id: int, job_id: int) -> Job:
-    return queue.retry(get_object_or_404(_jobs(request, project_id, Role.ANALYST), pk=job_id), request.user)
+@router.post("/{int:project_id}/jobs/{int:job_id}/retry", response={202: JobOut})
+def retry_job(request: Request, project_id: int, job_id: int) -> Status[Job]:
+    job = get_object_or_404(_jobs(request, project_id, Role.ANALYST), pk=job_id)
+    return Status(202, queue.retry(job, request.user))

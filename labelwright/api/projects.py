@@ -8,8 +8,7 @@ from ninja.pagination import paginate
 
 from labelwright.api.schemas import Name
 from labelwright.errors import LabelwrightError
-from labelwright.projects import changes, history, workflows
-from labelwright.projects.access import get_project, require_starter, visible_projects
+from labelwright.projects import access, changes, history, workflows
 from labelwright.projects.models import HistoryEntry, Project, Role
 from labelwright.web.requests import Request
 
@@ -39,26 +38,26 @@ class ChangeOut(Schema):
 @router.get("", response=list[ProjectOut])
 @paginate
 def list_projects(request: Request) -> QuerySet[Project]:
-    return visible_projects(request.user).order_by("pk")
+    return access.visible_projects(request.user).order_by("pk")
 
 
 @router.post("", response={201: ProjectOut})
 def create_project(request: Request, data: ProjectIn) -> Any:
-    require_starter(request.user)
+    access.require_starter(request.user)
     if data.workflow not in workflows.registered():
         raise LabelwrightError(f"The workflow must be one of {', '.join(workflows.registered())}.")
     return Status(201, changes.create_project(request.user, data.name, data.workflow))
 
 
 @router.get("/{int:project_id}", response=ProjectOut)
-def show_project(request: Request, project_id: int) -> Project:
-    return get_project(request, project_id, role=Role.ANNOTATOR)
+def get_project(request: Request, project_id: int) -> Project:
+    return access.get_project(request, project_id, role=Role.ANNOTATOR)
 
 
 @router.delete("/{int:project_id}", response={204: None})
 def delete_project(request: Request, project_id: int) -> Any:
     """Moves it to the bin."""
-    changes.move_to_bin(get_project(request, project_id, role=Role.ADMIN), request.user)
+    changes.move_to_bin(access.get_project(request, project_id, role=Role.ADMIN), request.user)
     return Status(204, None)
 
 
@@ -66,13 +65,18 @@ def delete_project(request: Request, project_id: int) -> Any:
 @paginate
 def list_changes(request: Request, project_id: int) -> QuerySet[HistoryEntry]:
     """The newest first."""
-    return get_project(request, project_id).history.select_related("user").defer("payload").order_by("-pk")
+    return (
+        access.get_project(request, project_id)
+        .history.select_related("user")
+        .defer("payload")
+        .order_by("-pk")
+    )
 
 
-@router.post("/{int:project_id}/history/{int:entry_id}/undo", response=ChangeOut)
-def undo_change(request: Request, project_id: int, entry_id: int) -> HistoryEntry:
-    project = get_project(request, project_id)
-    entry = get_object_or_404(project.history, pk=entry_id)
+@router.post("/{int:project_id}/history/{int:change_id}/undo", response=ChangeOut)
+def undo_change(request: Request, project_id: int, change_id: int) -> HistoryEntry:
+    project = access.get_project(request, project_id)
+    entry = get_object_or_404(project.history, pk=change_id)
     history.undo_as(project.role, entry, request.user)
     entry.refresh_from_db()
     return entry

@@ -6,6 +6,8 @@ from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from ninja import NinjaAPI, Swagger
+from ninja.errors import ValidationError
+from ninja.operation import Operation
 from ninja.security import HttpBearer
 
 from labelwright.accounts import tokens
@@ -20,7 +22,13 @@ class PersonalToken(HttpBearer):
         return user
 
 
-api = NinjaAPI(
+class _Api(NinjaAPI):
+    def get_openapi_operation_id(self, operation: Operation) -> str:
+        """Generated clients are named after it, so it must not change when a module moves."""
+        return operation.view_func.__name__
+
+
+api = _Api(
     title="Labelwright",
     version=version("labelwright"),
     description="Send `Authorization: Bearer TOKEN`. Tokens are made under your name, in the web app.",
@@ -36,6 +44,13 @@ api.add_router("/projects", jobs.router)
 @api.exception_handler(LabelwrightError)
 def _refused(request: HttpRequest, error: Exception) -> HttpResponse:
     return api.create_response(request, {"detail": str(error)}, status=422)
+
+
+@api.exception_handler(ValidationError)
+def _malformed(request: HttpRequest, error: ValidationError) -> HttpResponse:
+    """In a sentence, as every other error is."""
+    faults = [f"{'.'.join(map(str, each['loc'][1:]))}: {each['msg']}" for each in error.errors]
+    return api.create_response(request, {"detail": "; ".join(faults)}, status=422)
 
 
 @api.exception_handler(PermissionDenied)

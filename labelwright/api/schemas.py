@@ -27,6 +27,10 @@ class JobOut(Schema):
     notices: list[str]
 
 
+class ApprovedOut(Schema):
+    approved: int
+
+
 class TableOptionsIn(Schema):
     """How to read a table. What is left empty is guessed."""
 

@@ -43,7 +43,7 @@ class Workflow:
     summary: Callable[[Project], str]
     relations: Callable[[Project], Sequence[Relation]]
     # What this user could do next, given `project.role`.
-    waiting: Callable[[Project, User], Sequence[Task]] = lambda project, user: ()
+    waiting: Callable[[Project, User], Sequence[Task]]
 
 
 _workflows: dict[str, Workflow] = {}

@@ -1,4 +1,5 @@
 from django.apps import AppConfig
+from django.contrib.humanize.templatetags.humanize import intcomma
 from django.utils.translation import gettext, ngettext
 
 from labelwright import translation
@@ -8,4 +9,4 @@ class WebConfig(AppConfig):
     name = "labelwright.web"
 
     def ready(self) -> None:
-        translation.use(gettext, ngettext)
+        translation.use(gettext, ngettext, intcomma)

@@ -1,8 +1,11 @@
 """What views need to know about a request, and the replies that they share."""
 
+from typing import Any
+
 from django.conf import settings
 from django.contrib.auth import login
 from django.contrib.auth.models import User
+from django.core.paginator import Page, Paginator
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.utils.http import url_has_allowed_host_and_scheme
 from django_htmx.http import HttpResponseClientRedirect
@@ -17,8 +20,13 @@ class Request(HttpRequest):
 
 
 def from_script(request: HttpRequest) -> bool:
-    """True for htmx and for `post` in app.js, neither of which can show a whole page."""
+    """True for htmx and for `post` in requests.js, neither of which can show a whole page."""
     return "HX-Request" in request.headers or request.headers.get("X-Requested-With") == "fetch"
+
+
+def page_of(request: HttpRequest, items: Any, size: int) -> Page:
+    """The page that the request asks for, as components/pages.html wants it."""
+    return Paginator(items, size).get_page(request.GET.get("page"))
 
 
 def go_to(request: HttpRequest, url: str) -> HttpResponse:

@@ -3,6 +3,10 @@
 import { element, phrase } from "./dom.js";
 import { isSuggestion } from "./editor.js";
 
+// As the server writes it: .81, or 0,81 where decimals take a comma.
+const twoPlaces = new Intl.NumberFormat(document.documentElement.lang, { minimumFractionDigits: 2, maximumFractionDigits: 2 });
+const score = (share) => twoPlaces.format(share).replace(/^0\./, ".");
+
 export class Attributes {
   list = [];
   #merged = {};
@@ -32,7 +36,7 @@ export class Attributes {
   describe(span) {
     const parts = [this.get(span.attribute).name, phrase(span.meta ? "metadata" : "data")];
     if (isSuggestion(span)) parts.push(phrase("suggested"));
-    if (span.confidence) parts.push(phrase("sure", { score: span.confidence.toFixed(2).replace(/^0/, "") }));
+    if (span.confidence) parts.push(phrase("sure", { score: score(span.confidence) }));
     return parts.join(" · ");
   }
 

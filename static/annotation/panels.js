@@ -3,6 +3,8 @@
 import { byId, element, phrase } from "./dom.js";
 import { isSuggestion } from "./editor.js";
 
+// With fewer tagged ads, the rows would only disappoint.
+const FEWEST_TO_EXTRACT = 10;
 const number = (value) => value.toLocaleString(document.documentElement.lang);
 
 export function showAd(ad) {
@@ -35,7 +37,7 @@ export function showCursor(editor, attributes) {
   const words = editor.textOf(span ?? editor.selection);
   const parts = [element("q", "clip", words)];
   if (span) parts.push(element("span", "strong", attributes.describe(span)), attributes.get(span.attribute).guideline ?? "");
-  else if (!attributes.list.length) parts.push(phrase("first-attribute"));
+  else parts.push(phrase(attributes.list.length ? "how-to-tag" : "first-attribute"));
   byId("cursor").replaceChildren(...parts);
   byId("save-caption").textContent = phrase(editor.spans.some(isSuggestion) ? "accept-and-save" : "save");
   byId("no-attributes").hidden = attributes.list.length > 0;
@@ -46,6 +48,8 @@ export function showProgress({ done, goal, quality, model }) {
   Object.assign(byId("progress"), { max: Math.max(goal, 1), value: done });
   byId("goal-reached").hidden = done < goal;
   byId("quality").textContent = quality;
+  byId("about-f1").hidden = !quality;
+  byId("onward").hidden = done < Math.min(goal, FEWEST_TO_EXTRACT);
   byId("model-state").textContent = model;
 }
 

@@ -1,4 +1,10 @@
-"""Who may use each route. A new route must be added here, or `test_routes.py` fails."""
+"""The site's routes, and who may use each. A new route must be added here, or `test_routes.py` fails."""
+
+import re
+from functools import cache
+
+from django.test import Client
+from django.urls import URLResolver, get_resolver
 
 _PAGES = {
     "anyone": """
@@ -50,18 +56,43 @@ _OPERATIONS = {
     "admin": "delete_project",
     "analyst": """
         list_changes undo_change cancel_job retry_job
-        list_relations list_rows start_export list_exports show_export download_export remove_export
+        list_relations list_rows start_export list_exports get_export download_export remove_export
 
         list_tables upload_table remove_table list_columns decide_column reopen_column
         approve_confident_names name_again add_names
 
-        list_ad_files upload_ads remove_ad_file add_attribute extract_the_rest measure_quality get_quality
+        list_ad_files upload_ads remove_ad_file add_attribute extract_the_rest
+        measure_tagging_quality get_tagging_quality
 
         get_target set_target upload_target list_sources upload_source remove_source list_sites
         list_site_fields change_site_field approve_site reopen_site approve_confident_sites
         measure_mapping_quality get_mapping_quality""",
-    "annotator": "show_project list_jobs show_job list_attributes next_ad get_ad save_tags",
+    "annotator": "get_project list_jobs get_job list_attributes next_ad get_ad save_tags",
 }
 
 PAGES = {name: who for who, names in _PAGES.items() for name in names.split()}
 OPERATIONS = {name: who for who, names in _OPERATIONS.items() for name in names.split()}
+
+
+def pages(resolver=None, prefix="/", namespace=""):
+    """The name and path template of each route."""
+    for entry in (resolver or get_resolver()).url_patterns:
+        path = prefix + re.sub(r"<(?:\w+:)?(\w+)>", r"{\1}", str(entry.pattern))
+        if isinstance(entry, URLResolver):
+            yield from pages(entry, path, f"{entry.namespace}:" if entry.namespace else namespace)
+        elif namespace != "api:" or entry.name not in {"api-root", *(name for name, *_ in operations())}:
+            yield namespace + str(entry.name), path
+
+
+@cache
+def openapi():
+    return Client().get("/api/openapi.json").json()
+
+
+@cache
+def operations():
+    return [
+        (details["operationId"], method, path.removeprefix("/api"), details)
+        for path, methods in openapi()["paths"].items()
+        for method, details in methods.items()
+    ]

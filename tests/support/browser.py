@@ -2,16 +2,45 @@
 
 import os
 import shutil
+from functools import wraps
 
 import pytest
 from django.conf import settings
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import Keyboard, Locator, Page, expect, sync_playwright
 
 from tests.support.site import client_of
 
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 # A refused request is often the very thing that a test provokes.
 _FAILED_REQUEST = ("Failed to load resource", "Response Status Error Code 4", "htmx:")
+
+# A test is quicker than any person, and would act on a page whose modules have not run yet. So until they
+# have, the page is invisible: a click or a `fill` then waits, as it does for anything hidden.
+_HIDE_UNTIL_READY = """{
+  const hiding = new CSSStyleSheet();
+  hiding.replaceSync("* { visibility: hidden !important }");
+  document.adoptedStyleSheets = [hiding];
+  addEventListener("DOMContentLoaded", () => (document.adoptedStyleSheets = []));
+}"""
+# These do not wait for anything to be visible.
+_HASTY = {
+    Keyboard: ["press", "type", "down"],
+    Locator: ["press", "press_sequentially", "set_input_files", "focus"],
+    Page: ["press", "set_input_files", "focus"],
+}
+
+
+def _once_ready(action):
+    @wraps(action)
+    def wait_and_act(subject, *arguments, **options):
+        if isinstance(subject, Locator):
+            subject.wait_for(state="attached")
+        elif isinstance(subject, Page):
+            subject.wait_for_selector(arguments[0], state="attached")
+        getattr(subject, "page", subject).wait_for_load_state("domcontentloaded")
+        return action(subject, *arguments, **options)
+
+    return wait_and_act
 
 
 @pytest.fixture(scope="module")
@@ -23,6 +52,9 @@ def browser():
     with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
         # Playwright runs an event loop in this thread, in which Django would refuse to query.
         patch.setitem(os.environ, "DJANGO_ALLOW_ASYNC_UNSAFE", "1")
+        for kind, names in _HASTY.items():
+            for name in names:
+                patch.setattr(kind, name, _once_ready(getattr(kind, name)))
         yield playwright.chromium.launch(executable_path=path, args=_QUIET)
 
 
@@ -36,15 +68,21 @@ def blank_page(browser):
             faults.append(message.text)
 
     with browser.new_context(viewport={"width": 1440, "height": 900}) as context:
+        context.add_init_script(_HIDE_UNTIL_READY)
+        context.on("page", lambda tab: setattr(tab.keyboard, "page", tab))
         context.on("console", note)
         context.on("weberror", lambda error: faults.append(str(error.error)))
         yield context.new_page()
     assert not faults
 
 
+def sign_in(page, live_server, user):
+    session = client_of(user).cookies[settings.SESSION_COOKIE_NAME]
+    page.context.add_cookies([{"name": session.key, "value": session.value, "url": live_server.url}])
+
+
 @pytest.fixture
 def page(live_server, user, blank_page):
     """A page signed in as `user`. Open `live_server.url + path`."""
-    session = client_of(user).cookies[settings.SESSION_COOKIE_NAME]
-    blank_page.context.add_cookies([{"name": session.key, "value": session.value, "url": live_server.url}])
+    sign_in(blank_page, live_server, user)
     return blank_page

@@ -14,6 +14,7 @@ import psutil
 import psycopg
 import pytest
 
+from labelwright import environment
 from tests.support.site import PASSWORD
 
 COMMAND = [sys.executable, "-m", "labelwright"]
@@ -34,9 +35,19 @@ def service_url(name):
     return url
 
 
+def _share_cache(home):
+    """A run's servers share one cache, since filling it with WordNet takes each about ten seconds."""
+    shared = environment.data_folder() / "cache"
+    shared.mkdir(exist_ok=True)
+    home.mkdir(mode=0o700, exist_ok=True)
+    if not (home / "cache").exists():
+        (home / "cache").symlink_to(shared)
+
+
 class Process:
     def __init__(self, arguments, home, settings):
         self.home = home
+        _share_cache(home)
         self._log = home.with_name(f"{uuid.uuid4().hex}.log")
         with self._log.open("wb") as log:
             self.process = subprocess.Popen(

@@ -1,7 +1,6 @@
 """The site admin's list of accounts."""
 
 from django.contrib.auth.models import User
-from django.core.paginator import Paginator
 from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -10,16 +9,14 @@ from django.views.decorators.http import require_GET, require_POST
 
 from labelwright.accounts import people
 from labelwright.projects.access import require_site_admin
-from labelwright.web.requests import Request, absolute_url
+from labelwright.web.requests import Request, absolute_url, page_of
 
 
 @require_GET
 def index(request: Request) -> HttpResponse:
     require_site_admin(request.user)
     accounts = User.objects.annotate(projects=Count("memberships")).order_by("-is_active", "username")
-    return render(
-        request, "accounts/people.html", {"page": Paginator(accounts, 100).get_page(request.GET.get("page"))}
-    )
+    return render(request, "accounts/people.html", {"page": page_of(request, accounts, 100)})
 
 
 def _person(request: Request, user_id: int) -> User:

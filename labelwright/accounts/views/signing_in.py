@@ -4,7 +4,6 @@ from axes.utils import reset as lift_lockout
 from django.contrib import messages
 from django.contrib.auth import views as auth_views
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.forms import UserCreationForm
 from django.contrib.messages.views import SuccessMessageMixin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -13,6 +12,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from labelwright.accounts import first_admin
+from labelwright.accounts.forms import ChangeForm, NewAccountForm, ResetForm
 from labelwright.web.errors import error_response
 from labelwright.web.requests import sign_in_as
 
@@ -27,12 +27,14 @@ class SignIn(auth_views.LoginView):
 
 class ChangePassword(SuccessMessageMixin, auth_views.PasswordChangeView):
     template_name = "accounts/password.html"
+    form_class = ChangeForm
     success_url = reverse_lazy("projects:home")
     success_message = gettext_lazy("Your password is changed.")
 
 
 class ResetPassword(SuccessMessageMixin, auth_views.PasswordResetConfirmView):
     template_name = "accounts/reset.html"
+    form_class = ResetForm
     success_url = reverse_lazy("accounts:sign_in")
     success_message = gettext_lazy("Your password is changed.")
 
@@ -49,7 +51,7 @@ def locked_out(request: HttpRequest, *args: Any) -> HttpResponse:
 @login_not_required
 def create_first_admin(request: HttpRequest, token: str) -> HttpResponse:
     if first_admin.link_is_valid(token):
-        form: UserCreationForm = UserCreationForm(request.POST or None)
+        form = NewAccountForm(request.POST or None)
         if not form.is_valid():
             return render(request, "accounts/first_admin.html", {"form": form})
         if user := first_admin.create(form):

@@ -1,22 +1,17 @@
-from django import forms
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_http_methods, require_POST
 
 from labelwright.accounts import tokens
+from labelwright.accounts.forms import TokenForm
 from labelwright.web.requests import Request
-
-
-class _TokenForm(forms.Form):
-    name = forms.CharField(label=_("What it is for"), max_length=100)
 
 
 @require_http_methods(["GET", "POST"])
 def index(request: Request) -> HttpResponse:
-    form, secret = _TokenForm(request.POST or None), ""
+    form, secret = TokenForm(request.POST or None), ""
     if form.is_valid():
-        secret, form = tokens.issue(request.user, form.cleaned_data["name"]), _TokenForm()
+        secret, form = tokens.issue(request.user, form.cleaned_data["name"]), TokenForm()
     context = {"form": form, "secret": secret, "tokens": request.user.api_tokens.order_by("pk")}
     return render(request, "accounts/tokens.html", context)
 

@@ -1,5 +1,4 @@
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext as _
@@ -7,7 +6,7 @@ from django.views.decorators.http import require_GET, require_POST
 
 from labelwright.projects import history
 from labelwright.projects.access import get_project
-from labelwright.web.requests import Request, go_back
+from labelwright.web.requests import Request, go_back, page_of
 
 
 @require_GET
@@ -15,7 +14,7 @@ def index(request: Request, project_id: int, only_bin: bool = False) -> HttpResp
     project = get_project(request, project_id)
     entries = history.in_bin(project) if only_bin else project.history.all()
     entries = entries.select_related("user", "undone_by").defer("payload").order_by("-id")
-    page = Paginator(entries, 50).get_page(request.GET.get("page"))
+    page = page_of(request, entries, 50)
     rows = [(e, history.can_undo(e) and history.may_undo(project.role, e, request.user)) for e in page]
     context = {"project": project, "page": page, "entries": rows, "only_bin": only_bin}
     return render(request, "projects/history.html", context)

@@ -1,5 +1,4 @@
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import OuterRef, Subquery
 from django.db.models.functions import Coalesce
 from django.http import Http404, HttpResponse
@@ -19,7 +18,7 @@ from labelwright.projects.access import (
 from labelwright.projects.forms import ProjectNameForm
 from labelwright.projects.models import HistoryEntry, Role
 from labelwright.web.forms import cleaned
-from labelwright.web.requests import Request, go_back, go_to
+from labelwright.web.requests import Request, go_back, go_to, page_of
 
 
 @require_GET
@@ -28,7 +27,7 @@ def home(request: Request) -> HttpResponse:
     projects = visible_projects(request.user).annotate(
         changed_at=Coalesce(Subquery(last_change), "created_at")
     )
-    page = Paginator(projects.order_by("-changed_at"), 20).get_page(request.GET.get("page"))
+    page = page_of(request, projects.order_by("-changed_at"), 20)
     context = {
         "workflows": workflows.registered().values() if may_start_projects(request.user) else (),
         "page": page,

@@ -1,11 +1,12 @@
+from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.forms import UserCreationForm
 from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST
 
+from labelwright.accounts.forms import NewAccountForm
 from labelwright.projects import team
 from labelwright.projects.access import get_project
 from labelwright.projects.forms import InvitationForm, RoleForm
@@ -40,6 +41,9 @@ def set_role(request: Request, project_id: int, user_id: int) -> HttpResponse:
     member = get_object_or_404(project.memberships, user=user_id).user
     role = None if "remove" in request.POST else cleaned(RoleForm(request.POST))["role"]
     team.set_role(project, request.user, member, role)
+    messages.success(
+        request, _("Saved.") if role else _("%s is out of the project. Their work stays.") % member
+    )
     return redirect("projects:home") if member == request.user else redirect("projects:team", project.pk)
 
 
@@ -58,7 +62,7 @@ def join(request: Request, secret: str) -> HttpResponse:
         text = _("It has been used, was withdrawn, or is over a week old. Ask for a new one.")
         return error_response(request, 404, _("This invitation does not work"), text)
     project = invitation.project
-    form: UserCreationForm = UserCreationForm(request.POST or None)
+    form = NewAccountForm(request.POST or None)
     if request.user.is_authenticated:
         # An admin who tries the link out does not use it up.
         if project.memberships.filter(user=request.user).exists():

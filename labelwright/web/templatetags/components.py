@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import template
+from django.conf import settings
 from django.templatetags.static import static
 from django.utils.formats import number_format
 from django.utils.html import format_html
@@ -43,6 +44,12 @@ def dropzone(title: str, hint: str, name: str = "files", multiple: bool = True) 
     """A file input that takes drops and submits its form at once."""
     limit = {"bytes": FILE_SIZE.value, "refusal": str(FILE_SIZE.refusal())}
     return {"title": title, "hint": hint, "name": name, "multiple": multiple, "limit": limit}
+
+
+@register.inclusion_tag("components/copy.html")
+def to_copy(secret: str) -> dict[str, Any]:
+    """A token or a link, with a button that copies it."""
+    return {"secret": secret, "only_here": secret.startswith("http") and not settings.PUBLIC_ORIGIN}
 
 
 @register.simple_tag

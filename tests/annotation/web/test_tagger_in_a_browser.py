@@ -1,5 +1,4 @@
 import json
-import threading
 
 import pytest
 from django.contrib.sessions.models import Session
@@ -134,9 +133,13 @@ def test_a_save_can_be_gone_back_to_and_changed(site, page, open_ad):
 
 
 def test_tagging_goes_on_offline_and_a_reload_loses_nothing(site, page, open_ad):
+    # Not `page.route`, whose hold on a request may end with the reload.
+    page.add_init_script("""{
+      const send = fetch;
+      window.fetch = (url, options) =>
+        url.endsWith("/save/") && !window.isOnline ? Promise.reject(new TypeError()) : send(url, options);
+    }""")
     open_ad(["Ford Ka", "Opel Ami"], "make")
-    online = threading.Event()
-    page.route("**/tag/save/", lambda route: route.continue_() if online.is_set() else route.abort())
     press(page, "1 Enter 1 f o d d")
     expect(page.locator("#held")).to_contain_text("cannot be reached")
     page.reload()
@@ -144,7 +147,7 @@ def test_tagging_goes_on_offline_and_a_reload_loses_nothing(site, page, open_ad)
     assert (shown(page), site.tags(1)) == (["Opel=make"], [])
     press(page, "f")
     expect(page.locator("#flag-note")).to_have_value("odd")
-    online.set()
+    page.evaluate("window.isOnline = true")
     saved(page)
     assert site.tags(1) == [("Ford", "make")]
 

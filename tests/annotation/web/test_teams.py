@@ -136,11 +136,11 @@ def test_alpha_matches_a_case_worked_out_on_paper():
 def test_the_api_goes_from_upload_to_the_relation(site, api, cars):
     root, items = f"/projects/{site.project.pk}/annotation", cars(9, tagged=9)
     content = "\n".join(item["text"] for item in items).encode()
-    assert (
-        api("post", f"{root}/files", data={"file": SimpleUploadedFile("a.txt", content)}).status_code == 202
-    )
+    uploaded = api("post", f"{root}/files", data={"file": SimpleUploadedFile("a.txt", content)})
+    assert (uploaded.status_code, uploaded.json()["state"]) == (201, "waiting")
     site.run_jobs()
-    assert api("get", f"{root}/files").json()["items"][0]["counts"]["added"] == 9
+    assert api("get", f"{root}/files").json()["items"][0]["kept"] == 9
+    assert api("post", f"{root}/attributes", json={}).json() == {"detail": "data.name: Field required"}
     for name, kind in (("make", "text"), ("price", "number"), ("garage", "boolean")):
         assert api("post", f"{root}/attributes", json={"name": name, "type": kind}).status_code == 201
     for _ in range(5):

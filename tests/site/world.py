@@ -1,0 +1,221 @@
+"""A small site with something behind every route, for the tests that walk them all."""
+
+import json
+import re
+from itertools import count
+
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from annotation import attributes, batches, jobs, saving
+from annotation.models import Corpus, State
+from annotation.schema import Schema
+from extraction.models import Record
+from labeling import documents, name_lists, tables
+from labeling.models import Setup
+from labelwright.accounts import first_admin, people
+from labelwright.projects import changes, team, workflows
+from tests.support.site import api_of, client_of
+
+ROLES = ["admin", "analyst", "annotator"]
+#: Where users' text comes in. The world has markup in each of these.
+PLACES = ["cell", "ad", "label", "file", "snippet", "record", "project", "note", "person"]
+
+_IN_THE_API = {"source_id": "intake_id", "file_id": "batch_id", "change_id": "entry_id"}
+_TOWNS = ["Oslo", "Lima", "Accra", "Porto", "Leeds", "Kyoto"]
+
+
+def markup(place):
+    return f"<img src={place}>"
+
+
+def _file(content, extension, name=""):
+    return SimpleUploadedFile(f"{markup('file')}{name}.{extension}", content.encode())
+
+
+def _lines(items):
+    return "".join(json.dumps(item) + "\n" for item in items)
+
+
+class World:
+    """A project of each workflow, with a member in each role. The outsider is a site admin."""
+
+    def __init__(self, make_user, run_jobs):
+        self._make_user, self._run_jobs, self._numbers = make_user, run_jobs, count(1)
+        self.users = {name: make_user(name, is_superuser=name == "outsider") for name in [*ROLES, "outsider"]}
+        self.admin = self.users["admin"]
+        self.apis = {name: api_of(user) for name, user in self.users.items()}
+        self.clients = {name: client_of(user) for name, user in self.users.items()}
+        self.projects = {key: self._add_project(key) for key in workflows.registered()}
+        self.corpus = Corpus.objects.create(project=self.projects["annotation"], model_name="hmm")
+        self.binned = self._add_project("labeling")
+        changes.move_to_bin(self.binned, self.admin)
+        self._set_up_naming()
+        self._set_target(self.projects["extraction"], "admin")
+        self._add_table(2)  # With only one, the list of relations would lead straight to it.
+        self.grow()
+        self._add_previews()
+        self.outsiders = {
+            key: changes.create_project(self.users["outsider"], key, key) for key in self.projects
+        }
+        self._set_target(self.outsiders["extraction"], "outsider")
+        self.ids = self._find_ids()
+
+    def grow(self, size=1):
+        """Adds more of all that pages list, with `size` times as many rows, ads and records as at first."""
+        member = self._add_member()
+        self._add_table(6 * size)
+        self._add_ads(12 * size, member)
+        self._add_sites(4 * size)
+        for key, project in self.projects.items():
+            relation = project.workflow.relations(project)[0].key
+            self._call("post", project, f"/relations/{relation}/exports", json={})
+            self._link = team.invite(project, self.admin, "analyst", markup("note"))
+            if key != "labeling":
+                self._call("post", project, f"/{key}/quality")
+        self._run_jobs()
+
+    def path(self, name, template, projects=None):
+        """With `projects`, one of those stands in front of this world's objects."""
+        key = next((key for key in self.projects if f"/{key}" in template), "labeling")
+        own = self.binned if name in {"projects:restore", "projects:erase"} else self.projects[key]
+        ids = self.ids | {alias: self.ids[same] for alias, same in _IN_THE_API.items()}
+        if name == "accounts:reset":
+            return people.reset_path(self.users["annotator"])
+        if name == "accounts:first_admin":
+            return first_admin.link_path()
+        file_format = "conll" if key == "annotation" else "csv"
+        return template.format(
+            project_id=(projects[key] if projects else own).pk, file_format=file_format, **ids
+        )
+
+    def paths(self, name, template):
+        """What the workflows share, such as the history or a relation, once for each of them."""
+        yield self.path(name, template)
+        if re.fullmatch(
+            r"/projects/{project_id}(/(history|bin|team|jobs|exports|relations|{key}|rows|))*", template
+        ):
+            for project in (self.projects["annotation"], self.projects["extraction"]):
+                yield template.format(project_id=project.pk, key=project.workflow.relations(project)[0].key)
+
+    def _call(self, method, project, path, who="admin", **body):
+        response = self.apis[who](method, f"/projects/{project.pk}{path}", **body)
+        assert response.status_code < 300, response.text
+        return response.json() if response.content else None
+
+    def _add_project(self, key):
+        project = changes.create_project(self.admin, f"{key} {markup('project')}", key)
+        for role in ROLES[1:]:
+            project.memberships.create(user=self.users[role], role=role)
+        return project
+
+    def _add_member(self):
+        member = self._make_user(f"{markup('person')}{next(self._numbers)}")
+        for project in self.projects.values():
+            team.set_role(project, self.admin, member, "annotator")
+        return member
+
+    def _set_up_naming(self):
+        project = self.projects["labeling"]
+        text = "".join(
+            f"{markup('snippet')} We ship to harbours such as {town} weekly.\n\n" for town in _TOWNS
+        )
+        documents.add(
+            project,
+            self.admin,
+            f"{markup('file')}.jsonl",
+            _file(_lines({"text": line} for line in text.split("\n\n")), "jsonl"),
+        )
+        Setup.objects.create(project=project, sources={"sources": ["corpus"]})
+
+    def _add_table(self, rows):
+        project = self.projects["labeling"]
+        name_lists.add(project, self.admin, [(markup("file"), [(markup("label"), 1)])], 1)
+        content = "".join(f"{_TOWNS[n % 6]},{1990 + n},{markup('cell')}\n" for n in range(rows))
+        table = self._call("post", project, "/labeling/tables", data={"file": _file(content, "csv")})
+        self._run_jobs()
+        self._call(
+            "put",
+            project,
+            f"/labeling/tables/{table['id']}/columns/3/decision",
+            json={"name": markup("label")},
+        )
+        binned = tables.add_table(project, self.admin, f"{markup('file')}.csv", _file(content, "csv"))
+        tables.remove(binned, self.admin)
+
+    def _add_ads(self, ads, member):
+        """Most come tagged. One is then in dispute, one is flagged, and the rest are extracted."""
+        items = []
+        for place in range(ads):
+            town, rent = _TOWNS[place % 6], 1000 + next(self._numbers)
+            at = len(town) + 6
+            spans = [[0, len(town), markup("label")], [at - 5, at - 1, "rent:meta"], [at, at + 4, "rent"]]
+            text = f"{town} rent {rent} </script>{markup('ad')}"
+            items.append({"text": text, "label": spans if place % 4 else [], "seller": markup("ad")})
+        project, corpus = self.projects["annotation"], self.corpus
+        self._call("post", project, "/annotation/files", data={"file": _file(_lines(items), "jsonl")})
+        self._run_jobs()
+        corpus.refresh_from_db()
+        disputed, flagged = (corpus.ads.filter(state=state).last() for state in (State.TAGGED, State.NEW))
+        span = [0, 1, Schema(corpus).named("rent").pk, False]
+        for ad, state, note in ((disputed, State.TAGGED, ""), (flagged, State.FLAGGED, markup("note"))):
+            saving.save(corpus, member, ad.pk, saving.Decision(state, [span], note, 0, saving.new_revision()))
+        spare = attributes.add(corpus, self.admin, name=f"spare {next(self._numbers)}")
+        attributes.remove(corpus, self.admin, spare)
+        attributes.add(corpus, self.admin, name=f"new {next(self._numbers)}", guideline=markup("note"))
+        jobs.extract(corpus, self.admin)
+        jobs.start(corpus, self.admin, jobs.COMPARE)
+
+    def _set_target(self, project, who):
+        content = f"town,{markup('label')}\nOslo,$8.99\nLima,$4.50\n"
+        self._call("post", project, "/extraction/target", who, data={"file": _file(content, "csv")})
+
+    def _add_sites(self, records):
+        """Two, of which the first is approved."""
+        project = self.projects["extraction"]
+        names = [f"{markup('record')}{next(self._numbers)}" for _ in range(2)]
+        items = [
+            {"source": name, "elements": [_TOWNS[n % 6], f"${n}.50", markup("record")]}
+            for name in names
+            for n in range(records)
+        ]
+        self._call("post", project, "/extraction/sources", data={"file": _file(_lines(items), "jsonl")})
+        self._run_jobs()
+        sites = self._call("get", project, "/extraction/sites")["items"]
+        site = next(site for site in sites if site["name"] == names[0])
+        self._call("put", project, f"/extraction/sites/{site['id']}/approval")
+
+    def _add_previews(self):
+        name = f"{markup('file')}.txt"
+        tables.add_table(
+            self.projects["labeling"], self.admin, name, _file(f"{markup('cell')},1\nb,2", "csv")
+        )
+        batches.add(self.corpus, self.admin, name, _file(f"Flat {markup('ad')}\nHouse", "txt"))
+
+    def _find_ids(self):
+        naming, mapping = self.projects["labeling"], self.projects["extraction"]
+        table, ad = tables.tables_of(naming).first(), self.corpus.ads.get(state=State.DISPUTED)
+        record = Record.objects.filter(batch__site__isnull=False, batch__approval=None).first()
+        fields = self._call("get", mapping, f"/extraction/sites/{record.batch.site_id}/fields")["items"]
+        return {
+            "workflow_key": "labeling",
+            "secret": self._link.split("/")[-2],
+            "user_id": self.users["annotator"].pk,
+            "token_id": self.admin.api_tokens.get().pk,
+            "invitation_id": naming.invitations.get().pk,
+            "entry_id": naming.history.filter(kind="labeling.remove").first().pk,
+            "job_id": naming.jobs.first().pk,
+            "export_id": naming.exports.get().pk,
+            "key": table.key,
+            "table_id": table.pk,
+            "number": 1,
+            "list_id": naming.name_lists.first().pk,
+            "document_id": naming.documents.get().pk,
+            "ad_id": ad.pk,
+            "tagging_id": ad.tagging_id,
+            "attribute_id": self.corpus.attributes.first().pk,
+            "batch_id": ad.batch_id,
+            "record_id": record.pk,
+            "site_id": record.batch.site_id,
+            "intake_id": record.batch.intake_id,
+            "field_id": fields[0]["id"],
+        }
