@@ -13,7 +13,7 @@ from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
 
 from labelwright.errors import LabelwrightError
-from labelwright.jobs import broker, kinds, parts
+from labelwright.jobs import broker, kinds, parts, reserve
 from labelwright.jobs.models import Job, Lane, Stage, State
 from labelwright.web.errors import disk_full_message, is_disk_full
 
@@ -154,6 +154,7 @@ def _outcome(job: Job) -> tuple[State, str]:
         return State.FAILED, _("The worker ran out of memory.")
     except Exception as error:
         if is_disk_full(error):
+            reserve.release()
             return State.FAILED, disk_full_message()
         logger.exception("Job %s (%s) failed.", job.pk, (job.whole or job).kind)
         return State.FAILED, _("An unexpected %s. The server's log has the details.") % type(error).__name__

@@ -17,7 +17,7 @@ from django.db import DatabaseError, connection
 
 from labelwright.celery import app
 
-logger = logging.getLogger(__name__)
+logger = logging.getLogger("labelwright.jobs.worker")
 
 
 class _Heart(threading.Thread):
@@ -36,16 +36,23 @@ class _Heart(threading.Thread):
         self.job_id = None
 
     def run(self) -> None:
-        from labelwright.jobs import recovery
+        from labelwright.jobs import recovery, reserve
+        from labelwright.web.errors import is_disk_full
 
+        reserve.keep()
         try:
             while not self.stopping.wait(recovery.HEARTBEAT.total_seconds()):
                 try:
                     recovery.beat(self.name, self.lane, self.job_id)
                     if self.job_id is None:
+                        reserve.keep()
                         recovery.recover(self.lane)
                 except DatabaseError as error:
-                    logger.warning("The worker cannot reach the database (%s).", type(error).__name__)
+                    cause = type(error).__name__
+                    if is_disk_full(error):
+                        cause = "the disk is full"
+                        reserve.release()
+                    logger.warning("The worker cannot write to the database (%s).", cause)
                     connection.close()
             recovery.worker_stopping(self.name)
         finally:

@@ -1,41 +1,21 @@
 """Model downloads, against a hub that the test runs on loopback."""
 
 import hashlib
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from huggingface_hub import constants
 
 from labelwright.learning.pretrained import ModelUnavailable, Pretrained, fetch
+from tests.support.hub import running_hub
 
 WEIGHTS = b"weights " * 300_000
 MODEL = Pretrained("makers/tiny", "a" * 40, {"model.bin": hashlib.sha256(WEIGHTS).hexdigest()})
 
 
-class Hub(BaseHTTPRequestHandler):
-    def do_HEAD(self):
-        self.server.requests += 1
-        self.send_response(self.server.status)
-        self.send_header("X-Repo-Commit", MODEL.revision)
-        self.send_header("ETag", '"' + "b" * 64 + '"')
-        self.send_header("Content-Length", str(len(WEIGHTS)))
-        self.end_headers()
-
-    def do_GET(self):
-        self.do_HEAD()
-        self.wfile.write(self.server.content)
-
-    def log_message(self, *args):
-        pass
-
-
 @pytest.fixture
 def hub(monkeypatch, tmp_path):
-    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
-        server.content, server.status, server.requests = WEIGHTS, 200, 0
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        url = f"http://127.0.0.1:{server.server_port}"
+    with running_hub(WEIGHTS) as server:
+        url = server.url
         monkeypatch.setattr(constants, "ENDPOINT", url)
         monkeypatch.setattr(
             constants, "HUGGINGFACE_CO_URL_TEMPLATE", url + "/{repo_id}/resolve/{revision}/{filename}"
@@ -45,7 +25,6 @@ def hub(monkeypatch, tmp_path):
         monkeypatch.setattr("time.sleep", lambda seconds: None)
         monkeypatch.setenv("LABELWRIGHT_HOME", str(tmp_path))
         yield server
-        server.shutdown()
 
 
 def test_it_downloads_once_with_progress(hub):
