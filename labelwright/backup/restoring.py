@@ -15,7 +15,7 @@ from labelwright.errors import LabelwrightError
 from labelwright.jobs.models import ACTIVE_STATES, Job, State
 from labelwright.progress import Progress, silent
 from labelwright.relations.models import JOB_KIND as EXPORT
-from labelwright.serving.startup import prepare_database
+from labelwright.serving.startup import known_migrations, prepare_database
 
 _DEADLOCK = "40P01"
 _TRIES = 5
@@ -26,7 +26,7 @@ def restore(path: Path, *, replace: bool = False, progress: Progress = silent) -
     """Returns what was restored, in words."""
     progress("Checking the file")
     release, migrations = archive.check(path)
-    if migrations - tables.known_migrations():
+    if migrations - known_migrations():
         raise archive.too_new(path, release)
     is_older = not migrations.issuperset(MigrationLoader(None).graph.nodes)
     try:

@@ -10,6 +10,7 @@ from django.db import DatabaseError, connection, transaction
 from labelwright.backup import archive, tables
 from labelwright.errors import LabelwrightError
 from labelwright.progress import Progress, silent
+from labelwright.serving.startup import known_migrations
 
 
 def save(path: Path, progress: Progress = silent) -> str:
@@ -28,7 +29,7 @@ def _write(path: Path, progress: Progress) -> Counter[str]:
     migrations, present = tables.applied_tables()
     if not migrations:
         raise _nothing_there()
-    if migrations - tables.known_migrations():
+    if migrations - known_migrations():
         raise LabelwrightError("The database was last used by a newer Labelwright. Back it up with that one.")
     counts: Counter[str] = Counter()
     with archive.writing(path, migrations) as add:

@@ -41,9 +41,10 @@ class Table:
         prepared = _converted(rows, [self._fields[column] for column in columns], _for_database)
         with connection.cursor() as cursor, connection.wrap_database_errors:
             if connection.vendor == "sqlite":
-                marks = ", ".join(["%s"] * len(columns))
-                # Not through Django's cursor, which keeps the rows that it is given while debugging.
-                cursor.cursor.executemany(f"INSERT INTO {self.quoted} ({names}) VALUES ({marks})", prepared)
+                marks = ", ".join("?" * len(columns))
+                # Not through Django's cursor, which keeps every row that it is given until the last is in.
+                statement = f"INSERT INTO {self.quoted} ({names}) VALUES ({marks})"
+                connection.connection.executemany(statement, prepared)
                 return
             with cursor.copy(f"COPY {self.quoted} ({names}) FROM STDIN") as copy:
                 for row in prepared:
@@ -83,12 +84,6 @@ def applied_tables() -> tuple[Migrations, list[Table]]:
     found = state.apps.get_models(include_auto_created=True)
     tables = [Table(model) for model in found if model._meta.managed and not model._meta.proxy]
     return applied, sorted(tables, key=lambda table: table.name)
-
-
-def known_migrations() -> Migrations:
-    """Those that were squashed into one are still known."""
-    on_disk = MigrationLoader(None).disk_migrations
-    return {*on_disk, *(tuple(key) for each in on_disk.values() for key in each.replaces)}  # type: ignore[arg-type]
 
 
 def describe(rows: Counter[str]) -> str:

@@ -50,12 +50,20 @@ def _one_at_a_time() -> Iterator[None]:
         connection.close()
 
 
+def known_migrations() -> set[tuple[str, str]]:
+    """Those that were squashed into one are still known."""
+    from django.db.migrations.loader import MigrationLoader
+
+    on_disk = MigrationLoader(None).disk_migrations
+    return {*on_disk, *((app, name) for each in on_disk.values() for app, name in each.replaces)}
+
+
 def _refuse_newer_database() -> None:
     from django.db import connection
     from django.db.migrations.loader import MigrationLoader
 
     loader = MigrationLoader(connection)
-    unknown = set(loader.applied_migrations) - set(loader.disk_migrations)
+    unknown = set(loader.applied_migrations) - known_migrations()
     if any(app in loader.migrated_apps for app, _name in unknown):
         raise LabelwrightError("The database was last used by a newer Labelwright. Upgrade this one.")
 
