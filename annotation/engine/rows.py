@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
 
 from annotation.engine import negation
 from annotation.engine.types import Example
@@ -154,16 +155,22 @@ def _is_affirmed(text: str, mention: list[Span], conventions: Conventions) -> bo
 
 def _numbers(text: str, mention: list[Span], conventions: Conventions) -> list[Decimal]:
     """The metadata just after a number may scale it, as `mil` does in `180 mil`."""
-    convention, numbers = NumberConvention(conventions.decimal), []
+    numbers = []
     for span, after in zip(mention, [*mention[1:], None], strict=True):
         if span.meta:
             continue
-        number = parse_number(text[span.start : after.end], convention) if after and after.meta else None
+        number = _number(text[span.start : after.end], conventions.decimal) if after and after.meta else None
         if number is None:
-            number = parse_number(text[span.start : span.end], convention)
+            number = _number(text[span.start : span.end], conventions.decimal)
         if number is not None:
             numbers.append(number)
     return numbers
+
+
+@lru_cache(maxsize=1 << 14)
+def _number(words: str, decimal: str) -> Decimal | None:
+    """Parsing is most of a row's cost, and ads give the same counts and prices again and again."""
+    return parse_number(words, NumberConvention(decimal))
 
 
 def _one_number(numbers: list[Decimal], repeat: str) -> Decimal:
