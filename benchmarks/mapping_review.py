@@ -73,6 +73,10 @@ def measure(count: int) -> None:
         while project.jobs.filter(state="queued").exists():
             run_job()
 
+    def run_import_jobs() -> None:
+        while target.intakes.filter(state="waiting").exists():
+            run_job()
+
     def ask(name: str, *ids: object, post: dict[str, object] | None = None, query: str = "") -> None:
         url = reverse(name, args=[project.pk, *ids]) + query
         assert (client.post(url, post) if post else client.get(url)).status_code == 200
@@ -86,7 +90,8 @@ def measure(count: int) -> None:
     target = targets.create(project, user, "books", columns)
     intakes.add(target, user, Kind.RECORDS, [store_upload(project, user, "shop.jsonl", records(count))], {})
     print(f"{count:,} records")
-    timed("import", run_job)
+    timed("read the file", run_job)
+    timed("store", run_import_jobs)
     timed("train and propose", run_jobs)
     [standing] = standings.of_sites(target)
     site, form = (

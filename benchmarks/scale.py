@@ -20,7 +20,7 @@ def name_rows(site: served.Site, count: int) -> Iterator[str]:
     yield ""
     table = site.upload("/labeling/tables", path)
     yield "upload"
-    while site.call("get", "/labeling/tables")["items"][0]["stage"] != "ready":
+    while site.call("get", "/labeling/tables")["items"][0]["state"] != "ready":
         time.sleep(0.25)
     yield "import"
     site.wait_for_jobs()
