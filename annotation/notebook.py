@@ -1,6 +1,7 @@
 """Tagging from Python, with no Django set-up. Plain lists and dicts go in and come out."""
 
 import os
+import warnings
 from collections.abc import Iterable, Mapping
 from operator import index
 from pathlib import Path
@@ -26,11 +27,8 @@ class Tagger:
 
     def __init__(self, model: engine.Tagger, rules: dict[str, Rule], conventions: Conventions) -> None:
         self._model, self._rules, self._conventions = model, rules, conventions
-
-    @property
-    def notes(self) -> list[str]:
-        """Anything to know about the training, such as that a download failed."""
-        return list(self._model.notes)
+        if model.notes:
+            warnings.warn(" ".join(model.notes), stacklevel=3)
 
     def tag(self, texts: Iterable[str]) -> list[dict[str, Any]]:
         """For each text: `text`, `label`, `span_confidences`, `confidence`, `row`, `raw` and `extra`."""

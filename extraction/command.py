@@ -116,7 +116,8 @@ def _read_records(
     path: str, options: TableOptions | None = None, selector: str = "", progress: Progress = silent
 ) -> list[Record | Problem]:
     """The records, with a Problem in the place of each bad one."""
-    items, problems = [], Problems()
+    items: list[Record | Problem] = []
+    problems = Problems()
     with console.open_input(path) as stream:
         for item in read_records(stream, path, options, selector=selector):
             progress("Reading records", len(items))

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from extraction.engine import DEFAULT_MODEL, mapper
-from extraction.engine.layout import spread
 from extraction.engine.rows import RowMaker
+from extraction.engine.sampling import spread
 from labelwright.errors import LabelwrightError
 from labelwright.files.errors import Problem
 from labelwright.files.records import Record, check_labels, read_records, record_as_json
@@ -91,6 +91,10 @@ def train_mapper(
     rows' keys, with the types that their values show.
     """
     given = spread(list(rows), _ROWS_KEPT)
+    if not all(isinstance(row, Mapping) for row in given):
+        raise LabelwrightError('Each row must be a dict. Of a data frame, pass `to_dict("records")`.')
+    if isinstance(columns, str):
+        raise LabelwrightError("The columns must be a list of names, not one string.")
     names = list(dict.fromkeys(name for row in given for name in row) if columns is None else columns)
     table = [[_as_text(row.get(name)) for name in names] for row in given]
     if isinstance(columns, Mapping):

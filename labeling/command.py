@@ -16,6 +16,7 @@ from labeling.engine.sources import Candidate
 from labelwright import console, flags
 from labelwright.files.tables import Table, TableOptions, read_table
 from labelwright.files.telling import tell_about_table
+from labelwright.files.writers import WRITERS, Column
 
 if TYPE_CHECKING:
     from labeling.engine.results import TableResult
@@ -128,7 +129,5 @@ def _tell(notices: Sequence[str], told: set[str]) -> None:
 
 
 def _write_csv(out: TextIO, table: Table, result: TableResult) -> None:
-    from labelwright.files.writers import WRITERS, Column
-
     columns = [Column(column.label or f"column {column.index + 1}") for column in result.columns]
     WRITERS["csv"].write(out.buffer, columns, (row.cells for row in table.rows()))

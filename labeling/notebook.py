@@ -1,5 +1,6 @@
 """Name the columns of a table from Python: plain lists in, plain dicts out, and no Django to set up."""
 
+import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -32,7 +33,10 @@ def label_rows(
     options = Options(
         model=model or default_model(), language=language, labels=given, only_labels=labels is not None
     )
-    return name_columns(sample_rows(map(_cells, rows)), options).as_json(why=why)
+    result = name_columns(sample_rows(map(_cells, rows)), options)
+    for notice in result.notices:
+        warnings.warn(notice, stacklevel=2)
+    return result.as_json(why=why)
 
 
 def _candidates(labels: Iterable[str] | Mapping[str, float]) -> list[Candidate]:

@@ -74,6 +74,9 @@ def main() -> None:
     except LabelwrightError as error:
         click.echo(f"labelwright: {error}", err=True)
         sys.exit(2)
+    except MemoryError:
+        click.echo("labelwright: There is not enough memory. Try a part of the input.", err=True)
+        sys.exit(2)
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         click.echo(f"labelwright: {place}{error.strerror or error}", err=True)

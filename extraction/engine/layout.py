@@ -10,19 +10,19 @@ from typing import Any
 import numpy as np
 
 from extraction.engine.alignment import Profile, learn_profile
+from extraction.engine.changes import describe_changes
+from extraction.engine.sampling import MOST_KEYS, SAMPLE, representatives, spread
 from extraction.engine.signatures import signatures
-from extraction.engine.slots import Slot, describe_changes, described
+from extraction.engine.slots import Slot, described
 from extraction.engine.walks import UNPLACED
 from labelwright.errors import LabelwrightError
 from labelwright.files.records import Record
 from labelwright.learning.chain import Chains
 from labelwright.translation import gettext as _
 
-__all__ = ["UNPLACED", "Layout", "Slot", "learn_layout", "representatives", "spread"]
+__all__ = ["UNPLACED", "Layout", "learn_layout"]
 
 _FORMAT = 1
-_SAMPLE = 200
-_MOST_KEYS = 2000
 _ELEMENTS_TO_LEARN_FROM = 5000
 _RECORDS_A_BATCH = 2000
 
@@ -84,7 +84,7 @@ class Layout:
 
     def changes(self, records: Sequence[Record]) -> list[str]:
         """How a later batch differs from the records that the layout was learnt from, for the user."""
-        sample = spread(records, _SAMPLE)
+        sample = spread(records, SAMPLE)
         return describe_changes(self.slots, sample, self.assign(sample))
 
     def extended(self, records: Sequence[Record]) -> "Layout":
@@ -108,7 +108,7 @@ class Layout:
             if place not in old:
                 slots.append(Slot())
         keys = Counter(pair for record in sample for pair in _keys_and_turns(record) if pair[0])
-        common = dict(keys.most_common(max(0, _MOST_KEYS - len(self._turns))))
+        common = dict(keys.most_common(max(0, MOST_KEYS - len(self._turns))))
         slots += [Slot(*pair) for pair in keys if pair in common and pair[0] not in self._first_turns]
         assigned = Layout(slots, [], profile, aligned).assign(sample)
         for number, slot in described(slots, sample, assigned).items():
@@ -122,29 +122,6 @@ def learn_layout(records: Sequence[Record]) -> Layout:
     sample = representatives(records)
     profile = _learn_unnamed(sample)
     return Layout([], [], profile, [])._grown(profile, np.zeros(0, np.intp), sample, 1)
-
-
-def spread(items: Sequence[Any], most: int) -> list[Any]:
-    """At most so many items, in order, from all over the sequence."""
-    if len(items) <= most:
-        return list(items)
-    # A fixed stride would fall in step with a site that alternates between kinds of record.
-    return [items[at] for at in np.sort(np.random.default_rng(0).choice(len(items), most, replace=False))]
-
-
-def representatives(records: Sequence[Record]) -> list[Record]:
-    """A sample, and after it a record for each key that the sample lacks."""
-    sample = spread(records, _SAMPLE)
-    if len(sample) < len(records):
-        keys = {element.key for record in sample for element in record.elements}
-        missing = {element.key for record in records for element in record.elements} - keys
-        for record in records:
-            if not missing or len(sample) >= _MOST_KEYS:
-                break
-            if not missing.isdisjoint(own := [element.key for element in record.elements]):
-                missing.difference_update(own)
-                sample.append(record)
-    return sample
 
 
 def _keys_and_turns(record: Record) -> Iterator[tuple[str, int]]:

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from extraction.engine.kinds import orders
-from extraction.engine.layout import spread
+from extraction.engine.sampling import spread
 from extraction.engine.sites import Field, by_source, labelled_fields
 from labelwright.errors import LabelwrightError
 from labelwright.files.records import Record

@@ -14,7 +14,7 @@ from scipy import sparse
 
 from extraction.engine.features import Vocabulary
 from extraction.engine.kinds import KINDS, TELLING, first_number, kinds
-from extraction.engine.layout import spread
+from extraction.engine.sampling import spread
 from extraction.engine.sites import Field
 from extraction.engine.templates import name_words
 from labelwright.learning.embeddings import DIMENSIONS, Embedder

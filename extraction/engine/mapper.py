@@ -8,10 +8,11 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from extraction.engine import DEFAULT_MODEL, MODELS
-from extraction.engine.layout import UNPLACED, Layout, learn_layout, spread
+from extraction.engine.layout import UNPLACED, Layout, learn_layout
 from extraction.engine.lessons import Lessons
 from extraction.engine.outliers import misplaced
 from extraction.engine.random_field import RandomField, fit_random_field
+from extraction.engine.sampling import spread
 from extraction.engine.scoring import SlotScorer
 from extraction.engine.sites import NONE, Site, by_source
 from extraction.engine.templates import Template, default_templates
@@ -22,8 +23,6 @@ from labelwright.learning import embeddings
 from labelwright.learning.pretrained import ModelUnavailable
 from labelwright.progress import Progress, silent
 from labelwright.translation import gettext as _
-
-__all__ = ["DEFAULT_MODEL", "MODELS", "Disagreement", "Mapper", "Proposal", "train"]
 
 _RECORDS_A_BATCH = 2000
 _POOLED_CELLS = 4000  # Pooled over a slot, a rougher random field does as well.
@@ -60,12 +59,6 @@ class Mapper:
     _scorer: SlotScorer | None
     """None for the paper's models, which take each record on its own."""
     warnings: list[str] = field(default_factory=list)
-
-    @property
-    def repeats(self) -> dict[str, bool]:
-        """Whether each column may be filled several times by one record, as declared or as seen."""
-        columns = self._lessons.columns
-        return {c.name: bool(rate > 0) for c, rate in zip(columns, self._lessons.repeat_rates, strict=True)}
 
     def propose(
         self, layout: Layout, records: Sequence[Record], fixed: Mapping[int, str | None] | None = None

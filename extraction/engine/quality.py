@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from extraction.engine import DEFAULT_MODEL
-from extraction.engine.layout import spread
 from extraction.engine.mapper import train
+from extraction.engine.sampling import spread
 from extraction.engine.sites import by_source
 from labelwright.errors import LabelwrightError
 from labelwright.files.records import Record

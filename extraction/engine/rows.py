@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from extraction.engine.captions import Habits, cleaned
-from extraction.engine.layout import UNPLACED, Layout, Slot, spread
+from extraction.engine.layout import UNPLACED, Layout
+from extraction.engine.sampling import spread
+from extraction.engine.slots import Slot
 from labelwright.errors import LabelwrightError
 from labelwright.files.records import Record
 from labelwright.files.schemas import Column

@@ -9,7 +9,9 @@ import numpy as np
 from scipy import sparse
 
 from extraction.engine.kinds import orders
-from extraction.engine.layout import UNPLACED, Layout, Slot, learn_layout, representatives, spread
+from extraction.engine.layout import UNPLACED, Layout, learn_layout
+from extraction.engine.sampling import representatives, spread
+from extraction.engine.slots import Slot
 from labelwright.files.records import Record
 
 NONE = 0

@@ -1,21 +1,17 @@
-"""What is kept about each slot of a site, and how a later batch may differ from that."""
+"""What is kept about each slot of a site."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from itertools import chain, combinations, islice
+from itertools import chain, islice
 
 from extraction.engine.captions import as_name, ends_in_colon, is_likely_caption, shared_opening
-from extraction.engine.signatures import PATH, TRAIT_SHIFT, TRAITS, signatures
-from extraction.engine.walks import UNPLACED
+from extraction.engine.signatures import PATH, TRAIT_SHIFT, signatures
 from labelwright.files.records import Element, Record
 from labelwright.files.values import learn_dates, learn_numbers
-from labelwright.translation import gettext as _
 
-_NOTABLE = 0.2
+NOTABLE = 0.2
 _ENOUGH = 5
-_LEAST_DRIFT = 0.03
 _DIGITS_APART = re.compile(r"\d\D\d")
 _FORM = re.compile(
     r"(?P<link>https?:)|(?P<money>.{0,30}[$£€¥₹])|(?P<code>(?:\d[ -]?){9})|(?P<number>\W*\d)|(?P<words>)"
@@ -70,7 +66,7 @@ def described(slots: list[Slot], sample: list[Record], assigned: list[list[int]]
             caption=shared_opening(texts[number]),
             heading=_heading(before[number], present[number], len(set(texts[number]))),
             form=_usual_form(texts[number]),
-            traits=_traits(texts[number]),
+            traits=traits_of(texts[number]),
             decimal=learn_numbers(_with_digits(texts[number])).decimal,
             date_order=learn_dates(_with_digits(texts[number])),
         )
@@ -90,17 +86,17 @@ def _heading(before: Counter[str], records: int, distinct: int) -> str:
     return ""
 
 
-def _forms(texts: list[str]) -> Counter[str]:
+def forms_of(texts: list[str]) -> Counter[str]:
     return Counter(found.lastgroup or "" for found in map(_FORM.match, texts) if found)
 
 
 def _usual_form(texts: list[str]) -> str:
     return next(
-        (form for form, n in _forms(texts).items() if n >= max(_ENOUGH, (1 - _NOTABLE) * len(texts))), ""
+        (form for form, n in forms_of(texts).items() if n >= max(_ENOUGH, (1 - NOTABLE) * len(texts))), ""
     )
 
 
-def _traits(texts: list[str]) -> dict[str, float]:
+def traits_of(texts: list[str]) -> dict[str, float]:
     if len(texts) < _ENOUGH:
         return {}
     codes = signatures([Element(text) for text in texts[:50]])
@@ -109,50 +105,3 @@ def _traits(texts: list[str]) -> dict[str, float]:
         for code, count in Counter(codes.ravel().tolist()).items()
         if count >= max(2, len(codes) / 10) and code >> TRAIT_SHIFT != PATH
     }
-
-
-def _distance(first: dict[str, float], second: dict[str, float]) -> float:
-    return sum((first.get(code, 0) - second.get(code, 0)) ** 2 for code in first | second) / TRAITS
-
-
-def _swaps(slots: list[Slot], texts: dict[int, list[str]]) -> Iterator[str]:
-    """Pairs of fields whose new values are each more like the other's old ones than their own."""
-    now = {number: _traits(texts[number]) for number, slot in enumerate(slots) if slot.traits}
-    drifts = {number: _distance(traits, slots[number].traits) for number, traits in now.items() if traits}
-    for pair in combinations([number for number, drift in drifts.items() if drift > _LEAST_DRIFT], 2):
-        ratios = [_distance(now[a], slots[b].traits) / drifts[a] for a, b in (pair, pair[::-1])]
-        if max(ratios) < 1 and sum(ratios) < 1.4:
-            message = _("The fields “%(first)s” and “%(second)s” seem to have changed places.")
-            yield message % {"first": _title(slots[pair[0]]), "second": _title(slots[pair[1]])}
-
-
-def _title(slot: Slot) -> str:
-    return slot.name or "".join(slot.samples[:1])[:60]
-
-
-def describe_changes(slots: list[Slot], sample: list[Record], assigned: list[list[int]]) -> list[str]:
-    elements: dict[int, list[Element]] = defaultdict(list)
-    for record, numbers in zip(sample, assigned, strict=True):
-        for element, number in zip(record.elements, numbers, strict=True):
-            elements[number].append(element)
-    present, found = Counter(chain.from_iterable(map(set, assigned))), []
-    if present[UNPLACED] > _NOTABLE * len(sample):
-        example = Counter(element.key or element.text for element in elements[UNPLACED]).most_common(1)[0][0]
-        message = _("%(share)s of the records hold something new, such as “%(example)s”.")
-        found.append(message % {"share": f"{present[UNPLACED] / len(sample):.0%}", "example": example[:60]})
-    texts = {number: [element.text for element in elements[number]] for number in range(len(slots))}
-    for number, slot in enumerate(slots):
-        found += _slot_changes(slot, texts[number], present[number], len(sample))
-    return found or list(_swaps(slots, texts))
-
-
-def _slot_changes(slot: Slot, texts: list[str], present: int, records: int) -> Iterator[str]:
-    name = _title(slot)
-    # The last test keeps a batch too small to tell from raising an alarm.
-    if slot.share > 0.5 and present < slot.share * records / 2 and (1 - slot.share) ** records < 0.01:
-        message = _("The field “%(name)s” was in %(before)s of the records and is now in %(now)s.")
-        yield message % {"name": name, "before": f"{slot.share:.0%}", "now": f"{present / records:.0%}"}
-    elif slot.form and len(texts) >= 3 and _forms(texts)[slot.form] <= _NOTABLE * len(texts):
-        message = _("The field “%(name)s” now holds another kind of value, such as “%(example)s”.")
-        example = next(text for text in texts if slot.form not in _forms([text]))
-        yield message % {"name": name, "example": example[:60]}

@@ -3,12 +3,14 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
 from typing import Any, NamedTuple
 
 from labelwright.files import limits
 from labelwright.files.errors import Problem, UnreadableFile
 from labelwright.files.json_cursor import Cursor
-from labelwright.files.text import REPLACED, TextFile, count_line_ends, storable
+from labelwright.files.text import HEAD_LENGTH, REPLACED, TextFile, count_line_ends, storable
 from labelwright.translation import gettext as _
 
 JSON_ENDINGS = (".json", ".jsonl", ".ndjson")
@@ -44,6 +46,9 @@ def is_json_lines(text: TextFile) -> bool:
     lines = _first_lines(_bare_head(text))
     if not lines or not lines[0].startswith(("[", "{")):
         return True
+    if len(lines) == 1 and len(text.head) >= HEAD_LENGTH:  # Only what follows a long first line can tell.
+        with suppress(limits.OverLimit):
+            lines = list(islice(filter(None, map(str.strip, text.lines())), 2))
     if len(lines) > 1 and _is_container(lines[0].removesuffix(",")):
         return True
     # Or the first line is broken; but not if it opens a document that has an item a line.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from labelwright import environment
 from labelwright.files.errors import UnreadableFile
 from labelwright.translation import gettext as _
-from labelwright.translation import gettext_noop
+from labelwright.translation import gettext_noop, grouped
 
 _MB = 1024 * 1024
 
@@ -30,7 +30,7 @@ class Limit:
         """`what` is the subject of the sentence; by default, the file."""
         complaint = _(self.complaint) % {
             "what": what or _("The file"),
-            "limit": f"{self.value // self.unit:,}",
+            "limit": grouped(self.value // self.unit),
         }
         return OverLimit(
             complaint + " " + _("Set %(setting)s to raise this limit.") % {"setting": self.setting}

@@ -97,8 +97,11 @@ class TextFile:
         return "".join(pieces)
 
     def count(self, pattern: re.Pattern[str]) -> int:
-        """Quickly, at any time during a reading. A match that straddles two chunks is missed."""
-        return sum(len(pattern.findall(chunk)) for chunk in self._decoded())
+        """The matches of a pattern of two characters: quickly, and at any time during a reading."""
+        total, last = 0, ""
+        for chunk in filter(None, self._decoded()):
+            total, last = total + len(pattern.findall(last + chunk)), chunk[-1]
+        return total
 
     def _read_head(self) -> str:
         head = ""

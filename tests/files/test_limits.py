@@ -5,6 +5,7 @@ import sys
 from itertools import chain, repeat
 
 import pytest
+from django.utils import translation
 
 from labelwright.environment import BadSetting
 from labelwright.files import limits
@@ -66,6 +67,12 @@ def test_a_bad_setting_is_named(monkeypatch):
         count_rows(b"a")
 
 
+def test_a_limit_is_written_as_the_language_writes_numbers():
+    assert "100,000" in str(limits.CELL_LENGTH.refusal())
+    with translation.override("pt-br"):
+        assert "100.000" in str(limits.CELL_LENGTH.refusal())
+
+
 def gzipped(piece, megabytes, start=b""):
     return gzip.compress(start) + gzip.compress(piece * (MB // len(piece))) * megabytes
 
@@ -105,8 +112,8 @@ BOMBS = {
 }
 
 
-def assert_refused_when_capped(path, limit):
-    arguments = [sys.executable, "-c", CAPPED, "preview", path]
+def assert_refused_when_capped(path, limit, command=("preview",)):
+    arguments = [sys.executable, "-c", CAPPED, *command, path]
     result = subprocess.run(
         arguments, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, check=False
     )
@@ -123,6 +130,31 @@ def test_past_a_default_limit_the_refusal_needs_under_1_gb(name, tmp_path):
     limit, make = BOMBS[name]
     (tmp_path / "bomb").write_bytes(make())
     assert_refused_when_capped(tmp_path / "bomb", limit)
+
+
+# `map` keeps every record, and a million of these would take more than 1 GB.
+WIDE = b",".join([b"10"] * 12)
+
+
+@on_linux
+@pytest.mark.parametrize(
+    ("command", "limit", "make"),
+    [
+        ("map", limits.ROWS, lambda: (WIDE + b"\n") * 1_000_002),
+        ("map", limits.ROWS, lambda: (b"[%s]\n" % WIDE) * 1_000_002),
+        ("map", limits.HTML_SIZE, BOMBS["html"][1]),
+        ("map", limits.CELL_LENGTH, lambda: b'{"a": "%s"}' % (b"a" * 100_001)),
+        ("tag", limits.ROWS, lambda: b'{"text": "Sofa"}\n' * 1_000_002),
+        ("tag", limits.UNPACKED_SIZE, BOMBS["zip"][1]),
+    ],
+    ids=["csv records", "jsonl records", "page", "element", "ads", "zip of ads"],
+)
+def test_ads_and_records_are_refused_under_1_gb_too(command, limit, make, tmp_path):
+    given = tmp_path / "given"
+    given.write_text('{"text": "a", "label": [[0, 1, "x"]]}' if command == "tag" else "name,price\n")
+    bomb = tmp_path / "bomb"
+    bomb.write_bytes(make())
+    assert_refused_when_capped(bomb, limit, [command, "--train" if command == "tag" else "--target", given])
 
 
 @on_linux

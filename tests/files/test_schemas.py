@@ -77,3 +77,22 @@ def test_other_dialects(sql):
 def test_clear_refusals(text, name, message):
     with pytest.raises(UnreadableFile, match=message):
         target(text, name)
+
+
+@pytest.mark.parametrize(
+    ("cells", "kind"),
+    [
+        (["474", "n/a", "#N/A", "412"], "integer"),
+        (["kg", "4.5", "12"], "number"),
+        (["474", "1,730"], "number"),
+        (["8,99", "1\xa0250,50"], "number"),
+        (["8.99E+00", "1.25E+03"], "number"),
+        (["02134", "10001"], "text"),
+        (["555 123 4567", "555 987 654"], "text"),
+        (["1.2.3", "2.0"], "text"),
+        (["n/a", "-"], "text"),
+    ],
+)
+def test_a_type_is_told_however_its_values_are_spelt(cells, kind):
+    rows = "".join(f"{'' if cell == 'kg' else 'Cot'};{cell}\n" for cell in cells)
+    assert target(f"name;size\n{rows}").columns[1].type == kind

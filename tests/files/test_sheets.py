@@ -109,7 +109,13 @@ def test_dates_counted_from_1904():
 def test_hidden_and_empty_sheets_are_passed_over():
     sheets = {"Empty": [], "Old": [["x", 1], ["y", 2]], "New": [["a", 1], ["b", 2]]}
     table, _ = read(xlsx(sheets, lambda book: setattr(book["Old"], "sheet_state", "hidden")))
-    assert (table.sheet, table.ambiguous) == ("New", False)
+    assert (table.sheet, bool(table.doubts)) == ("New", False)
+
+
+def test_a_hidden_ods_sheet_is_passed_over():
+    rows = ods_row(cell("a"), cell("b"), repeats=2)
+    table, _ = read(ods({"Old": rows, "New": rows}, hidden=["Old"]))
+    assert (table.sheet, table.doubts) == ("New", {})
 
 
 def test_an_empty_margin_is_dropped_but_a_late_note_in_it_is_not():

@@ -59,7 +59,7 @@ def test_cells_are_what_their_writer_meant(content, expected):
     table, rows = read(content)
     assert rows == expected
     assert not table.problems
-    assert not table.ambiguous
+    assert not table.doubts
 
 
 @pytest.mark.parametrize(
@@ -107,11 +107,11 @@ def test_one_column_stays_one_column(values):
 
 def test_a_doubtful_separator_is_told_and_can_be_chosen():
     assert "comma" in read("Leeds, UK\nParis, France\n")[0].doubts["separator"]
-    assert read("1,6\n1,2\n")[0].ambiguous
+    assert read("1,6\n1,2\n")[0].doubts
     table, _ = read("Alien,Horror;SciFi,1979\nHeat,Crime;Drama,1995")
-    assert (table.separator, table.ambiguous) == ("comma", True)
+    assert (table.separator, bool(table.doubts)) == ("comma", True)
     table, rows = read("1,6\n1,2\n", separator="none")
-    assert (rows, table.ambiguous) == ([["1,6"], ["1,2"]], False)
+    assert (rows, bool(table.doubts)) == ([["1,6"], ["1,2"]], False)
     assert read("a:b\nc:d\n", separator=":")[1] == [["a", "b"], ["c", "d"]]
 
 
@@ -172,6 +172,8 @@ def test_a_header_is_pointed_out_but_dropped_only_when_asked():
     ("content", "line", "word"),
     [
         (CARS_CSV + "Total,,6011\n", 4, "totals"),
+        (CARS_CSV + "Subtotal,,6011\n" + CARS_CSV, 4, "totals"),
+        ("make,model,price\n-,-,$\n" + CARS_CSV, 2, "units"),
         (CARS_CSV.replace("\n", ",\n"), 1, "empty last column"),
         ("make,model,price\n,,$\n" + CARS_CSV, 2, "units"),
         ("Cities\n\nLeeds\nYork\nPorto\n", 1, "may be a title"),
@@ -181,6 +183,15 @@ def test_what_may_not_be_data_is_kept_and_pointed_out(content, line, word):
     table, rows = read(content)
     assert len(rows) == len(content.split())
     assert [problem.line for problem in table.problems if word in problem.message] == [line]
+
+
+def test_a_row_that_only_resembles_totals_or_units_is_not_pointed_out():
+    assert not read("Shell,oil,1907\nBP,oil,n/a\nTotal,oil,1924\nEni,gas,1953\n")[0].problems
+
+
+def test_json_lines_are_told_however_long_the_first():
+    row = ["a" * 90_000] * 4
+    assert read((str(row).replace("'", '"') + "\n") * 2)[1] == [row, row]
 
 
 def test_problems_are_capped_but_counted():
@@ -243,6 +254,7 @@ def test_html_gives_its_largest_table_as_a_browser_shows_it():
         ("[]", {}, "empty"),
         ("<html><p>Hello", {}, "no table"),
         ('<?xml version="1.0"?><cars/>', {}, "XML"),
+        ('<?xml version="1.0"?><office:document><table:table/></office:document>', {}, "XML"),
         (zipped({"word/document.xml": "x"}), {}, "Word"),
         (zipped({"a.csv": "a", "b.csv": "b"}), {}, "ZIP archive"),
         (CARS_CSV, {"separator": "commas"}, "separator"),

@@ -49,9 +49,11 @@ def raw_xlsx(rows, strings="", styles="<styleSheet/>"):
     )
 
 
-def ods(sheets):
+def ods(sheets, hidden=()):
     """From the XML of each sheet's rows, with `t:` short for `table:`."""
-    tables = "".join(f'<t:table t:name="{name}">{rows}</t:table>' for name, rows in sheets.items())
+    tables = '<style:style style:name="ta1"><style:table-properties t:display="false"/></style:style>'
+    for name, rows in sheets.items():
+        tables += f'<t:table t:name="{name}" t:style-name="ta{1 if name in hidden else 2}">{rows}</t:table>'
     for before in ("<", "</", " "):
         tables = tables.replace(f"{before}t:", f"{before}table:")
     return zipped(

@@ -1,5 +1,7 @@
 """Records from JSON: the `source` and `elements` shape, plain objects, or arrays of values."""
 
+import re
+from collections import deque
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain, islice
@@ -13,6 +15,7 @@ from labelwright.files.records.types import Element, Record
 from labelwright.files.text import TextFile
 from labelwright.translation import gettext as _
 
+_END_OF_ITEM = re.compile(r"[\]}][,\s]")
 _new_element = partial(tuple.__new__, Element)
 
 
@@ -21,12 +24,15 @@ class _BadRecord(Exception):
 
 
 def json_records(text: TextFile, source: str) -> Iterator[Record | Problem]:
+    if text.head.lstrip().startswith("[") and not is_json_lines(text):
+        _check_count(text, json_items(text, numbers_as_text=True))
     items = json_items(text, numbers_as_text=True)
     try:
         first = list(islice(items, 10))
     except limits.OverLimit:
         if is_json_lines(text) or not text.head.lstrip().startswith("{"):
             raise
+        _check_count(text, wrapped_items(text, numbers_as_text=True))
         items, first = wrapped_items(text, numbers_as_text=True), []
         yield Problem(1, _("The records were taken from the first list in the file; the rest was left out."))
     whole = [item for item in first if isinstance(item, JsonItem)]
@@ -40,6 +46,12 @@ def json_records(text: TextFile, source: str) -> Iterator[Record | Problem]:
     yield from (problem for problem in text.problems if not problem.rejected)
     if text.encoding_doubt:
         yield Problem(1, text.encoding_doubt, option="encoding")
+
+
+def _check_count(text: TextFile, items: Iterator[JsonItem | Problem]) -> None:
+    """A caller may keep every record, so too many are refused before they fill the memory."""
+    if text.count(_END_OF_ITEM) >= limits.ROWS.value:
+        deque(items, maxlen=0)
 
 
 def record_as_json(record: Record) -> dict[str, Any]:
@@ -136,6 +148,8 @@ def _flattened(value: Any, key: str) -> Iterator[Element]:
     elif isinstance(value, list):
         for each in value:
             yield from _flattened(each, key)
+    elif isinstance(value, NumberText) and value == "NaN":  # How a data frame writes an empty cell.
+        return
     elif (text := _scalar(value, key)).strip():
         yield Element(text, key=key)
 

@@ -36,14 +36,14 @@ def read_records(
     `source` is the site of records that name none, by default the file's name. `selector` picks a page's
     records. What `options` leaves empty is guessed, a table's first row too.
     """
-    count, most, longest = 0, limits.ROWS.value, limits.CELL_LENGTH.value
+    count, most, longest, widest = 0, limits.ROWS.value, limits.CELL_LENGTH.value, limits.COLUMNS.value
     for item in _items(
         stream, name, options or TableOptions(first_row=first_row), source or site_name(name), selector
     ):
         count += isinstance(item, Record) or item.rejected
         if count > most:
             raise limits.ROWS.refusal()
-        yield _checked(item, longest) if isinstance(item, Record) else item
+        yield _checked(item, longest, widest) if isinstance(item, Record) else item
     if not count:
         raise UnreadableFile(_("The file holds no records."))
 
@@ -90,12 +90,14 @@ def _items(
     return table_records(stream, name, options, source)
 
 
-def _checked(record: Record, longest: int) -> Record | Problem:
+def _checked(record: Record, longest: int, widest: int) -> Record | Problem:
     texts = [element[0] for element in record.elements]
     if not any(map(str.strip, texts)):
         return Problem(record.line, _("The record is empty: it has no element with text."), rejected=True)
     if max(map(len, texts)) > longest:
         raise limits.CELL_LENGTH.refusal(_("A text on line %(line)s") % {"line": record.line})
+    if len(texts) > widest:
+        return Problem(record.line, str(limits.COLUMNS.refusal(_("The record"))), rejected=True)
     if len(record.source) > LONGEST_SOURCE:
         message = _("The name of the source is longer than %(longest_source)s characters.") % {
             "longest_source": LONGEST_SOURCE

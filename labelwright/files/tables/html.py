@@ -32,7 +32,7 @@ class HtmlTables(Workbook):
         # The space keeps apart the words that a browser would put on different lines.
         page = LexborHTMLParser(_BREAKS.sub(" <", source))
         self._warnings = list(text.problems)
-        page.strip_tags(["script", "style", "template"], recursive=True)
+        page.strip_tags(["script", "style", "template", "comment"], recursive=True)
         self._tables = page.css("table")
         if not self._tables:
             raise UnreadableFile(_("The file is an HTML page with no table in it."))

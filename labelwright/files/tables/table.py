@@ -48,10 +48,6 @@ class Table:
             doubts["encoding"] = self._source.text.encoding_doubt
         return doubts
 
-    @property
-    def ambiguous(self) -> bool:
-        return bool(self.doubts)
-
     def warnings(self) -> Iterator[Problem]:
         """Its doubts and the problems that rejected nothing, for a reader that reports both as one list."""
         yield from (Problem(1, doubt, option=option) for option, doubt in self.doubts.items())

@@ -10,6 +10,7 @@ from labelwright.files.values.parser import ColumnType, ValueParser
 # A spreadsheet keeps 15 digits, and shows 12 or more as 1.2E+11: such numbers are mostly ids and barcodes.
 _MOST_DIGITS = 15
 _LONGEST_INTEGER = 11
+_YEAR, _TIME = re.compile("[0-9]{4}"), re.compile("[0-9][:hH][0-9]")
 _BOOLEAN_WORDS = {"true", "false", "verdadeiro", "falso", "yes", "no", "sim", "não"}
 
 
@@ -29,11 +30,7 @@ def _number_test(group: str, decimal: str) -> Callable[[str], bool]:
 
 def _is_date(parser: ValueParser, cell: str) -> bool:
     """Not with a time, which would be lost, or a two-digit year, whose century would be a guess."""
-    return (
-        bool(re.search("[0-9]{4}", cell))
-        and not re.search("[0-9][:hH][0-9]", cell)
-        and bool(parser.parse(cell))
-    )
+    return bool(_YEAR.search(cell) and not _TIME.search(cell) and parser.parse(cell))
 
 
 _POINT, _COMMA = ValueParser(ColumnType.NUMBER, "."), ValueParser(ColumnType.NUMBER, ",")

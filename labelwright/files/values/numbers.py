@@ -15,14 +15,20 @@ _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹]|USD|EUR|GBP|BRL)"
 _MINUS_BEFORE = re.compile(rf"(?:^|[\s:(=]|{_CURRENCY})[-−–](?:{_CURRENCY}\s?)?$")
 _FULL_WIDTH = str.maketrans("０１２３４５６７８９．，－", "0123456789.,-")
 _UNIT_POWER = re.compile(r"(?<=[0-9\s/])(?:[kc]?m|ft)[23]\b")
+# The longer first, since "mil milhões" starts with "mil".
 _SCALES = {
-    3: r"mil|k|thousands?",
-    6: r"milh(?:[ãa]o|[õo]es)|millions?|mln|mn",
-    9: r"bilh(?:[ãa]o|[õo]es)|billions?|bn|bi|mil milh[õo]es",
     12: r"trilh(?:[ãa]o|[õo]es)|trillions?",
+    9: r"bilh(?:[ãa]o|[õo]es)|billions?|bn|bi|mil milh[õo]es",
+    6: r"milh(?:[ãa]o|[õo]es)|millions?|mln|mn",
+    3: r"mil|k|thousands?",
 }
 # Metres and miles, unless the number is money.
-_MONEY_SCALES = {6: r"m|mi|mm", 9: r"b"}
+_MONEY_SCALES = {9: r"b", 6: r"m|mi|mm"}
+_SCALE_WORDS = [
+    (re.compile(rf"\s*(?:{words})(?![^\W_])", re.IGNORECASE), power, scales is _MONEY_SCALES)
+    for scales in (_SCALES, _MONEY_SCALES)
+    for power, words in scales.items()
+]
 _SMALL_NUMBERS = {
     word: number
     for number, words in enumerate(
@@ -74,13 +80,13 @@ def parse_number(text: str, convention: NumberConvention = _UNKNOWN) -> Decimal 
     before, after = text[: matches[0].start()], text[matches[0].end() :]
     if not (readings := _readings(matches[0][0])):
         return None
-    power = _scale(after, is_money=bool(re.search(_CURRENCY, text)))
+    power = _scale(after, is_money=bool(re.search(_CURRENCY, text))) if after else 0
     number = readings.get(convention.decimal or _usual_decimal(before, after), max(readings.values()))
     if power:
         number = Decimal(f"{Decimal(f'{number:f}e{power}'):f}")
     in_brackets = (
-        re.fullmatch(rf"\(\s*{_CURRENCY}?\s*", before)
-        and after == ")"
+        after == ")"
+        and re.fullmatch(rf"\(\s*{_CURRENCY}?\s*", before)
         and (before != "(" or not matches[0][0].isdigit())
     )
     return number.copy_negate() if number and (in_brackets or _MINUS_BEFORE.search(before)) else number
@@ -105,10 +111,9 @@ def _usual_decimal(before: str, after: str) -> str:
 
 
 def _scale(after: str, *, is_money: bool) -> int:
-    for scales in (_SCALES, _MONEY_SCALES if is_money else {}):
-        for power, words in reversed(scales.items()):
-            if re.match(rf"\s*(?:{words})(?![^\W_])", after, re.IGNORECASE):
-                return power
+    for word, power, needs_money in _SCALE_WORDS:
+        if (is_money or not needs_money) and word.match(after):
+            return power
     return 0
 
 

@@ -16,6 +16,7 @@ from typing import IO
 from labelwright.files.values import ColumnType, Value
 from labelwright.files.writers.columns import Column, Columns, Rows, as_text, batches, distinct_names
 from labelwright.translation import gettext as _
+from labelwright.translation import grouped
 
 Cells = list[str | None]
 _BIGINT = range(-(2**63), 2**63)
@@ -61,7 +62,7 @@ class StrictTable:
                 "They are kept as text in the column “%(extra)s”."
             ) % {
                 "name": column.name,
-                "count": f"{count:,}",
+                "count": grouped(count),
                 "type": column.type,
                 "example": example[:40],
                 "extra": extra,

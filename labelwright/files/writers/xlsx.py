@@ -12,6 +12,7 @@ from labelwright.errors import LabelwrightError
 from labelwright.files.values import ColumnType, Value
 from labelwright.files.writers.columns import Columns, Rows, as_text
 from labelwright.translation import gettext as _
+from labelwright.translation import grouped
 
 _MOST_ROWS = 1_048_575
 _MOST_COLUMNS = 16_384
@@ -26,7 +27,7 @@ def write_xlsx(out: BinaryIO, columns: Columns, rows: Rows) -> None:
     import xlsxwriter
 
     if len(columns) > _MOST_COLUMNS:
-        raise _refusal(_("Excel holds at most %s columns, and this table has more.") % f"{_MOST_COLUMNS:,}")
+        raise _refusal(_("Excel holds at most %s columns, and this table has more.") % grouped(_MOST_COLUMNS))
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         path = Path(folder, "table.xlsx")
         book = xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
@@ -58,7 +59,7 @@ class _Sheet:
 
     def write(self, number: int, row: Sequence[Value]) -> None:
         if number > _MOST_ROWS:
-            raise _refusal(_("Excel holds at most %s rows, and this table has more.") % f"{_MOST_ROWS:,}")
+            raise _refusal(_("Excel holds at most %s rows, and this table has more.") % grouped(_MOST_ROWS))
         for place, value in enumerate(row):
             if isinstance(value, str):
                 self._write_text(number, place, value)
@@ -82,7 +83,7 @@ class _Sheet:
                     "Excel holds at most %(most)s characters in a cell, "
                     "and column %(column)d of row %(row)s has more."
                 )
-                % {"most": f"{_LONGEST_CELL:,}", "column": place + 1, "row": f"{number:,}"}
+                % {"most": grouped(_LONGEST_CELL), "column": place + 1, "row": grouped(number)}
             )
         if text.startswith("<r>") and text.endswith("</r>"):
             # xlsxwriter would take this for its own markup, and write it unescaped.
@@ -98,6 +99,8 @@ def _refusal(reason: str) -> LabelwrightError:
 
 def _fits(number: float | Decimal) -> bool:
     """Whether Excel would keep every digit."""
+    text = str(number)
     return abs(number) < 10**_MOST_DIGITS and (
-        isinstance(number, int) or Decimal(f"{float(number):.{_MOST_DIGITS}g}") == Decimal(str(number))
+        (len(text) <= _MOST_DIGITS and "E" not in text)
+        or Decimal(f"{float(number):.{_MOST_DIGITS}g}") == Decimal(text)
     )

@@ -29,7 +29,8 @@ def test_train_tag_save_and_load(tagged, tmp_path):
 
 
 def test_says_when_it_had_no_download(tagged):
-    assert "without pretrained word vectors" in train_tagger(tagged).notes[0]
+    with pytest.warns(match="without pretrained word vectors"):
+        train_tagger(tagged)
 
 
 @pytest.mark.parametrize(

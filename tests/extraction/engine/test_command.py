@@ -70,6 +70,13 @@ def test_rows_with_a_missing_value_a_wrong_type_or_a_repeated_key_are_reported(r
     assert "a.csv: line 5: price is required, but missing." in errors
 
 
+def test_the_reading_flags_settle_what_is_doubted(run):
+    files = {"t_csv": "name,town\nCot,Leeds\n", "a_csv": "Stock\nname:town\nBed:York\nDesk:Hull\n"}
+    assert "Use --first-row to choose." in run("a.csv --target t.csv", **files)[2]
+    _, out, errors = run("a.csv --target t.csv --separator : --start-line 2 --first-row header")
+    assert (out.split(), "to choose" in errors) == (["name,town", "Bed,York", "Desk,Hull"], False)
+
+
 def test_a_bad_record_is_named_and_keeps_its_place(shops, run):
     text = lines(shops.unseen(2)) + '{"source": "s", "elements": []}\n{broken\n' + lines(shops.unseen(1))
     status, out, errors = run("a.jsonl --target target.csv --format jsonl", a_jsonl=text)
@@ -127,5 +134,7 @@ class TestNotebook:
     def test_mistakes_are_named(self):
         with pytest.raises(LabelwrightError, match="“money” is no type"):
             notebook.train_mapper(columns={"price": "money"})
+        with pytest.raises(LabelwrightError, match="Each row must be a dict"):
+            notebook.train_mapper([["Cot", 5]])
         with pytest.raises(LabelwrightError, match="Record 2: The record is empty"):
             notebook.train_mapper(columns=["name"]).label([["Cot"], []])

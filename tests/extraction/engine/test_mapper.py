@@ -3,8 +3,10 @@ from dataclasses import replace
 
 import pytest
 
+from extraction.engine import MODELS
 from extraction.engine.layout import learn_layout
-from extraction.engine.mapper import MODELS, train
+from extraction.engine.lessons import Lessons
+from extraction.engine.mapper import train
 from extraction.engine.quality import leave_one_site_out
 from extraction.engine.templates import parse_templates
 from labelwright.errors import LabelwrightError
@@ -85,8 +87,8 @@ def test_two_slots_fill_one_column_only_if_it_may_repeat(shops, repeats, filled)
 
 
 def test_repeating_is_inferred_from_labelled_records(shops):
-    mapper = train(shops.columns, [], shops.site("s", ["{product}", "{material}", "{material}"], 3))
-    assert mapper.repeats == {"product": False, "material": True, "size": False, "price": False}
+    lessons = Lessons(shops.columns, [], shops.site("s", ["{product}", "{material}", "{material}"], 3))
+    assert (lessons.repeat_rates > 0).tolist() == [False, True, False, False]
 
 
 def test_one_approved_record_decides_for_its_site_and_no_other(shops):

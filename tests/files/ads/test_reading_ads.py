@@ -242,3 +242,13 @@ def test_a_zip_of_texts():
     (sofa, bed, photo), _ = read(content.getvalue())
     assert [(ad.id, ad.text) for ad in (sofa, bed)] == [("2.txt", "Sofá"), ("10.txt", "Bed\n50")]
     assert photo.message.startswith("photo.png: The file looks like an image")
+
+
+def test_an_attribute_is_one_whatever_its_letter_case():
+    items, _ = read(jsonl(*({"text": "650", "label": [[0, 3, name]]} for name in ["Rent", "rent:META"])))
+    assert [ad.spans[0].label for ad in items] == ["Rent", "Rent:meta"]
+
+
+def test_an_id_that_a_data_frame_made_a_float_is_still_the_id():
+    (ad,), _ = read('{"id": 7.0, "text": "Sofa"}')
+    assert (repr(ad.id), ad.fields) == ("7", {})

@@ -7,6 +7,8 @@ import xlsxwriter
 
 from labelwright.files.errors import Problem, UnreadableFile
 from labelwright.files.records import Element, Record, check_labels, read_records, record_as_json
+from labelwright.files.tables import TableOptions
+from tests.files.workbooks import xlsx
 
 LABELLED = {
     "source": "shop",
@@ -80,7 +82,9 @@ def test_a_table_without_a_header_keeps_its_first_row_and_says_so():
     warning, *records = read("Emma,8.99\nKim,4.50\n")
     assert "read as a record" in warning.message
     assert fields(records)[0] == [("column 1", "Emma"), ("column 2", "8.99")]
-    assert fields(read("Emma,8.99\nKim,4.50\n", first_row="header")) == [[("Emma", "Kim"), ("8.99", "4.50")]]
+    assert fields(read("Emma,8.99\nKim,4.50\n", options=TableOptions(first_row="header"))) == [
+        [("Emma", "Kim"), ("8.99", "4.50")]
+    ]
 
 
 def test_each_sheet_is_a_site_and_an_empty_one_is_passed_over():
@@ -114,3 +118,51 @@ def test_labels_must_be_columns_but_letter_case_is_forgiven():
     assert check_labels(record, ["name", "price"]) == Problem(
         3, "The label “Title” is no column of the target, which has name, price.", rejected=True
     )
+
+
+def warnings(items):
+    return [(item.line, item.option or item.message) for item in items if isinstance(item, Problem)]
+
+
+def test_a_row_of_units_does_not_hide_the_header_and_totals_are_pointed_out():
+    items = read("name,weight\n,kg\nCot,5\nDesk,20\nBed,30\nTotal (3 items),55\n")
+    assert fields(items)[1] == [("name", "Cot"), ("weight", "5")]
+    (units, totals) = warnings(items)
+    assert (units[0], "units" in units[1], totals[0], "totals" in totals[1]) == (2, True, 6, True)
+
+
+@pytest.mark.parametrize(
+    ("content", "option"),
+    [
+        ("name,a;b,year\nAlien,Horror;SciFi,1979\nHeat,Crime;Drama,1995\n", "separator"),
+        ("name,year\nПродам квартиру,2001\nСдам комнату,2002\n".encode("cp1251"), "encoding"),
+        ('{"name": "Продам квартиру в Москве"}\n'.encode("cp1251"), "encoding"),
+    ],
+)
+def test_a_doubtful_guess_names_its_option(content, option):
+    assert (1, option) in warnings(read(content))
+
+
+def test_a_hidden_sheet_is_no_site_and_a_warning_names_its_sheet():
+    rows = [["name", "price"], ["Cot", 5], ["Bed", 9]]
+    sheets = {"Old": rows, "North": rows, "South": [*rows, ["Total", 14]]}
+    content = xlsx(sheets, lambda book: setattr(book["Old"], "sheet_state", "hidden"))
+    items = read(content)
+    assert {item.source for item in items if isinstance(item, Record)} == {"site North", "site South"}
+    assert warnings(items) == [(4, "South: This looks like a row of totals. It was kept as data.")]
+    assert len(read(content, options=TableOptions(sheet="old", first_row=""))) == 2
+
+
+def test_the_limit_on_rows_counts_every_sheet(monkeypatch):
+    monkeypatch.setenv("LABELWRIGHT_MAX_ROWS", "3")
+    with pytest.raises(UnreadableFile, match="more than 3 rows"):
+        read(xlsx({name: [["Cot", 5], ["Bed", 9]] for name in "AB"}))
+
+
+def test_a_record_with_too_many_elements_is_rejected():
+    wide, good = read(json.dumps(["a"] * 1001) + '\n["b"]\n')
+    assert (wide.rejected, "LABELWRIGHT_MAX_COLUMNS" in wide.message, good.line) == (True, True, 2)
+
+
+def test_nan_is_an_empty_field():
+    assert fields(read('{"name": "NaN", "price": NaN}')) == [[("name", "NaN")]]
