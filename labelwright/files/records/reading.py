@@ -29,7 +29,6 @@ def read_records(
     *,
     source: str = "",
     selector: str = "",
-    first_row: str = "",
 ) -> Iterator[Record | Problem]:
     """In file order, with a rejecting Problem in the place of each bad record; other Problems are warnings.
 
@@ -38,7 +37,7 @@ def read_records(
     """
     count, most, longest, widest = 0, limits.ROWS.value, limits.CELL_LENGTH.value, limits.COLUMNS.value
     for item in _items(
-        stream, name, options or TableOptions(first_row=first_row), source or site_name(name), selector
+        stream, name, options or TableOptions(first_row=""), source or site_name(name), selector
     ):
         count += isinstance(item, Record) or item.rejected
         if count > most:
