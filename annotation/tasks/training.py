@@ -7,6 +7,7 @@ from datetime import timedelta
 from functools import lru_cache
 from typing import Any
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotation import jobs, queue
@@ -89,8 +90,12 @@ def retrain(run: Run) -> None:
     can_learn = sum(bool(example.spans) for example in examples) >= FEWEST_TO_SUGGEST
     if can_learn and not model:
         model = own_model(run, corpus, examples, hurried=True)
-    held = _pretag_held(run, corpus, model)
+    in_hands = queue.open_picks(corpus).filter(kind=Pick.Kind.FIRST).exclude(person=None)
+    # The ads that people are about to see come first.
+    held = _pretag(run, corpus, model, in_hands)
     _refill(run, corpus, model, [example.text for example in examples] + held, tagged + len(held))
+    # Whoever asked for ads while the queue was still empty drew them bare.
+    _pretag(run, corpus, model, in_hands.filter(suggestions__isnull=True))
     _rest(run, corpus, saves, min(2 * (timezone.now() - started), _LONGEST_REST))
     if can_learn and len(examples) >= MIN_ADS:
         _measure_when_due(run, corpus, tagged)
@@ -112,11 +117,9 @@ def _measure_when_due(run: Run, corpus: Corpus, tagged: int) -> None:
             jobs.start(corpus, run.user, jobs.MEASURE)
 
 
-def _pretag_held(run: Run, corpus: Corpus, model: Model | None) -> list[str]:
-    """The ads that people are about to see come first. Returns their texts."""
-    held = list(
-        queue.open_picks(corpus).filter(kind=Pick.Kind.FIRST).exclude(person=None).select_related("ad")
-    )
+def _pretag(run: Run, corpus: Corpus, model: Model | None, picks: QuerySet[Pick]) -> list[str]:
+    """Returns the ads' texts."""
+    held = list(picks.select_related("ad"))
     _suggest(held, model)
     with run.saving():
         corpus.lock()
