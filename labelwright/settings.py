@@ -154,6 +154,8 @@ LOGGING = {
         "axes": {"level": "ERROR"},
         "django": {"handlers": [], "level": "WARNING"},
         "django.request": {"level": "ERROR"},
+        # After a restore under another key, every old cookie would be logged at every request.
+        "django.security.SuspiciousSession": {"level": "ERROR"},
         "waitress.queue": {"level": "ERROR"},
     },
 }

@@ -1,5 +1,3 @@
-from importlib.util import find_spec
-
 from django.contrib.auth.decorators import login_not_required
 from django.urls import include, path
 from django.views.i18n import set_language
@@ -7,9 +5,10 @@ from django.views.i18n import set_language
 from labelwright.api.root import api
 from labelwright.serving import health
 
-for _app in ("labelwright.relations", "labeling", "annotation", "extraction"):
-    if find_spec(f"{_app}.api"):
-        api.add_router("/projects", f"{_app}.api.router")
+_WORKFLOWS = ("labeling", "annotation", "extraction")
+
+for _app in ("labelwright.relations", *_WORKFLOWS):
+    api.add_router("/projects", f"{_app}.api.router")
 
 urlpatterns = [
     path("api/", api.urls),
@@ -20,11 +19,7 @@ urlpatterns = [
     path("", include("labelwright.projects.urls")),
     path("projects/<int:project_id>/jobs/", include("labelwright.jobs.urls")),
     path("projects/<int:project_id>/relations/", include("labelwright.relations.urls")),
-    *(
-        path(f"projects/<int:project_id>/{app}/", include(f"{app}.urls"))
-        for app in ("labeling", "annotation", "extraction")
-        if find_spec(f"{app}.urls")
-    ),
+    *(path(f"projects/<int:project_id>/{app}/", include(f"{app}.urls")) for app in _WORKFLOWS),
 ]
 
 handler400 = "labelwright.web.errors.bad_request"

@@ -35,7 +35,8 @@ def test_two_workers_share_an_extraction_and_a_doubled_message_runs_once(
         f"Bright flat {n} with 2 bedrooms. Rent ${700 + n}. {'Near the park. ' * 8}\n" for n in range(3000)
     )
     for name, content in (("tagged.jsonl", ADS), ("more.txt", more)):
-        job = visitor.api("post", f"/{project}/annotation/files", files={"file": (name, content)})
+        visitor.api("post", f"/{project}/annotation/files", files={"file": (name, content)})
+    (job,) = visitor.api("get", f"/{project}/jobs")["items"]
     with Celery(broker=shared["LABELWRIGHT_BROKER_URL"], set_as_current=False) as sender:
         for _ in range(3):
             sender.send_task("labelwright.run_job", args=[job["id"]], queue="labelwright.long")
