@@ -15,19 +15,16 @@ _QUIET = ["--disable-background-networking", "--disable-component-update", "--di
 _FAILED_REQUEST = ("Failed to load resource", "Response Status Error Code 4", "htmx:")
 
 # A test is quicker than any person, and would act on a page whose modules have not run yet. So until they
-# have, the page is invisible: a click or a `fill` then waits, as it does for anything hidden.
-_HIDE_UNTIL_READY = """{
-  const hiding = new CSSStyleSheet();
-  hiding.replaceSync("* { visibility: hidden !important }");
-  document.adoptedStyleSheets = [hiding];
+# have, nothing takes the pointer, and a click waits as it does for a covered button.
+_NO_CLICKS_UNTIL_READY = """{
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync("* { pointer-events: none !important }");
+  document.adoptedStyleSheets = [sheet];
   addEventListener("DOMContentLoaded", () => (document.adoptedStyleSheets = []));
 }"""
-# These do not wait for anything to be visible.
-_HASTY = {
-    Keyboard: ["press", "type", "down"],
-    Locator: ["press", "press_sequentially", "set_input_files", "focus"],
-    Page: ["press", "set_input_files", "focus"],
-}
+# The actions that need no pointer are made to wait in `_once_ready`.
+_WITHOUT_POINTER = ["press", "fill", "select_option", "set_input_files", "focus"]
+_HASTY = {Keyboard: ["press", "type", "down"], Locator: _WITHOUT_POINTER, Page: _WITHOUT_POINTER}
 
 
 def _once_ready(action):
@@ -68,7 +65,7 @@ def blank_page(browser):
             faults.append(message.text)
 
     with browser.new_context(viewport={"width": 1440, "height": 900}) as context:
-        context.add_init_script(_HIDE_UNTIL_READY)
+        context.add_init_script(_NO_CLICKS_UNTIL_READY)
         context.on("page", lambda tab: setattr(tab.keyboard, "page", tab))
         context.on("console", note)
         context.on("weberror", lambda error: faults.append(str(error.error)))
