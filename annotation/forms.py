@@ -50,7 +50,11 @@ class ReadingForm(TableOptionsForm):
         required=False,
         choices=[("", _("Automatic")), ("code-points", _("Code points")), ("utf-16", _("UTF-16 units"))],
     )
-    random = forms.BooleanField(label=_("Its tagged ads were drawn at random"), required=False)
+    random = forms.BooleanField(
+        label=_("Its tagged ads were drawn at random"),
+        help_text=_("Then they count towards the estimate of quality."),
+        required=False,
+    )
     field_order = ["format", "column"]
 
     def __init__(

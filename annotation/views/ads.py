@@ -66,12 +66,14 @@ def set_options(request: Request, project_id: int, batch_id: int) -> HttpRespons
 @require_POST
 def accept(request: Request, project_id: int) -> HttpResponse:
     corpus = get_corpus(request, project_id)
+    goes_to = "annotation:preview"
     for batch in _in_preview(corpus):
         if error := batches.preview(batch).error:
             messages.error(request, f"{batch.upload.name}: {error}")
         else:
             batches.confirm(corpus, request.user, batch)
-    return redirect("annotation:preview", project_id)
+            goes_to = "annotation:ads"
+    return redirect(goes_to, project_id)
 
 
 @require_POST

@@ -96,21 +96,15 @@ def _sides(corpus: Corpus, ad: Ad) -> list[dict[str, Any]]:
     schema = Schema(corpus)
     spans = {each: schema.engine_spans(each.stored_spans()) for each in standing.live_taggings(corpus, ad)}
     finished = [set(own) for each, own in spans.items() if each.state in DECIDED]
-    return [
-        {
-            "tagging": tagging,
-            "pieces": [
-                (
-                    words,
-                    span,
-                    span and schema.known[int(span.attribute)],
-                    any(span not in s for s in finished),
-                )
-                for words, span in pieces(ad.text, own)
-            ],
-        }
-        for tagging, own in spans.items()
-    ]
+    sides = []
+    for tagging, own in spans.items():
+        parts = [
+            (words, span, span and schema.known[int(span.attribute)], any(span not in s for s in finished))
+            for words, span in pieces(ad.text, own)
+        ]
+        differences = [part for part in parts if part[1] and part[3]]
+        sides.append({"tagging": tagging, "pieces": parts, "differences": differences})
+    return sides
 
 
 def _agreement(corpus: Corpus) -> dict[str, Any]:

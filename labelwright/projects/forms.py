@@ -2,7 +2,6 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from labelwright.projects.models import Role
-from labelwright.web.table_options import TableOptionsForm  # noqa: F401
 
 
 class ProjectNameForm(forms.Form):

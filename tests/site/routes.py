@@ -22,7 +22,7 @@ _PAGES = {
     "analyst": """
         projects:history projects:bin projects:undo jobs:cancel jobs:retry
         relations:index relations:exports relations:file relations:remove relations:browse relations:start
-        relations:download
+        relations:download relations:download_all
 
         labeling:tables labeling:upload labeling:add_samples labeling:preview labeling:accept
         labeling:setup labeling:add_names labeling:remove_names labeling:add_documents

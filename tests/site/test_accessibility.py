@@ -13,12 +13,14 @@ from tests.support.browser import sign_in
 pytestmark = pytest.mark.browser
 
 _REDIRECTS = {"set_language", "accounts:first_admin", "projects:front_page"}
-# What answers a GET with part of a page that no other page asks for in this world.
+# Parts of pages that only a running job asks for. Any other must turn up in some page.
 _UNASKED_FRAGMENTS = {"jobs:status", "labeling:job", "relations:exports"}
 _SERIOUS = """async ([selector, rules]) => {
   // The API reference is drawn by Swagger UI, whose markup is not ours to mend.
   if (document.getElementById("swagger-ui")) return [];
-  const options = { resultTypes: ["violations"], selectors: false, preload: false, ...rules };
+  // The "region" rule is slow, and what it finds is never serious.
+  const quick = { resultTypes: ["violations"], selectors: false, preload: false };
+  const options = { ...quick, rules: { region: { enabled: false } }, ...rules };
   const { violations } = await axe.run(selector ?? document, options);
   return violations
     .filter(({ impact }) => impact === "serious" || impact === "critical")
@@ -73,7 +75,7 @@ class Inspector:
     def _look(self, scheme, width):
         self._scheme = scheme
         self.page.emulate_media(color_scheme=scheme)
-        self.page.set_viewport_size({"width": width, "height": 900})
+        self.page.set_viewport_size({"width": width, "height": 600})
 
     def _check(self, path, selector=None):
         found = self.page.evaluate(_SERIOUS, [selector, _RULES[self._scheme]])
@@ -112,4 +114,4 @@ def test_every_page_is_accessible_and_fits(blank_page, live_server, make_user, r
         inspector.inspect(empty.get_absolute_url())
     inspector.inspect(reverse("projects:history", args=[world.binned.pk]), status=404)
     assert not inspector.faults, "\n".join(inspector.faults)
-    assert fragments - inspector.requested == _UNASKED_FRAGMENTS
+    assert fragments - inspector.requested <= _UNASKED_FRAGMENTS

@@ -138,3 +138,10 @@ def test_a_token_is_shown_once_stored_hashed_and_can_be_revoked(client, user):
     assert client.get("/api/projects").status_code == 401, "A session is no token."
     client.post(reverse("accounts:revoke_token", args=[user.api_tokens.get().pk]))
     assert script.get("/api/projects").status_code == 401
+
+
+@pytest.mark.parametrize(("origin", "warns"), [("", True), ("http://labels.example.org", False)])
+def test_a_link_that_only_this_machine_can_open_says_so(client, project, settings, origin, warns):
+    settings.PUBLIC_ORIGIN = origin
+    page = client.post(reverse("projects:team", args=[project.pk]), {"role": "analyst"}).text
+    assert ("only on this machine" in page) == warns

@@ -125,7 +125,7 @@ class World:
             f"{markup('file')}.jsonl",
             _file(_lines({"text": line} for line in text.split("\n\n")), "jsonl"),
         )
-        Setup.objects.create(project=project, sources={"sources": ["corpus"]})
+        Setup.objects.update_or_create(project=project, defaults={"sources": {"sources": ["corpus"]}})
 
     def _add_table(self, rows):
         project = self.projects["labeling"]

@@ -11,6 +11,8 @@ from playwright.sync_api import Keyboard, Locator, Page, expect, sync_playwright
 from tests.support.site import client_of
 
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+# Without a graphics card, imitating one takes much of a test's time.
+_LIGHT = ["--disable-gpu", "--disable-software-rasterizer"]
 # A refused request is often the very thing that a test provokes.
 _FAILED_REQUEST = ("Failed to load resource", "Response Status Error Code 4", "htmx:")
 
@@ -52,7 +54,7 @@ def browser():
         for kind, names in _HASTY.items():
             for name in names:
                 patch.setattr(kind, name, _once_ready(getattr(kind, name)))
-        yield playwright.chromium.launch(executable_path=path, args=_QUIET)
+        yield playwright.chromium.launch(executable_path=path, args=_QUIET + _LIGHT)
 
 
 @pytest.fixture

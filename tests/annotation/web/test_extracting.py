@@ -2,7 +2,7 @@ from decimal import Decimal
 
 import pytest
 
-from annotation import urls
+from annotation import reports, urls
 from annotation.models import Prediction, Report
 
 
@@ -185,3 +185,14 @@ def test_every_route_is_closed_to_outsiders_and_annotators_only_tag(site, cars, 
         if getattr(colleague, method)(url).status_code != 403:
             open_to_annotators.add(route.name)
     assert open_to_annotators == {"tag", "tag_news", "tag_ad", "tag_row", "tag_save"}
+
+
+@pytest.mark.parametrize(
+    ("scored", "rising", "answer"),
+    [(11, False, "Too early"), (20, False, "Yes"), (11, True, "The model is still improving")],
+)
+def test_a_flat_curve_says_stop_only_on_enough_ads(scored, rising, answer):
+    curve = [{"tagged": 30, "value": 0.9}, {"tagged": 60, "value": 0.9}]
+    estimate = {"ads": scored, "f1": {"low": 0.85, "high": 0.95}}
+    report = Report(rising=rising, details={"curve": curve, "estimate": estimate})
+    assert reports.verdict(report).answer.startswith(answer)

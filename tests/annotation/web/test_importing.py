@@ -175,3 +175,10 @@ def test_one_click_loads_a_partly_tagged_sample_that_the_model_learns(site):
     assert all(ad["spans"] for ad in news["upcoming"])
     assert not site.corpus.batches.get().remarks
     assert Report.objects.get().f1 > 0.7
+
+
+def test_the_preview_spells_out_a_field_that_is_an_object(site):
+    assert (
+        "price: 950<br>sold: false"
+        in site.upload([{"text": "Ka", "meta": {"price": 950, "sold": False}}]).text
+    )

@@ -78,7 +78,7 @@ def test_an_annotator_cannot_overrule(site, colleague, second):
 def test_a_dispute_does_not_train_until_it_is_settled(site, disputed):
     assert (disputed.state, training_size(site), site.rows()) == ("disputed", 0, [])
     assert "1 ad to review" in waiting(site, "owner")
-    assert site.get("review_ad", disputed.pk).text.count(" differs") == 1
+    assert site.get("review_ad", disputed.pk).text.count(" differs") == 2  # Listed, and in its place.
     chosen = disputed.taggings.get(person__username="second")
     assert "saved again meanwhile" in site.post("use_tagging", disputed.pk, chosen.pk, revision=0).text
     site.post("use_tagging", disputed.pk, chosen.pk, revision=disputed.revision)
@@ -86,6 +86,11 @@ def test_a_dispute_does_not_train_until_it_is_settled(site, disputed):
     assert site.ad(1).tagging.person.username == "owner"
     site.undo()
     assert site.ad(1).state == "disputed"
+
+
+def test_each_side_of_a_dispute_lists_the_tags_that_only_it_has(site, disputed):
+    sides = site.get("review_ad", site.ad(1).pk).context["sides"]
+    assert sorted([words for words, *_ in side["differences"]] for side in sides) == [[], ["Ka"]]
 
 
 def test_an_ad_is_sent_back_with_a_note(site, disputed, colleague):
