@@ -10,14 +10,10 @@ from extraction.models import Column
 from extraction.standings import CONFIDENT
 from labelwright.errors import LabelwrightError
 from labelwright.files import limits, schemas
+from labelwright.files.encodings import ENCODINGS
+from labelwright.files.tables import SEPARATORS
+from labelwright.relations.column_types import TYPE_TITLES
 
-_TYPES = {
-    "text": _("Text"),
-    "integer": _("Whole number"),
-    "number": _("Number"),
-    "date": _("Date"),
-    "boolean": _("Yes or no"),
-}
 MODEL_TITLES = {
     "site": _("By site (recommended)"),
     "maxent": _("Maximum entropy"),
@@ -36,7 +32,7 @@ class TargetForm(forms.Form):
 class ColumnForm(forms.Form):
     id = forms.IntegerField(required=False, widget=forms.HiddenInput)
     name = forms.CharField(label=_("Name"), max_length=schemas.LONGEST_NAME)
-    type = forms.ChoiceField(label=_("Type"), choices=_TYPES.items(), initial="text")
+    type = forms.ChoiceField(label=_("Type"), choices=TYPE_TITLES.items(), initial="text")
     required = forms.BooleanField(label=_("Required"), required=False)
     repeats = forms.NullBooleanField(
         label=_("May repeat"),
@@ -82,6 +78,11 @@ ColumnFormSet: Any = forms.formset_factory(
 )
 
 
+def _guessed(label: Any, choices: dict[str, str]) -> forms.ChoiceField:
+    listed = [("", _("Automatic")), *((value, _(caption)) for value, caption in choices.items())]
+    return forms.ChoiceField(label=label, required=False, choices=listed)
+
+
 class ReadingForm(forms.Form):
     source = forms.CharField(
         label=_("Site"),
@@ -98,8 +99,10 @@ class ReadingForm(forms.Form):
     first_row = forms.ChoiceField(
         label=_("A table's first row is"),
         required=False,
-        choices=[("", _("Guessed")), ("header", _("Field names")), ("data", _("A record"))],
+        choices=[("", _("Automatic")), ("header", _("Field names")), ("data", _("A record"))],
     )
+    encoding = _guessed(_("Encoding"), ENCODINGS)
+    separator = _guessed(_("Separator"), SEPARATORS)
 
 
 class RelationForm(forms.Form):

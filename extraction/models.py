@@ -9,6 +9,7 @@ from extraction.engine import DEFAULT_MODEL, MODELS
 from labelwright.files import records, schemas
 from labelwright.files.values import ColumnType
 from labelwright.projects.models import Project, Upload
+from labelwright.relations.column_types import NUMERIC
 
 SlotColumns = dict[int, int | None]
 """For each slot of a site, the id of its column, or None if it is left out."""
@@ -68,7 +69,7 @@ class Column(models.Model):
 
     @property
     def is_numeric(self) -> bool:
-        return self.type in {ColumnType.INTEGER, ColumnType.NUMBER}
+        return self.type in NUMERIC
 
     def plain(self) -> schemas.Column:
         return schemas.Column(self.name, self.type, self.required, self.repeats, self.key)
@@ -216,6 +217,12 @@ class Record(models.Model):
     def origin(self) -> str:
         place = f"{self.batch.intake.name}:{self.line}"
         return f"{self.batch.source} · {place}" if self.batch.site_id else place
+
+    @property
+    def short_origin(self) -> str:
+        """Without the site, where the file is named after it."""
+        place = f"{self.batch.intake.name}:{self.line}"
+        return place if place.startswith(self.batch.source) else self.origin
 
     def plain(self, source: str = "") -> records.Record:
         elements = (records.Element(text, None, path, key) for text, path, key in self.elements)

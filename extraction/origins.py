@@ -12,6 +12,7 @@ from labelwright.files.errors import Problem
 from labelwright.files.records import Element, Record, check_labels, read_records
 from labelwright.files.records.pages import PageList, read_page
 from labelwright.files.records.reading import LONGEST_SOURCE, is_page, page_text, site_name
+from labelwright.files.tables import TableOptions
 from labelwright.projects.models import Upload
 from labelwright.projects.uploads import open_upload
 from labelwright.relations import catalogue
@@ -24,21 +25,25 @@ class Origin:
         self._intake, self._options = intake, intake.options
         self._names = {column.pk: column.name for column in intake.target.columns()}
         self.column_ids = {name: column_id for column_id, name in self._names.items()}
+        self._how = TableOptions(
+            **{name: self._options.get(name, "") for name in ("encoding", "separator", "first_row")}
+        )
         default = site_name(intake.name) if intake.upload else intake.name[:LONGEST_SOURCE]
         self._source = self._options.get("source") or default
 
     @cached_property
     def is_page(self) -> bool:
         upload = self._intake.upload
-        return bool(
-            upload and self._intake.kind == Kind.RECORDS and is_page(open_upload(upload), upload.name)
-        )
+        if not upload or self._intake.kind != Kind.RECORDS:
+            return False
+        return is_page(open_upload(upload), upload.name, self._how.encoding)
 
     @cached_property
     def page(self) -> PageList | None:
         if not (self._intake.upload and self.is_page):
             return None
-        return read_page(page_text(open_upload(self._intake.upload)), self._options.get("selector", ""))
+        html = page_text(open_upload(self._intake.upload), self._how.encoding)
+        return read_page(html, self._options.get("selector", ""))
 
     def items(self) -> Iterator[Item]:
         if self._intake.kind == Kind.LABELLED:
@@ -52,10 +57,7 @@ class Origin:
         if self.page:
             yield from (Record(self._source, found, line) for line, found in enumerate(self.page.records, 1))
         elif upload:
-            first_row = self._options.get("first_row", "")
-            yield from read_records(
-                open_upload(upload), upload.name, source=self._source, first_row=first_row
-            )
+            yield from read_records(open_upload(upload), upload.name, self._how, source=self._source)
         else:
             relation = catalogue.resolve(self._intake.created_by, self._intake.relation)
             keys = [column.name for column in relation.columns()]

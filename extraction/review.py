@@ -53,27 +53,37 @@ class Stray:
     chance: float
 
 
-class Review:
-    """`mapping` is what the person has before them, which a model that trains meanwhile must not change."""
+@dataclass(frozen=True)
+class Screen:
+    """What an open page shows: each field's column, and the fields that it marks as doubtful."""
 
-    def __init__(self, target: Target, standing: Standing, mapping: SlotColumns | None = None) -> None:
+    mapping: SlotColumns
+    doubtful: set[int]
+
+
+class Review:
+    """A model that trains meanwhile must not change what the person has before them."""
+
+    def __init__(self, target: Target, standing: Standing, screen: Screen | None = None) -> None:
+        self._screen = screen
         self.target, self.standing, self.site = target, standing, standing.site
         self.columns = target.columns()
-        self.mapping = standing.mapping() | (mapping or {})
+        self.mapping = standing.mapping() | (screen.mapping if screen else {})
         self._by_id: dict[int | None, Column] = {column.pk: column for column in self.columns}
         self._layout = Layout.from_json(self.site.layout)
 
     @cached_property
     def fields(self) -> list[Field]:
-        """Least sure first, then in the order of the record."""
+        """Doubtful ones first, then by column so that rivals are neighbours, then those left out."""
         samples: dict[int, list[str]] = defaultdict(list)
         for batch in reversed(self.standing.shown):
             for slot, texts in batch.samples:
                 samples[slot] += texts
         slots = [slot for slot in (*self._layout.order, UNPLACED) if slot in self.standing.shares]
         fields = [self._field(slot, list(dict.fromkeys(samples[slot]))[:_SAMPLES]) for slot in slots]
+        places: dict[int | None, int] = {column.pk: place for place, column in enumerate(self.columns)}
         return sorted(
-            fields, key=lambda f: (f.chance if f.doubtful else 1, not f.doubtful and not f.column_id)
+            fields, key=lambda f: (f.chance if f.doubtful else 1, places.get(f.column_id, len(places)))
         )
 
     @cached_property
@@ -95,12 +105,17 @@ class Review:
 
     @property
     def doubts(self) -> int:
+        if self._screen:
+            return sum(not self.standing.is_decided(slot) for slot in self._screen.doubtful)
         return sum(field.doubtful for field in self.fields)
 
     @property
     def outdated(self) -> int:
-        """How many fields would get another column if the page were loaded anew."""
-        return sum(column != self.mapping[slot] for slot, column in self.standing.mapping().items())
+        """How many fields would get another column, or come into doubt, if the page were loaded anew."""
+        if not self._screen:
+            return 0
+        moved = {slot for slot, column in self.standing.mapping().items() if column != self.mapping[slot]}
+        return len(moved | ({field.slot for field in self.fields if field.doubtful} - self._screen.doubtful))
 
     def _field(self, slot: int, samples: list[str]) -> Field:
         standing, column = self.standing, self.mapping[slot]

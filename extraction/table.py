@@ -24,7 +24,7 @@ class WholeTable(Relation):
 
     def __init__(self, target: Target, min_confidence: float | None = 0) -> None:
         """Open sites count too, as proposed, if they are this confident; with None, none of them do."""
-        self.name = self._name(target)
+        self.name, self.description = self._captions(target)
         self._min_confidence = min_confidence
         self.url = reverse("extraction:sites", args=[target.project_id])
         self._target = target
@@ -78,8 +78,8 @@ class WholeTable(Relation):
     def other_downloads(self) -> list[tuple[str, str]]:
         return [(_("Labelled records"), reverse("extraction:labelled", args=[self._target.project_id]))]
 
-    def _name(self, target: Target) -> str:
-        return target.name
+    def _captions(self, target: Target) -> tuple[str, str]:
+        return target.name, _("The target's own rows, then those of each approved site.")
 
     def _origin(self, record: Record) -> Origin:
         batch = record.batch
@@ -100,12 +100,10 @@ class WholeTable(Relation):
 
 
 class NewRows(WholeTable):
-    """Without the rows that the target came with: what there is to append to it."""
-
     key = "new-rows"
 
-    def _name(self, target: Target) -> str:
-        return _("%s (new rows)") % target.name
+    def _captions(self, target: Target) -> tuple[str, str]:
+        return _("%s (new rows)") % target.name, _("Only the sites' rows, to add to a table that you have.")
 
     @cached_property
     def batches(self) -> list[Batch]:
@@ -113,12 +111,10 @@ class NewRows(WholeTable):
 
 
 class RawText(WholeTable):
-    """The same rows, with each cell as its site wrote it."""
-
     key = "raw-text"
 
-    def _name(self, target: Target) -> str:
-        return _("%s (raw text)") % target.name
+    def _captions(self, target: Target) -> tuple[str, str]:
+        return _("%s (raw text)") % target.name, _("Each cell as its site wrote it, captions and all.")
 
     def columns(self) -> list[Column]:
         return [Column(column.name) for column in self.deriver.columns]

@@ -9,7 +9,7 @@ class LabelingConfig(AppConfig):
     name = "labeling"
 
     def ready(self) -> None:
-        from labeling import decisions, relation, removal, setup, tables
+        from labeling import decisions, relation, removal, setup, workflow
         from labelwright.projects import history
 
         workflows.register(
@@ -25,16 +25,16 @@ class LabelingConfig(AppConfig):
                     workflows.Tab(_("Tables"), "labeling:tables", "analyst"),
                     workflows.Tab(_("Names and evidence"), "labeling:setup", "analyst"),
                 ],
-                load_sample=tables.load_samples,
-                summary=tables.summary,
+                load_sample=workflow.load_sample,
+                summary=workflow.summary,
                 relations=relation.relations_of,
-                waiting=tables.waiting,
+                waiting=workflow.waiting,
             )
         )
         kinds.register(
             kinds.JobKind("labeling.import", _("Reading the table"), "labeling.importing.import_table")
         )
-        kinds.register(kinds.JobKind("labeling.name", _("Naming the columns"), "labeling.tasks.name_table"))
+        kinds.register(kinds.JobKind("labeling.name", _("Finding names"), "labeling.tasks.name_table"))
         kinds.register(
             kinds.JobKind("labeling.index", _("Indexing the documents"), "labeling.documents.index")
         )

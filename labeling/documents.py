@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
 
-from labeling import removal
+from labeling import removal, setup
 from labeling.engine.counts.indexing import CorpusFile, build_index, remove_index
 from labeling.models import Document
 from labelwright.jobs import queue
@@ -26,8 +26,11 @@ def corpus_of(project: Project) -> list[CorpusFile]:
 
 
 def add(project: Project, user: User, name: str, content: IO[bytes]) -> None:
+    """The first document is also chosen as evidence, since that is all that it is for."""
     upload = store_upload(project, user, name, content)
     with transaction.atomic():
+        if not documents_of(project).exists():
+            setup.add_source(project, user, "corpus")
         removal.record_addition(Document.objects.create(project=project, upload=upload), user)
         queue.start(project, user, "labeling.index")
 

@@ -3,6 +3,7 @@
 from django.contrib.auth.models import User
 from django.utils.translation import gettext as _
 
+from labeling import name_lists
 from labeling.engine.memory import Remembered
 from labeling.engine.options import Options, default_model
 from labeling.engine.sources import HEADER_ROW, Candidate
@@ -33,7 +34,7 @@ def options_for(table: Table, user: User) -> Options:
 def _own_names(project: Project) -> list[Candidate]:
     return [
         Candidate(name, weight, reason=_("From “%s”.") % name_list.title)
-        for name_list in project.name_lists.filter(deleted_at=None).order_by("pk")
+        for name_list in name_lists.lists_of(project)
         for name, weight in name_list.names
     ]
 

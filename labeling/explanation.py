@@ -1,12 +1,18 @@
 """Lays out the evidence behind a column's bars for "why?"."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from django.utils.translation import gettext as _
+
 from labeling.engine.affinity import affinity
+from labeling.engine.sources import VALUE_KIND
+from labeling.kind_titles import KIND_TITLES
 from labeling.models import Suggestion
 
-_LABELS_SHOWN = 8
+_LEADERS_SHOWN = 4
+_NAMES_SHOWN = 8
 
 
 @dataclass(frozen=True)
@@ -18,27 +24,46 @@ class Cell:
 
 @dataclass(frozen=True)
 class Matrix:
+    """One source's weights, with a cell in each row for each of `names_shown`."""
+
     evidence: dict[str, Any]
-    labels: list[str]
     rows: list[tuple[str, list[Cell]]]
-    affinities: list[float]
+    affinities: list[Cell]
+
+
+def kind_title(suggestion: Suggestion) -> str:
+    return str(KIND_TITLES.get(suggestion.kind, ""))
+
+
+def leaders(suggestion: Suggestion) -> list[dict[str, Any]]:
+    """The first candidates, each with one sentence on where it came from."""
+    return [each | {"reason": _reason(each)} for each in suggestion.candidates[:_LEADERS_SHOWN]]
+
+
+def _reason(candidate: dict[str, Any]) -> str:
+    if candidate["origin"] == VALUE_KIND:
+        return _("It is a usual name for this kind of value.")
+    return candidate["reason"] or _("From: %s.") % _(candidate["origin"])
+
+
+def names_shown(suggestion: Suggestion) -> list[str]:
+    return [candidate["label"] for candidate in suggestion.candidates[:_NAMES_SHOWN]]
 
 
 def matrices(suggestion: Suggestion) -> list[Matrix]:
-    ranked = [candidate["label"] for candidate in suggestion.candidates]
-    return [_matrix(evidence, ranked) for evidence in suggestion.evidence]
+    """Real counts come first."""
+    ordered = sorted(suggestion.evidence, key=lambda evidence: evidence["estimated"])
+    return [_matrix(evidence, suggestion) for evidence in ordered]
 
 
-def _matrix(evidence: dict[str, Any], ranked: list[str]) -> Matrix:
-    """Its labels come in the order of the bars."""
-    labels = evidence["labels"]
-    rank = {label: place for place, label in enumerate(ranked)}
-    shown = sorted(range(len(labels)), key=lambda index: rank.get(labels[index], len(rank)))[:_LABELS_SHOWN]
-    rows = []
-    for value, weights in zip(evidence["values"], evidence["weights"], strict=True):
-        total = sum(filter(None, weights)) or 1
-        rows.append((value, [Cell(weights[i], round(4 * (weights[i] or 0) / total)) for i in shown]))
+def _matrix(evidence: dict[str, Any], suggestion: Suggestion) -> Matrix:
+    def cells(weights: Iterable[float | None]) -> list[Cell]:
+        by_name = dict(zip(evidence["labels"], weights, strict=False))
+        total = sum(filter(None, by_name.values())) or 1
+        shown = map(by_name.get, names_shown(suggestion))
+        return [Cell(weight, round(4 * (weight or 0) / total)) for weight in shown]
+
+    values = [kind_title(suggestion)] if evidence["values"] == [suggestion.kind] else evidence["values"]
+    rows = [(value, cells(weights)) for value, weights in zip(values, evidence["weights"], strict=True)]
     shares = affinity(evidence["weights"])
-    return Matrix(
-        evidence, [labels[i] for i in shown], rows, [] if shares is None else [shares[i] for i in shown]
-    )
+    return Matrix(evidence, rows, cells([] if shares is None else shares))

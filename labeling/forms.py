@@ -14,8 +14,6 @@ class ColumnNameForm(forms.Form):
 
 
 class NameListForm(forms.Form):
-    """One of the first four fields is filled."""
-
     lines = forms.CharField(
         label=_("A name on each line"),
         help_text=_("To prefer one name, give it a weight: artist = 3"),
@@ -31,7 +29,9 @@ class NameListForm(forms.Form):
     relation = forms.ChoiceField(label=_("Or the columns of another table"), required=False)
     weight = forms.FloatField(
         label=_("Preference"),
-        help_text=_("Multiplies these names' affinity. At 1 they compete evenly with the model's own."),
+        help_text=_(
+            "At 2 the evidence for these names counts double. At 1 they compete evenly with the model's own."
+        ),
         initial=2,
         min_value=0.01,
         max_value=100,
@@ -54,16 +54,16 @@ class SetupForm(forms.Form):
     )
     model = forms.ChoiceField(label=_("Language model"), required=False)
     assignment = forms.ChoiceField(
-        label=_("Hand names out"),
+        label=_("Choice of names"),
         choices=[("matched", _("Best for the whole table")), ("greedy", _("Greedily, as in the paper"))],
     )
     sources = forms.MultipleChoiceField(error_messages={"required": _("Choose at least one source.")})
     query = forms.ChoiceField(
         label=_("What is counted"), choices=[(key, _(text)) for key, text in QUERY_KINDS.items()]
     )
-    values = _ranged("values", _("Values a column (k)"))
-    snippets = _ranged("snippets", _("Snippets a phrase (m)"))
-    list_length = _ranged("list_length", _("Candidates a column"))
+    values = _ranged("values", _("Values searched for, a column"))
+    snippets = _ranged("snippets", _("Snippets read, a phrase"))
+    list_length = _ranged("list_length", _("Names kept, a column"))
 
     def __init__(self, data: Any, *, choices: dict[str, Any], has_documents: bool) -> None:
         super().__init__(data, initial=choices | asdict(EvidenceOptions(**choices["sources"])))
@@ -72,13 +72,16 @@ class SetupForm(forms.Form):
         fields["sources"].choices = [(key, key) for key, source in SOURCES.items() if source.enabled]
         fields["model"].choices = [
             ("", _("Default (%s)") % default_model()),
-            *((name, name) for name in MODELS),
+            *(
+                (name, _("None: quick, but much less accurate") if name == "none" else name)
+                for name in MODELS
+            ),
         ]
 
     def clean_sources(self) -> list[str]:
         sources = self.cleaned_data["sources"]
         if "corpus" in sources and not self._has_documents:
-            raise forms.ValidationError(_("Add some documents below before you choose them as evidence."))
+            raise forms.ValidationError(_("Add some documents above before you choose them as evidence."))
         if sources == ["chat"]:
             raise forms.ValidationError(
                 _("A chat endpoint only proposes names. Add a source that weighs them.")

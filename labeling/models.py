@@ -64,6 +64,10 @@ class Table(models.Model):
     subject = models.CharField(max_length=LONGEST_NAME, blank=True)
     revision = models.PositiveIntegerField(default=0, help_text="Counts changes, so that a poll is cheap.")
 
+    # Its columns, and those that are decided: set by `tables.with_counts`.
+    width: int
+    decided: int
+
     def __str__(self) -> str:
         return self.name
 

@@ -6,17 +6,19 @@ from typing import BinaryIO
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from labeling import removal
 from labeling.engine.label_lists import read_labels
-from labeling.models import LONGEST_NAME, NameList
+from labeling.models import LONGEST_NAME, Decision, NameList
 from labelwright.errors import LabelwrightError
 from labelwright.files import limits
 from labelwright.projects.models import Project
 
 _Names = list[tuple[str, float]]
 _WEIGHT = re.compile(r" *= *(?=[\d.,]+\s*$)", re.MULTILINE)
+_MOST_COMPLETIONS = 500
 
 
 def from_lines(text: str) -> _Names:
@@ -30,6 +32,19 @@ def from_header(text: str) -> _Names:
 
 def from_file(stream: BinaryIO, file_name: str) -> _Names:
     return [(candidate.label, candidate.weight) for candidate in read_labels(stream, file_name)]
+
+
+def lists_of(project: Project) -> QuerySet[NameList]:
+    return project.name_lists.filter(deleted_at=None).order_by("pk")
+
+
+def in_use(project: Project) -> list[str]:
+    """The names that the project has approved or listed, so that a typed one can be spelt the same way."""
+    decided = Decision.objects.filter(
+        column__table__project=project, column__table__deleted_at=None, ignored=False
+    )
+    names = set(decided.order_by("-decided_at").values_list("name", flat=True)[:_MOST_COMPLETIONS])
+    return sorted(names.union(name for each in lists_of(project) for name, _weight in each.names))
 
 
 @transaction.atomic

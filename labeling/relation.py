@@ -1,13 +1,14 @@
 """A table under its approved names. A suggestion never stands in for a decision."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from labeling import tables
+from labeling import models, tables
 from labeling.models import Table
 from labelwright.files.values import ColumnType, Value, ValueParser
 from labelwright.files.writers import Column
@@ -16,25 +17,37 @@ from labelwright.projects.models import Project
 from labelwright.relations.relation import Origin, Relation, Row
 
 _CELLS_REMEMBERED = 256
+_Kept = list[tuple[int, str, ValueParser]]
+"""The position, name and parser of each column that is not ignored."""
 
 
 def relations_of(project: Project) -> list[Relation]:
-    ready = tables.tables_of(project).filter(stage=Table.Stage.READY).select_related("upload")
-    return [_TableRelation(table) for table in tables.with_counts(ready)]
+    ready = tables.tables_of(project).filter(stage=Table.Stage.READY)
+
+    @cache
+    def kept() -> dict[int, _Kept]:
+        """One query serves all the tables, and none is made for a menu of their names."""
+        found = defaultdict(list)
+        columns = models.Column.objects.filter(table__in=ready).exclude(decision__ignored=True)
+        for table_id, at, name, parser in columns.values_list(
+            "table", "position", "decision__name", "parser"
+        ):
+            found[table_id].append((at, name or f"column_{at + 1}", ValueParser(**parser)))
+        return found
+
+    return [_TableRelation(table, kept) for table in tables.with_counts(ready.select_related("upload"))]
 
 
 class _TableRelation(Relation):
-    def __init__(self, table: Table) -> None:
-        self._table = table
+    has_model_rows = False
+
+    def __init__(self, table: Table, kept: Callable[[], dict[int, _Kept]]) -> None:
+        self._table, self._all_kept = table, kept
         self.key, self.name, self.url = table.key, table.name, table.get_absolute_url()
 
-    @cached_property
-    def _kept(self) -> list[tuple[int, str, ValueParser]]:
-        columns = self._table.columns.exclude(decision__ignored=True)
-        return [
-            (position, name or f"column_{position + 1}", ValueParser(**parser))
-            for position, name, parser in columns.values_list("position", "decision__name", "parser")
-        ]
+    @property
+    def _kept(self) -> _Kept:
+        return self._all_kept()[self._table.pk]
 
     def columns(self) -> list[Column]:
         columns = [Column(name, parser.type) for _position, name, parser in self._kept]
@@ -59,7 +72,7 @@ class _TableRelation(Relation):
             start = block.stop
 
     def remark(self) -> str:
-        undecided = self._table.width - self._table.decided  # type: ignore[attr-defined]
+        undecided = self._table.width - self._table.decided
         if not undecided:
             return ""
         text = ngettext(

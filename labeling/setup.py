@@ -1,5 +1,6 @@
 """Changing a project's choices for the engine, and undoing that."""
 
+from dataclasses import asdict, replace
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -7,6 +8,7 @@ from django.db import transaction
 from django.forms.models import model_to_dict
 from django.utils.translation import gettext as _
 
+from labeling.engine.counts.options import SOURCES, EvidenceOptions
 from labeling.models import Setup
 from labelwright.projects import history
 from labelwright.projects.models import HistoryEntry, Project
@@ -23,6 +25,17 @@ def change(project: Project, user: User, choices: dict[str, Any]) -> None:
     if (after := current(project)) != before:
         summary = _("Changed how names are found")
         history.record(project, user, "labeling.setup", summary, {"before": before, "after": after})
+
+
+def privacy_warnings(project: Project) -> list[str]:
+    """One for each chosen source that is sent cell values off this machine."""
+    chosen = (SOURCES[key] for key in EvidenceOptions(**Setup.of(project).sources).sources)
+    return [source.privacy for source in chosen if source.enabled and source.leaves_machine]
+
+
+def add_source(project: Project, user: User, key: str) -> None:
+    evidence = EvidenceOptions(**Setup.of(project).sources)
+    change(project, user, {"sources": asdict(replace(evidence, sources=[*evidence.sources, key]))})
 
 
 def undo(entry: HistoryEntry) -> None:

@@ -1,28 +1,24 @@
 """A table's way from an upload, through its preview, to the jobs that read and name it."""
 
-import io
 import re
 from dataclasses import asdict, dataclass, field
-from importlib import resources
 from itertools import islice
 from typing import IO
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Max, Q, QuerySet
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
 
 from labeling import removal
-from labeling.models import Column, Table
+from labeling.models import Table
 from labelwright.errors import LabelwrightError
 from labelwright.files import tables as table_files
 from labelwright.files.errors import Problem, UnreadableFile
 from labelwright.jobs import queue
 from labelwright.jobs.models import Job
-from labelwright.projects.models import Project, Role
+from labelwright.projects.models import Project
 from labelwright.projects.uploads import open_upload, store_upload
-from labelwright.projects.workflows import Task
 
 _PREVIEW_ROWS = 8
 _QUICK_IMPORT_BYTES = 2_000_000
@@ -35,33 +31,25 @@ class Preview:
     problems: list[Problem] = field(default_factory=list)
     error: str = ""
 
+    @property
+    def needs_a_look(self) -> bool:
+        doubts = self.reading and (self.reading.looks_like_header or self.reading.doubts)
+        return bool(self.error or self.problems or doubts)
+
 
 def tables_of(project: Project) -> QuerySet[Table]:
     return project.tables.filter(deleted_at=None).order_by("pk")
 
 
 def with_counts(tables: QuerySet[Table]) -> QuerySet[Table]:
-    return tables.annotate(width=Count("columns"), decided=Count("columns__decision"))
+    return tables.annotate(**{"width": Count("columns"), "decided": Count("columns__decision")})
 
 
-def summary(project: Project) -> str:
-    counts = tables_of(project).aggregate(
-        tables=Count("pk", distinct=True), width=Count("columns"), decided=Count("columns__decision")
-    )
-    if not counts["tables"]:
-        return _("No tables yet")
-    tables = ngettext("%(tables)d table", "%(tables)d tables", counts["tables"]) % counts
-    return f"{tables} · " + _("%(decided)d of %(width)d columns decided") % counts
-
-
-def waiting(project: Project, user: User) -> list[Task]:
-    if project.role == Role.ANNOTATOR:
-        return []
-    undecided = Column.objects.filter(table__in=tables_of(project), decision=None).select_related("table")
-    if not (count := undecided.count()):
-        return []
-    text = ngettext("%d column to name", "%d columns to name", count) % count
-    return [Task(text, undecided.earliest("table_id").table.get_absolute_url())]
+def next_unfinished(project: Project, after: Table | None = None) -> Table | None:
+    """The next table that has a column to decide or is not read yet, coming round to the first."""
+    start = after.pk if after else 0
+    unfinished = tables_of(project).filter(columns__decision=None).exclude(pk=start)
+    return unfinished.alias(earlier=Q(pk__lt=start)).order_by("earlier", "pk").first()
 
 
 def add_table(project: Project, user: User, name: str, content: IO[bytes]) -> Table:
@@ -69,14 +57,6 @@ def add_table(project: Project, user: User, name: str, content: IO[bytes]) -> Ta
     upload = store_upload(project, user, name, content)
     title = re.sub(r"(?i)(\.(csv|tsv|tab|txt|xlsx|xlsm|xls|ods|jsonl?|html?))?(\.gz)?$", "", upload.name)
     return Table.objects.create(project=project, upload=upload, name=title or upload.name)
-
-
-def load_samples(project: Project, user: User) -> str:
-    files = sorted(resources.files("labeling").joinpath("samples").iterdir(), key=lambda file: file.name)
-    tables = [add_table(project, user, file.name, io.BytesIO(file.read_bytes())) for file in files]
-    for table in tables:
-        accept(table, user, read(table))
-    return tables[0].get_absolute_url()
 
 
 def read(table: Table) -> table_files.Table:
@@ -122,6 +102,13 @@ def start_naming(table: Table, user: User) -> Job:
 def name_unfinished(project: Project, user: User) -> None:
     for table in tables_of(project).filter(columns__isnull=False, columns__decision=None).distinct():
         start_naming(table, user)
+
+
+def latest_jobs(project: Project) -> dict[str, Job]:
+    """By the key of its table."""
+    jobs = project.jobs.filter(kind__in=["labeling.import", "labeling.name"])
+    newest = jobs.values("subject").annotate(newest=Max("id")).values("newest")
+    return {job.subject: job for job in jobs.filter(pk__in=newest)}
 
 
 def current_job(table: Table) -> Job | None:

@@ -1,6 +1,6 @@
 """The job that names a table's columns. It writes suggestions only, never a decision."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from labeling import documents
 from labeling.engine.counts.factory import open_sources
@@ -22,8 +22,10 @@ def name_table(run: Run) -> None:
             _suggest(column_ids[result.index], result)
             table.touch()
 
-    evidence = EvidenceOptions(**Setup.of(run.project).sources)
-    with open_sources(evidence, documents.corpus_of(run.project), run.progress) as sources:
+    evidence, corpus = EvidenceOptions(**Setup.of(run.project).sources), documents.corpus_of(run.project)
+    if not corpus and {*evidence.sources} > {"corpus"}:  # The last document has been removed.
+        evidence = replace(evidence, sources=[key for key in evidence.sources if key != "corpus"])
+    with open_sources(evidence, corpus, run.progress) as sources:
         options = sources.added_to(options_for(table, run.user))
         result = name_columns(Sample(**table.sample.content), options, run.progress, show)
     for notice in result.notices:

@@ -1,5 +1,5 @@
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from typing import Any
 
 from django.http import Http404, HttpResponse
@@ -10,7 +10,10 @@ from django.urls import reverse
 from extraction import standings
 from extraction.models import Target
 from labelwright.projects.access import get_project
+from labelwright.projects.models import Project, Upload
+from labelwright.projects.uploads import store_upload
 from labelwright.web.requests import Request, go_to
+from labelwright.web.uploading import take_files
 
 _View = Callable[..., HttpResponseBase]
 
@@ -36,6 +39,10 @@ def get_standing(target: Target, site_id: int) -> standings.Standing:
     if standing := standings.of_site(target, site_id):
         return standing
     raise Http404
+
+
+def store_files(request: Request, project: Project) -> list[Upload]:
+    return take_files(request, partial(store_upload, project, request.user))
 
 
 def url(name: str, target: Target, *ids: int) -> str:

@@ -3,7 +3,6 @@
 import json
 from typing import BinaryIO
 
-from django.core.paginator import Page, Paginator
 from django.db.models import Q
 from django.http import FileResponse, HttpResponse
 from django.shortcuts import render
@@ -18,7 +17,7 @@ from labelwright.jobs import queue
 from labelwright.jobs.models import State
 from labelwright.jobs.templatetags.jobs import job_status
 from labelwright.web.downloads import file_download
-from labelwright.web.requests import Request
+from labelwright.web.requests import Request, page_of
 
 _ROWS_A_PAGE = 50
 
@@ -29,14 +28,13 @@ def table_rows(request: Request, target: Target) -> HttpResponse:
     jobs = upkeep.jobs(target, upkeep.CHECK)
     relation, show = table.NewRows(target, None), request.GET.get("show", "")
     lists = {"flagged": findings.flagged(target), "same-key": findings.sharing_a_key(target)}
-    listed: Page
     found = []
     if show in lists:
-        listed = Paginator(lists[show], _ROWS_A_PAGE).get_page(request.GET.get("page"))
+        listed = page_of(request, lists[show], _ROWS_A_PAGE)
         found = list(listed)
         shown = table.WholeTable(target, None).found(found)
     else:
-        show, listed = "", Paginator(range(relation.count()), _ROWS_A_PAGE).get_page(request.GET.get("page"))
+        show, listed = "", page_of(request, range(relation.count()), _ROWS_A_PAGE)
         shown = list(relation.mapped(max(0, listed.start_index() - 1), listed.end_index()))
     return page(
         request,

@@ -12,8 +12,8 @@ from django.views.decorators.http import require_GET, require_POST
 
 from extraction import approvals, decisions, standings, upkeep
 from extraction.forms import posted_columns
-from extraction.models import SlotColumns, Target
-from extraction.review import Field, Review
+from extraction.models import Target
+from extraction.review import Field, Review, Screen
 from extraction.views.lookup import get_standing, page, url, with_target
 from labelwright.web.requests import Request, go_to
 
@@ -43,12 +43,12 @@ def show(request: Request, target: Target, site_id: int) -> HttpResponse:
 @with_target
 def choose(request: Request, target: Target, site_id: int) -> HttpResponse:
     standing = get_standing(target, site_id)
-    mapping = _shown_mapping(request, target, standing)
-    review = Review(target, standing, mapping)
+    screen = _screen(request, target, standing)
+    review = Review(target, standing, screen)
     field = _field(request, review)
     column = next((column for column in review.columns if column.pk == field.column_id), None)
     decisions.choose(target, request.user, standing.site, field.slot, column, field.title)
-    review = Review(target, get_standing(target, site_id), mapping)
+    review = Review(target, get_standing(target, site_id), screen)
     return page(
         request, target, "site_update.html", field=_field(request, review), **_outcome(request, review)
     )
@@ -59,7 +59,7 @@ def choose(request: Request, target: Target, site_id: int) -> HttpResponse:
 def outcome(request: Request, target: Target, site_id: int) -> HttpResponse:
     """Changes nothing. It is a POST because a site may have more fields than fit in a URL."""
     standing = get_standing(target, site_id)
-    review = Review(target, standing, _shown_mapping(request, target, standing))
+    review = Review(target, standing, _screen(request, target, standing))
     return page(request, target, "site_update.html", **_outcome(request, review))
 
 
@@ -68,7 +68,7 @@ def outcome(request: Request, target: Target, site_id: int) -> HttpResponse:
 def approve(request: Request, target: Target, site_id: int) -> HttpResponse:
     standing = get_standing(target, site_id)
     site, seen = standing.site, request.POST.get("last_batch", "")
-    mapping = _shown_mapping(request, target, standing)
+    mapping = _screen(request, target, standing).mapping
     if count := approvals.approve(target, request.user, site, mapping, int(seen) if seen.isdecimal() else 0):
         text = ngettext(
             "Approved %(site)s: %(rows)s row. Press z to undo.",
@@ -90,8 +90,10 @@ def reopen(request: Request, target: Target, site_id: int) -> HttpResponse:
     return go_to(request, url("site", target, site_id))
 
 
-def _shown_mapping(request: Request, target: Target, standing: standings.Standing) -> SlotColumns:
-    return posted_columns(request.POST, "field", standing.shares, target.columns())
+def _screen(request: Request, target: Target, standing: standings.Standing) -> Screen:
+    marked = set(request.POST.getlist("doubtful"))
+    mapping = posted_columns(request.POST, "field", standing.shares, target.columns())
+    return Screen(mapping, {slot for slot in standing.shares if str(slot) in marked})
 
 
 def _field(request: Request, review: Review) -> Field:

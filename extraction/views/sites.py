@@ -2,7 +2,6 @@
 
 from django.contrib import messages
 from django.contrib.humanize.templatetags.humanize import intcomma
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
@@ -14,7 +13,7 @@ from extraction.models import State, Target
 from extraction.views.lookup import page, url, with_target
 from labelwright.projects import history
 from labelwright.web.forms import cleaned
-from labelwright.web.requests import Request, go_to
+from labelwright.web.requests import Request, go_to, page_of
 
 
 @require_GET
@@ -31,7 +30,7 @@ def index(request: Request, target: Target) -> HttpResponse:
         "sites.html",
         jobs=jobs,
         busy=any(job.is_active for job in jobs),
-        page=Paginator(sites, 100).get_page(request.GET.get("page")),
+        page=page_of(request, sites, 100),
         approved=sum(not standing.pending for standing in sites),
         next=standings.next_open(target),
         threshold=threshold,

@@ -1,9 +1,8 @@
 """The files and relations that a project has taken in."""
 
-from typing import Any
+from collections.abc import Sequence
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
@@ -13,14 +12,10 @@ from extraction import intakes, upkeep
 from extraction.forms import ReadingForm, RelationForm
 from extraction.models import Intake, Kind, Record, State, Target
 from extraction.origins import check_selector
-from extraction.views.lookup import page, url, with_target
-from labelwright.errors import LabelwrightError
-from labelwright.files.errors import UnreadableFile
-from labelwright.projects.models import Project, Upload
-from labelwright.projects.uploads import store_upload
+from extraction.views.lookup import page, store_files, url, with_target
 from labelwright.relations import catalogue
 from labelwright.web.forms import cleaned
-from labelwright.web.requests import Request, go_to
+from labelwright.web.requests import Request, go_to, page_of
 
 _RECORDS_SHOWN = 25
 
@@ -35,7 +30,7 @@ def index(request: Request, target: Target) -> HttpResponse:
         target,
         "sources.html",
         jobs=jobs,
-        page=Paginator(listed, 50).get_page(request.GET.get("page")),
+        page=page_of(request, listed, 50),
         form=ReadingForm(),
         site_names=target.sites.filter(live=True).order_by("name").values_list("name", flat=True),
         relations=catalogue.choices(request.user, exclude=target.project),
@@ -46,7 +41,7 @@ def index(request: Request, target: Target) -> HttpResponse:
 @with_target
 def add_records(request: Request, target: Target) -> HttpResponse:
     options = cleaned(ReadingForm(request.POST))
-    origins: list[Any]
+    origins: Sequence[intakes.Origin]
     if "relation" in request.POST:
         origins = [cleaned(RelationForm(request.POST))["relation"]]
     else:
@@ -60,19 +55,6 @@ def add_records(request: Request, target: Target) -> HttpResponse:
 def add_labelled(request: Request, target: Target) -> HttpResponse:
     intakes.add(target, request.user, Kind.LABELLED, store_files(request, target.project), {})
     return go_to(request, url("sources", target))
-
-
-def store_files(request: Request, project: Project) -> list[Upload]:
-    """One that is empty or too large gets a message, and does not stop the others."""
-    files, uploads = request.FILES.getlist("files"), []
-    if not files:
-        raise LabelwrightError(_("Choose a file."))
-    for file in files:
-        try:
-            uploads.append(store_upload(project, request.user, file.name or "", file))
-        except UnreadableFile as error:
-            messages.error(request, f"{file.name}: {error}")
-    return uploads
 
 
 @require_GET
@@ -89,7 +71,7 @@ def show(request: Request, target: Target, intake_id: int) -> HttpResponse:
         jobs=jobs if intake.state == State.WAITING else [],
         intake=intake,
         batches=batches,
-        page=Paginator(records, _RECORDS_SHOWN).get_page(request.GET.get("page")),
+        page=page_of(request, records, _RECORDS_SHOWN),
         form=ReadingForm(initial=intake.options),
     )
 

@@ -12,8 +12,7 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 from extraction import targets, upkeep, workflow
 from extraction.forms import ColumnFormSet, DatabaseTableForm, RelationForm, TargetForm
 from extraction.models import Kind, Target
-from extraction.views.lookup import url, with_target
-from extraction.views.sources import store_files
+from extraction.views.lookup import store_files, url, with_target
 from labelwright.errors import LabelwrightError
 from labelwright.files import schemas
 from labelwright.files.text import storable
@@ -39,6 +38,8 @@ def edit(request: Request, project_id: int) -> HttpResponse:
         if {line.cleaned_data.get("id") for line in formset.initial_forms} != {c["id"] for c in columns}:
             raise LabelwrightError(_("The target was edited meanwhile, so this was not saved. Look again."))
         targets.edit(target, request.user, name, model, listed)
+        if "onward" in request.POST:
+            return go_to(request, url("sources", target))
         messages.success(request, _("The target is saved."))
         return go_to(request, url("target", target))
     context = {"project": project, "target": target, "form": form, "formset": formset}

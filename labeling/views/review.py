@@ -3,20 +3,19 @@
 from typing import Any
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_GET, require_POST
 
-from labeling import board, decisions, explanation, tables
+from labeling import board, decisions, explanation, name_lists, tables
 from labeling.forms import ColumnNameForm
 from labeling.models import Suggestion, Table
 from labeling.views.lookup import get_column, get_table
 from labelwright.projects import history
 from labelwright.web.forms import cleaned
-from labelwright.web.requests import Request, go_back
+from labelwright.web.requests import Request, go_back, page_of
 
 _COLUMNS_A_PAGE = 60
 
@@ -25,9 +24,7 @@ def _context(request: Request, table: Table, *, focus_after: int | None = None) 
     """`focus_after` moves the keyboard on to the next undecided column."""
     table.refresh_from_db(fields=["revision"])
     cards = board.cards_of(table)
-    page = Paginator(cards, _COLUMNS_A_PAGE).get_page(request.GET.get("page"))
-    others = tables.with_counts(tables.tables_of(table.project).exclude(pk=table.pk))
-    unfinished = [other for other in others if other.decided < other.width or not other.width]  # type: ignore[attr-defined]
+    page = page_of(request, cards, _COLUMNS_A_PAGE)
     start = page.start_index() - 1
     return {
         "project": table.project,
@@ -39,7 +36,7 @@ def _context(request: Request, table: Table, *, focus_after: int | None = None) 
         "decided": sum(card.decision is not None for card in cards),
         "confident": sum(card.is_confident for card in cards),
         "last_change": history.last_change(table.project, request.user, table.key),
-        "next_table": min(unfinished, key=lambda other: (other.pk < table.pk, other.pk), default=None),
+        "next_table": tables.next_unfinished(table.project, after=table),
         "job": tables.current_job(table),
     }
 
@@ -56,7 +53,8 @@ def review(request: Request, project_id: int, table_id: int) -> HttpResponse:
     if table.stage == Table.Stage.PREVIEW:
         return redirect(table)
     if not request.htmx:
-        return render(request, "labeling/review.html", _context(request, table, focus_after=-1))
+        context = _context(request, table, focus_after=-1) | {"names": name_lists.in_use(table.project)}
+        return render(request, "labeling/review.html", context)
     if request.GET.get("revision") == str(table.revision):
         return HttpResponse(status=204)
     # The first columns have just arrived, so the keyboard has nowhere to be yet.
@@ -120,5 +118,12 @@ def run_again(request: Request, project_id: int, table_id: int) -> HttpResponse:
 def why(request: Request, project_id: int, table_id: int, number: int) -> HttpResponse:
     column = get_column(request, project_id, table_id, number)
     suggestion = get_object_or_404(Suggestion, column=column)
-    context = {"number": number, "suggestion": suggestion, "matrices": explanation.matrices(suggestion)}
+    context = {
+        "number": number,
+        "suggestion": suggestion,
+        "kind": explanation.kind_title(suggestion),
+        "leaders": explanation.leaders(suggestion),
+        "names": explanation.names_shown(suggestion),
+        "matrices": explanation.matrices(suggestion),
+    }
     return render(request, "labeling/why.html", context)

@@ -1,5 +1,7 @@
 """The page on which a project's candidates and evidence are chosen."""
 
+from functools import partial
+
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -11,12 +13,12 @@ from labeling import documents, name_lists, removal, setup, tables
 from labeling.engine.counts.options import SOURCES
 from labeling.forms import NameListForm, SetupForm
 from labelwright.errors import LabelwrightError
-from labelwright.files.errors import UnreadableFile
 from labelwright.jobs import queue
 from labelwright.projects.access import get_project
 from labelwright.relations import catalogue
 from labelwright.web.forms import cleaned
 from labelwright.web.requests import Request, go_to
+from labelwright.web.uploading import take_files
 
 
 @require_http_methods(["GET", "POST"])
@@ -35,7 +37,7 @@ def edit(request: Request, project_id: int) -> HttpResponse:
         "project": project,
         "form": form,
         "list_form": NameListForm(relations=catalogue.choices(request.user)),
-        "name_lists": project.name_lists.filter(deleted_at=None).order_by("pk"),
+        "name_lists": name_lists.lists_of(project),
         "sources": SOURCES.values(),
         "documents": files,
         "job": queue.latest(project, "labeling.index"),
@@ -60,12 +62,13 @@ def add_names(request: Request, project_id: int) -> HttpResponse:
     if not lists:
         raise LabelwrightError(_("Type some names, or choose where to take them from."))
     name_lists.add(project, request.user, lists, given["weight"])
+    messages.success(request, _("Added. It applies from the next run."))
     return go_to(request, reverse("labeling:setup", args=[project.pk]))
 
 
 @require_POST
 def remove_names(request: Request, project_id: int, list_id: int) -> HttpResponse:
-    lists = get_project(request, project_id, "labeling").name_lists.filter(deleted_at=None)
+    lists = name_lists.lists_of(get_project(request, project_id, "labeling"))
     removal.remove(get_object_or_404(lists, pk=list_id), request.user)
     return redirect("labeling:setup", project_id)
 
@@ -73,11 +76,8 @@ def remove_names(request: Request, project_id: int, list_id: int) -> HttpRespons
 @require_POST
 def add_documents(request: Request, project_id: int) -> HttpResponse:
     project = get_project(request, project_id, "labeling")
-    for file in request.FILES.getlist("files"):
-        try:
-            documents.add(project, request.user, file.name or "", file)
-        except UnreadableFile as error:
-            messages.error(request, f"{file.name}: {error}")
+    if take_files(request, partial(documents.add, project, request.user)):
+        messages.success(request, _("Added. It applies from the next run."))
     return redirect("labeling:setup", project.pk)
 
 

@@ -1,7 +1,7 @@
 """The list of tables, and each one's upload and preview."""
 
-import io
-from typing import IO, Any
+from functools import partial
+from typing import Any
 
 from django.contrib import messages
 from django.http import HttpResponse
@@ -10,16 +10,14 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 
-from labeling import tables
+from labeling import setup, tables, workflow
 from labeling.models import Table
 from labeling.views.lookup import get_table
-from labelwright.errors import LabelwrightError
-from labelwright.files.errors import UnreadableFile
-from labelwright.jobs.models import ACTIVE_STATES
 from labelwright.projects.access import get_project
-from labelwright.projects.forms import TableOptionsForm
 from labelwright.projects.models import Project
 from labelwright.web.requests import Request, go_to
+from labelwright.web.table_options import TableOptionsForm
+from labelwright.web.uploading import take_files
 
 _PREVIEW_COLUMNS = 40
 
@@ -27,10 +25,12 @@ _PREVIEW_COLUMNS = 40
 @require_GET
 def index(request: Request, project_id: int) -> HttpResponse:
     project = get_project(request, project_id, "labeling")
+    jobs = tables.latest_jobs(project)
     context = {
         "project": project,
-        "tables": tables.with_counts(tables.tables_of(project)),
-        "busy": set(project.jobs.filter(state__in=ACTIVE_STATES).values_list("subject", flat=True)),
+        "tables": [(table, jobs.get(table.key)) for table in tables.with_counts(tables.tables_of(project))],
+        "busy": any(job.is_active for job in jobs.values()),
+        "next_table": tables.next_unfinished(project),
     }
     return render(request, "labeling/tables.html" + ("#list" if request.htmx else ""), context)
 
@@ -38,24 +38,13 @@ def index(request: Request, project_id: int) -> HttpResponse:
 @require_POST
 def upload(request: Request, project_id: int) -> HttpResponse:
     project = get_project(request, project_id, "labeling")
-    files: list[tuple[str, IO[bytes]]] = [(file.name or "", file) for file in request.FILES.getlist("files")]
-    if request.POST.get("pasted", "").strip():
-        files.append((_("Pasted table"), io.BytesIO(request.POST["pasted"].encode("utf-8", "replace"))))
-    if not files:
-        raise LabelwrightError(_("Choose a file, or paste some rows."))
-    added = 0
-    for name, content in files:
-        try:
-            tables.add_table(project, request.user, name, content)
-            added += 1
-        except UnreadableFile as error:
-            messages.error(request, f"{name}: {error}")
+    added = take_files(request, partial(tables.add_table, project, request.user), _("Pasted table"))
     return redirect("labeling:preview" if added else "labeling:tables", project.pk)
 
 
 @require_POST
 def add_samples(request: Request, project_id: int) -> HttpResponse:
-    return redirect(tables.load_samples(get_project(request, project_id, "labeling"), request.user))
+    return redirect(workflow.load_sample(get_project(request, project_id, "labeling"), request.user))
 
 
 def _in_preview(project: Project) -> list[Table]:
@@ -83,7 +72,14 @@ def preview(request: Request, project_id: int) -> HttpResponse:
     previews = [_preview_context(table) for table in _in_preview(project)]
     if not previews:
         return redirect(project)
-    return render(request, "labeling/preview.html", {"project": project, "previews": previews})
+    previews.sort(key=lambda item: not item["preview"].needs_a_look)
+    context = {
+        "project": project,
+        "previews": previews,
+        "doubtful": sum(item["preview"].needs_a_look for item in previews),
+        "warnings": setup.privacy_warnings(project),
+    }
+    return render(request, "labeling/preview.html", context)
 
 
 @require_POST

@@ -4,7 +4,6 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Annotated, Any
 
-from django.db.models import QuerySet
 from django.http import FileResponse
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
@@ -131,9 +130,9 @@ def start_export(request: Request, project_id: int, key: str, data: ExportIn) ->
 
 @router.get("/{int:project_id}/exports", response=list[ExportOut])
 @paginate
-def list_exports(request: Request, project_id: int) -> QuerySet[Export]:
+def list_exports(request: Request, project_id: int) -> list[Export]:
     """The newest first."""
-    return exports.exports_of(get_project(request, project_id))
+    return exports.with_jobs(get_project(request, project_id))
 
 
 @router.get(_EXPORT, response=ExportOut)

@@ -37,6 +37,15 @@ def exports_of(project: Project) -> QuerySet[Export]:
     return project.exports.select_related("file", "created_by").order_by("-pk")
 
 
+def with_jobs(project: Project) -> list[Export]:
+    """Jobs are read first, so that an export whose job shows as done is always finished."""
+    jobs = {job.subject: job for job in project.jobs.filter(kind=JOB_KIND).order_by("id")}
+    found = list(exports_of(project))
+    for export in found:
+        export.job = jobs.get(export.subject)
+    return found
+
+
 def start(project: Project, user: User, extract: Extract, destination: Destination) -> Export:
     extract.check_exportable()
     if destination.format == POSTGRES:

@@ -1,3 +1,5 @@
+from functools import cached_property
+
 from django.conf import settings
 from django.db import models
 from django.utils.translation import gettext as _
@@ -38,7 +40,7 @@ class Export(models.Model):
     def subject(self) -> str:
         return f"export-{self.pk}"
 
-    @property
+    @cached_property
     def job(self) -> Job | None:
         return queue.latest(self.project, JOB_KIND, self.subject)
 

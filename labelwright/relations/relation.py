@@ -37,8 +37,12 @@ class Relation(ABC):
     # A slug, unique in the project and stable for good, since it is part of URLs. Never "exports".
     key: str
     name: str
+    # What sets it apart from the project's other relations, if their names do not say.
+    description = ""
     # The page on which the relation is worked on.
     url: str
+    # False where no row is ever a model's, so that the page need not offer to add those.
+    has_model_rows = True
 
     @abstractmethod
     def columns(self) -> Sequence[Column]: ...

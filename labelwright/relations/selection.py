@@ -4,12 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
+from typing import BinaryIO
 
 from django.utils.translation import gettext as _
 
 from labelwright.errors import LabelwrightError
 from labelwright.files.schemas import LONGEST_NAME
 from labelwright.files.values import ColumnType, Value
+from labelwright.files.writers import WRITERS
 from labelwright.files.writers.columns import Column, distinct_names
 from labelwright.relations.relation import Origin, Relation, Row
 
@@ -66,6 +68,10 @@ class Extract:
         source = row.cells if file_format == "csv" and row.cells is not None else row.values
         values: list[Value] = [source[place] for place in self._places]
         return values + _origin_values(row.origin) if self.selection.origin else values
+
+    def write(self, out: BinaryIO, file_format: str) -> None:
+        rows = (self.values(row, file_format) for row in self.rows())
+        WRITERS[file_format].write(out, self.columns, rows, self.relation.name)
 
     def check_exportable(self) -> None:
         if not self.columns:

@@ -1,6 +1,6 @@
+from functools import partial
 from typing import Any
 
-from django.core.paginator import Paginator
 from django.http import FileResponse, Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -14,10 +14,11 @@ from labelwright.files.writers.sql import table_name
 from labelwright.jobs.models import State
 from labelwright.projects.access import get_project
 from labelwright.projects.models import Project
-from labelwright.relations import catalogue, connections, exports, forms
+from labelwright.relations import bundle, catalogue, connections, exports, forms
+from labelwright.relations.column_types import NUMERIC, TYPE_TITLES
 from labelwright.relations.selection import Extract, Selection
 from labelwright.web.downloads import file_download
-from labelwright.web.requests import Request, go_back, go_to
+from labelwright.web.requests import Request, go_back, go_to, page_of
 
 _ROWS_A_PAGE = 100
 _CELLS_A_PAGE = 10_000
@@ -32,7 +33,8 @@ def index(request: Request, project_id: int) -> HttpResponse:
     if len(relations) == 1:
         return redirect("relations:browse", project.pk, relations[0].key)
     extracts = [Extract(relation, Selection()) for relation in relations]
-    return render(request, "relations/index.html", {"project": project, "extracts": extracts})
+    context = {"project": project, "extracts": extracts, "left_out": any(each.left_out for each in extracts)}
+    return render(request, "relations/index.html", context)
 
 
 @require_GET
@@ -66,13 +68,15 @@ def download(request: Request, project_id: int, key: str, file_format: str) -> F
         raise Http404
     writer, extract = WRITERS[file_format], Extract(relation, forms.read_selection(request.GET))
     extract.check_exportable()
-    rows = (extract.values(row, file_format) for row in extract.rows())
-    return file_download(
-        relation.name,
-        writer.extension,
-        writer.media_type,
-        lambda out: writer.write(out, extract.columns, rows, relation.name),
-    )
+    write = partial(extract.write, file_format=file_format)
+    return file_download(relation.name, writer.extension, writer.media_type, write)
+
+
+@require_GET
+def download_all(request: Request, project_id: int) -> FileResponse:
+    project = get_project(request, project_id)
+    write = partial(bundle.write_zip, relations=project.workflow.relations(project))
+    return file_download(project.name, "zip", "application/zip", write)
 
 
 @require_POST
@@ -90,7 +94,7 @@ def list_exports(request: Request, project_id: int) -> HttpResponse:
     project = get_project(request, project_id)
     if request.htmx and (key := request.GET.get("relation")):
         return render(request, "relations/recent.html", {"project": project, **_recent(project, key)})
-    page = Paginator(exports.exports_of(project), _EXPORTS_A_PAGE).get_page(request.GET.get("page"))
+    page = page_of(request, exports.exports_of(project), _EXPORTS_A_PAGE)
     return render(request, "relations/exports.html", {"project": project, "page": page})
 
 
@@ -111,14 +115,15 @@ def _changed(detail: dict[str, Any]) -> HttpResponse:
 
 def _preview(request: Request, extract: Extract) -> dict[str, Any]:
     size = min(_ROWS_A_PAGE, max(_CELLS_A_PAGE // max(len(extract.columns), 1), 10))
-    page = Paginator(range(extract.count), size).get_page(request.GET.get("page"))
+    page = page_of(request, range(extract.count), size)
     first, file_format = (page.number - 1) * size, request.GET.get("format", "csv")
-    numeric = [column.type in {"integer", "number"} for column in extract.columns]
+    numeric = [column.type in NUMERIC for column in extract.columns]
     rows = [
         (row.origin, list(zip(numeric, map(as_text, extract.values(row, file_format)), strict=True)))
         for row in extract.rows(first, first + size)
     ]
-    return {"extract": extract, "page": page, "rows": rows}
+    heads = [(column.name, TYPE_TITLES[column.type], column.type in NUMERIC) for column in extract.columns]
+    return {"extract": extract, "page": page, "heads": heads, "rows": rows}
 
 
 def _recent(project: Project, key: str) -> dict[str, Any]:

@@ -1,26 +1,19 @@
-// Keys that set a field's menu, the record dialog, and the target form's next blank line.
+// Buttons that set a field's menu, the record dialog, and the target form's next blank line.
 
-function pick(field, value) {
-  const menu = field.querySelector("select:enabled");
-  if (!menu || value === undefined) return;
-  menu.value = value;
-  menu.dispatchEvent(new Event("picked"));
-}
-
+// A button with a column sends the current field there, and moves on to the next.
 document.addEventListener("click", ({ target }) => {
-  const runnerUp = target.closest(".runner-up");
-  if (!runnerUp) return;
-  const field = runnerUp.closest(".site-field");
-  pick(field, runnerUp.dataset.column);
-  field.focus();
+  const button = target.closest("[data-column], [data-keep]");
+  const field = button && (button.closest(".site-field") ?? document.querySelector(".site-field.current"));
+  if (!field) return;
+  const menu = field.querySelector("select");
+  menu.value = button.dataset.column ?? menu.value;
+  menu.dispatchEvent(new Event("picked"));
+  (field.nextElementSibling ?? field).focus();
 });
 
+// Letters typed into a menu must reach it at once, and not wait in keys.js for the first one's save.
 document.addEventListener("keydown", (event) => {
-  const field = document.querySelector(".site-field.current");
-  const busy = event.target.matches("input, select, textarea") || document.querySelector("dialog[open]");
-  if (!field || busy || event.ctrlKey || event.metaKey || event.altKey || !/^\d$/.test(event.key)) return;
-  event.preventDefault();
-  pick(field, field.querySelector("select").options[Number(event.key)]?.value);
+  if (event.key.length === 1 && event.target.matches(".site-field select")) event.stopPropagation();
 });
 
 document.addEventListener("record-corrected", () => document.getElementById("record").close());

@@ -28,6 +28,6 @@ def test_one_key_downloads_and_the_keyboard_shapes_the_file(page, live_server, w
     earlier = page.locator("[data-export]")
     expect(earlier).to_have_count(2)
     page.once("dialog", lambda dialog: dialog.accept())
-    earlier.first.get_by_role("button", name="Remove").click()
+    earlier.first.get_by_role("button", name="Delete").click()
     expect(earlier).to_have_count(1)
     expect(earlier).to_contain_text("2 rows, 2 left out")

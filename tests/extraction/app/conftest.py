@@ -62,6 +62,7 @@ class Analyst:
         """The values of the site page's form, and each field's menu by its first sample."""
         page = LexborHTMLParser(self.client.get(self.url("site", site.pk)).text)
         values = {"last_batch": page.css_first("[name=last_batch]").attributes["value"]}
+        values["doubtful"] = [mark.attributes["value"] for mark in page.css("[name=doubtful]")]
         menus = {}
         for field in page.css(".site-field"):
             name = field.css_first("select").attributes["name"]

@@ -30,7 +30,7 @@ def test_from_upload_to_the_approved_table_by_keyboard(page, live_server, worker
     page.goto(live_server.url + reverse("extraction:sites", args=[make_project("extraction").pk]))
     drop(page, "books.csv", TARGET)
     expect(page.get_by_text("4 rows of its own")).to_be_visible()
-    page.get_by_role("link", name="Add sources").click()
+    page.get_by_role("button", name="Save and add sources").click()
     drop(page, "shop.html", "<html><ul>" + "".join(ITEM.format(*book) for book in BOOKS))
     page.get_by_role("link", name="See what was found").click()
     expect(page.get_by_text("by Rudyard Kipling")).to_be_visible()
@@ -49,11 +49,11 @@ def test_from_upload_to_the_approved_table_by_keyboard(page, live_server, worker
     page.get_by_role("button", name="Save this record").click()
     expect(page.locator("#outcome tbody").first).not_to_contain_text("Jack London")
 
-    # No key waits for the answer to the one before.
-    for sample, key in (("Emma", "1"), ("by Jane Austen", "2"), ("$8.99", "3"), ("In stock", "0")):
-        page.locator(".site-field", has_text=sample).focus()
-        page.keyboard.press(key)
-    page.keyboard.press("a")
+    # Each key moves on to the next field, and none waits for the answer to the one before.
+    keys = {"Emma": "1", "by Jane Austen": "2", "Our Price: $8.99": "3", "In stock": "0"}
+    samples = page.locator(".site-field .values span:first-of-type").all_inner_texts()
+    page.locator(".site-field").first.focus()
+    page.keyboard.type("0000kkk" + "".join(keys[sample] for sample in samples) + "a")
     expect(page.get_by_text("Approved shop: 4 rows")).to_be_visible()
     expect(page.locator("#rows tbody tr")).to_have_count(4)
     with page.expect_download() as download:

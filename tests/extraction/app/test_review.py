@@ -31,7 +31,7 @@ def test_doubtful_fields_come_first_with_their_runner_up_and_the_rows(analyst):
     assert list(analyst.form(site)[1]) == ["Our Price: $8.99", "by Jane Austen", "Emma", "In stock"]
     text = analyst.text("site", site.pk)
     assert "2 fields need a look" in text
-    assert ".55 Needs a look or none .45" in text
+    assert ".55 Needs a look Keep ⏎ or none .45" in text
     assert "Emma Jane Austen 8.99" in text
     assert analyst.table() == []
 
@@ -46,6 +46,17 @@ def test_changing_a_field_starts_no_job_outlasts_retraining_and_can_be_undone(an
     assert values[menus["Emma"]] == ""
     analyst.undo(skip=1)
     assert not site.choices.exists()
+
+
+def test_the_count_of_doubts_is_of_those_on_the_screen(analyst):
+    site = analyst.add("shop")
+    propose(analyst, site, *SURE)
+    shown, _ = analyst.form(site)
+    propose(analyst, site, *UNSURE)
+    update = analyst.post("outcome", site.pk, **shown).text
+    assert "no field is in doubt" in update
+    assert "newer proposals for 2 fields" in update
+    assert "1 field needs a look" in analyst.choose(site, "Our Price: $8.99", "price").text
 
 
 def test_approval_takes_what_was_shown_not_a_newer_proposal_and_twice_adds_nothing(analyst):
@@ -99,7 +110,7 @@ def test_reopening_takes_the_rows_out_and_keeps_the_mapping(analyst):
     approved = analyst.approve(site, ("author", "title"))
     analyst.post("reopen", site.pk)
     analyst.run_jobs()
-    assert (analyst.table(), analyst.form(site)[0]) == ([], approved)
+    assert (analyst.table(), analyst.form(site)[0]) == ([], approved | {"doubtful": []})
     assert "reopened" in analyst.undo(status=422, skip=1).text
     analyst.undo()
     assert len(analyst.table()) == 6
@@ -120,9 +131,9 @@ def test_a_single_record_can_differ(analyst):
         ]
     )
     propose(analyst, site, *SURE)
-    assert "Make it author" in analyst.text("site", site.pk)
+    assert "Send it to author" in analyst.text("site", site.pk)
     analyst.post("correct", record.pk, **{"element-1": "", "element-3": analyst.column_id("author")})
-    assert "Make it author" not in analyst.text("site", site.pk)
+    assert "Send it to author" not in analyst.text("site", site.pk)
     assert "Differs from the site" in analyst.text("record", record.pk)
     analyst.approve(site)
     assert analyst.table()[:2] == [analyst.books[0], ("Bleak House", "In stock", "12.50")]
@@ -142,7 +153,7 @@ def test_faults_are_flagged_and_shared_keys_reported(analyst):
     assert "Flagged 2 Sharing a key 2" in flagged
     assert "title is required" in flagged
     assert "“ask us” is not a number" in flagged
-    assert "own.csv:2 EMMA shop · shop.csv:4 Emma" in analyst.text("rows", show="same-key")
+    assert "own.csv:2 EMMA shop.csv:4 Emma" in analyst.text("rows", show="same-key")
     assert ("Kim", "Kipling", "ask us") in analyst.table()
     analyst.post("correct", analyst.record(site, 1).pk, **{"element-2": ""})
     analyst.run_jobs()

@@ -59,6 +59,14 @@ def test_a_page_shows_what_was_found_and_takes_a_selector(analyst):
     assert "Reopen the site first" in analyst.post("read_again", first.pk, status=422).text
 
 
+def test_a_table_is_read_again_with_another_separator(analyst):
+    analyst.upload("add_records", "shop.csv", "Emma|8,99\nKim|4,50\n", separator="comma")
+    assert "Emma|8 99" in analyst.text("source", newest().pk)
+    analyst.post("read_again", newest().pk, separator="pipe")
+    analyst.run_jobs()
+    assert "Emma 8,99" in analyst.text("source", newest().pk)
+
+
 def test_files_given_one_site_name_are_one_site(analyst):
     analyst.upload("add_records", "1.html", page_of(analyst.books[:3]), source="shop")
     analyst.upload("add_records", "2.html", page_of(analyst.books[3:]), source="shop")

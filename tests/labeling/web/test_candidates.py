@@ -100,6 +100,7 @@ def test_own_documents_give_names_with_counts_and_snippets(client, project, post
     text = "".join(f"We ship to harbours such as {town} each week.\n\n" for town in TOWNS)
     post("add_documents", {"files": SimpleUploadedFile("notes.txt", text.encode())})
     assert [job.kind for job in run_jobs()] == ["labeling.index"]
+    assert setup.current(project)["sources"]["sources"] == ["model", "corpus"]
     post("setup", CHOICES | {"sources": ["corpus"]})
     table = add_table("\n".join(TOWNS).encode())
     assert "harbour" in candidates(table, 0)[:2]
@@ -108,14 +109,23 @@ def test_own_documents_give_names_with_counts_and_snippets(client, project, post
     assert "We ship to harbours such as" in why
 
 
+def test_naming_goes_on_without_documents_once_the_last_is_removed(client, project, post, add_table):
+    post("add_documents", {"files": SimpleUploadedFile("notes.txt", b"Harbours such as Porto.")})
+    client.post(reverse("labeling:remove_document", args=[project.pk, project.documents.get().pk]))
+    assert "year" in candidates(add_table(b"1959\n1965\n1971\n"), 0)
+
+
 def test_a_remote_source_is_off_until_the_operator_allows_it_and_then_warns(
-    client, project, post, monkeypatch
+    client, project, post, upload, monkeypatch
 ):
     post("setup", CHOICES | {"sources": ["model", "mediawiki"]})
     assert setup.current(project)["sources"] == {}
     monkeypatch.setenv("LABELWRIGHT_MEDIAWIKI_URL", "https://wiki.example.org/w/api.php")
     page = client.get(reverse("labeling:setup", args=[project.pk])).text
     assert "will leave this machine, for wiki.example.org" in page
+    assert "will leave this machine" not in upload({"a.csv": b"Lisbon"}).text
+    post("setup", CHOICES | {"sources": ["model", "mediawiki"]})
+    assert "will leave this machine, for wiki.example.org" in upload({"b.csv": b"Porto"}).text
 
 
 def test_a_change_of_settings_can_be_undone(client, project, post):

@@ -57,7 +57,8 @@ def test_a_file_chosen_before_the_scripts_arrive_is_uploaded(page, live_server, 
     page.route("**/dropzone.js", lambda route: held.append(route), times=1)
     with page.expect_request("**/dropzone.js"):
         page.goto(f"{live_server.url}/projects/{project.pk}/labeling/", wait_until="commit")
-    page.locator("[type=file]").set_input_files(str(PLACES))
+    # Through a handle, since the fixture makes a locator wait for the scripts.
+    page.wait_for_selector("[type=file]", state="attached").set_input_files(str(PLACES))
     held[0].continue_()
 
     expect(page.get_by_role("cell", name="Brasília")).to_be_visible()

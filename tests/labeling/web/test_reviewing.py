@@ -1,9 +1,14 @@
+import io
+from zipfile import ZipFile
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from labeling import tasks
+from labeling import tables, tasks
+from labeling.engine.kinds import KINDS
+from labeling.kind_titles import KIND_TITLES
 from labeling.models import Decision, Suggestion
 from tests.support.site import HTMX, client_of
 
@@ -119,6 +124,32 @@ def test_weak_evidence_is_shown_as_weak(client, table):
     page = client.get(table.get_absolute_url()).text
     assert page.count("not enough evidence") == 1
     assert 'class="bar weak"' in page
+
+
+def test_every_kind_of_value_has_a_title():
+    assert KIND_TITLES.keys() == KINDS
+
+
+def test_typing_a_name_offers_those_in_use_and_the_next_table_is_an_unfinished_one(
+    client, table, add_table, act
+):
+    finished, last = add_table(b"red\nblue\n"), add_table(b"1\n2\n")
+    act("name", finished, 1, name="hue")
+    assert '<option value="hue">' in client.get(table.get_absolute_url()).text
+    assert tables.next_unfinished(table.project, after=table) == last
+    assert tables.next_unfinished(table.project, after=last) == table
+
+
+def test_all_tables_come_in_one_zip_under_names_of_their_own(client, project, add_table, act):
+    act("name", add_table(b"red\n", "../Cores à venda.csv"), 1, name="hue")
+    add_table(b"blue\n", "cores à venda.csv")
+    act("ignore", add_table(b"nothing\n"), 1)
+    response = client.get(reverse("relations:download_all", args=[project.pk]))
+    with ZipFile(io.BytesIO(response.getvalue())) as archive:
+        assert {name: archive.read(name) for name in archive.namelist()} == {
+            "cores-à-venda.csv": b"hue\r\nred\r\n",
+            "cores-à-venda_2.csv": b"column_1\r\nblue\r\n",
+        }
 
 
 def test_hostile_text_stays_text(client, project, add_table, act):

@@ -91,6 +91,14 @@ def test_the_preview_follows_its_options(upload, act):
     assert "<td>city;year</td>" in act("set_options", table, separator="none").text
 
 
+def test_a_file_in_doubt_is_previewed_first(upload):
+    page = upload(
+        {"plain.csv": b"Ka,2009\nUno,1998\n", "headed.csv": b"model,year\nKa,2009\nUno,1998\n"}
+    ).text
+    assert "1 of 2 files needs a look" in page
+    assert page.index("headed.csv") < page.index("plain.csv")
+
+
 def test_a_header_is_proposed_but_not_approved(add_table):
     table = add_table(b"hometown,joined\nOslo,2001\nLima,2003\n", first_row="header")
     assert [column.suggestion.label for column in table.columns.all()] == ["hometown", "joined"]

@@ -1,0 +1,23 @@
+"""All of a project's relations as CSV files in one ZIP."""
+
+from collections.abc import Sequence
+from typing import BinaryIO, cast
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from django.utils.text import slugify
+
+from labelwright.files.writers.columns import Column, distinct_names
+from labelwright.relations.relation import Relation
+from labelwright.relations.selection import Extract, Selection
+
+
+def write_zip(out: BinaryIO, relations: Sequence[Relation]) -> None:
+    """Approved rows only. A table whose columns are all ignored gets no file."""
+    extracts = [extract for relation in relations if (extract := Extract(relation, Selection())).columns]
+    names = distinct_names(
+        [Column(slugify(extract.relation.name, allow_unicode=True)[:100] or "table") for extract in extracts]
+    )
+    with ZipFile(out, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, extract in zip(names, extracts, strict=True):
+            with archive.open(f"{name}.csv", "w", force_zip64=True) as member:
+                extract.write(cast(BinaryIO, member), "csv")
