@@ -1,19 +1,18 @@
 """Reads a user's own names for columns."""
 
 import math
-import re
-from pathlib import PurePath
+from collections.abc import Iterable
 from typing import BinaryIO
 
 from labeling.engine.sources import CREATE_TABLE, HEADER_ROW, Candidate
 from labelwright.files import limits, schemas
+from labelwright.files.content import is_named
 from labelwright.files.errors import UnreadableFile
-from labelwright.files.tables import is_workbook
+from labelwright.files.tables import is_workbook, read_table
 from labelwright.files.text import TextFile
 from labelwright.translation import gettext as _
 
-_TABLE_ENDINGS = {".csv", ".tsv", ".json", ".jsonl", ".html", ".htm"}
-_SQL = re.compile(r"\bcreate\s+(\w+\s+){0,3}table\b[^(]*\(", re.IGNORECASE)
+_TABLE_ENDINGS = (".csv", ".tsv", ".json", ".jsonl", ".html", ".htm")
 _MOST_LABELS = 5000
 
 
@@ -21,21 +20,21 @@ def read_labels(stream: BinaryIO, name: str) -> list[Candidate]:
     """From a CREATE TABLE, a table's header row, or a label a line with perhaps a tab and its weight."""
     if not is_workbook(stream):
         file = TextFile(stream)
-        if _SQL.search(file.head):
+        if schemas.holds_sql(file, name):
             target = schemas.parse_create_table(file.read(limits.LINE_LENGTH))
             return [Candidate(column.name, origin=CREATE_TABLE) for column in target.columns]
-        first_line = file.head.strip().partition("\n")[0]
-        if not (
-            _TABLE_ENDINGS & {*PurePath(name.lower()).suffixes} and re.search(r"[,;\t|{\[<]", first_line)
-        ):
-            return _from_lines(file)
+        if not is_named(name, *_TABLE_ENDINGS):
+            return _from_lines(enumerate(file.lines(), 1))
+        table = read_table(stream, name)
+        if table.format == "csv" and table.width == 1:
+            return _from_lines((row.line, ",".join(row.cells)) for row in table.rows())
     target = schemas.read_target(stream, name, most_rows=1)
     return [Candidate(column.name, origin=HEADER_ROW) for column in target.columns]
 
 
-def _from_lines(file: TextFile) -> list[Candidate]:
+def _from_lines(lines: Iterable[tuple[int, str]]) -> list[Candidate]:
     found = {}
-    for number, line in enumerate(file.lines(), 1):
+    for number, line in lines:
         label, _tab, weight = line.strip().partition("\t")
         if len(label) > schemas.LONGEST_NAME:
             message = _("Line %(line)s is too long for a label. Put one label on each line.")

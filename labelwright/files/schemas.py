@@ -45,11 +45,15 @@ def read_target(stream: BinaryIO, name: str, *, most_rows: int | None = None) ->
     """From a file that holds a CREATE TABLE, or a table whose first row names the columns."""
     if not is_packed(stream):
         text = TextFile(stream)
-        if is_named(name, ".sql") or _SQL.search(text.head):
+        if holds_sql(text, name):
             return parse_create_table(text.read(limits.LINE_LENGTH))
     if most_rows is None:
         check_row_count(stream, name, _WITH_HEADER)
     return _from_table(open_target_table(stream, name), stem_of(name), most_rows)
+
+
+def holds_sql(text: TextFile, name: str) -> bool:
+    return is_named(name, ".sql") or bool(_SQL.search(text.head))
 
 
 def parse_create_table(sql: str) -> Target:

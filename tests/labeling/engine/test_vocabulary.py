@@ -88,3 +88,14 @@ def test_label_lists(name, content, expected):
 def test_bad_label_lists(content):
     with pytest.raises(LabelwrightError):
         read_labels(io.BytesIO(content), "a.txt")
+
+
+@pytest.mark.parametrize(
+    ("content", "labels"),
+    [
+        ("# Exported today\nname,price\nCot,5\nBed,9\n", ["name", "price"]),
+        ('"town, county"\nname\nprice\n', ["town, county", "name", "price"]),
+    ],
+)
+def test_a_csv_of_labels_is_told_by_more_than_its_first_line(content, labels):
+    assert [c.label for c in read_labels(io.BytesIO(content.encode()), "labels.csv")] == labels
