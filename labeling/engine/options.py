@@ -3,12 +3,15 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from labeling.engine.memory import Remembered
 from labeling.engine.sources import Candidate, CandidateSource, EvidenceSource
 from labelwright import environment
 from labelwright.errors import LabelwrightError
 from labelwright.translation import gettext as _
+
+if TYPE_CHECKING:
+    from labeling.engine.memory import Remembered
 
 MODELS = ("smollm2-360m", "smollm2-135m", "none")
 LANGUAGES = ("auto", "en", "pt")
@@ -41,7 +44,7 @@ class Options:
     assignment: str = "matched"
     vocabularies: Sequence[Path] = field(default_factory=default_vocabularies)
     """Files that extend the built-in vocabulary."""
-    remembered: Sequence[Remembered] = ()
+    remembered: Sequence["Remembered"] = ()
     """Approved columns that this user may see, the newest first."""
     fixed: Mapping[int, str] = field(default_factory=dict)
     """Names that a person has decided, by column index. They are kept, and inform the other columns."""

@@ -5,16 +5,18 @@ import io
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from labeling.engine.counts.factory import Sources, open_sources
 from labeling.engine.counts.indexing import CorpusFile
 from labeling.engine.counts.options import QUERY_KINDS, RANGES, SOURCES, EvidenceOptions
 from labelwright import console
 from labelwright.files.content import size_of
 from labelwright.progress import Progress
+
+if TYPE_CHECKING:
+    from labeling.engine.counts.factory import Sources
 
 _DEFAULTS = EvidenceOptions()
 _NUMBERS = {
@@ -30,8 +32,10 @@ class EvidenceFlags:
         self._corpus = [_corpus_file(path) for path in corpus]
 
     @contextmanager
-    def open(self, progress: Progress) -> Iterator[Sources]:
+    def open(self, progress: Progress) -> Iterator["Sources"]:
         """Says on standard error where values go, what indexing left out, and what budget is left."""
+        from labeling.engine.counts.factory import open_sources  # Late, as --help needs no numpy.
+
         remote = [SOURCES[key] for key in self._options.sources if SOURCES[key].service]
         with open_sources(self._options, self._corpus, progress) as sources:
             for warning in sources.warnings:
