@@ -49,7 +49,10 @@ def edit(request: Request, project_id: int) -> HttpResponse:
             "connections": connections.names(),
         }
         return render(request, "extraction/target_new.html", context)
-    context["jobs"] = upkeep.jobs(target, upkeep.READ)
+    context |= {
+        "jobs": upkeep.jobs(target, upkeep.READ),
+        "has_sites": target.sites.filter(live=True).exists(),
+    }
     own = target.batches().filter(intake__kind=Kind.ROWS).values_list("size", flat=True)
     return render(request, "extraction/target.html", {**context, "own_rows": sum(own)})
 
