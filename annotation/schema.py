@@ -14,7 +14,7 @@ from annotation.engine.rows import Cell, Conventions, Row, Rule, build_row
 from annotation.engine.types import Prediction
 from annotation.models import Attribute, Corpus
 from labelwright.files.ads.types import Span
-from labelwright.learning.tokens import fold
+from labelwright.learning.folding import fold
 
 StoredSpan = Sequence[Any]
 

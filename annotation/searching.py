@@ -13,7 +13,7 @@ from annotation.models import DECIDED, AdQuerySet, Attribute, Corpus, State
 from annotation.schema import Schema, number_key, text_key
 from labelwright.errors import LabelwrightError
 from labelwright.files.values import NumberConvention, parse_number
-from labelwright.learning.tokens import fold
+from labelwright.learning.folding import fold
 
 _BY_PERSON = Q(state__in=DECIDED)
 SHOWN = {

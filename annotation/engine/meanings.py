@@ -9,8 +9,8 @@ from scipy import sparse
 
 from annotation.engine.words import Texts
 from labelwright.learning import embeddings
+from labelwright.learning.folding import fold
 from labelwright.learning.pretrained import ModelUnavailable
-from labelwright.learning.tokens import fold
 from labelwright.progress import Progress
 from labelwright.translation import gettext as _
 

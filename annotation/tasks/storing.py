@@ -16,7 +16,7 @@ from annotation.saving import span_rows
 from annotation.schema import Schema
 from labelwright.errors import LabelwrightError
 from labelwright.files.ads import types
-from labelwright.learning.tokens import fold
+from labelwright.learning.folding import fold
 
 _LISTED_DUPLICATES = 50
 _ADS_A_QUERY = 500

@@ -9,6 +9,7 @@ from typing import Any
 
 from labeling.engine import text
 from labeling.engine.sampling import Sample
+from labelwright.learning.folding import fold
 
 Fingerprint = dict[str, Any]
 
@@ -20,7 +21,7 @@ _SHAPES = 8
 def fingerprint(sample: Sample, column: int) -> Fingerprint:
     """Ready for JSON, and about 2 kB at most."""
     cells = sample.cells(column)
-    distinct = {text.fold(cell) for cell in cells}
+    distinct = {fold(cell) for cell in cells}
     numbers = sorted(n for cell in cells if (n := text.number(cell)) is not None)
     numeric = len(numbers) > 0.8 * len(cells)
     shapes = Counter(text.shape(cell)[:12] for cell in cells).most_common(_SHAPES)
@@ -29,7 +30,8 @@ def fingerprint(sample: Sample, column: int) -> Fingerprint:
         "position": column,
         "width": sample.width,
         "values": _smallest_hashes(distinct),
-        "words": _smallest_hashes(word for value in distinct for word in text.words(value)),
+        # Not single letters, such as the X that ends an ISBN.
+        "words": _smallest_hashes(word for value in distinct for word in text.words(value) if len(word) > 1),
         "shapes": {shape: round(count / len(cells), 3) for shape, count in shapes},
         "length": round(statistics.fmean(map(len, cells)), 2) if cells else 0,
         "variety": round(len(distinct) / len(cells), 3) if cells else 0,

@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import Any
 
 from labeling.engine import checksums, text
+from labelwright.learning.folding import fold
 
 _MAJORITY = 0.75
 _N = r"[-+−~]?(\d[\d., ]*|\.\d+)"
@@ -46,7 +47,7 @@ _COUNTRIES = (
 
 def _pattern(pattern: str) -> Callable[[str], bool]:
     """Patterns see the cell without case or accents."""
-    return lambda cell: re.fullmatch(pattern, text.fold(cell)) is not None
+    return lambda cell: re.fullmatch(pattern, fold(cell)) is not None
 
 
 def _measure(units: str) -> Callable[[str], bool]:

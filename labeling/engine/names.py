@@ -8,6 +8,7 @@ from labeling.engine import text
 from labeling.engine.sources import Candidate
 from labeling.engine.vocabulary import Vocabulary
 from labelwright.learning import wordnet
+from labelwright.learning.folding import fold
 
 _JOINERS = frozenset({"of", "in", "on", "per", "by", "the", "de", "do", "da", "por", "em"})
 
@@ -50,6 +51,6 @@ def _only_portuguese(spoken: str, vocabulary: Vocabulary) -> bool:
 
 def _kinds(names: Sequence[str], vocabulary: Vocabulary) -> frozenset[str]:
     kinds: set[str] = set()
-    for name in map(text.fold, names):
+    for name in map(fold, names):
         kinds |= vocabulary.kinds.get(name) or vocabulary.kinds.get(wordnet.singular_noun(name) or "", set())
     return frozenset(kinds)

@@ -1,17 +1,13 @@
 """Small readings of cells and labels that several parts of the engine share."""
 
 import re
-import unicodedata
+
+from labelwright.learning.folding import fold
 
 _NUMBER = re.compile(r"(?:[A-Z]{0,2}[$€£¥]\s?)?([-+−]?\d[\d.,]*|[-+−]?\.\d+)\s?(?:[%$€£]|[^\W\d]{1,4}\d?)?")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 _GROUPED_BY_DOTS = re.compile(r"[-+]?[1-9]\d{0,2}((\.\d{3}){2,}|(\.\d{3})+,\d+)")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])|(?<=[a-z]{2})(?=[A-Z])")
-
-
-def fold(text: str) -> str:
-    """Without case or accents."""
-    return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
 
 
 def words(text: str) -> list[str]:

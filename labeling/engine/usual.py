@@ -45,7 +45,9 @@ def kind_evidence(kind: Kind, names: Sequence[Name], strength: float) -> Evidenc
 def place_evidence(names: Sequence[Name], strength: float) -> Evidence:
     row = [float(not {"name", "title"}.isdisjoint(name.words[-1])) for name in names]
     note = _("The first column of words, if they seldom repeat, usually holds each row's name or title.")
-    return estimate(_("Place in the table"), names, {_("first words"): row}, strength=strength, note=note)
+    return estimate(
+        _("Place in the table"), names, {_("first column of words"): row}, strength=strength, note=note
+    )
 
 
 class Subject:

@@ -59,14 +59,6 @@ def tokenize_all(texts: Sequence[str]) -> TokenizedTexts:
     return TokenizedTexts(words, word_ids, starts - shift, ends - shift, opens_line[:-1], lengths)
 
 
-def fold(word: str) -> str:
-    """The word without case or accents, so that `Suíte` and `suite` count as one."""
-    if word.isascii():
-        return word.lower()
-    letters = unicodedata.normalize("NFKD", word).casefold()
-    return "".join(c for c in letters if not "\u0300" <= c <= "\u036f").strip() or word
-
-
 def shape(word: str) -> str:
     """`Xx` for `Ford`, `9` for `2009`: each run of capitals, small letters or digits as one sign."""
     signs: list[str] = []

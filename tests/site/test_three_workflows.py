@@ -82,7 +82,7 @@ def test_a_table_and_ads_become_one_table(page, live_server, worker, make_projec
 
     go("extraction:target", mapping)
     drop(page, "cars.sql", ["CREATE TABLE cars (brand text NOT NULL, year int, price numeric)"])
-    expect(page.get_by_role("link", name="Add sources")).to_be_visible()
+    expect(page.get_by_role("button", name="Save and add sources")).to_be_visible()
     for project, fields in (("Stock", ["maker", "built", "cost"]), ("Ads", ["make", "year", "price"])):
         go("extraction:sources", mapping)
         menu = page.get_by_label("Table", exact=True)
@@ -94,6 +94,6 @@ def test_a_table_and_ads_become_one_table(page, live_server, worker, make_projec
 
     page.get_by_role("link", name="Export", exact=True).click()
     with page.expect_download() as download:
-        page.get_by_role("link", name="CSV").first.click()
+        page.get_by_role("link", name="CSV", exact=True).first.click()
     rows = list(csv.reader(download.value.path().read_text("utf-8-sig").splitlines()))
     assert rows == [["brand", "year", "price"], *STOCK, *CARS, UNTAGGED]

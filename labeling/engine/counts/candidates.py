@@ -9,7 +9,7 @@ from labeling.engine.counts.search import Engine, Query, SearchFailed, first_val
 from labeling.engine.results import Snippet
 from labeling.engine.sampling import Sample
 from labeling.engine.sources import Candidate
-from labeling.engine.text import fold
+from labelwright.learning.folding import fold
 from labelwright.progress import Progress
 from labelwright.translation import gettext as _
 
@@ -108,7 +108,7 @@ def coincidence(snippets: Sequence[Snippet], pattern: Pattern, language: str) ->
 def _neighbours(words: list[str], pattern: Pattern) -> Iterator[tuple[int, str]]:
     """With their distances. There are none if the snippet does not show the phrase."""
     phrase = [fold(term) for term in terms(pattern.phrase)]
-    folded = [word.lower() if word.isascii() else fold(word) for word in words]
+    folded = [fold(word) for word in words]
     starts = [i for i in range(len(words)) if folded[i : i + len(phrase)] == phrase]
     inside = {start + offset for start in starts for offset in range(len(phrase))}
     for start in starts:

@@ -30,7 +30,7 @@ def phrase_evidence(
     note = _("The language model's estimate of how often each name would complete the phrase.")
     sources = [
         (_("Language model: the column's name"), answers.question, say.question),
-        (_("Language model: Hearst phrase"), answers.hearst, say.hearst),
+        (_("Language model: the kind of thing"), answers.hearst, say.hearst),
     ]
     found = []
     for n, (source, guesses, strength) in enumerate(sources):

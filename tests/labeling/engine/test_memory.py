@@ -75,3 +75,8 @@ def test_a_list_that_replaces_all_candidates_replaces_remembered_ones_too():
 @pytest.mark.parametrize("stored", [{"format": 99}, {}])
 def test_a_fingerprint_of_another_format_is_passed_over(stored):
     assert recognise(orders(3), [Remembered("x", stored, "t")]) == {}
+
+
+def test_a_lone_letter_is_not_a_shared_word():
+    isbns = sample_rows([["080442957X"], ["155404295X"], ["0306406152"]])
+    assert not recognise(sample_rows([["x"], ["x"], ["x"]]), approved(isbns, ["isbn"]))
