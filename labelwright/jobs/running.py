@@ -46,9 +46,11 @@ class Run:
         now = time.monotonic()
         if now > self._deadline:
             raise _OutOfTime
-        if now >= self._next_report or step != self.job.step:
-            self._next_report, self.job.step = now + _SECONDS_BETWEEN_REPORTS, step
-            self._write(step=step, done=done, total=total)
+        is_news = (step, total) != (self.job.step, self.job.total)
+        self.job.step, self.job.done, self.job.total = step, done, total
+        if is_news or now >= self._next_report:
+            self._next_report = now + _SECONDS_BETWEEN_REPORTS
+            self._write()
 
     def notice(self, text: str) -> None:
         """Something that the user should know although the job goes on."""
@@ -72,11 +74,10 @@ class Run:
         self.job.is_split = True
 
     def _write(self, **fields: Any) -> None:
-        if (
-            not _attempt(self.job)
-            .filter(cancel_requested=False)
-            .update(heartbeat_at=timezone.now(), **fields)
-        ):
+        """Always with the latest progress, so that a page never shows results that it has yet to count."""
+        job = self.job
+        latest = {"step": job.step, "done": job.done, "total": job.total, "heartbeat_at": timezone.now()}
+        if not _attempt(job).filter(cancel_requested=False).update(**latest | fields):
             raise Stopped
 
 

@@ -75,6 +75,21 @@ def test_the_same_work_waits_once_and_runs_after_the_running_one(start, sent):
     assert sent == [waiting[0].pk]
 
 
+def test_a_save_and_a_new_total_bring_the_progress_up_to_date(start):
+    shown = []
+
+    def work(attempt):
+        attempt.progress("Counting", 1, 2)
+        attempt.progress("Counting", 0, 700)
+        shown.extend(Job.objects.values_list("done", "total"))
+        attempt.progress("Counting", 5, 700)
+        with attempt.saving():
+            shown.extend(Job.objects.values_list("done", "total"))
+
+    run(start(work))
+    assert shown == [(0, 700), (5, 700)]
+
+
 def test_progress_shows_and_cancelling_stops_the_work(start, client):
     seen = []
 
