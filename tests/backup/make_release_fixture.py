@@ -14,7 +14,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from labelwright.serving.startup import prepare_database, start_django
-from tests.backup import whole_site
+from tests.backup import saved_models, whole_site
 
 RELEASES = Path(__file__).parent / "releases"
 
@@ -50,7 +50,7 @@ def _record(home, folder):
 
     from labelwright.backup.saving import save
 
-    settings.BROKER_URL = "memory://"
+    settings.BROKER_URL = "memory://localhost"
     prepare_database()
     whole_site.fill(User.objects.create_superuser("admin"), _run_jobs)
     shown = json.dumps(whole_site.shown(), ensure_ascii=False).encode()
@@ -66,6 +66,7 @@ def _record(home, folder):
     (folder / "labelwright.sqlite3.gz").write_bytes(gzip.compress(content, mtime=0))
     (folder / "shown.json.gz").write_bytes(gzip.compress(shown, mtime=0))
     save(folder / "site.backup")
+    saved_models.save_all(folder)
 
 
 def main():

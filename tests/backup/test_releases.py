@@ -5,6 +5,7 @@ from importlib.metadata import version
 
 import pytest
 
+from tests.backup import saved_models
 from tests.backup.make_release_fixture import RELEASES, recorded
 
 
@@ -24,3 +25,11 @@ def test_its_database_migrates(release, elsewhere):
 def test_its_backup_restores(release, elsewhere):
     assert "1 account and 3 projects" in elsewhere.succeed("restore", release / "site.backup").stderr
     assert elsewhere.shown() == recorded(release)
+
+
+@pytest.mark.filterwarnings("ignore:.*without")
+@pytest.mark.parametrize("kind", ["tagger", "mapper"])
+def test_its_saved_models_still_work(release, kind):
+    rows = [saved_models.row_by(path) for path in release.glob(f"*.{kind}")]
+    assert rows
+    assert rows == [{"town": "Lima", "rent": 750}] * len(rows)
