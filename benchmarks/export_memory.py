@@ -112,7 +112,7 @@ def main() -> None:
         start_django()
         from django.conf import settings
 
-        settings.BROKER_URL = "memory://"
+        settings.BROKER_URL = "memory://localhost"
         if options.inside == "import":
             _import(settings.DATA_FOLDER.parent / "items.csv")
         else:
