@@ -88,7 +88,8 @@ def test_every_kind_of_job_outlives_its_worker_and_doubles_nothing(serve, tmp_pa
         assert len(lines) == len(set(lines)) == rows
     killed = {marker.name for marker in crashes.iterdir()}
     assert {name.split()[0] for name in killed} == set(kinds._kinds)
-    assert {"annotation.extract part", "annotation.extract finish"} <= killed
+    split = [key for key, kind in kinds._kinds.items() if kind.part_function]
+    assert {f"{key} {stage}" for key in split for stage in ("part", "finish")} <= killed
 
 
 def test_no_acknowledged_save_is_lost_when_the_server_is_killed(serve):

@@ -8,15 +8,23 @@ import shutil
 import socket
 import subprocess
 from importlib.resources import files
+from itertools import chain
 
 import pytest
 from celery import Celery
 
+from extraction import upkeep
 from tests.support.processes import service_url, wait_for
 
 pytestmark = pytest.mark.services
 
 ADS = files("annotation.sample").joinpath("ads.jsonl").read_bytes()
+# Just enough for two parts.
+RECORDS = 21_000
+
+
+def parts_done(workers, kind):
+    return [list(map(int, re.findall(rf"{kind}, part (\d+)\): done", each.output))) for each in workers]
 
 
 def upload_table(visitor, project):
@@ -24,7 +32,7 @@ def upload_table(visitor, project):
 
 
 @pytest.mark.parametrize("broker", ["TEST_REDIS_URL", "TEST_RABBITMQ_URL"])
-def test_two_workers_share_an_extraction_and_a_doubled_message_runs_once(
+def test_two_workers_share_large_jobs_and_a_doubled_message_runs_once(
     postgres_url, serve, start_worker, broker
 ):
     shared = {"DATABASE_URL": postgres_url, "LABELWRIGHT_BROKER_URL": service_url(broker)}
@@ -50,12 +58,21 @@ def test_two_workers_share_an_extraction_and_a_doubled_message_runs_once(
 
     (relation,) = visitor.api("get", f"/{project}/relations")["items"]
     assert relation["approved_rows"] + relation["model_rows"] == len(ADS.splitlines()) + 3000
-    first, second = (
-        re.findall(r"annotation.extract, part (\d+)\): done", worker.output) for worker in workers
-    )
+    first, second = parts_done(workers, "annotation.extract")
     assert first
     assert second
-    assert sorted(map(int, first + second)) == list(range(len(first + second)))
+    assert sorted(first + second) == list(range(len(first + second)))
+
+    mapping = visitor.new_project("extraction")
+    visitor.api("post", f"/{mapping}/extraction/target", files={"file": ("t.csv", "title,price\nEmma,$8\n")})
+    record = '{"source": "shop", "elements": ["Book %d", "$9"]}'
+    # Padded, since a small file goes to the quick workers, which log nothing.
+    records = "\n".join((record % n).ljust(250) for n in range(RECORDS))
+    visitor.api("post", f"/{mapping}/extraction/sources", files={"file": ("shop.jsonl", records)})
+    visitor.wait_for_jobs(mapping)
+    (site,) = visitor.api("get", f"/{mapping}/extraction/sites")["items"]
+    assert site["records"] == RECORDS
+    assert sorted(chain(*parts_done(workers, upkeep.READ))) == [0, 1]
     assert not list(server.home.parent.glob("*/*.sqlite3"))
 
 

@@ -20,8 +20,11 @@ def _crash_once(job):
 def _sabotage(**_):
     from django.db import connection
 
+    from extraction import findings, reading, survey
     from labelwright.jobs import running
 
+    # So that the sample is large enough to be split into parts.
+    survey._HELD_ELEMENTS, reading._RECORDS_A_PART, findings._ROWS_A_PART = 100, 10, 15
     saving, end = running.Run.saving, running.end
 
     @contextmanager
