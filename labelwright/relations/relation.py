@@ -22,7 +22,7 @@ class Row(NamedTuple):
     # One for each column. Where a cell could not be typed, its text.
     values: Sequence[Value]
     origin: Origin
-    # The cells as they came, where the row is one of an uploaded table. Exact CSV writes these.
+    # The cells as they came, where the row is one of an uploaded table. CSV writes these.
     cells: Sequence[str] | None = None
 
     def texts(self) -> Sequence[str]:

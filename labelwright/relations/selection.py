@@ -15,6 +15,7 @@ from labelwright.files.writers import WRITERS
 from labelwright.files.writers.columns import Column, distinct_names
 from labelwright.relations.relation import Origin, Relation, Row
 
+_AS_UPLOADED = {"csv", "exact-csv"}
 _ORIGIN_COLUMNS = [
     Column("origin_source"),
     Column("origin_decided_by"),
@@ -64,8 +65,8 @@ class Extract:
         return self._kept.rows(start, stop)
 
     def values(self, row: Row, file_format: str = "") -> list[Value]:
-        """One for each of `columns`. Exact CSV gets the cells as they came, where there are such."""
-        source = row.cells if file_format == "csv" and row.cells is not None else row.values
+        """One for each of `columns`. CSV gets the cells as they came, where there are such."""
+        source = row.cells if file_format in _AS_UPLOADED and row.cells is not None else row.values
         values: list[Value] = [source[place] for place in self._places]
         return values + _origin_values(row.origin) if self.selection.origin else values
 

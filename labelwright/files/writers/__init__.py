@@ -7,7 +7,7 @@ from typing import BinaryIO
 
 from labelwright.files.writers.columns import Column, Columns, Rows
 from labelwright.files.writers.parquet import write_parquet
-from labelwright.files.writers.plain import write_csv, write_jsonl, write_safe_csv
+from labelwright.files.writers.plain import write_csv, write_exact_csv, write_jsonl, write_safe_csv
 from labelwright.files.writers.sql import write_postgres_script, write_sqlite
 from labelwright.files.writers.strict import StrictTable, strict_table
 from labelwright.files.writers.xlsx import write_xlsx
@@ -54,9 +54,10 @@ class _ColumnWriter(Writer):
 _CSV = "text/csv; charset=utf-8"
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 WRITERS: dict[str, Writer] = {
+    "xlsx": _CellWriter(gettext_noop("Excel workbook"), "xlsx", _XLSX, write_xlsx),
     "csv": _CellWriter("CSV", "csv", _CSV, write_csv),
     "safe-csv": _CellWriter(gettext_noop("CSV for spreadsheets"), "csv", _CSV, write_safe_csv),
-    "xlsx": _CellWriter(gettext_noop("Excel workbook"), "xlsx", _XLSX, write_xlsx),
+    "exact-csv": _CellWriter(gettext_noop("Exact CSV, for programs"), "csv", _CSV, write_exact_csv),
     "jsonl": _CellWriter("JSON Lines", "jsonl", "application/jsonl; charset=utf-8", write_jsonl),
     "parquet": _ColumnWriter("Parquet", "parquet", "application/vnd.apache.parquet", write_parquet, True),
     "sqlite": _ColumnWriter(

@@ -1,8 +1,6 @@
 """CSV and JSONL, in UTF-8."""
 
 import codecs
-import csv
-import io
 import json
 import re
 from collections.abc import Callable, Sequence
@@ -15,19 +13,27 @@ from labelwright.files.values import Value
 from labelwright.files.writers.columns import Columns, Rows, as_text, batches, distinct_names
 
 _FORMULA = re.compile(r"[\t\r\n]|\s*[-=+@＝＋－＠]")
-_NEGATIVE_NUMBER = re.compile(r"-[0-9]+(?:[.,][0-9]+)*")
+# A negative number, or the dash that stands for no value.
+_HARMLESS = re.compile(r" *-(?:[.,]?[0-9]+(?:[.,][0-9]+)*(?:[eE][-+]?[0-9]+)?%?)? *")
+# A spreadsheet may split at any of these separators, and would run the second half of x;=2+2.
+_NEEDS_QUOTES = re.compile(r'[,;\t|"\r\n]')
 _json_string = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def write_csv(out: BinaryIO, columns: Columns, rows: Rows) -> None:
-    """RFC 4180, with every text exactly as it is."""
-    _write_csv(out, columns, rows, str)
+    """RFC 4180, with an apostrophe before text that a spreadsheet would run."""
+    _write_csv(out, columns, rows, _defused)
 
 
 def write_safe_csv(out: BinaryIO, columns: Columns, rows: Rows) -> None:
-    """With the mark by which Excel knows UTF-8, and an apostrophe before text that it would run."""
+    """With the byte order mark, by which Excel knows UTF-8."""
     out.write(codecs.BOM_UTF8)
-    _write_csv(out, columns, rows, _defused)
+    write_csv(out, columns, rows)
+
+
+def write_exact_csv(out: BinaryIO, columns: Columns, rows: Rows) -> None:
+    """With every text exactly as it is, formulas too."""
+    _write_csv(out, columns, rows, str)
 
 
 def write_jsonl(out: BinaryIO, columns: Columns, rows: Rows) -> None:
@@ -44,15 +50,19 @@ def write_jsonl(out: BinaryIO, columns: Columns, rows: Rows) -> None:
 
 def _write_csv(out: BinaryIO, columns: Columns, rows: Rows, show_text: Callable[[str], str]) -> None:
     for batch in batches(chain([[column.name for column in columns]], rows)):
-        text = io.StringIO()
-        csv.writer(text).writerows(
-            [
-                show_text(value) if isinstance(value, str) else as_text(value)
-                for value in _padded(row, len(columns))
-            ]
-            for row in batch
-        )
-        out.write(text.getvalue().encode())
+        lines = [_csv_line(_padded(row, len(columns)), show_text) for row in batch]
+        out.write("".join(lines).encode())
+
+
+def _csv_line(row: Sequence[Value], show_text: Callable[[str], str]) -> str:
+    """By hand, since the csv module quotes for its own separator only."""
+    cells = [_quoted(show_text(value)) if isinstance(value, str) else as_text(value) for value in row]
+    # Readers skip a blank line, so a row of one empty cell needs its quotes.
+    return ('""' if cells == [""] else ",".join(cells)) + "\r\n"
+
+
+def _quoted(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
 def _padded(row: Sequence[Value], width: int) -> Sequence[Value]:
@@ -60,7 +70,7 @@ def _padded(row: Sequence[Value], width: int) -> Sequence[Value]:
 
 
 def _defused(text: str) -> str:
-    return f"'{text}" if _FORMULA.match(text) and not _NEGATIVE_NUMBER.fullmatch(text) else text
+    return f"'{text}" if _FORMULA.match(text) and not _HARMLESS.fullmatch(text) else text
 
 
 def _as_json(value: Value) -> str:

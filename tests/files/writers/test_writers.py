@@ -1,5 +1,6 @@
 """Each format is read back by something other than what wrote it."""
 
+import codecs
 import errno
 import io
 import json
@@ -85,6 +86,7 @@ def from_sqlite(content, query="SELECT * FROM t ORDER BY rowid"):
 
 FIRST_COLUMN = {
     "csv": lambda content: [row[0] for row in from_csv(content)[1:]],
+    "exact-csv": lambda content: [row[0] for row in from_csv(content)[1:]],
     "jsonl": lambda content: [row["text"] for row in from_jsonl(content)],
     "xlsx": lambda content: [unescape(row[0].value) for row in from_xlsx(content)[1:]],
     "parquet": lambda content: from_parquet(content)["text"].to_pylist(),
@@ -98,7 +100,7 @@ def test_awkward_text_comes_back_unchanged(file_format):
     assert FIRST_COLUMN[file_format](content) == AWKWARD
 
 
-@pytest.mark.parametrize("file_format", ["csv", "jsonl", "parquet", "sqlite"])
+@pytest.mark.parametrize("file_format", ["exact-csv", "jsonl", "parquet", "sqlite"])
 @given(texts=st.lists(st.text(st.characters(codec="utf-8", min_codepoint=1), min_size=1), max_size=5))
 def test_any_text_comes_back_unchanged(file_format, texts):
     assert FIRST_COLUMN[file_format](written(file_format, [Column("text")], [[t] for t in texts])) == texts
@@ -155,13 +157,23 @@ def test_spreadsheets_get_text_as_text_and_numbers_as_numbers():
         ["'=1+1", "-5"],
         ['Leeds, "LS1"\nUK', "7"],
     ]
-    assert from_csv(written("csv", TRAPS, TRAP_ROWS))[1] == ["=1+1", "-5"]
+    assert from_csv(written("exact-csv", TRAPS, TRAP_ROWS))[1] == ["=1+1", "-5"]
     assert from_sqlite(written("sqlite", TRAPS, TRAP_ROWS), 'SELECT "order" FROM t')[0] == ("=1+1",)
 
 
-def test_safe_csv_defuses_names_and_every_formula_mark():
-    content = written("safe-csv", [Column("@name")], [["+1"], ["-2+3"], [" =x"], ["\tx"], ["-5"], ["a=b"]])
-    assert [row[0] for row in from_csv(content)] == ["'@name", "'+1", "'-2+3", "' =x", "'\tx", "-5", "a=b"]
+@pytest.mark.parametrize("file_format", ["csv", "safe-csv"])
+def test_csv_defuses_names_and_every_formula_mark_but_no_negative_number(file_format):
+    formulas = ["=1+1", "+1", "-2+3", " =x", "\tx", "-1e1+A1", "-A1", "＝1"]
+    harmless = ["-5", "-1.250,50", "-.5", "-1e-3", "-5%", "-", "a=b"]
+    content = written(file_format, [Column("@name")], [[text] for text in formulas + harmless])
+    assert [row[0] for row in from_csv(content)] == ["'@name", *(f"'{text}" for text in formulas), *harmless]
+    assert content.startswith(codecs.BOM_UTF8) == (file_format == "safe-csv")
+
+
+@pytest.mark.parametrize("file_format", ["csv", "safe-csv", "exact-csv"])
+def test_csv_quotes_every_usual_separator_and_a_lone_empty_cell(file_format):
+    content = written(file_format, [Column("a")], [["x;=2"], ["x\t=2"], ["x|=2"], ["x,=2"], [None], ["x y"]])
+    assert content.splitlines()[1:] == [b'"x;=2"', b'"x\t=2"', b'"x|=2"', b'"x,=2"', b'""', b"x y"]
 
 
 def test_a_value_that_fits_no_typed_column_is_kept_beside_it():
