@@ -1,7 +1,9 @@
 """What a site admin does to accounts. An account is never erased, so that its work keeps its name."""
 
+from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.models import User
 from django.contrib.auth.tokens import default_token_generator
+from django.contrib.sessions.models import Session
 from django.db import transaction
 from django.urls import reverse
 from django.utils.http import urlsafe_base64_encode
@@ -21,6 +23,9 @@ def reset_path(person: User) -> str:
 @transaction.atomic
 def set_active(admin: User, person: User, active: bool) -> None:
     _refuse_own_account(admin, person)
+    if not (active and person.is_active):
+        # On reactivating too: a database or a backup may hold those of someone who is deactivated.
+        _end_access(person)
     person.is_active = active
     person.save(update_fields=["is_active"])
     if active:
@@ -35,6 +40,13 @@ def set_site_admin(admin: User, person: User, is_admin: bool) -> None:
     _refuse_own_account(admin, person)
     person.is_superuser = is_admin
     person.save(update_fields=["is_superuser"])
+
+
+def _end_access(person: User) -> None:
+    person.api_tokens.all().delete()
+    for session in Session.objects.all():
+        if session.get_decoded().get(SESSION_KEY) == str(person.pk):
+            session.delete()
 
 
 def _refuse_own_account(admin: User, person: User) -> None:

@@ -10,7 +10,7 @@ from django.core.exceptions import ValidationError
 from django.db import connection
 
 from labelwright.backup import archive
-from labelwright.backup.tables import Table
+from labelwright.backup.tables import SESSIONS, Table
 from labelwright.progress import Progress, silent
 
 
@@ -35,6 +35,8 @@ def load(path: Path, tables: Sequence[Table], progress: Progress = silent) -> Co
             if is_head:
                 for head in group:
                     last_ids[head["table"]] = head["last_id"]
+                continue
+            if head["table"] == SESSIONS:
                 continue
             try:
                 by_name[head["table"]].insert(head["columns"], counted(head["table"], group))

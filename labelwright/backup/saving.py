@@ -16,8 +16,6 @@ from labelwright.serving.startup import known_migrations
 def save(path: Path, progress: Progress = silent) -> str:
     """Returns what was saved, in words."""
     try:
-        if connection.vendor == "sqlite" and not Path(connection.settings_dict["NAME"]).exists():
-            raise _nothing_there()
         with _snapshot():
             return tables.describe(_write(path, progress))
     except DatabaseError as error:
@@ -35,7 +33,7 @@ def _write(path: Path, progress: Progress) -> Counter[str]:
     with archive.writing(path, migrations) as add:
         for table in present:
             add({"table": table.name, "columns": table.columns, "last_id": table.last_id()})
-            for row in table.rows():
+            for row in () if table.name == tables.SESSIONS else table.rows():
                 if counts[table.name] % 100 == 0:
                     progress("Saving rows", counts.total())
                 add(row)

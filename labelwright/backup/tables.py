@@ -14,6 +14,8 @@ from labelwright.backup.archive import Migrations
 _AS_THEY_ARE = (models.IntegerField, models.FloatField, models.CharField, models.TextField, models.JSONField)
 # One of their values can be megabytes long.
 _LARGE = (models.BinaryField, models.JSONField)
+# A session's key is all that it takes to be signed in, so no backup gives or takes one.
+SESSIONS = "django_session"
 
 
 class Table:

@@ -145,3 +145,28 @@ def test_a_link_that_only_this_machine_can_open_says_so(client, project, setting
     settings.PUBLIC_ORIGIN = origin
     page = client.post(reverse("projects:team", args=[project.pk]), {"role": "analyst"}).text
     assert ("only on this machine" in page) == warns
+
+
+def test_nothing_comes_back_with_a_reactivated_account(client, member):
+    session, api = client_of(member), api_of(member)
+    url = reverse("accounts:set_active", args=[member.pk])
+    client.post(url, {"on": "1"})
+    assert (session.get("/").status_code, api("get", "/projects").status_code) == (200, 200)
+    User.objects.filter(pk=member.pk).update(is_active=False)  # As release 0.1.0 left it.
+    client.post(url, {"on": "1"})
+    assert (session.get("/").status_code, api("get", "/projects").status_code) == (302, 401)
+    assert client.get("/").status_code == 200
+
+
+@pytest.mark.parametrize("way", ["reset", "change"])
+def test_a_new_password_revokes_that_persons_tokens(client, api, member, way):
+    visitor, theirs, url = client_of(member), api_of(member), reverse("accounts:password")
+    if way == "reset":
+        link = secret_in(client.post(reverse("accounts:reset_link", args=[member.pk]), headers=HTMX))
+        url = visitor.get(link)["Location"]
+    fields = {"old_password": PASSWORD, "new_password1": "another long password"}
+    visitor.post(url, fields | {"new_password2": "a slip"})
+    assert theirs("get", "/projects").status_code == 200
+    page = visitor.post(url, fields | {"new_password2": fields["new_password1"]}, follow=True)
+    assert "tokens are revoked" in page.text
+    assert (theirs("get", "/projects").status_code, api("get", "/projects").status_code) == (401, 200)

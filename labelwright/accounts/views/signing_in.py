@@ -5,11 +5,11 @@ from django.contrib import messages
 from django.contrib.auth import views as auth_views
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.messages.views import SuccessMessageMixin
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse_lazy
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
 
 from labelwright.accounts import first_admin
 from labelwright.accounts.forms import ChangeForm, NewAccountForm, ResetForm
@@ -25,18 +25,30 @@ class SignIn(auth_views.LoginView):
         return super().get_context_data(**kwargs, needs_admin=first_admin.is_needed())
 
 
-class ChangePassword(SuccessMessageMixin, auth_views.PasswordChangeView):
+class _NewPassword(SuccessMessageMixin):
+    """Whoever knew the old password could have made a token with it. Django ends the other sessions."""
+
+    @transaction.atomic
+    def form_valid(self, form: Any) -> HttpResponse:
+        self._had_tokens = bool(form.user.api_tokens.all().delete()[0])
+        return super().form_valid(form)
+
+    def get_success_message(self, cleaned_data: dict[str, str]) -> str:
+        if self._had_tokens:
+            return _("Your password is changed, and your API tokens are revoked. Make new ones.")
+        return _("Your password is changed.")
+
+
+class ChangePassword(_NewPassword, auth_views.PasswordChangeView):
     template_name = "accounts/password.html"
     form_class = ChangeForm
     success_url = reverse_lazy("projects:home")
-    success_message = gettext_lazy("Your password is changed.")
 
 
-class ResetPassword(SuccessMessageMixin, auth_views.PasswordResetConfirmView):
+class ResetPassword(_NewPassword, auth_views.PasswordResetConfirmView):
     template_name = "accounts/reset.html"
     form_class = ResetForm
     success_url = reverse_lazy("accounts:sign_in")
-    success_message = gettext_lazy("Your password is changed.")
 
     def form_valid(self, form: Any) -> HttpResponse:
         lift_lockout(username=form.user.username)
