@@ -9,8 +9,8 @@ class LabelingConfig(AppConfig):
     name = "labeling"
 
     def ready(self) -> None:
-        from labeling import decisions, relation, removal, setup, workflow
-        from labelwright.projects import history
+        from labeling import decisions, documents, relation, removal, setup, workflow
+        from labelwright.projects import erasing, history
 
         workflows.register(
             workflows.Workflow(
@@ -42,3 +42,4 @@ class LabelingConfig(AppConfig):
         history.register_undo("labeling.decide", decisions.undo)
         history.register_undo("labeling.add", removal.undo_addition)
         history.register_undo("labeling.remove", removal.undo_removal, to_bin=True)
+        erasing.clearing_caches.connect(documents.clear_caches)

@@ -1,14 +1,16 @@
 """The user's own texts, in which the paper's method counts phrases."""
 
+from datetime import datetime
 from functools import partial
-from typing import IO
+from typing import IO, Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
 
 from labeling import removal, setup
-from labeling.engine.counts.indexing import CorpusFile, build_index, remove_index
+from labeling.engine.counts import ledger
+from labeling.engine.counts.indexing import CorpusFile, build_index, remove_outdated
 from labeling.models import Document
 from labelwright.jobs import queue
 from labelwright.jobs.running import Run
@@ -22,7 +24,9 @@ def documents_of(project: Project) -> QuerySet[Document]:
 
 def corpus_of(project: Project) -> list[CorpusFile]:
     uploads = [document.upload for document in documents_of(project)]
-    return [CorpusFile(upload.name, partial(open_upload, upload), upload.sha256) for upload in uploads]
+    return [
+        CorpusFile(each.name, partial(open_upload, each), each.sha256, str(project.pk)) for each in uploads
+    ]
 
 
 def add(project: Project, user: User, name: str, content: IO[bytes]) -> None:
@@ -35,11 +39,21 @@ def add(project: Project, user: User, name: str, content: IO[bytes]) -> None:
         queue.start(project, user, "labeling.index")
 
 
+@transaction.atomic
 def remove(document: Document, user: User) -> None:
-    remove_index(corpus_of(document.project))
-    with transaction.atomic():
-        removal.remove(document, user)
-        queue.start(document.project, user, "labeling.index")
+    removal.remove(document, user)
+    queue.start(document.project, user, "labeling.index")
+
+
+def clear_caches(erased_at: datetime | None, **signal: Any) -> None:
+    """Deletes this machine's copies of text that has been removed or erased."""
+    remove_outdated(_corpus_by_id)
+    ledger.forget_answers(erased_at.timestamp() if erased_at else 0)
+
+
+def _corpus_by_id(project_id: str) -> list[CorpusFile]:
+    project = Project.objects.filter(pk=project_id).first() if project_id.isdecimal() else None
+    return corpus_of(project) if project else []
 
 
 def index(run: Run) -> None:

@@ -8,7 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from labeling.models import Document, NameList, Table
-from labelwright.projects import history
+from labelwright.projects import erasing, history
 from labelwright.projects.models import HistoryEntry
 
 _Item = Table | NameList | Document
@@ -23,6 +23,9 @@ def remove(item: _Item, user: User) -> None:
     item.deleted_at = timezone.now()
     item.save(update_fields=["deleted_at"])
     history.record(item.project, user, "labeling.remove", _("Removed “%s”") % item, _reference(item))
+    if isinstance(item, Document):
+        transaction.on_commit(erasing.clear_caches, robust=True)
+        transaction.on_commit(erasing.empty_log, robust=True)
 
 
 def undo_addition(entry: HistoryEntry) -> None:

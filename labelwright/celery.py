@@ -5,11 +5,14 @@ import os
 from celery import Celery
 from django.conf import settings
 
+from labelwright import configuration
+
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "labelwright.settings")
 
 app = Celery("labelwright", include=["labelwright.jobs.tasks"])
 app.conf.update(
     broker_url=settings.BROKER_URL,
+    broker_use_ssl=configuration.broker_tls(settings.BROKER_URL),
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
     # A worker that is busy with a job cannot answer the broker's heartbeat.

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import ssl
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -43,7 +44,7 @@ def database(home: Path) -> dict[str, Any]:
 def _sqlite(path: Path) -> dict[str, Any]:
     return {
         "ENGINE": "django.db.backends.sqlite3",
-        "NAME": path,
+        "NAME": environment.private_database(path),
         "CONN_MAX_AGE": 60,
         # A deferred transaction that starts to write fails at once when another writer is active;
         # an immediate one waits its turn.
@@ -59,12 +60,21 @@ def broker_url(home: Path) -> str:
     url = environment.text("LABELWRIGHT_BROKER_URL")
     if not url:
         # Its own file: the broker takes the write lock at every poll.
-        return f"sqla+sqlite:///{home / 'broker.sqlite3'}"
+        return f"sqla+sqlite:///{environment.private_database(home / 'broker.sqlite3')}"
     if url.partition("://")[0] not in {"redis", "rediss", "amqp", "amqps"}:
         raise LabelwrightError(
             "LABELWRIGHT_BROKER_URL must start with redis://, rediss://, amqp:// or amqps://."
         )
     return url
+
+
+def broker_tls(url: str) -> dict[str, Any] | None:
+    """Left alone, Celery takes any certificate from Redis, and one for any name from RabbitMQ."""
+    if url.startswith("rediss:"):
+        return {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
+    if url.startswith("amqps:"):
+        return {"cert_reqs": ssl.CERT_REQUIRED, "server_hostname": urlsplit(url).hostname}
+    return None
 
 
 def public_origin() -> str:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
@@ -54,3 +55,20 @@ def data_folder() -> Path:
             f"The data folder {folder} cannot be made: {error.strerror}. Set LABELWRIGHT_HOME to another."
         ) from error
     return folder
+
+
+def private_database(path: Path) -> Path:
+    """Makes a SQLite file private to the user, whatever its folder allows. It is created if it is absent.
+
+    SQLite gives a new journal the mode of its database.
+    """
+    try:
+        if not path.exists():
+            path.touch(mode=0o600)
+        for file in (Path(f"{path}{suffix}") for suffix in ("", "-wal", "-shm", "-journal")):
+            with suppress(FileNotFoundError):
+                if file.stat().st_mode & 0o077:
+                    file.chmod(0o600)
+    except OSError as error:
+        raise LabelwrightError(f"The database {path} cannot be opened: {error.strerror}.") from error
+    return path

@@ -122,9 +122,9 @@ if PUBLIC_ORIGIN:
     CSRF_TRUSTED_ORIGINS = [PUBLIC_ORIGIN]
 if PUBLIC_ORIGIN.startswith("https:"):
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
-    # A month. Browsers' preload lists demand a year, so nobody can bind the operator for longer.
     SECURE_HSTS_SECONDS = 30 * 24 * 3600
-    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    # These ask for subdomains and preloading, which would bind sites that are not ours.
+    SILENCED_SYSTEM_CHECKS += ["security.W005", "security.W021"]
 
 # Pasted text arrives as a form field; a form about a wide table has several fields a column.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 50_000_000

@@ -14,6 +14,7 @@ from labelwright.backup import archive, loading, tables, upgrading
 from labelwright.errors import LabelwrightError
 from labelwright.jobs.models import ACTIVE_STATES, Job, State
 from labelwright.progress import Progress, silent
+from labelwright.projects import erasing
 from labelwright.relations.models import JOB_KIND as EXPORT
 from labelwright.serving.startup import known_migrations, prepare_database
 
@@ -50,6 +51,8 @@ def _swap(path: Path, replace: bool, progress: Progress) -> Counter[str]:
         attempt = Job.objects.filter(state=State.RUNNING).aggregate(last=Max("attempt"))["last"] or 0
         counts = loading.load(path, present, progress)
         _hand_over_jobs(attempt)
+        if replace:
+            erasing.record()
     return counts
 
 

@@ -37,6 +37,7 @@ class _Heart(threading.Thread):
 
     def run(self) -> None:
         from labelwright.jobs import recovery, reserve
+        from labelwright.projects import erasing
         from labelwright.web.errors import is_disk_full
 
         reserve.keep()
@@ -47,6 +48,7 @@ class _Heart(threading.Thread):
                     if self.job_id is None:
                         reserve.keep()
                         recovery.recover(self.lane)
+                        erasing.finish()
                 except DatabaseError as error:
                     cause = type(error).__name__
                     if is_disk_full(error):

@@ -45,8 +45,3 @@ def restore(project: Project, user: User) -> None:
     project.deleted_at = None
     project.save(update_fields=["deleted_at"])
     history.record(project, user, "projects.restore", _("Restored the project"), {})
-
-
-def erase(project: Project) -> None:
-    """For good, with all that is in it. A job that is still running finds its row gone, and stops."""
-    project.delete()

@@ -89,3 +89,10 @@ class HistoryEntry(models.Model):
 
     class Meta:
         indexes = [models.Index(fields=["project", "user", "subject", "-id"], name="history_last_change")]
+
+
+class Erasure(models.Model):
+    """When data was deleted for good, so that each machine can clear its own copies. It names nothing."""
+
+    erased_at = models.DateTimeField(auto_now_add=True)
+    compact_at = models.DateTimeField(null=True, help_text="The next try. Null once no trace is left.")

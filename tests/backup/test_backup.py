@@ -7,20 +7,22 @@ from importlib.metadata import version
 import pytest
 from django.apps import apps
 from django.contrib.auth.models import User
+from django.contrib.sessions.models import Session
 from django.core.management import call_command
 from django.db import connection
 
+from labelwright.backup import tables
 from labelwright.backup.restoring import restore
 from labelwright.backup.saving import save
 from labelwright.errors import LabelwrightError
 from labelwright.jobs import queue, recovery, running
 from labelwright.jobs.models import Job, State
 from labelwright.projects import workflows
-from labelwright.projects.models import Project
+from labelwright.projects.models import Erasure, Project
 from labelwright.projects.uploads import open_upload, store_text
 from tests.backup import whole_site
 from tests.backup.make_release_fixture import RELEASES, recorded
-from tests.support.site import PASSWORD
+from tests.support.site import PASSWORD, client_of
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -38,10 +40,11 @@ def project(make_project, user):
 
 
 def everything():
-    """Read through the ORM, which the backup does not write through."""
+    """Read through the ORM, which the backup does not write through. Sessions and erasures are one site's."""
     return {
         model._meta.label: list(model._base_manager.order_by("pk").values())
         for model in apps.get_models(include_auto_created=True)
+        if model not in (Session, Erasure)
     }
 
 
@@ -206,3 +209,16 @@ def test_the_file_is_private_and_whole_or_as_it_was(project, file):
 def test_a_backup_of_the_wrong_folder_is_refused(elsewhere, file):
     result = elsewhere.run("backup", file)
     assert (result.returncode, "no data to back up" in result.stderr, file.exists()) == (2, True, False)
+
+
+def test_a_backup_neither_gives_nor_takes_a_sign_in(user, file, monkeypatch):
+    client = client_of(user)
+    key = client.session.session_key.encode()
+    save(file)
+    assert key not in gzip.decompress(file.read_bytes())
+    with monkeypatch.context() as patch:  # As release 0.1.0 wrote it.
+        patch.setattr(tables, "SESSIONS", "")
+        save(file)
+    assert key in gzip.decompress(file.read_bytes())
+    restore(file, replace=True)
+    assert client.get("/").status_code == 302

@@ -21,6 +21,7 @@ from labelwright.progress import Progress, silent
 from labelwright.translation import gettext as _
 
 _FORMAT = 1
+_COMMANDS = "commands"
 _KEEP_UNUSED = 30 * 86_400
 _MOST_WARNINGS = 20
 _MERGE_PAGES = 500
@@ -39,6 +40,8 @@ class CorpusFile:
     """Gives a seekable stream, and may be called more than once."""
     sha256: str = ""
     """If it is known, the file is opened only when the index has to be built."""
+    owner: str = _COMMANDS
+    """Starts the index's file name, so that a project's index can be found and deleted."""
 
 
 @dataclass(frozen=True)
@@ -63,9 +66,17 @@ def build_index(files: Sequence[CorpusFile], progress: Progress = silent) -> Ind
     return index
 
 
-def remove_index(files: Sequence[CorpusFile]) -> None:
-    """Deletes this machine's copy of the text of exactly these files."""
-    _path(_by_digest(files, silent)).unlink(missing_ok=True)
+def remove_outdated(corpus_of: Callable[[str], Sequence[CorpusFile]]) -> None:
+    """Deletes each index that is not of its owner's present files. The commands' indexes go by age."""
+    for path in [*_folder().glob("*.sqlite3"), *_folder().glob("*.partial")]:
+        owner = path.stem.rpartition("-")[0]
+        if owner == _COMMANDS:
+            continue
+        files = corpus_of(owner)
+        if not files or path.stem != _path(_by_digest(files, silent)).stem:
+            # One that is being built is left for the next time.
+            with suppress(Timeout), FileLock(path.with_suffix(".lock"), timeout=0):
+                path.unlink(missing_ok=True)
 
 
 def connect(path: Path) -> sqlite3.Connection:
@@ -91,9 +102,15 @@ def _digest(file: CorpusFile, progress: Progress) -> str:
 def _path(files: dict[str, CorpusFile]) -> Path:
     # Names are part of the key: snippets show them, and another project's names are not ours to show.
     key = json.dumps([_FORMAT, [(digest, file.name) for digest, file in files.items()]])
+    owner = next(iter(files.values())).owner
+    return _folder() / f"{owner}-{hashlib.sha256(key.encode()).hexdigest()[:32]}.sqlite3"
+
+
+def _folder() -> Path:
     folder = environment.data_folder() / "indexes"
-    folder.mkdir(exist_ok=True)
-    return folder / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.sqlite3"
+    folder.mkdir(mode=0o700, exist_ok=True)
+    folder.chmod(0o700)
+    return folder
 
 
 @contextmanager
@@ -142,7 +159,7 @@ def _build(path: Path, files: Sequence[CorpusFile], progress: Progress) -> Index
     partial.unlink(missing_ok=True)
     warnings: list[str] = []
     try:
-        with closing(sqlite3.connect(partial)) as db, db:
+        with closing(sqlite3.connect(environment.private_database(partial))) as db, db:
             db.executescript(_SCHEMA)
             passages = _passages(files, warnings.append, progress)
             count = db.executemany("INSERT INTO passages VALUES (?, ?)", passages).rowcount

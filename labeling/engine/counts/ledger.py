@@ -98,6 +98,15 @@ class Ledger:
         db.execute("REPLACE INTO services VALUES (?, ?, ?, ?)", (self._url, _today(), used, next_turn))
 
 
+def forget_answers(before: float) -> None:
+    """They may quote cells, and nothing tells whose."""
+    if not (environment.data_folder() / _FILE).exists():
+        return
+    with _transaction() as db:
+        if db.execute("DELETE FROM answers WHERE stored < ?", (before,)).rowcount:
+            db.executescript("VACUUM")
+
+
 def _today() -> int:
     return int(time.time() // _DAY)
 
@@ -106,7 +115,7 @@ def _today() -> int:
 def _transaction() -> Iterator[sqlite3.Connection]:
     path = environment.data_folder() / _FILE
     try:
-        with closing(sqlite3.connect(path, timeout=30)) as db, db:
+        with closing(sqlite3.connect(environment.private_database(path), timeout=30)) as db, db:
             db.executescript(f"PRAGMA synchronous = OFF; BEGIN IMMEDIATE; {_SCHEMA}")
             yield db
     except sqlite3.DatabaseError as error:

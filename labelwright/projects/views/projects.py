@@ -7,7 +7,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 
-from labelwright.projects import changes, workflows
+from labelwright.projects import changes, erasing, workflows
 from labelwright.projects.access import (
     get_project,
     may_start_projects,
@@ -95,6 +95,6 @@ def restore(request: Request, project_id: int) -> HttpResponse:
 @require_POST
 def erase(request: Request, project_id: int) -> HttpResponse:
     project = get_project(request, project_id, role=Role.ADMIN, deleted=True)
-    changes.erase(project)
+    erasing.erase(project)
     messages.success(request, _("“%s” is erased.") % project.name)
     return go_to(request, reverse("projects:home"))

@@ -6,7 +6,7 @@ from annotation.examples import tagged_examples
 from annotation.models import Corpus
 from annotation.schema import Schema
 from labelwright.files.ads.types import Span
-from labelwright.projects import changes
+from labelwright.projects import erasing
 from tests.support.site import HTMX, client_of
 
 MAKE, MODEL = (0, 4, "make"), (5, 7, "model")
@@ -126,7 +126,7 @@ def test_agreement_and_progress_are_of_opinions_and_not_of_reviews(site, dispute
 
 def test_a_project_with_all_this_can_be_erased(site, disputed):
     site.post("merge_attribute", site.attribute("model").pk, into=site.attribute("make").pk)
-    changes.erase(site.project)
+    erasing.erase(site.project)
     assert not Corpus.objects.exists()
 
 

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from labeling.engine.counts.corpus import Corpus
 from labeling.engine.counts.documents import read_passages
-from labeling.engine.counts.indexing import build_index, remove_index
+from labeling.engine.counts.indexing import build_index
 from labeling.engine.counts.search import Query, searchable
 from labelwright.files.errors import UnreadableFile
 from labelwright.progress import silent
@@ -161,9 +161,8 @@ def test_workers_build_it_once_and_can_stop_waiting(corpus_file):
         assert "Waiting" in str(pool.submit(build_index, [corpus_file()], cancel).exception())
 
 
-def test_indexes_go_when_removed_or_long_unused(corpus_file):
-    old, removed, kept = (build_index([corpus_file(text)]).path for text in ("One.", "Two.", "Three."))
+def test_indexes_go_when_long_unused(corpus_file):
+    old, kept = (build_index([corpus_file(text)]).path for text in ("One.", "Two."))
     os.utime(old, (0, 0))
-    remove_index([corpus_file("Two.")])
     build_index([corpus_file()])
-    assert [old.exists(), removed.exists(), kept.exists()] == [False, False, True]
+    assert [old.exists(), kept.exists()] == [False, True]
