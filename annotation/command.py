@@ -21,7 +21,7 @@ from labelwright.files.ads.types import Ad, Options
 from labelwright.files.errors import Problem, UnreadableFile
 from labelwright.files.tables import TableOptions
 from labelwright.files.telling import tell_doubts, tell_problems
-from labelwright.files.writers import WRITERS
+from labelwright.files.writers import WRITERS, Writer
 from labelwright.progress import Progress
 
 if TYPE_CHECKING:
@@ -38,6 +38,7 @@ class _Survey:
 
     items: int = 0
     tagged: int = 0
+    faulty: int = 0
     has_ids: bool = False
     sample: list[str] = field(default_factory=list)
     fields: dict[str, None] = field(default_factory=dict)
@@ -93,30 +94,34 @@ def command(
     # Spans are made by the million and form no cycles: the collector would rescan them in vain.
     gc.set_threshold(100_000)
     chosen = Options(format=input_format or "", column=column or "", offsets=offsets or "", **asdict(options))
-    examples, rejected = _read_examples(tagged, Options(offsets=chosen.offsets))
     with (
-        console.open_output(output) as out,
-        console.open_input(ads) as stream,
+        console.open_output(output, inputs=[ads, tagged]) as out,
         console.terminal_progress() as progress,
     ):
-        source = read_ads(stream, ads, chosen)
-        survey = _survey(source, SAMPLE_ADS, progress)
-        tell_doubts(ads, source.doubts)
-        tell_problems(ads, source.problems)
-        if survey.tagged:
-            console.warn(f"{console.display_name(ads)}: Ads that keep the tags they have: {survey.tagged:,}.")
-        sample = survey.sample + [example.text for example in examples]
-        tagger = train(examples, Corpus(sample), model, progress)
-        for note in tagger.notes:
-            console.warn(note)
-        results = _results(read_ads(stream, ads, chosen), tagger, survey.items, progress)
-        if output_format == "jsonl":
-            for result in results:
-                console.write_json_line(out, _json_line(result))
-        else:
-            _write_table(out, results, examples, survey)
-    if rejected or source.problems.rejected:
+        examples, rejected = _read_examples(tagged, Options(offsets=chosen.offsets))
+        with console.open_input(ads) as stream:
+            source = read_ads(stream, ads, chosen)
+            survey = _survey(source, SAMPLE_ADS, progress)
+            _tell_about_ads(ads, source, survey)
+            sample = survey.sample + [example.text for example in examples]
+            tagger = train(examples, Corpus(sample), model, progress)
+            for note in tagger.notes:
+                console.warn(note)
+            results = _results(read_ads(stream, ads, chosen), tagger, survey.items, progress)
+            if output_format == "jsonl":
+                for result in results:
+                    console.write_json_line(out, _json_line(result))
+            else:
+                _write_table(out, WRITERS[output_format], results, examples, survey)
+    if rejected or source.problems.rejected or survey.faulty:
         sys.exit(1)
+
+
+def _tell_about_ads(path: str, source: AdSource, survey: _Survey) -> None:
+    tell_doubts(path, source.doubts)
+    tell_problems(path, source.problems)
+    if survey.tagged:
+        console.warn(f"{console.display_name(path)}: Ads that keep the tags they have: {survey.tagged:,}.")
 
 
 def _read_examples(path: str, options: Options) -> tuple[list[Example], int]:
@@ -149,8 +154,9 @@ def _survey(source: AdSource, sample_size: int, progress: Progress) -> _Survey:
             continue
         survey.has_ids |= item.id is not None
         survey.fields |= dict.fromkeys(item.fields)
-        if item.tagged:
+        if item.by_a_person:
             survey.tagged += 1
+            survey.faulty += bool(item.fault)
             survey.attributes |= dict.fromkeys(span.attribute for span in item.spans)
         if len(survey.sample) < sample_size:
             survey.sample.append(item.text)
@@ -165,12 +171,14 @@ def _results(source: AdSource, tagger: "Tagger", total: int, progress: Progress)
     done = 0
     for batch in _batches(source.items()):
         progress("Tagging ads", done, total)
-        guesses = iter(tagger.predict([ad.text for ad in batch if isinstance(ad, Ad) and not ad.tagged]))
+        texts = [ad.text for ad in batch if isinstance(ad, Ad) and not ad.by_a_person]
+        guesses = iter(tagger.predict(texts))
         for item in batch:
             if isinstance(item, Problem):
                 yield item
-            elif item.tagged:
-                yield item, Prediction(list(item.spans), [1.0] * len(item.spans), 1.0)
+            elif item.by_a_person:
+                confidence = 0.0 if item.fault else 1.0  # So that faulty tags sort first for review.
+                yield item, Prediction(list(item.spans), [1.0] * len(item.spans), confidence)
             else:
                 yield item, next(guesses)
         done += len(batch)
@@ -191,15 +199,22 @@ def _json_line(result: _Result) -> dict[str, Any]:
     if isinstance(result, Problem):
         return {"error": str(result)}
     ad, guess = result
-    line = doccano_item(replace(ad, spans=tuple(guess.spans), predicted=not ad.tagged))
-    # The user's own fields of these names win.
-    line.setdefault("confidence", guess.confidence)
-    line.setdefault("span_confidences", guess.span_confidences)
-    return line
+    ours = {"confidence": guess.confidence, "span_confidences": guess.span_confidences}
+    # An ad that has both is a line of an earlier run, whose figures are out of date.
+    fields = (
+        {k: v for k, v in ad.fields.items() if k not in ours}
+        if ours.keys() <= ad.fields.keys()
+        else ad.fields
+    )
+    return doccano_item(
+        replace(ad, spans=tuple(guess.spans), predicted=not ad.by_a_person, fields=fields), ours
+    )
 
 
-def _write_table(out: TextIO, results: Iterable[_Result], examples: list[Example], survey: _Survey) -> None:
+def _write_table(
+    out: TextIO, writer: Writer, results: Iterable[_Result], examples: list[Example], survey: _Survey
+) -> None:
     rules = dict.fromkeys(survey.attributes, Rule()) | guess_rules(examples)
     table = Table(rules, Conventions.learn(survey.sample), survey.has_ids, list(survey.fields))
     rows = (table.row(*result) for result in results if not isinstance(result, Problem))
-    WRITERS["csv"].write(out.buffer, table.columns(), rows)
+    writer.write(out.buffer, table.columns(), rows)

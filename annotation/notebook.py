@@ -14,6 +14,7 @@ from annotation.engine.corpus import Corpus
 from annotation.engine.rows import Conventions, Rule, build_row, guess_rules
 from annotation.engine.types import DEFAULT_MODEL, CannotTrain, Example, Prediction
 from labelwright.errors import LabelwrightError
+from labelwright.files.ads.json_shapes import STATUS
 from labelwright.files.ads.types import Span
 from labelwright.learning import arrays
 
@@ -31,18 +32,21 @@ class Tagger:
             warnings.warn(" ".join(model.notes), stacklevel=3)
 
     def tag(self, texts: Iterable[str]) -> list[dict[str, Any]]:
-        """For each text: `text`, `label`, `span_confidences`, `confidence`, `row`, `raw` and `extra`."""
+        """For each text: `text`, `label`, `span_confidences`, `confidence`, `row`, `raw` and `extra`.
+
+        The key `labelwright` marks the tags as a model's, so that they are not learnt from.
+        """
         listed = _texts(texts)
         return [self._result(*pair) for pair in zip(listed, self._model.predict(listed), strict=True)]
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """The file holds words of the ads that the model learnt from."""
+        """The file holds words of the ads that the model learnt from, so only its owner can read it."""
         details = {
             "rules": {name: vars(rule) for name, rule in self._rules.items()},
             **vars(self._conventions),
         }
         model = np.frombuffer(self._model.to_bytes(), np.uint8)
-        Path(path).write_bytes(arrays.pack(_KIND, _FORMAT, details, {"model": model}))
+        arrays.save(path, arrays.pack(_KIND, _FORMAT, details, {"model": model}))
 
     def _result(self, text: str, guess: Prediction) -> dict[str, Any]:
         row = build_row(text, guess.spans, self._rules, self._conventions)
@@ -54,6 +58,7 @@ class Tagger:
             "row": dict.fromkeys(self._rules) | {name: cell.value for name, cell in row.cells.items()},
             "raw": {name: cell.raw for name, cell in row.cells.items()},
             "extra": row.extra,
+            STATUS: "model",
         }
 
 
@@ -95,4 +100,9 @@ def _example(number: int, ad: Mapping[str, Any]) -> Example:
         raise CannotTrain(
             f'Tagged ad {number} is not {{"text": "…", "label": [[start, end, "name"]]}}.'
         ) from error
+    if ad.get(STATUS) in ("model", "faulty"):
+        raise CannotTrain(
+            f'Tagged ad {number} is marked "{STATUS}": "{ad[STATUS]}". Leave it out, or remove that key once '
+            "a person has checked its tags."
+        )
     return Example(text, sorted(spans))

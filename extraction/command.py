@@ -17,6 +17,8 @@ from labelwright.files.schemas import Target, read_target
 from labelwright.files.tables import TableOptions
 from labelwright.files.telling import tell_doubts, tell_problems
 from labelwright.files.text import TextFile
+from labelwright.files.writers import WRITERS
+from labelwright.learning.pretrained import suggesting
 from labelwright.progress import Progress, silent
 
 if TYPE_CHECKING:
@@ -46,6 +48,9 @@ if TYPE_CHECKING:
     help="site decides once for each field of a site; the others take each record on its own.",
 )
 @click.option("--features", metavar="FILE", help="Feature templates to use instead of the built-in ones.")
+@click.option(
+    "--no-embeddings", is_flag=True, help="Do without the site model's download, and be less accurate."
+)
 @flags.writing
 @click.option(
     "--selector", metavar="CSS", default="", help="Picks the records of saved pages.  [default: guessed]"
@@ -57,6 +62,7 @@ def command(
     train_path: str | None,
     model: str,
     features: str | None,
+    no_embeddings: bool,
     selector: str,
     output_format: str,
     output: str,
@@ -71,28 +77,39 @@ def command(
       labelwright map shops/*.html --target books.csv -o table.csv
       labelwright map new.jsonl --target books.sql --train approved.jsonl --format jsonl
     """
+    from extraction.engine.left_out import describe_left_out
     from extraction.engine.mapper import train
     from extraction.engine.output import write_labels, write_table
 
-    target, templates = _read_target(target_path), _read_templates(features) if features else None
-    labelled, skipped = _read_labelled(train_path, target) if train_path else ([], 0)
     # Records hold no cycles, and collecting among millions of them would double the time.
     gc.disable()
     click.get_current_context().call_on_close(gc.enable)
-    with console.open_output(output) as out, console.terminal_progress() as progress:
+    inputs = [*paths, target_path, train_path, features]
+    with console.open_output(output, inputs=inputs) as out, console.terminal_progress() as progress:
+        target, templates = _read_target(target_path), _read_templates(features) if features else None
+        labelled, skipped = _read_labelled(train_path, target) if train_path else ([], 0)
         files = [
             (console.display_name(path), _read_records(path, options, selector, progress)) for path in paths
         ]
         items = [item for _, found in files for item in found]
         records = [item for item in items if isinstance(item, Record)]
-        mapper = train(target.columns, target.rows, labelled, model, templates=templates, progress=progress)
-        for warning in mapper.warnings:
-            console.warn(warning)
+        with suggesting("Or give --no-embeddings, which needs no download, but is less accurate."):
+            mapper = train(
+                target.columns,
+                target.rows,
+                labelled,
+                model,
+                templates=templates,
+                use_embeddings=not no_embeddings,
+                progress=progress,
+            )
         sites = mapper.map_sites(records, progress)
+        for message in describe_left_out(records, sites):
+            console.warn(message)
         if output_format == "jsonl":
             write_labels(out, items, sites)
         else:
-            for name, problems in write_table(out.buffer, target, files, sites):
+            for name, problems in write_table(out.buffer, WRITERS[output_format], target, files, sites):
                 tell_problems(name, problems)
     if skipped or len(records) < len(items) or any(problem.rejected for problem in target.problems):
         sys.exit(1)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from extraction.engine import DEFAULT_MODEL, mapper
+from extraction.engine.left_out import describe_left_out
 from extraction.engine.rows import RowMaker
 from extraction.engine.sampling import spread
 from labelwright.errors import LabelwrightError
@@ -18,6 +19,7 @@ from labelwright.files.records import Record, check_labels, read_records, record
 from labelwright.files.schemas import Column, infer_type
 from labelwright.files.values import ColumnType
 from labelwright.learning import arrays
+from labelwright.learning.pretrained import suggesting
 
 __all__ = ["Mapper", "load_mapper", "train_mapper"]
 
@@ -33,17 +35,24 @@ class Mapper:
     """
 
     def __init__(
-        self, columns: list[Column], rows: list[list[str]], labelled: list[Record], model: str
+        self,
+        columns: list[Column],
+        rows: list[list[str]],
+        labelled: list[Record],
+        model: str,
+        embeddings: bool | None,
     ) -> None:
         self._columns, self._rows, self._labelled, self._model = columns, rows, labelled, model
-        self._engine = mapper.train(columns, rows, labelled, model)
+        self._embeddings = embeddings
+        with suggesting("Or pass embeddings=False, which needs no download, but is less accurate."):
+            self._engine = mapper.train(columns, rows, labelled, model, use_embeddings=embeddings)
         for warning in self._engine.warnings:
             warnings.warn(warning, stacklevel=3)
 
     def label(self, records: Iterable[Any], *, source: str = "records") -> list[dict[str, Any]]:
         """The records with a `label` and a `confidence` on each element. `source` is for those with none."""
-        labelled = []
-        for record, site, slots, labels in self._mapped(records, source):
+        listed, labelled = _records(records, source), []
+        for record, site, slots, labels in _in_order(listed, self._engine.map_sites(listed)):
             labelled.append(record_as_json(record))
             for element, slot, label in zip(labelled[-1]["elements"], slots, labels, strict=True):
                 element.update(label=label, confidence=site.confidences[slot].get(label, 0.0))
@@ -51,8 +60,12 @@ class Mapper:
 
     def rows(self, records: Iterable[Any], *, source: str = "records") -> list[dict[str, Any]]:
         """A clean, typed row for each record. A value that is not of its column's type stays text."""
+        listed = _records(records, source)
+        sites = self._engine.map_sites(listed)
+        for message in describe_left_out(listed, sites):
+            warnings.warn(message, stacklevel=2)
         rows, makers = [], dict[str, RowMaker]()
-        for record, site, slots, labels in self._mapped(records, source):
+        for record, site, slots, labels in _in_order(listed, sites):
             if record.source not in makers:
                 makers[record.source] = RowMaker(self._columns, self._rows, site.layout)
             values = makers[record.source].row(record, slots, labels).values
@@ -60,22 +73,18 @@ class Mapper:
         return rows
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """The file holds what was learnt from, target rows and labelled records included."""
+        """The file holds what was learnt from, target rows and labelled records included.
+
+        Only its owner can read it.
+        """
         details = {
             "columns": [asdict(column) for column in self._columns],
             "rows": self._rows,
             "labelled": [record_as_json(record) for record in self._labelled],
             "model": self._model,
+            "embeddings": self._embeddings,
         }
-        Path(path).write_bytes(arrays.pack(_KIND, _FORMAT, details, {}))
-
-    def _mapped(
-        self, given: Iterable[Any], source: str
-    ) -> Iterator[tuple[Record, mapper.MappedSite, list[int], list[str | None]]]:
-        records = _records(given, source)
-        sites = self._engine.map_sites(records)
-        results = {name: zip(site.slots, site.labels, strict=True) for name, site in sites.items()}
-        return ((record, sites[record.source], *next(results[record.source])) for record in records)
+        arrays.save(path, arrays.pack(_KIND, _FORMAT, details, {}))
 
 
 def train_mapper(
@@ -84,11 +93,12 @@ def train_mapper(
     columns: Sequence[str] | Mapping[str, str] | None = None,
     labelled: Iterable[Any] = (),
     model: str = DEFAULT_MODEL,
+    embeddings: bool = True,
 ) -> Mapper:
     """Learns from the target's `rows`, from `labelled` records, from both, or from the names alone.
 
     `columns` holds names, or maps each to text, integer, number, boolean or date. By default they are the
-    rows' keys, with the types that their values show.
+    rows' keys, with the types that their values show. `embeddings=False` does without the download.
     """
     given = spread(list(rows), _ROWS_KEPT)
     if not all(isinstance(row, Mapping) for row in given):
@@ -109,15 +119,28 @@ def train_mapper(
             raise LabelwrightError(f"Labelled record {record.line} has no labels.")
     checked = [_good(check_labels(record, names)) for record in records]
     return Mapper(
-        [Column(str(n), str(kind)) for n, kind in zip(names, types, strict=True)], table, checked, model
+        [Column(str(n), str(kind)) for n, kind in zip(names, types, strict=True)],
+        table,
+        checked,
+        model,
+        embeddings,
     )
 
 
-def load_mapper(path: str | os.PathLike[str]) -> Mapper:
+def load_mapper(path: str | os.PathLike[str], *, embeddings: bool = True) -> Mapper:
     """Trains again from what `Mapper.save` kept, which takes a second or so and gives the same labels."""
     saved, _ = arrays.unpack(Path(path).read_bytes(), _KIND, _FORMAT)
     columns = [Column(**column) for column in saved["columns"]]
-    return Mapper(columns, saved["rows"], _records(saved["labelled"], "records"), saved["model"])
+    labelled = _records(saved["labelled"], "records")
+    # A file of release 0.1.0 does not say if it had the embeddings, and must open where it had none.
+    return Mapper(columns, saved["rows"], labelled, saved["model"], embeddings and saved.get("embeddings"))
+
+
+def _in_order(
+    records: list[Record], sites: Mapping[str, mapper.MappedSite]
+) -> Iterator[tuple[Record, mapper.MappedSite, list[int], list[str | None]]]:
+    results = {name: zip(site.slots, site.labels, strict=True) for name, site in sites.items()}
+    return ((record, sites[record.source], *next(results[record.source])) for record in records)
 
 
 def _as_text(value: Any) -> str:

@@ -10,13 +10,22 @@ from typing import TYPE_CHECKING, Any, TextIO
 import click
 
 from labeling.engine.counts.flags import EvidenceFlags, evidence_flags
-from labeling.engine.options import ASSIGNMENTS, LANGUAGES, MODELS, Options, default_model
+from labeling.engine.options import (
+    ASSIGNMENTS,
+    LANGUAGES,
+    MODELS,
+    Options,
+    default_model,
+    default_vocabularies,
+)
 from labeling.engine.sampling import sample_rows
 from labeling.engine.sources import Candidate
 from labelwright import console, flags
 from labelwright.files.tables import Table, TableOptions, read_table
 from labelwright.files.telling import tell_about_table
-from labelwright.files.writers import WRITERS, Column
+from labelwright.files.writers import WRITERS, Column, Writer
+from labelwright.files.writers.columns import distinct_names
+from labelwright.learning.pretrained import suggesting
 
 if TYPE_CHECKING:
     from labeling.engine.results import TableResult
@@ -75,35 +84,44 @@ def command(
     from labeling.engine.naming import name_columns
 
     _check_usage(paths, output_format, why=why)
-    given = [candidate for path in (*labels, *add_labels) for candidate in _read_labels(path)]
-    naming = Options(model=model or default_model(), labels=given, only_labels=bool(labels), **choices)
+    corpus = click.get_current_context().params["corpus"]
+    inputs = [*paths, *labels, *add_labels, *corpus, *default_vocabularies()]
     told: set[str] = set()
     rejected = False
     with (
-        console.open_output(output) as out,
+        console.open_output(output, inputs=inputs) as out,
         console.terminal_progress() as progress,
-        evidence.open(progress) as sources,
+        suggesting("Or give --model none, which needs no download, but gets most names wrong."),
     ):
-        for path in paths:
-            with console.open_input(path) as stream:
-                table = read_table(stream, path, options)
-                sample = sample_rows((row.cells for row in table.rows()), width=len(table.header or ()))
-                tell_about_table(path, table, options)
-                result = name_columns(sample, _with_header(sources.added_to(naming), table), progress)
-                _tell(result.notices, told)
-                if output_format == "jsonl":
-                    console.write_json_line(out, result.as_json(why=why))
-                else:
-                    _write_csv(out, table, result)
-                rejected |= bool(table.problems.rejected)
+        given = [candidate for path in (*labels, *add_labels) for candidate in _read_labels(path)]
+        naming = Options(
+            model=model or default_model(),
+            require_model=True,
+            labels=given,
+            only_labels=bool(labels),
+            **choices,
+        )
+        with evidence.open(progress) as sources:
+            for path in paths:
+                with console.open_input(path) as stream:
+                    table = read_table(stream, path, options)
+                    sample = sample_rows((row.cells for row in table.rows()), width=len(table.header or ()))
+                    tell_about_table(path, table, options)
+                    result = name_columns(sample, _with_header(sources.added_to(naming), table), progress)
+                    _tell(result.notices, told)
+                    if output_format == "jsonl":
+                        console.write_json_line(out, result.as_json(why=why))
+                    else:
+                        _write_csv(out, WRITERS[output_format], table, result)
+                    rejected |= bool(table.problems.rejected)
     if rejected:
         sys.exit(1)
 
 
 def _check_usage(paths: Sequence[str], output_format: str, *, why: bool) -> None:
-    if output_format == "csv" and len(paths) > 1:
+    if output_format != "jsonl" and len(paths) > 1:
         raise click.UsageError("One CSV file cannot hold several tables: give one, or add --format jsonl.")
-    if output_format == "csv" and why:
+    if output_format != "jsonl" and why:
         raise click.UsageError("--why needs --format jsonl.")
 
 
@@ -128,6 +146,12 @@ def _tell(notices: Sequence[str], told: set[str]) -> None:
             told.add(notice)
 
 
-def _write_csv(out: TextIO, table: Table, result: TableResult) -> None:
-    columns = [Column(column.label or f"column {column.index + 1}") for column in result.columns]
-    WRITERS["csv"].write(out.buffer, columns, (row.cells for row in table.rows()))
+def _write_csv(out: TextIO, writer: Writer, table: Table, result: TableResult) -> None:
+    """A header cannot show its confidence, so a name with not enough evidence is `column_N`."""
+    names = distinct_names([Column("" if column.weak else column.label or "") for column in result.columns])
+    for name, column in zip(names, result.columns, strict=True):
+        if column.weak and column.label:
+            console.warn(
+                f"{name}: There is not enough evidence for a name. The best guess is “{column.label}”."
+            )
+    writer.write(out.buffer, [Column(name) for name in names], (row.cells for row in table.rows()))

@@ -8,6 +8,7 @@ from labeling.engine.options import Options, default_model
 from labeling.engine.sampling import sample_rows
 from labeling.engine.sources import Candidate
 from labelwright.errors import LabelwrightError
+from labelwright.learning.pretrained import suggesting
 
 __all__ = ["label_rows"]
 
@@ -25,15 +26,20 @@ def label_rows(
 
     `rows` has no header and is read once; None and NaN are empty cells. `labels` are the only names to
     choose from, while `add_labels` compete with the found ones. Either may map each name to a preference
-    weight. `why` adds each source's evidence. Raises LabelwrightError.
+    weight. `why` adds each source's evidence. Raises LabelwrightError, also if the model cannot be had.
     """
     from labeling.engine.naming import name_columns
 
     given = _candidates(() if labels is None else labels) + _candidates(add_labels)
     options = Options(
-        model=model or default_model(), language=language, labels=given, only_labels=labels is not None
+        model=model or default_model(),
+        require_model=True,
+        language=language,
+        labels=given,
+        only_labels=labels is not None,
     )
-    result = name_columns(sample_rows(map(_cells, rows)), options)
+    with suggesting('Or pass model="none", which needs no download, but gets most names wrong.'):
+        result = name_columns(sample_rows(map(_cells, rows)), options)
     for notice in result.notices:
         warnings.warn(notice, stacklevel=2)
     return result.as_json(why=why)

@@ -5,11 +5,12 @@ import signal
 import sys
 from difflib import get_close_matches
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, NoReturn
 
 import click
 
 from labelwright.errors import LabelwrightError
+from labelwright.terminal import escape_line
 
 _COMMANDS = {
     "serve": "labelwright.serving.command:serve",
@@ -38,9 +39,11 @@ class _Commands(click.Group):
         return None
 
     def invoke(self, ctx: click.Context) -> Any:
-        """Click would end both of these with status 1, which here means that some items were bad."""
         try:
             return super().invoke(ctx)
+        except click.UsageError as error:  # It may quote a file's name.
+            raise click.UsageError(escape_line(error.format_message()), error.ctx) from error
+        # Click would end both of these with status 1, which here means that some items were bad.
         except BrokenPipeError:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes it at exit.
             sys.exit(_CLOSED_PIPE)
@@ -72,15 +75,17 @@ def main() -> None:
     try:
         commands(prog_name="labelwright")
     except LabelwrightError as error:
-        click.echo(f"labelwright: {error}", err=True)
-        sys.exit(2)
+        _fail(str(error))
     except MemoryError:
-        click.echo("labelwright: There is not enough memory. Try a part of the input.", err=True)
-        sys.exit(2)
+        _fail("There is not enough memory. Try a part of the input.")
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
-        click.echo(f"labelwright: {place}{error.strerror or error}", err=True)
-        sys.exit(2)
+        _fail(f"{place}{error.strerror or error}")
+
+
+def _fail(message: str) -> NoReturn:
+    click.echo(f"labelwright: {escape_line(message)}", err=True)
+    sys.exit(2)
 
 
 if __name__ == "__main__":

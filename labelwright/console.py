@@ -2,11 +2,12 @@
 
 import io
 import json
-import shutil
+import os
+import stat
 import sys
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
@@ -16,8 +17,10 @@ from labelwright.errors import LabelwrightError
 from labelwright.files import limits
 from labelwright.files.content import CHUNK
 from labelwright.files.errors import UnreadableFile
+from labelwright.files.replacing import replacing
 from labelwright.files.text import escape_line_breaks
 from labelwright.progress import Progress, silent
+from labelwright.terminal import escape_line, escape_lines
 
 _ERASE_LINE = "\r\x1b[K"
 
@@ -57,52 +60,66 @@ def display_name(path: str) -> str:
 
 
 @contextmanager
-def open_output(path: str) -> Iterator[TextIO]:
-    """UTF-8 with line ends as written. Open it before the work, so that a bad path is refused at once."""
+def open_output(path: str, *, inputs: Iterable[str | Path | None]) -> Iterator[TextIO]:
+    """UTF-8 with line ends as written. Open it first, so that a bad path is refused before any work."""
+    path = "-" if path in {"/dev/stdout", "/dev/fd/1"} else path
+    _refuse_overwriting(path, [str(each) for each in inputs if each])
     if path != "-":
-        with _replacing(path) as out:
-            yield out
-    elif sys.stdout.isatty() and sys.stderr.isatty():
-        yield io.TextIOWrapper(_Terminal(), encoding="utf-8", newline="", write_through=True)
+        with replacing(path) as stream:
+            yield from _as_text(stream)
     else:
-        sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
-        yield sys.stdout
-        sys.stdout.flush()
+        yield from _as_text(sys.stdout.buffer)
 
 
-@contextmanager
-def _replacing(path: str) -> Iterator[TextIO]:
-    """The file is replaced only once it is whole: it may be the input."""
-    if Path(path).exists() and not Path(path).is_file():  # A device or a pipe must not be replaced.
-        with Path(path).open("w", encoding="utf-8", newline="") as out:
-            yield out
-        return
-    target = Path(path).resolve()
-    partial = target.with_name(f".{target.name}.partial")
+def _as_text(stream: BinaryIO) -> Iterator[TextIO]:
+    written = _Terminal(stream) if stream.isatty() else stream
+    out = io.TextIOWrapper(written, encoding="utf-8", newline="", write_through=True)
     try:
-        out = partial.open("w", encoding="utf-8", newline="")
-    except OSError as error:
-        raise LabelwrightError(f"{path} cannot be written: {error.strerror}.") from error
-    try:
-        with out:
-            if target.exists():
-                shutil.copymode(target, partial)
-            yield out
-        partial.replace(target)
+        yield out
     finally:
-        partial.unlink(missing_ok=True)
+        out.detach()  # It flushes the stream, and leaves it open for its owner.
+
+
+def _refuse_overwriting(output: str, inputs: Iterable[str]) -> None:
+    streams = {"standard output": _file_id(sys.stdout), "standard error": _file_id(sys.stderr)}
+    # The two streams may share a file, as they do in any log.
+    written = streams if output == "-" else {f"--output {output}": _file_id(output)} | streams
+    for path in inputs:
+        read = _file_id(sys.stdin if path == "-" else path)
+        for name, file in written.items():
+            if read and file == read:
+                raise LabelwrightError(
+                    f"The input {display_name(path)} is the same file as {name}. Write to another file."
+                )
+    for name, file in streams.items():
+        if output != "-" and file and file == _file_id(output):
+            raise LabelwrightError(f"--output {output} is the same file as {name}. Give each its own file.")
+
+
+def _file_id(file: str | TextIO | None) -> tuple[int, int] | None:
+    """The same under every name of a file. None for a missing one, and for a pipe or a terminal."""
+    with suppress(OSError, RuntimeError, ValueError):
+        if file is not None:
+            status = Path(file).resolve().stat() if isinstance(file, str) else os.fstat(file.fileno())
+            if stat.S_ISREG(status.st_mode):
+                return status.st_dev, status.st_ino
+    return None
 
 
 class _Terminal(io.BufferedIOBase):
-    """Standard output where a progress bar may stand on the line. Each write must be of whole lines."""
+    """Escapes what is written, and first clears any progress bar. Each write must be of whole lines."""
 
-    name = "<stdout>"
+    name = "<terminal>"
+
+    def __init__(self, screen: BinaryIO) -> None:
+        self._screen = screen
 
     def writable(self) -> bool:
         return True
 
     def write(self, content: Any) -> int:
-        click.echo(_ERASE_LINE.encode() + content, nl=False)
+        self._screen.write((_ERASE_LINE + escape_lines(bytes(content).decode())).encode())
+        self._screen.flush()
         return len(content)
 
 
@@ -111,7 +128,7 @@ def write_json_line(out: TextIO, item: Any) -> None:
 
 
 def warn(message: str) -> None:
-    click.echo(_ERASE_LINE * sys.stderr.isatty() + message, err=True)
+    click.echo(_ERASE_LINE * sys.stderr.isatty() + escape_line(message), err=True)
 
 
 @contextmanager
@@ -125,6 +142,7 @@ def terminal_progress() -> Iterator[Progress]:
     with tqdm(leave=False, bar_format="{desc}", dynamic_ncols=True, miniters=1) as bar:
 
         def show(step: str, done: int = 0, total: int = 0) -> None:
+            step = escape_line(step)
             if step != bar.desc or total != bar.total:
                 bar.desc = step
                 bar.bar_format = "{l_bar}{bar}| {elapsed}<{remaining}" if total else "{desc}… {elapsed}"

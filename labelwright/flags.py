@@ -13,7 +13,7 @@ from labelwright.files.writers import WRITERS
 
 Command = Callable[..., Any]
 
-_FORMATS = ("csv", "jsonl")
+_FORMATS = ("csv", "exact-csv", "jsonl")
 _OTHER_ENDINGS = {writer.extension for writer in WRITERS.values()}.union(["xls", "ods"]).difference(_FORMATS)
 
 
@@ -59,7 +59,8 @@ def writing(command: Command) -> Command:
         "--format",
         "output_format",
         type=click.Choice(_FORMATS),
-        help="csv is the finished table; jsonl has a line for each input item.  "
+        help="csv is the finished table, with an apostrophe before text that a spreadsheet would run; "
+        "exact-csv adds none; jsonl has a line for each input item.  "
         "[default: csv, or jsonl for an --output named so]",
     )
     @click.option(

@@ -167,9 +167,13 @@ def train(
     model: str = DEFAULT_MODEL,
     *,
     templates: Sequence[Template] | None = None,
+    use_embeddings: bool | None = None,
     progress: Progress = silent,
 ) -> Mapper:
-    """Either the rows or the labelled records may be empty, and for the default model both."""
+    """Either the rows or the labelled records may be empty, and for the default model both.
+
+    If the embeddings cannot be had, `use_embeddings=True` raises ModelUnavailable, and None adds a warning.
+    """
     if model not in MODELS:
         raise LabelwrightError(f"“{model}” is no mapping model; the models are {', '.join(MODELS)}.")
     lessons = Lessons(columns, target_rows if model != "skip-chain" else [], labelled)
@@ -194,11 +198,12 @@ def train(
         )
         if not pooling:
             return Mapper(lessons, random_field, None)
+        embedder, warnings = None, []
         try:
-            embedder, warnings = embeddings.load(progress), []
+            if use_embeddings is not False:
+                embedder = embeddings.load(progress)
         except ModelUnavailable as error:
-            embedder, warnings = (
-                None,
-                [_("Mapping without embeddings, which is less accurate. %(cause)s") % {"cause": error}],
-            )
+            if use_embeddings:
+                raise
+            warnings = [_("Mapping without embeddings, which is less accurate. %(cause)s") % {"cause": error}]
         return Mapper(lessons, random_field, SlotScorer(lessons, embedder), warnings)

@@ -44,7 +44,11 @@ def write_labels(out: TextIO, items: Items, sites: Mapping[str, MappedSite]) -> 
 
 
 def write_table(
-    out: BinaryIO, target: Target, files: Sequence[tuple[str, Items]], sites: Mapping[str, MappedSite]
+    out: BinaryIO,
+    writer: writers.Writer,
+    target: Target,
+    files: Sequence[tuple[str, Items]],
+    sites: Mapping[str, MappedSite],
 ) -> list[tuple[str, Problems]]:
     """A CSV row for each record. Returns what is wrong with the rows of each named file."""
     results = {source: zip(site.slots, site.labels, strict=True) for source, site in sites.items()}
@@ -68,5 +72,5 @@ def write_table(
 
     columns = [writers.Column(column.name, ColumnType(column.type)) for column in target.columns]
     parts = (rows(name, items, problems) for (name, items), (_, problems) in zip(files, found, strict=True))
-    writers.WRITERS["csv"].write(out, columns, (row for part in parts for row in part))
+    writer.write(out, columns, (row for part in parts for row in part))
     return found

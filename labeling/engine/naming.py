@@ -131,6 +131,8 @@ class _Run:
             self.model = language_model.load(self._options.model, self._progress)
             self._likeness = Likeness(embeddings.load(self._progress))
         except ModelUnavailable as error:
+            if self._options.require_model:
+                raise
             if self.model:
                 notice = _("Names were ranked without comparing their meanings, which is less accurate.")
             else:

@@ -30,6 +30,8 @@ def default_vocabularies() -> list[Path]:
 class Options:
     model: str = field(default_factory=default_model)
     """With "none", WordNet and the kinds of value stand in for the language model."""
+    require_model: bool = False
+    """Whether a model that cannot be had raises ModelUnavailable. Else a notice says what stood in."""
     language: str = "auto"
     labels: Sequence[Candidate] = ()
     """The user's own. They come back as written."""

@@ -1,6 +1,5 @@
 """`labelwright preview`: a table's rows as the other commands will see them."""
 
-import csv
 import sys
 from collections.abc import Iterator
 from itertools import islice
@@ -11,6 +10,7 @@ from labelwright import console, flags
 from labelwright.files.errors import Problem
 from labelwright.files.tables import Row, Table, TableOptions, read_table
 from labelwright.files.telling import tell_about_table
+from labelwright.files.writers import WRITERS, Column
 
 
 @click.command("preview")
@@ -28,17 +28,19 @@ def command(path: str, options: TableOptions, rows: int | None, output_format: s
       labelwright preview stock.xlsx --rows 20
       labelwright preview export.txt --separator semicolon --encoding cp1252 -o clean.csv
     """
-    with console.open_output(output) as out, console.open_input(path) as stream:
+    with console.open_output(output, inputs=[path]) as out, console.open_input(path) as stream:
         table = read_table(stream, path, options)
-        if output_format == "csv" and table.header and table.format.startswith("json"):
+        if output_format != "jsonl" and table.header and table.format.startswith("json"):
             for _ in islice(table.rows(), rows):  # Any object may bring a new key for the header.
                 pass
         items = islice(table.items(), rows)
-        if output_format == "csv":
-            csv.writer(out).writerows(_finished_rows(table, items))
-        else:
+        if output_format == "jsonl":
             for item in items:
                 console.write_json_line(out, item.cells if isinstance(item, Row) else {"error": str(item)})
+        else:
+            finished = _finished_rows(table, items)
+            if first := next(finished, None):  # With no header, the first row takes its place.
+                WRITERS[output_format].write(out.buffer, [Column(cell) for cell in first], finished)
     tell_about_table(path, table, options)
     if table.problems.rejected:
         sys.exit(1)

@@ -2,14 +2,17 @@
 
 import io
 import json
+import os
 import zipfile
 import zlib
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from labelwright.errors import LabelwrightError
+from labelwright.files.replacing import replacing
 from labelwright.translation import gettext as _
 
 _HEADER = "header.json"
@@ -29,6 +32,23 @@ def pack(kind: str, version: int, details: Any, arrays: Mapping[str, np.ndarray]
             with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w") as member:
                 np.save(member, array, allow_pickle=False)
     return buffer.getvalue()
+
+
+def save(path: str | os.PathLike[str], model: bytes) -> None:
+    """A model holds the user's data, so only the owner can read it. It replaces nothing but a model."""
+    file = Path(path)
+    if file.is_file() and file.stat().st_size and not _is_model(file):
+        raise LabelwrightError(f"{path} exists and is not a saved model, so it was left alone.")
+    with replacing(path, private=True) as out:
+        out.write(model)
+
+
+def _is_model(file: Path) -> bool:
+    try:
+        with zipfile.ZipFile(file) as archive:
+            return _HEADER in archive.namelist()
+    except zipfile.BadZipFile:
+        return False
 
 
 def unpack(data: bytes, kind: str, version: int) -> tuple[Any, dict[str, np.ndarray]]:

@@ -2,7 +2,8 @@
 
 import hashlib
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -40,6 +41,16 @@ class ModelUnavailable(LabelwrightError):
             "folder": _own_folder(model),
         }
         super().__init__(text % {"name": model.name, "cause": cause, **places})
+
+
+@contextmanager
+def suggesting(alternative: str) -> Iterator[None]:
+    """Ends the text of a ModelUnavailable with the caller's way to do without the model."""
+    try:
+        yield
+    except ModelUnavailable as error:
+        error.args = (f"{error} {alternative}",)
+        raise
 
 
 def fetch(model: Pretrained, progress: Progress = silent) -> dict[str, Path]:

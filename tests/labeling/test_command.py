@@ -5,6 +5,8 @@ import pytest
 from click.testing import CliRunner
 
 from labeling.command import command
+from labeling.notebook import label_rows
+from labelwright.errors import LabelwrightError
 from labelwright.files.errors import UnreadableFile
 
 TABLE = 'ana@example.com,1959,"$1,200"\nbo@example.org,1961,$80\ncy@example.org,1964,$95\n'
@@ -13,6 +15,7 @@ TABLE = 'ana@example.com,1959,"$1,200"\nbo@example.org,1961,$80\ncy@example.org,
 @pytest.fixture(autouse=True)
 def _files(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("LABELWRIGHT_NAMING_MODEL", "none")
     Path("t.csv").write_text(TABLE)
     Path("labels.txt").write_text("Contact email\nYear_Built\nlistPrice\nCity\n")
 
@@ -22,8 +25,9 @@ def label(*words):
 
 
 def test_csv_is_the_table_under_its_names():
+    Path("t.csv").write_text("ana@example.com\nbo@example.org\n")
     result = label("t.csv", "--model", "none")
-    assert result.stdout == "email,year,price\n" + TABLE
+    assert result.stdout == "email\nana@example.com\nbo@example.org\n"
     assert (result.exit_code, result.stderr) == (0, "")
 
 
@@ -33,17 +37,40 @@ def test_given_labels_are_the_only_candidates_and_come_back_as_written():
     assert first == second
     assert [column["label"] for column in first["columns"]] == ["Contact email", "Year_Built", "listPrice"]
     assert len(first["columns"][0]["candidates"]) == 4
-    assert result.stderr.count("WordNet") == 1
 
 
 def test_added_labels_compete_with_found_ones():
     Path("more.txt").write_text("Year_Built\t5\n")
-    assert label("t.csv", "--add-labels", "more.txt").stdout.startswith("email,Year_Built,price\n")
+    table = json.loads(label("t.csv", "--add-labels", "more.txt", "--format", "jsonl").stdout)
+    assert [column["label"] for column in table["columns"]] == ["email", "Year_Built", "price"]
 
 
 def test_names_that_the_table_has_are_kept():
-    Path("t.csv").write_text("Who,,Paid\n" + TABLE)
-    assert label("t.csv", "--first-row", "header").stdout == "Who,year,Paid\n" + TABLE
+    Path("t.csv").write_text(",Born,Paid\n" + TABLE)
+    assert label("t.csv", "--first-row", "header").stdout == "email,Born,Paid\n" + TABLE
+
+
+def test_with_no_model_to_be_had_it_stops_and_names_the_way_round(monkeypatch):
+    monkeypatch.delenv("LABELWRIGHT_NAMING_MODEL")
+    with pytest.raises(LabelwrightError, match=r"could not be had.*--model none"):
+        label("t.csv", "-o", "out.csv")
+    assert not Path("out.csv").exists()
+    with pytest.raises(LabelwrightError, match=r'could not be had.*model="none"'):
+        label_rows([["Danube"], ["Nile"]])
+
+
+def test_a_name_with_not_enough_evidence_is_not_written_as_a_header():
+    Path("t.csv").write_text(
+        "ana@example.com,Zork Vlim,\nbo@example.org,Quib Plof,\ncy@example.org,Bob Xen,\n"
+    )
+    guess = json.loads(label("t.csv", "--format", "jsonl").stdout)["columns"][1]
+    result = label("t.csv")
+    assert guess["weak"]
+    assert result.stdout.splitlines()[0] == "email,column_2,column_3"
+    assert (
+        f"column_2: There is not enough evidence for a name. The best guess is “{guess['label']}”"
+        in result.stderr
+    )
 
 
 def test_why_adds_the_evidence():

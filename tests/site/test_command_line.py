@@ -71,10 +71,10 @@ def test_no_csv_is_written_under_the_name_of_a_workbook():
     assert not Path("out.xlsx").exists()
 
 
-def test_the_output_may_replace_the_input_and_stays_private():
-    Path("t.csv").chmod(0o600)
-    run("preview", "t.csv", "--rows", "1", "-o", "t.csv")
-    assert (Path("t.csv").read_text(), stat.S_IMODE(Path("t.csv").stat().st_mode)) == ("Sofa,80\n", 0o600)
+def test_a_replaced_output_stays_private():
+    Path("out.csv").touch(0o600)
+    run("preview", "t.csv", "--rows", "1", "-o", "out.csv")
+    assert (Path("out.csv").read_text(), stat.S_IMODE(Path("out.csv").stat().st_mode)) == ("Sofa,80\n", 0o600)
 
 
 def test_an_output_that_cannot_be_written_is_named():

@@ -56,7 +56,8 @@ def test_links_lead_somewhere_and_the_readme_lists_every_page():
         assert path.name == "README.md" or f"docs/{path.name}" in PAGES[ROOT / "README.md"]
 
 
-@pytest.mark.filterwarnings("ignore:.*less accurate")
+@pytest.mark.model
+@pytest.mark.filterwarnings("ignore:.*“Stock” was left out")
 def test_the_python_examples_run(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     for example in blocks("python.md", "python"):

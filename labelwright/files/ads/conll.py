@@ -15,6 +15,8 @@ from labelwright.translation import gettext as _
 Tokenizer = Callable[[str], Iterable[tuple[int, int]]]
 
 _TAG = re.compile(r"O|([BIESLU])-(\S.*)")
+#: The format has no way to say that tags are a model's. This comment, above an ad's tokens, does.
+_BY_A_MODEL = "# labelwright = model"
 
 
 class Conll(TextSource):
@@ -28,7 +30,8 @@ class Conll(TextSource):
             if bad := next((number for number, columns in rows if not _is_tagged(columns)), None):
                 yield self._reject(bad, _("A token and then a tag, such as O or B-price, were expected."))
             elif rows:
-                yield _ad([(columns[0], columns[-1]) for _, columns in rows], rows[0][0])
+                predicted = _BY_A_MODEL in map(str.strip, lines)
+                yield _ad([(columns[0], columns[-1]) for _, columns in rows], rows[0][0], predicted)
 
 
 def looks_like_conll(text: TextFile) -> bool:
@@ -41,7 +44,8 @@ def conll_block(ad: Ad, tokenize: Tokenizer) -> str:
     edges = {edge for token in tokenize(ad.text) for edge in token}
     edges |= {0, len(ad.text), *(edge for span in ad.spans for edge in span[:2])}
     waiting = list(reversed(ad.spans))
-    lines, previous = [], None
+    lines = [_BY_A_MODEL + "\n"] if ad.predicted else []
+    previous = None
     for start, end in pairwise(sorted(edges)):
         while waiting and waiting[-1].end <= start:
             waiting.pop()
@@ -67,7 +71,7 @@ def _is_token(line: str) -> bool:
     return bool(line.strip()) and not is_comment and not line.startswith("-DOCSTART-")
 
 
-def _ad(tokens: list[tuple[str, str]], line: int) -> Ad:
+def _ad(tokens: list[tuple[str, str]], line: int, predicted: bool) -> Ad:
     spans: list[Span] = []
     start, open_label = 0, ""
     for token, tag in tokens:
@@ -80,4 +84,5 @@ def _ad(tokens: list[tuple[str, str]], line: int) -> Ad:
         start, open_label = end + 1, label if prefix in "BI" else ""
     fault = "" if all(span.attribute for span in spans) else _("A tag names no attribute.")
     named = tuple(span for span in spans if span.attribute)
-    return Ad(" ".join(token for token, _tag in tokens), named, tagged=True, fault=fault, line=line)
+    text = " ".join(token for token, _tag in tokens)
+    return Ad(text, named, tagged=not predicted, predicted=predicted, fault=fault, line=line)

@@ -65,28 +65,35 @@ class JsonAds(TextSource):
             return self._reject(line, _("There is no text under “%s”.") % self.column)
         if parts.warning:
             self.problems.add(line, parts.warning)
-        spans, fault = self._spans(parts.spans, text, line)
+        spans, fault = _spans(parts.spans, text)
         if not parts.offsets_are_known:
             spans = list(offsets.in_code_points(text, spans))
         if isinstance(fields.get("id"), float) and fields["id"].is_integer():  # As data frames write it.
             fields["id"] = int(fields["id"])
         own_id = fields.pop("id") if type(fields.get("id")) in (str, int) else None
-        return Ad(text, tuple(spans), parts.tagged, parts.predicted, fault, own_id, fields, line)
+        return Ad(
+            text, tuple(spans), parts.tagged, parts.predicted, fault or parts.fault, own_id, fields, line
+        )
 
-    def _spans(self, given: list[Any], text: str, line: int) -> tuple[list[Span], str]:
-        spans, fault = [], ""
-        for each in given:
-            if not (read := read_span(each)):
-                shown = json.dumps(each, ensure_ascii=False)[:80]
-                fault = _("%s is not a span, which has a start, an end and a label.") % shown
-                continue
-            spans += read
-            claimed = each.get("text") if isinstance(each, dict) else None
-            actual = text[read[0].start : read[0].end]
-            if isinstance(claimed, str) and claimed.replace("\\n", " ").split() != actual.split():
-                message = _("By its offsets, the span “%(claimed)s” is “%(actual)s”.")
-                self.problems.add(line, message % {"claimed": claimed[:40], "actual": actual[:40]})
-        return spans, fault
+
+def _spans(given: list[Any], text: str) -> tuple[list[Span], str]:
+    """The spans, and why they cannot be trusted, if so."""
+    spans, fault = [], ""
+    for each in given:
+        if not (read := read_span(each)):
+            shown = json.dumps(each, ensure_ascii=False)[:80]
+            fault = _("%s is not a span, which has a start, an end and a label.") % shown
+            continue
+        spans += read
+        claimed = each.get("text") if isinstance(each, dict) else None
+        actual = text[read[0].start : read[0].end]
+        if (
+            isinstance(claimed, str)
+            and claimed.replace("\\n", " ").split() != actual.replace("\\n", " ").split()
+        ):
+            message = _("By its offsets, the span “%(claimed)s” is “%(actual)s”.")
+            fault = message % {"claimed": claimed[:40], "actual": actual[:40]}
+    return spans, fault
 
 
 def _wrapped_list(value: Any) -> list[Any]:

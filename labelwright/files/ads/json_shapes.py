@@ -1,16 +1,18 @@
 """One JSON item as doccano, Label Studio or Prodigy shape it, to an ad and back."""
 
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from labelwright.files.ads.types import Ad, Span
 from labelwright.translation import gettext as _
 
-#: doccano has no way to say that spans are a model's, or that a person found nothing to tag. This key does.
-_STATUS = "labelwright"
+#: doccano has no way to say that spans are a model's, that a person found nothing to tag, or that a person's
+#: tags need mending. This key does.
+STATUS = "labelwright"
 _DOCCANO_SPANS = ("label", "labels", "entities")
 _PRODIGY_OWN = {"spans", "tokens", "answer", "_input_hash", "_task_hash", "_view_id", "_is_binary"}
-_RESERVED = {"text", "id", "annotations", "predictions", _STATUS, *_DOCCANO_SPANS, *_PRODIGY_OWN}
+_RESERVED = {"text", "id", "annotations", "predictions", STATUS, *_DOCCANO_SPANS, *_PRODIGY_OWN}
 
 
 @dataclass
@@ -23,6 +25,7 @@ class Parts:
     predicted: bool = False
     offsets_are_known: bool = True
     warning: str = ""
+    fault: str = ""
 
 
 def take_apart(item: dict[str, Any]) -> Parts:
@@ -48,12 +51,16 @@ def read_span(given: Any) -> list[Span] | None:
     return spans if all(span.attribute for span in spans) else None
 
 
-def doccano_item(ad: Ad) -> dict[str, Any]:
-    item = _content(ad) | {"label": [[span.start, span.end, span.label] for span in ad.spans]}
+def doccano_item(ad: Ad, more: Mapping[str, Any] | None = None) -> dict[str, Any]:
+    """`more` holds further keys of ours, to which the user's fields give way."""
+    spans = [[span.start, span.end, span.label] for span in ad.spans]
+    item = {**_content(ad, more or ()), "label": spans, **(more or {})}
     if ad.predicted:
-        item[_STATUS] = "model"
+        item[STATUS] = "model"
+    elif ad.fault:
+        item[STATUS] = "faulty"
     elif ad.tagged and not ad.spans:
-        item[_STATUS] = "tagged"
+        item[STATUS] = "tagged"
     return item
 
 
@@ -85,12 +92,12 @@ def prodigy_item(ad: Ad) -> dict[str, Any]:
     return item
 
 
-def _content(ad: Ad) -> dict[str, Any]:
+def _content(ad: Ad, taken: Collection[str] = ()) -> dict[str, Any]:
     content: dict[str, Any] = {} if ad.id is None else {"id": ad.id}
     content["text"] = ad.text
     for name, value in ad.fields.items():
         free = name
-        while free in _RESERVED or (free != name and free in ad.fields):
+        while free in _RESERVED or free in taken or (free != name and free in ad.fields):
             free += "_"
         content[free] = value
     return content
@@ -100,10 +107,11 @@ def _doccano_parts(item: dict[str, Any]) -> Parts:
     # A "label" of one or several plain words is the user's own category, and stays a field.
     keys = [key for key in _DOCCANO_SPANS if _holds_spans(item.get(key, ""))]
     spans = [span for key in keys for span in item[key] or []]
-    content = {key: value for key, value in item.items() if key not in keys and key != _STATUS}
-    predicted = item.get(_STATUS) == "model"
-    tagged = not predicted and (bool(spans) or item.get(_STATUS) == "tagged")
-    return Parts(content, spans, tagged, predicted, offsets_are_known=False)
+    content = {key: value for key, value in item.items() if key not in keys and key != STATUS}
+    predicted = item.get(STATUS) == "model"
+    tagged = not predicted and (bool(spans) or item.get(STATUS) == "tagged")
+    fault = _("Its tags are marked as faulty.") if item.get(STATUS) == "faulty" else ""
+    return Parts(content, spans, tagged, predicted, offsets_are_known=False, fault=fault)
 
 
 def _holds_spans(value: Any) -> bool:
@@ -130,14 +138,18 @@ def _label_studio_parts(item: dict[str, Any]) -> Parts:
     content = {key: item[key] for key in ("id", "meta") if item.get(key) not in (None, {})} | item["data"]
     given = _objects(item.get("annotations") or item.get("completions"))
     if annotations := [each for each in given if not each.get("was_cancelled")]:
-        best = next((each for each in annotations if each.get("ground_truth")), annotations[-1])
-        warning = _("Of several annotations, the ground truth or else the last was taken.") * (
-            len(annotations) > 1
-        )
-        return Parts(content, _regions(best), tagged=True, warning=warning)
+        trusted = [each for each in annotations if each.get("ground_truth")] or annotations
+        *others, last = map(_regions, trusted)
+        differ = any(_read_spans(regions) != _read_spans(last) for regions in others)
+        fault = _("Its annotations disagree. The tags are those of the last.") if differ else ""
+        return Parts(content, last, tagged=True, fault=fault)
     if predictions := _objects(item.get("predictions")):
         return Parts(content, _regions(predictions[-1]), predicted=True)
     return Parts(content)
+
+
+def _read_spans(regions: list[Any]) -> set[Span]:
+    return {span for region in regions for span in read_span(region) or ()}
 
 
 def _regions(annotation: dict[str, Any]) -> list[Any]:

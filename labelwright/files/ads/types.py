@@ -42,6 +42,11 @@ class Ad:
     fields: dict[str, Any] = field(default_factory=dict)
     line: int = field(default=0, compare=False)
 
+    @property
+    def by_a_person(self) -> bool:
+        """A person tagged it, soundly or not, so no model's tags may take the place of its own."""
+        return self.tagged or (bool(self.fault) and not self.predicted)
+
 
 @dataclass(frozen=True)
 class Options:

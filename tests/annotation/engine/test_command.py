@@ -69,6 +69,32 @@ def test_a_persons_tags_are_kept(tag):
     assert "keep the tags they have: 1" in err
 
 
+OVERLAPPING = [[0, 4, "style"], [6, 12, "size"], [8, 12, "furniture"]]
+
+
+@pytest.mark.parametrize("label", [OVERLAPPING, [[0, 4, "style"], [6, 999, "size"]], [[0, 4, "style"], [6]]])
+def test_a_persons_faulty_tags_are_kept_and_never_learnt_from(tag, label):
+    status, out, err = tag([{"text": AD, "label": label}], "--model", "hmm", "--format", "jsonl")
+    line = json.loads(out)
+    assert (status, line["label"]) == (1, [span for span in label if len(span) == 3 and span[1] < 999])
+    assert "ads.jsonl: line 1" in err
+    assert "No ad has tags to learn from" in tag([{"text": AD}], train=[line])[2]
+
+
+def test_overlapping_tags_each_fill_their_cell(tag):
+    (row,) = csv.DictReader(io.StringIO(tag([{"text": AD, "label": OVERLAPPING}], "--model", "hmm")[1]))
+    assert [row[name] for name in ("style", "size", "furniture", "type")] == ["Flat", "3 beds", "beds", ""]
+
+
+def test_the_confidence_is_this_runs_and_a_field_of_that_name_is_kept(tag):
+    earlier = {"text": AD, "label": [], "labelwright": "model", "confidence": -1, "span_confidences": []}
+    out = tag([earlier, {"text": AD, "confidence": "high"}], "--model", "hmm", "--format", "jsonl")[1]
+    again, own = map(json.loads, out.splitlines())
+    assert own.pop("confidence_") == "high"
+    assert again == own
+    assert len(again["span_confidences"]) == len(again["label"]) > 0
+
+
 def test_a_bad_training_ad_is_named_and_left_out(tag):
     status, out, err = tag(
         [{"text": AD}], "--model", "hmm", train=[*tag.usual, {"text": "Ka", "label": [[0, 9, "x"]]}]

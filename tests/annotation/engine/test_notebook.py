@@ -1,3 +1,4 @@
+import stat
 from decimal import Decimal
 
 import pytest
@@ -26,6 +27,22 @@ def test_train_tag_save_and_load(tagged, tmp_path):
     assert (found["label"][0], found["raw"]["rent"]) == ([0, 4, "type"], "1,250.50")
     tagger.save(tmp_path / "model")
     assert load_tagger(tmp_path / "model").tag([AD]) == [found]
+
+
+def test_a_saved_tagger_is_for_its_owner_only_and_replaces_only_a_model(tagged, tmp_path):
+    tagger, saved, ads = train_tagger(tagged, model="hmm"), tmp_path / "saved", tmp_path / "ads.txt"
+    tagger.save(saved)
+    assert stat.S_IMODE(saved.stat().st_mode) == 0o600
+    ads.write_text(AD)
+    with pytest.raises(LabelwrightError, match="not a saved model"):
+        tagger.save(ads)
+    assert ads.read_text() == AD
+
+
+def test_a_models_tags_are_not_taken_for_a_persons(tagged):
+    guesses = train_tagger(tagged, model="hmm").tag([AD])
+    with pytest.raises(LabelwrightError, match="Tagged ad 21 is marked"):
+        train_tagger(tagged + guesses, model="hmm")
 
 
 def test_says_when_it_had_no_download(tagged):

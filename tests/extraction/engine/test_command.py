@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import stat
 import sys
 from decimal import Decimal
 
@@ -20,10 +21,10 @@ def run(shops, tmp_path, monkeypatch, capfd):
         csv.writer(file).writerows([[column.name for column in shops.columns], *shops.rows])
     (tmp_path / "train.jsonl").write_text(lines(shops.labelled()))
 
-    def call(arguments, **files):
+    def call(arguments, flags=("--no-embeddings",), **files):
         for name, text in files.items():
             (tmp_path / name.replace("_", ".")).write_text(text)
-        monkeypatch.setattr(sys, "argv", ["labelwright", "map", *arguments.split()])
+        monkeypatch.setattr(sys, "argv", ["labelwright", "map", *arguments.split(), *flags])
         with pytest.raises(SystemExit) as ended:
             main()
         return ended.value.code, *capfd.readouterr()
@@ -112,12 +113,29 @@ def test_an_unusable_input_gets_one_plain_message(run, arguments, text, message)
     assert message in errors
 
 
-@pytest.mark.filterwarnings("ignore:Mapping without embeddings")
+def test_without_the_embeddings_it_stops_and_names_the_way_round(run):
+    status, out, errors = run("train.jsonl --target target.csv", flags=())
+    assert (status, out, len(errors.splitlines())) == (2, "", 1)
+    assert "--no-embeddings" in errors
+
+
+@pytest.mark.parametrize("output_format", ["csv", "jsonl"])
+def test_it_says_which_fields_with_varied_values_it_left_out(run, output_format):
+    shelves = "".join(f"Cot {n},{n}5,Q-{n}/z,Add to basket\n" for n in range(1, 7))
+    _, _, errors = run(
+        f"a.csv --target t.sql --first-row header --format {output_format}",
+        t_sql="CREATE TABLE t (name text, price numeric)",
+        a_csv="name,price,shelf,button\n" + shelves,
+    )
+    assert errors == "a: The field “shelf” was left out, with values such as “Q-1/z” and “Q-2/z”.\n"
+
+
+@pytest.mark.filterwarnings("ignore:.*was left out")
 class TestNotebook:
     def test_a_mapper_labels_makes_rows_and_is_the_same_once_loaded(self, shops, tmp_path):
         names, records = [column.name for column in shops.columns], shops.unseen()
         rows = [dict(zip(names, row, strict=True)) for row in shops.rows]
-        mapper = notebook.train_mapper(rows, labelled=map(record_as_json, shops.labelled()))
+        mapper = notebook.train_mapper(rows, labelled=map(record_as_json, shops.labelled()), embeddings=False)
         plain = [[element.text for element in record.elements] for record in records]
         labelled = mapper.label(plain, source="shop")
         assert [[e["label"] for e in record["elements"]] for record in labelled] == shops.truth(records)
@@ -126,10 +144,33 @@ class TestNotebook:
         assert notebook.load_mapper(tmp_path / "saved").label(plain, source="shop") == labelled
 
     def test_plain_dicts_need_only_the_columns(self):
-        mapper = notebook.train_mapper(columns={"name": "text", "price": "number"})
+        mapper = notebook.train_mapper(columns={"name": "text", "price": "number"}, embeddings=False)
         record = {"Name": "Cot", "Price": "$5", "tags": [{"tag": "new"}]}
         assert mapper.rows([record]) == [{"name": "Cot", "price": 5}]
         assert mapper.rows([]) == []
+
+    def test_without_the_embeddings_it_raises_and_names_the_way_round(self):
+        with pytest.raises(LabelwrightError, match="embeddings=False"):
+            notebook.train_mapper(columns=["name"])
+
+    def test_rows_warn_of_a_field_that_was_left_out(self):
+        mapper = notebook.train_mapper(columns={"name": "text", "price": "number"}, embeddings=False)
+        with pytest.warns(match="shop: The field “shelf” was left out"):
+            mapper.rows(
+                [{"name": f"Cot {n}", "price": n, "shelf": f"Q-{n}/z"} for n in range(6)], source="shop"
+            )
+
+    def test_a_saved_mapper_is_for_its_owner_only_and_replaces_only_a_model(self, tmp_path):
+        mapper = notebook.train_mapper([{"name": "Cot"}], embeddings=False)
+        saved, target = tmp_path / "saved", tmp_path / "target.csv"
+        for _ in range(2):
+            mapper.save(saved)
+            assert stat.S_IMODE(saved.stat().st_mode) == 0o600
+            saved.chmod(0o644)
+        target.write_text("name\nCot\n")
+        with pytest.raises(LabelwrightError, match="not a saved model"):
+            mapper.save(target)
+        assert target.read_text() == "name\nCot\n"
 
     def test_mistakes_are_named(self):
         with pytest.raises(LabelwrightError, match="“money” is no type"):
@@ -137,4 +178,4 @@ class TestNotebook:
         with pytest.raises(LabelwrightError, match="Each row must be a dict"):
             notebook.train_mapper([["Cot", 5]])
         with pytest.raises(LabelwrightError, match="Record 2: The record is empty"):
-            notebook.train_mapper(columns=["name"]).label([["Cot"], []])
+            notebook.train_mapper(columns=["name"], embeddings=False).label([["Cot"], []])

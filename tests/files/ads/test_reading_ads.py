@@ -252,3 +252,19 @@ def test_an_attribute_is_one_whatever_its_letter_case():
 def test_an_id_that_a_data_frame_made_a_float_is_still_the_id():
     (ad,), _ = read('{"id": 7.0, "text": "Sofa"}')
     assert (repr(ad.id), ad.fields) == ("7", {})
+
+
+def test_a_span_whose_text_is_not_at_its_offsets_is_not_learnt_from():
+    (ad,), _ = read(jsonl(task("Ford Ka", {"start": 5, "end": 7, "text": "Ford", "labels": ["make"]})))
+    assert (ad.tagged, ad.fault) == (False, "By its offsets, the span “Ford” is “Ka”.")
+
+
+@pytest.mark.parametrize(
+    ("first", "ground_truth", "label", "tagged"),
+    [("make", False, "make", True), ("town", False, "make", False), ("town", True, "town", True)],
+)
+def test_annotations_that_disagree_are_not_learnt_from(first, ground_truth, label, tagged):
+    item = task("Ford Ka", {"start": 0, "end": 4, "labels": [first]}, ground_truth=ground_truth)
+    item["annotations"] += task("Ford Ka", {"start": 0, "end": 4, "labels": ["make"]})["annotations"]
+    (ad,), _ = read(jsonl(item))
+    assert (tagged_words(ad), ad.tagged, bool(ad.fault)) == ([("Ford", label)], tagged, not tagged)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from labelwright.files.ads.reading import read_ads
 from labelwright.files.ads.types import Ad, Span
-from labelwright.files.ads.writing import write_ads
+from labelwright.files.ads.writing import TAGGED_FORMATS, write_ads
 
 WORDS = st.sampled_from(["Ford", "🚗", "Citroe\u0308n", "2009", "#", "O", '"', "两室", "=1+1", "\\n"])
 GAPS = st.sampled_from([" ", "  ", "\r\n", "\t", "\u2028", "\xa0"])
@@ -61,6 +61,13 @@ def test_conll_is_iob2_and_cuts_a_token_at_a_spans_edge():
     spans = (Span(0, 1, "beds"), Span(1, 3, "beds", meta=True), Span(7, 15, "area"))
     corpus = [Ad("2br in Old Town", spans, tagged=True), Ad("untouched")]
     assert written(corpus, "conll") == "2\tB-beds\nbr\tB-beds:meta\nin\tO\nOld\tB-area\nTown\tI-area\n\n"
+
+
+@pytest.mark.parametrize("format", TAGGED_FORMATS)
+@pytest.mark.parametrize("spans", [(), (Span(0, 4, "make"),)])
+def test_a_models_tags_never_read_back_as_a_persons(format, spans):
+    corpus = [Ad("Ford Ka", spans, predicted=True), Ad("Fiat Uno", spans, tagged=True)] * 2
+    assert read_back(corpus, format) == corpus
 
 
 def test_label_studio_gets_a_models_spans_as_predictions():
