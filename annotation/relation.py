@@ -1,5 +1,6 @@
 """The corpus as a relation, with the same columns as `labelwright tag` writes, and as tagged ads."""
 
+import json
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import chain, islice
@@ -120,7 +121,8 @@ class AdRelation(Relation):
             "line": ad.line,
         }
         approver = ad.tagging.person.username if ad.tagging and ad.is_decided else ""
-        origin = Origin(source, ad.is_decided, confidence, approver)
+        identity = json.dumps([item.id, item.text, item.fields], sort_keys=True)
+        origin = Origin(source, ad.is_decided, confidence, approver, identity)
         return Row([*values, "person" if ad.is_decided else "model"], origin)
 
 

@@ -109,6 +109,10 @@ class RelationForm(forms.Form):
     relation = forms.CharField(label=_("Table"), max_length=200)
 
 
+class RelationSourceForm(RelationForm):
+    model_rows = forms.BooleanField(required=False)
+
+
 class DatabaseTableForm(forms.Form):
     connection = forms.CharField(label=_("Connection"), max_length=200)
     table = forms.CharField(label=_("Table"), max_length=300)

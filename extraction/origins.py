@@ -60,6 +60,12 @@ class Origin:
             yield from read_records(open_upload(upload), upload.name, self._how, source=self._source)
         else:
             relation = catalogue.resolve(self._intake.created_by, self._intake.relation)
+            if self._options.get("approved_only"):
+                relation = relation.narrowed(None)
+                if not relation.count():
+                    raise LabelwrightError(
+                        _("It has no approved rows. Approve some, or take the model’s too.")
+                    )
             keys = [column.name for column in relation.columns()]
             for line, row in enumerate(relation.rows(), 1):
                 yield self._row(line, row.texts(), keys, [None] * len(keys))

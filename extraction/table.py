@@ -83,11 +83,16 @@ class WholeTable(Relation):
 
     def _origin(self, record: Record) -> Origin:
         batch = record.batch
+        identity = str(record.digest)
         if batch.site_id and not batch.approval:
-            return Origin(
-                record.origin, reviewed=False, confidence=self._open_sites[batch.site_id].confidence
-            )
-        return Origin(record.origin, approver=batch.approval.created_by.username if batch.approval else "")
+            confidence = self._open_sites[batch.site_id].confidence
+            return Origin(record.origin, reviewed=False, confidence=confidence, identity=identity)
+        return Origin(
+            record.origin,
+            approver=batch.approval.created_by.username if batch.approval else "",
+            identity=identity,
+            remote_table=batch.intake.options.get("remote_table", ""),
+        )
 
     def remark(self) -> str:
         waiting = self._target.open_batches()

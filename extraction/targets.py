@@ -1,6 +1,6 @@
 """Setting and editing the target."""
 
-import json
+import tempfile
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
@@ -19,7 +19,7 @@ from labelwright.files import schemas
 from labelwright.files.errors import UnreadableFile
 from labelwright.projects import history
 from labelwright.projects.models import HistoryEntry, Project, Upload
-from labelwright.projects.uploads import open_upload, store_text
+from labelwright.projects.uploads import open_upload, store_upload
 from labelwright.relations import catalogue
 
 _ROWS_TO_INFER_FROM = 2000
@@ -68,15 +68,18 @@ def create_from_relation(project: Project, user: User, reference: str) -> Target
 
 
 def create_from_database(project: Project, user: User, connection: str, table: str) -> Target:
-    """From a table behind one of the operator's PostgreSQL connections, with its first rows."""
+    """From a table behind a connection that the project may read."""
     from labelwright.relations import remote_tables  # It loads the database driver, which is slow.
 
-    found = remote_tables.read_target(connection, table)
-    if not found.rows:
-        return create(project, user, found.name, found.columns)
-    names = [column.name for column in found.columns]
-    lines = "\n".join(json.dumps(dict(zip(names, row, strict=True))) for row in found.rows)
-    return create_from_file(project, user, store_text(project, user, table, lines), found)
+    with tempfile.TemporaryFile() as rows:
+        found = remote_tables.read_target(project, connection, table, rows)
+        upload = store_upload(project, user, table, rows) if found.row_count else None
+    with transaction.atomic():
+        target = create(project, user, found.target.name, found.target.columns)
+        if upload:
+            options = {"columns": _ids(target, found.target.columns), "remote_table": found.table_id}
+            intakes.enqueue(target, user, Kind.ROWS, upload, options)
+    return target
 
 
 def add_rows(target: Target, user: User, upload: Upload) -> None:

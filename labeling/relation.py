@@ -68,7 +68,8 @@ class _TableRelation(Relation):
             block = self._table.blocks.filter(start__lte=start).latest("start")
             for line, stored in block.rows[start - block.start : stop - block.start]:
                 cells = [stored[position] if position < len(stored) else "" for position in positions]
-                yield Row(_Typed(cells, parsers), Origin(f"{source} {line}"), cells)
+                origin = Origin(f"{source} {line}", identity="\0".join(stored))
+                yield Row(_Typed(cells, parsers), origin, cells)
             start = block.stop
 
     def remark(self) -> str:
@@ -88,7 +89,7 @@ def _parse_function(parser: ValueParser) -> Callable[[str], Value]:
 
 
 class _Typed(Sequence[Value]):
-    """A row's values, each parsed when it is asked for: exact CSV asks for none."""
+    """A row's values, each parsed when it is asked for: CSV asks for none."""
 
     __slots__ = ("_cells", "_parsers")
 

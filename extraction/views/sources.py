@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 
 from extraction import intakes, upkeep
-from extraction.forms import ReadingForm, RelationForm
+from extraction.forms import ReadingForm, RelationSourceForm
 from extraction.models import Intake, Kind, Record, State, Target
 from extraction.origins import check_selector
 from extraction.views.lookup import page, store_files, url, with_target
@@ -43,7 +43,8 @@ def add_records(request: Request, target: Target) -> HttpResponse:
     options = cleaned(ReadingForm(request.POST))
     origins: Sequence[intakes.Origin]
     if "relation" in request.POST:
-        origins = [cleaned(RelationForm(request.POST))["relation"]]
+        chosen = cleaned(RelationSourceForm(request.POST))
+        origins, options["approved_only"] = [chosen["relation"]], not chosen["model_rows"]
     else:
         origins = store_files(request, target.project)
     intakes.add(target, request.user, Kind.RECORDS, origins, options)

@@ -18,6 +18,7 @@ from labelwright.files import schemas
 from labelwright.files.text import storable
 from labelwright.projects.access import get_project
 from labelwright.relations import catalogue, connections, remote_tables
+from labelwright.relations.models import Access
 from labelwright.web.forms import cleaned
 from labelwright.web.requests import Request, go_to
 
@@ -46,7 +47,7 @@ def edit(request: Request, project_id: int) -> HttpResponse:
     if target is None:
         context |= {
             "relations": catalogue.choices(request.user, exclude=project),
-            "connections": connections.names(),
+            "connections": connections.granted(project, Access.READ),
         }
         return render(request, "extraction/target_new.html", context)
     context |= {
@@ -82,9 +83,9 @@ def take(request: Request, project_id: int) -> HttpResponse:
 
 @require_GET
 def database_tables(request: Request, project_id: int) -> HttpResponse:
-    get_project(request, project_id, "extraction")
+    project = get_project(request, project_id, "extraction")
     connection = request.GET.get("connection", "")
-    context = {"connection": connection, "tables": remote_tables.list_tables(connection)}
+    context = {"connection": connection, "tables": remote_tables.list_tables(project, connection)}
     return render(request, "extraction/target_new.html#tables", context)
 
 

@@ -16,6 +16,7 @@ from labelwright.jobs.models import ACTIVE_STATES, Job, State
 from labelwright.progress import Progress, silent
 from labelwright.projects import erasing
 from labelwright.relations.models import JOB_KIND as EXPORT
+from labelwright.relations.models import Delivery
 from labelwright.serving.startup import known_migrations, prepare_database
 
 _DEADLOCK = "40P01"
@@ -53,6 +54,8 @@ def _swap(path: Path, replace: bool, progress: Progress) -> Counter[str]:
         _hand_over_jobs(attempt)
         if replace:
             erasing.record()
+        # Rows may have gone to PostgreSQL after the backup, so an append must compare with the table itself.
+        Delivery.objects.update(complete=False)
     return counts
 
 

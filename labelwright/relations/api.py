@@ -69,9 +69,12 @@ class ExportIn(Schema):
     min_confidence: _Confidence = None
     columns: list[ExportColumnIn] | None = Field(None, description="In this order. Null keeps them all.")
     origin: bool = False
-    connection: Text = Field("", description="For postgres: the name of a configured connection.")
+    connection: Text = Field("", description="For postgres: a connection that the project may write to.")
     table: Text = Field("", description="For postgres: `books` or `shop.books`.")
-    append: bool = Field(False, description="For postgres: add to the table instead of creating it.")
+    append: bool = Field(
+        False,
+        description="For postgres: add the rows that the table has not been sent, instead of creating it.",
+    )
 
 
 class ExportOut(Schema):

@@ -1,4 +1,4 @@
-"""All of a project's relations as CSV files in one ZIP."""
+"""All of a project's relations as files in one ZIP."""
 
 from collections.abc import Sequence
 from typing import BinaryIO, cast
@@ -6,12 +6,13 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from django.utils.text import slugify
 
+from labelwright.files.writers import WRITERS
 from labelwright.files.writers.columns import Column, distinct_names
 from labelwright.relations.relation import Relation
 from labelwright.relations.selection import Extract, Selection
 
 
-def write_zip(out: BinaryIO, relations: Sequence[Relation]) -> None:
+def write_zip(out: BinaryIO, relations: Sequence[Relation], file_format: str) -> None:
     """Approved rows only. A table whose columns are all ignored gets no file."""
     extracts = [extract for relation in relations if (extract := Extract(relation, Selection())).columns]
     names = distinct_names(
@@ -19,5 +20,5 @@ def write_zip(out: BinaryIO, relations: Sequence[Relation]) -> None:
     )
     with ZipFile(out, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         for name, extract in zip(names, extracts, strict=True):
-            with archive.open(f"{name}.csv", "w", force_zip64=True) as member:
-                extract.write(cast(BinaryIO, member), "csv")
+            with archive.open(f"{name}.{WRITERS[file_format].extension}", "w", force_zip64=True) as member:
+                extract.write(cast(BinaryIO, member), file_format)

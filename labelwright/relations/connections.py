@@ -9,23 +9,33 @@ from django.utils.translation import gettext as _
 
 from labelwright import environment
 from labelwright.errors import LabelwrightError
+from labelwright.projects.models import Project
+from labelwright.relations.models import Access
 
 _PREFIX = "LABELWRIGHT_CONNECTION_"
 _SECONDS_TO_WAIT = 10
 
 
-def names() -> list[str]:
+def configured() -> list[str]:
     """LABELWRIGHT_CONNECTION_SALES is called "sales"."""
     return sorted(_urls())
 
 
+def granted(project: Project, access: Access) -> list[str]:
+    names = project.connection_grants.filter(access=access).values_list("connection", flat=True)
+    return sorted(_urls().keys() & set(names))
+
+
 @contextmanager
-def connect(name: str) -> Iterator[psycopg.Connection]:
+def connect(project: Project, name: str, access: Access) -> Iterator[psycopg.Connection]:
     """One transaction, committed if the block ends well. PostgreSQL's refusals become LabelwrightErrors."""
+    check_granted(project, name, access)
     connection = _open(name)
     try:
         with connection:
             connection.execute(f"SET LOCAL lock_timeout = '{_SECONDS_TO_WAIT}s'")
+            # So that values read back in one spelling, and with all their digits.
+            connection.execute("SET LOCAL DateStyle = ISO; SET LOCAL extra_float_digits = 1")
             yield connection
     except psycopg.Error as error:
         if error.sqlstate is None:
@@ -36,7 +46,18 @@ def connect(name: str) -> Iterator[psycopg.Connection]:
         ) from None
 
 
-def check_name(name: str) -> None:
+def check_granted(project: Project, name: str, access: Access) -> None:
+    """The refusal does not tell whether there is such a connection."""
+    if name not in granted(project, access):
+        if access == Access.READ:
+            text = _("This project may not read from a connection called “%s”.")
+        else:
+            text = _("This project may not write to a connection called “%s”.")
+        advice = _("A site admin can grant one to project %s, under Connections.") % project.pk
+        raise LabelwrightError(f"{text % name} {advice}")
+
+
+def check_configured(name: str) -> None:
     if name not in _urls():
         raise LabelwrightError(
             _("There is no connection called “%(name)s”. The operator adds one with %(setting)s.")
@@ -53,7 +74,7 @@ def _urls() -> dict[str, str]:
 
 
 def _open(name: str) -> psycopg.Connection:
-    check_name(name)
+    check_configured(name)
     try:
         return psycopg.connect(_urls()[name], connect_timeout=_SECONDS_TO_WAIT, client_encoding="UTF8")
     except (psycopg.Error, ValueError) as error:

@@ -15,7 +15,7 @@ from labelwright.projects import history
 from labelwright.projects.models import Project, Upload
 from labelwright.projects.uploads import open_upload
 from labelwright.relations import connections, postgres
-from labelwright.relations.models import JOB_KIND, POSTGRES, Export
+from labelwright.relations.models import JOB_KIND, POSTGRES, Access, Export
 from labelwright.relations.selection import Extract
 from labelwright.web.downloads import attachment
 
@@ -49,7 +49,7 @@ def with_jobs(project: Project) -> list[Export]:
 def start(project: Project, user: User, extract: Extract, destination: Destination) -> Export:
     extract.check_exportable()
     if destination.format == POSTGRES:
-        connections.check_name(destination.connection)
+        connections.check_granted(project, destination.connection, Access.WRITE)
         postgres.split_name(destination.table)
     elif destination.format in WRITERS:
         destination = Destination(destination.format)

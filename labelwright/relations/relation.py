@@ -16,6 +16,10 @@ class Origin(NamedTuple):
     reviewed: bool = True
     confidence: float | None = None
     approver: str = ""
+    # What the row was made from, which no decision changes. Without one, a row is known by its texts.
+    identity: str = ""
+    # The id of the PostgreSQL table from which the row was taken.
+    remote_table: str = ""
 
 
 class Row(NamedTuple):

@@ -1,6 +1,8 @@
 """Lists and reads the tables behind a configured connection, to serve as a mapping's target."""
 
+import json
 from dataclasses import dataclass
+from typing import IO
 
 import psycopg
 from django.utils.translation import gettext as _
@@ -9,11 +11,15 @@ from psycopg import sql
 from labelwright.errors import LabelwrightError
 from labelwright.files import limits
 from labelwright.files.schemas import Column, Target, check_names
+from labelwright.files.text import escape_line_breaks
 from labelwright.files.values import ColumnType
+from labelwright.projects.models import Project
 from labelwright.relations import connections
+from labelwright.relations.models import Access
 
 # Between the values of a column that repeats.
 LIST_SEPARATOR = "; "
+_ROWS_AT_ONCE = 500
 # A schema that holds a Labelwright site is left out: it has every project's data, and password hashes.
 _TABLES = """
     SELECT c.oid, n.nspname, c.relname FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
@@ -23,16 +29,33 @@ _TABLES = """
       AND n.oid NOT IN (SELECT relnamespace FROM pg_class WHERE relname = 'projects_uploadchunk')
     ORDER BY 2, 3
 """
+# Each type is followed through domains and an array, in any order, down to a plain one.
 _COLUMNS = """
-    SELECT a.attname, format_type(coalesce(nullif(e.typbasetype, 0), e.oid), NULL), t.typcategory = 'A',
+    WITH RECURSIVE types (attnum, type, modifier, element, is_array, depth) AS (
+        SELECT attnum, atttypid, atttypmod, format_type(atttypid, atttypmod), false, 0 FROM pg_attribute
+        WHERE attrelid = %(table)s AND attnum > 0 AND NOT attisdropped
+      UNION ALL
+        SELECT attnum, CASE WHEN typtype = 'd' THEN typbasetype ELSE typelem END,
+               CASE WHEN typtype = 'd' THEN typtypmod ELSE modifier END,
+               CASE WHEN typtype = 'd' THEN element ELSE format_type(typelem, modifier) END,
+               is_array OR typtype <> 'd', depth + 1
+        FROM types JOIN pg_type ON pg_type.oid = type
+        WHERE typtype = 'd' OR (typcategory = 'A' AND typelem <> 0)
+    )
+    SELECT DISTINCT ON (a.attnum) a.attname, format_type(t.type, NULL), t.element, t.is_array,
            a.attnotnull AND NOT a.atthasdef AND a.attidentity = '',
            a.attidentity <> '' OR a.attgenerated <> ''
-               OR coalesce(pg_get_expr(d.adbin, d.adrelid) ~ 'nextval|uuid', false),
-           information_schema._pg_numeric_scale(a.atttypid, a.atttypmod)
-    FROM pg_attribute a JOIN pg_type t ON t.oid = a.atttypid
-    JOIN pg_type e ON e.oid = CASE WHEN t.typcategory = 'A' AND t.typelem <> 0 THEN t.typelem ELSE t.oid END
+               OR coalesce(pg_get_expr(d.adbin, d.adrelid) ~ 'nextval|uuid', false)
+    FROM types t JOIN pg_attribute a ON a.attrelid = %(table)s AND a.attnum = t.attnum
     LEFT JOIN pg_attrdef d ON d.adrelid = a.attrelid AND d.adnum = a.attnum
-    WHERE a.attrelid = %s AND a.attnum > 0 AND NOT a.attisdropped ORDER BY a.attnum
+    ORDER BY a.attnum, t.depth DESC
+"""
+_TABLE_ID = """
+    SELECT concat_ws('/', system_identifier, oid, %s::oid) FROM pg_control_system(), pg_database
+    WHERE datname = current_database()
+"""
+_HAS_NO_PAGES = """
+    SELECT relkind = 'r' AND NOT relhassubclass AND pg_relation_size(oid) = 0 FROM pg_class WHERE oid = %s
 """
 _KEYS = """
     SELECT ARRAY(SELECT attname::text FROM pg_attribute
@@ -56,39 +79,52 @@ class RemoteTable:
     def __str__(self) -> str:
         return f"{self.schema}.{self.name}"
 
+    @property
+    def identifier(self) -> sql.Identifier:
+        return sql.Identifier(self.schema, self.name)
+
 
 @dataclass(frozen=True)
 class RemoteColumn:
     name: str
-    declared_type: str
+    # Beneath any domain and array, such as "numeric".
+    base_type: str
+    # As SQL, of the column or of an array's elements, such as "numeric(5,2)" or a domain's name.
+    element_type: str
     is_array: bool
     required: bool
     generated: bool
-    decimal_places: int | None
 
     @property
     def type(self) -> ColumnType:
-        return _TYPES.get(self.declared_type, ColumnType.TEXT)
+        return _TYPES.get(self.base_type, ColumnType.TEXT)
 
 
-def list_tables(connection_name: str) -> list[str]:
+@dataclass(frozen=True)
+class RemoteTarget:
+    target: Target
+    table_id: str
+    row_count: int
+
+
+def list_tables(project: Project, connection_name: str) -> list[str]:
     """The tables and views that may be read, each as "schema.table"."""
-    with connections.connect(connection_name) as connection:
+    with connections.connect(project, connection_name, Access.READ) as connection:
         return [str(table) for table in tables_of(connection, "SELECT")]
 
 
-def read_target(connection_name: str, table_name: str, most_rows: int = 1000) -> Target:
-    """The columns and first rows of one of `list_tables`. Nothing is written."""
-    with connections.connect(connection_name) as connection:
+def read_target(project: Project, connection_name: str, table_name: str, out: IO[bytes]) -> RemoteTarget:
+    """The columns of one of `list_tables`. All of its rows go to `out`, as JSON Lines."""
+    with connections.connect(project, connection_name, Access.READ) as connection:
         connection.execute("SET TRANSACTION READ ONLY; SET LOCAL statement_timeout = '30s'")
-        connection.execute("SET LOCAL DateStyle = ISO")
         table = next((each for each in tables_of(connection, "SELECT") if str(each) == table_name), None)
         if table is None:
             raise LabelwrightError(_("There is no table “%s” that this connection may read.") % table_name)
         columns = columns_of(connection, table)
         check_names([column.name for column in columns])
         keys = [key for (key,) in connection.execute(_KEYS, [table.oid])]
-        rows = _first_rows(connection, table, columns, keys[0] if keys else [], most_rows)
+        row_count = _write_rows(connection, table, columns, keys[0] if keys else [], out)
+        identity = table_id(connection, table)
     # No site will supply a column that the database fills, so it cannot identify a record.
     generated = {column.name for column in columns if column.generated}
     key: list[str] = next((key for key in keys if not generated & set(key)), [])
@@ -96,7 +132,7 @@ def read_target(connection_name: str, table_name: str, most_rows: int = 1000) ->
         Column(each.name, each.type.value, each.required, each.is_array or None, each.name in key)
         for each in columns
     )
-    return Target(tuple(described), rows, table.name)
+    return RemoteTarget(Target(tuple(described), name=table.name), identity, row_count)
 
 
 def tables_of(connection: psycopg.Connection, privilege: str) -> list[RemoteTable]:
@@ -104,26 +140,56 @@ def tables_of(connection: psycopg.Connection, privilege: str) -> list[RemoteTabl
 
 
 def columns_of(connection: psycopg.Connection, table: RemoteTable) -> list[RemoteColumn]:
-    return [RemoteColumn(*row) for row in connection.execute(_COLUMNS, [table.oid])]
+    return [RemoteColumn(*row) for row in connection.execute(_COLUMNS, {"table": table.oid})]
 
 
-def _first_rows(
+def table_id(connection: psycopg.Connection, table: RemoteTable) -> str:
+    """The same through any connection and after a rename, and another once it is dropped and made again."""
+    [(found,)] = connection.execute(_TABLE_ID, [table.oid]).fetchall()
+    return found
+
+
+def may_read(connection: psycopg.Connection, table: RemoteTable) -> bool:
+    """All of its rows."""
+    query = "SELECT has_table_privilege(%(oid)s::oid, 'SELECT') AND NOT row_security_active(%(oid)s::oid)"
+    return connection.execute(query, {"oid": table.oid}).fetchone() == (True,)
+
+
+def is_empty(connection: psycopg.Connection, table: RemoteTable) -> bool:
+    """False where that cannot be seen."""
+    if may_read(connection, table):
+        return not connection.execute(sql.SQL("SELECT 1 FROM {} LIMIT 1").format(table.identifier)).fetchone()
+    return connection.execute(_HAS_NO_PAGES, [table.oid]).fetchone() == (True,)
+
+
+def _write_rows(
     connection: psycopg.Connection,
     table: RemoteTable,
     columns: list[RemoteColumn],
     order: list[str],
-    most_rows: int,
-) -> list[list[str]]:
-    query = sql.SQL("SELECT {} FROM {} {} LIMIT {}").format(
+    out: IO[bytes],
+) -> int:
+    """A table that is past a limit is refused, never cut."""
+    query = sql.SQL("SELECT {} FROM {} AS source {}").format(
         sql.SQL(", ").join(map(_as_text, columns)),
-        sql.Identifier(table.schema, table.name),
-        sql.SQL("ORDER BY ") + sql.SQL(", ").join(map(sql.Identifier, order)) if order else sql.SQL(""),
-        most_rows,
+        table.identifier,
+        sql.SQL("ORDER BY ") + sql.SQL(", ").join(sql.Identifier("source", name) for name in order)
+        if order
+        else sql.SQL(""),
     )
-    rows = [list(row) for row in connection.execute(query)]
-    longest = max((len(cell) for row in rows for cell in row), default=0)
-    limits.CELL_LENGTH.check(longest, _("A cell of %s") % table)
-    return rows
+    names, count = [column.name for column in columns], 0
+    with connection.cursor("target") as cursor:
+        cursor.execute(query)
+        while rows := cursor.fetchmany(_ROWS_AT_ONCE):
+            count += len(rows)
+            limits.ROWS.check(count, str(table))
+            limits.CELL_LENGTH.check(
+                max(len(cell) for row in rows for cell in row), _("A cell of %s") % table
+            )
+            lines = (json.dumps(dict(zip(names, row, strict=True)), ensure_ascii=False) for row in rows)
+            out.write(escape_line_breaks("".join(f"{line}\n" for line in lines)).encode())
+            limits.FILE_SIZE.check(out.tell(), str(table))
+    return count
 
 
 def _as_text(column: RemoteColumn) -> sql.Composed:
@@ -132,7 +198,7 @@ def _as_text(column: RemoteColumn) -> sql.Composed:
     elif column.type is ColumnType.DATE:
         text = sql.SQL("{}::date::text")
     else:
-        text = sql.SQL("{}::numeric::text" if column.declared_type == "money" else "{}::text")
+        text = sql.SQL("{}::numeric::text" if column.base_type == "money" else "{}::text")
     # One character past the limit is enough to refuse a cell, without fetching all of it.
     return sql.SQL("coalesce(left({}, {}), '')").format(
         text.format(sql.Identifier(column.name)), limits.CELL_LENGTH.value + 1

@@ -14,9 +14,11 @@ from labelwright.files.values import Value
 from labelwright.files.writers import WRITERS
 from labelwright.jobs.running import Run
 from labelwright.projects import history
-from labelwright.projects.models import Upload
-from labelwright.relations import catalogue, connections, postgres
-from labelwright.relations.models import POSTGRES, Export
+from labelwright.projects.access import visible_projects
+from labelwright.projects.models import Role, Upload
+from labelwright.relations import appending, catalogue, connections, postgres
+from labelwright.relations.models import POSTGRES, Access, Export
+from labelwright.relations.relation import Row
 from labelwright.relations.selection import Extract, Selection
 
 _CHUNK_BYTES = 1 << 20
@@ -39,7 +41,8 @@ def _make_file(run: Run, export: Export) -> None:
     extract = _extract(export)
     with tempfile.TemporaryFile() as temporary:
         file, writer = cast(BinaryIO, temporary), WRITERS[export.format]
-        export.notices = writer.write(file, extract.columns, _rows(run, export, extract), export.name)
+        rows = (values for _row, values in _rows(run, export, extract))
+        export.notices = writer.write(file, extract.columns, rows, export.name)
         with run.saving():
             name = f"{export.subject}.{writer.extension}"
             size = file.seek(0, io.SEEK_END)
@@ -69,19 +72,31 @@ def _store(run: Run, upload: Upload, file: BinaryIO) -> None:
 
 
 def _copy_to_postgres(run: Run, export: Export) -> None:
-    with connections.connect(export.connection) as connection:
+    _check_access(run, export)
+    with connections.connect(run.project, export.connection, Access.WRITE) as connection:
         # An attempt may have died between PostgreSQL's commit and ours. Its rows must not go in twice.
         if not (export.transaction_id and postgres.was_committed(connection, export.transaction_id)):
             extract = _extract(export)
-            rows = _rows(run, export, extract)
-            write = postgres.append if export.append else postgres.create
-            export.notices = write(connection, export.table, extract.columns, rows, run.progress)
-            export.transaction_id = postgres.transaction_id(connection)
+            write = appending.append if export.append else postgres.create
+            sent = write(connection, export, extract.columns, _rows(run, export, extract), run.progress)
+            export.rows, export.notices = sent.rows, sent.notices
+            export.transaction_id = sent.delivery.transaction_id
             with run.saving():
+                _check_access(run, export)
                 export.save()
+                sent.delivery.save()
+    deliveries = run.project.deliveries.filter(connection=export.connection)
+    deliveries.filter(transaction_id=export.transaction_id).update(committed=True)
     # Not `run.saving()`: the rows are in, and a cancel that comes now is too late.
     if Export.objects.filter(pk=export.pk, created_at=export.created_at).update(finished_at=timezone.now()):
         _record(export)
+
+
+def _check_access(run: Run, export: Export) -> None:
+    """It may have ended while the job waited or ran."""
+    connections.check_granted(run.project, export.connection, Access.WRITE)
+    if not (run.user.is_active and visible_projects(run.user, Role.ANALYST).filter(pk=run.project.pk)):
+        raise LabelwrightError(_("The person who started this export may no longer export from the project."))
 
 
 def _extract(export: Export) -> Extract:
@@ -91,13 +106,13 @@ def _extract(export: Export) -> Extract:
     return Extract(relation, Selection(**export.selection))
 
 
-def _rows(run: Run, export: Export, extract: Extract) -> Iterator[list[Value]]:
+def _rows(run: Run, export: Export, extract: Extract) -> Iterator[tuple[Row, list[Value]]]:
     step, export.rows, export.left_out = _("Reading rows"), 0, extract.left_out
     for row in extract.rows():
         if export.rows % _ROWS_A_REPORT == 0:
             run.progress(step, export.rows, extract.count)
         export.rows += 1
-        yield extract.values(row, export.format)
+        yield row, extract.values(row, export.format)
     run.progress(_("Writing"))
 
 

@@ -11,5 +11,6 @@ urlpatterns = [
     path("all.zip", views.download_all, name="download_all"),
     path("<slug:key>/", views.browse, name="browse"),
     path("<slug:key>/export/", views.start, name="start"),
+    path("<slug:key>/download/", views.download_chosen, name="download_chosen"),
     path("<slug:key>/download/<slug:file_format>/", views.download, name="download"),
 ]

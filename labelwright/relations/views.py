@@ -4,7 +4,8 @@ from typing import Any
 from django.http import FileResponse, Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.views.decorators.http import require_GET, require_POST
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_GET, require_http_methods, require_POST
 from django_htmx.http import trigger_client_event
 
 from labelwright.errors import LabelwrightError
@@ -14,8 +15,10 @@ from labelwright.files.writers.sql import table_name
 from labelwright.jobs.models import State
 from labelwright.projects.access import get_project
 from labelwright.projects.models import Project
-from labelwright.relations import bundle, catalogue, connections, exports, forms
+from labelwright.relations import bundle, catalogue, connections, exports, formats, forms
 from labelwright.relations.column_types import NUMERIC, TYPE_TITLES
+from labelwright.relations.models import Access
+from labelwright.relations.relation import Relation
 from labelwright.relations.selection import Extract, Selection
 from labelwright.web.downloads import file_download
 from labelwright.web.requests import Request, go_back, go_to, page_of
@@ -34,6 +37,7 @@ def index(request: Request, project_id: int) -> HttpResponse:
         return redirect("relations:browse", project.pk, relations[0].key)
     extracts = [Extract(relation, Selection()) for relation in relations]
     context = {"project": project, "extracts": extracts, "left_out": any(each.left_out for each in extracts)}
+    context |= {"writers": WRITERS, "format": formats.last_chosen(request.user)}
     return render(request, "relations/index.html", context)
 
 
@@ -41,11 +45,12 @@ def index(request: Request, project_id: int) -> HttpResponse:
 def browse(request: Request, project_id: int, key: str) -> HttpResponse:
     project = get_project(request, project_id)
     relation = catalogue.find_or_404(project, key)
-    context: dict[str, Any] = {"project": project, "relation": relation}
+    file_format = request.GET.get("format") or formats.last_chosen(request.user)
+    context: dict[str, Any] = {"project": project, "relation": relation, "format": file_format}
     selection = Selection()
     try:
         selection = forms.read_selection(request.GET)
-        context |= _preview(request, Extract(relation, selection))
+        context |= _preview(request, Extract(relation, selection), file_format)
     except LabelwrightError as error:
         context["fault"] = str(error)
     if request.htmx:
@@ -54,7 +59,7 @@ def browse(request: Request, project_id: int, key: str) -> HttpResponse:
         "selection": selection,
         "choices": forms.column_choices(relation, selection),
         "writers": WRITERS,
-        "connections": connections.names(),
+        "connections": connections.granted(project, Access.WRITE),
         "table": request.GET.get("table") or table_name(relation.name),
     }
     return render(request, "relations/browse.html", context)
@@ -64,18 +69,20 @@ def browse(request: Request, project_id: int, key: str) -> HttpResponse:
 def download(request: Request, project_id: int, key: str, file_format: str) -> FileResponse:
     """At once, and kept nowhere. It takes the same choices in its URL as the page."""
     relation = catalogue.find_or_404(get_project(request, project_id), key)
-    if file_format not in WRITERS:
-        raise Http404
-    writer, extract = WRITERS[file_format], Extract(relation, forms.read_selection(request.GET))
-    extract.check_exportable()
-    write = partial(extract.write, file_format=file_format)
-    return file_download(relation.name, writer.extension, writer.media_type, write)
+    return _download(request, relation, file_format)
 
 
-@require_GET
+@require_http_methods(["GET", "POST"])
+def download_chosen(request: Request, project_id: int, key: str) -> FileResponse:
+    relation = catalogue.find_or_404(get_project(request, project_id), key)
+    return _download(request, relation, _posted_format(request) or formats.last_chosen(request.user))
+
+
+@require_http_methods(["GET", "POST"])
 def download_all(request: Request, project_id: int) -> FileResponse:
     project = get_project(request, project_id)
-    write = partial(bundle.write_zip, relations=project.workflow.relations(project))
+    relations, file_format = project.workflow.relations(project), _posted_format(request) or "csv"
+    write = partial(bundle.write_zip, relations=relations, file_format=file_format)
     return file_download(project.name, "zip", "application/zip", write)
 
 
@@ -84,6 +91,7 @@ def start(request: Request, project_id: int, key: str) -> HttpResponse:
     project = get_project(request, project_id)
     extract = Extract(catalogue.find_or_404(project, key), forms.read_selection(request.POST))
     export = exports.start(project, request.user, extract, forms.read_destination(request.POST))
+    formats.remember(request.user, export.format)
     if not request.htmx:
         return go_to(request, reverse("relations:exports", args=[project.pk]))
     return _changed({"started": export.pk})
@@ -109,14 +117,31 @@ def remove_export(request: Request, project_id: int, export_id: int) -> HttpResp
     return _changed({}) if request.htmx else go_back(request)
 
 
+def _posted_format(request: Request) -> str:
+    file_format = request.POST.get("format", "")
+    if file_format and file_format not in WRITERS:
+        raise LabelwrightError(_("The format must be one of %s.") % ", ".join(WRITERS))
+    formats.remember(request.user, file_format)
+    return file_format
+
+
+def _download(request: Request, relation: Relation, file_format: str) -> FileResponse:
+    if file_format not in WRITERS:
+        raise Http404
+    writer, extract = WRITERS[file_format], Extract(relation, forms.read_selection(request.GET))
+    extract.check_exportable()
+    write = partial(extract.write, file_format=file_format)
+    return file_download(relation.name, writer.extension, writer.media_type, write)
+
+
 def _changed(detail: dict[str, Any]) -> HttpResponse:
     return trigger_client_event(HttpResponse(status=204), "exports-changed", {**detail, "target": "body"})
 
 
-def _preview(request: Request, extract: Extract) -> dict[str, Any]:
+def _preview(request: Request, extract: Extract, file_format: str) -> dict[str, Any]:
     size = min(_ROWS_A_PAGE, max(_CELLS_A_PAGE // max(len(extract.columns), 1), 10))
     page = page_of(request, range(extract.count), size)
-    first, file_format = (page.number - 1) * size, request.GET.get("format", "csv")
+    first = (page.number - 1) * size
     numeric = [column.type in NUMERIC for column in extract.columns]
     rows = [
         (row.origin, list(zip(numeric, map(as_text, extract.values(row, file_format)), strict=True)))

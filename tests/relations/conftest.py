@@ -3,13 +3,14 @@ from copy import copy
 from dataclasses import replace
 from decimal import Decimal
 
+import psycopg
 import pytest
 from django.urls import reverse
 
 from labelwright.files.values import ColumnType
 from labelwright.files.writers import Column
 from labelwright.projects import workflows
-from labelwright.relations.models import Export
+from labelwright.relations.models import Access, Export
 from labelwright.relations.relation import Origin, Relation, Row
 from tests.support.site import HTMX
 
@@ -83,3 +84,29 @@ def export(client, url, run_jobs):
 @pytest.fixture
 def fetch(client, url):
     return lambda export: client.get(url("file", export.pk)).getvalue()
+
+
+@pytest.fixture
+def granted(project):
+    for access in Access:
+        project.connection_grants.create(connection="shop", access=access)
+
+
+@pytest.fixture
+def shop(postgres_url, monkeypatch, granted):
+    """Runs SQL in the database behind the connection "shop"."""
+    monkeypatch.setenv("LABELWRIGHT_CONNECTION_SHOP", postgres_url)
+    with psycopg.connect(postgres_url, autocommit=True) as connection:
+
+        def run(query):
+            result = connection.execute(query)
+            return result.fetchall() if result.description else None
+
+        yield run
+
+
+@pytest.fixture
+def push(export):
+    return lambda table="cars", **more: export(
+        format="postgres", connection="shop", table=table, may_fail=True, **more
+    )

@@ -13,6 +13,8 @@ def download(page):
 
 def test_one_key_downloads_and_the_keyboard_shapes_the_file(page, live_server, worker, url):
     page.goto(live_server.url + url("browse", "cars"))
+    expect(page.get_by_label("Format")).to_have_value("xlsx")
+    page.get_by_label("Format").select_option("csv")
     assert download(page) == ["make,year,price", 'Ford,2009,"1.250,50"', "<b>Fiat</b>,,on request"]
 
     # Rename "make" and move it down, leave "price" out, and take the model's rows.

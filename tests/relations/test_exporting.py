@@ -2,9 +2,11 @@ import hashlib
 import io
 import tempfile
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 from django.db import connection
+from selectolax.lexbor import LexborHTMLParser
 
 from labelwright.files.writers import WRITERS
 from labelwright.jobs import queue
@@ -44,6 +46,30 @@ def test_model_rows_from_a_confidence(client, url, export, fetch, least, added):
     assert client.get(url("download", "cars", "csv"), {"min_confidence": least}).getvalue() == content
 
 
+def test_pages_start_from_a_workbook_and_then_from_each_persons_last_file(
+    client, url, project, export, make_user
+):
+    def offered(client):
+        page = LexborHTMLParser(client.get(url("browse", "cars")).text)
+        name = client.get(url("download_chosen", "cars"))["Content-Disposition"]
+        return page.css_first("[name=format] [selected]").attributes["value"], name.split(".")[-1].strip('"')
+
+    colleague = make_user("colleague")
+    project.memberships.create(user=colleague, role="analyst")
+    assert offered(client) == ("xlsx", "xlsx")
+    export(format="jsonl")
+    client.get(url("download", "cars", "exact-csv"))
+    assert client.post(url("download_all"), {"format": "postgres"}, headers=HTMX).status_code == 422
+    assert (offered(client), offered(client_of(colleague))) == (("jsonl", "jsonl"), ("xlsx", "xlsx"))
+
+
+@pytest.mark.parametrize("file_format", WRITERS)
+def test_the_zip_holds_any_format(client, url, file_format):
+    with ZipFile(io.BytesIO(client.post(url("download_all"), {"format": file_format}).getvalue())) as archive:
+        assert archive.namelist() == [f"used-cars.{WRITERS[file_format].extension}"]
+        assert archive.read(archive.namelist()[0])
+
+
 def test_columns_are_chosen_ordered_renamed_and_traced(export, fetch):
     made = export(
         column=["", "year", "make"], origin="on", min_confidence=0.5, **{"name:make": "origin_source"}
@@ -65,7 +91,7 @@ def test_columns_are_chosen_ordered_renamed_and_traced(export, fetch):
         ({"min_confidence": "80"}, "less than or equal to 1"),
         ({"min_confidence": "nan"}, "Enter a number"),
         ({"format": "pdf"}, "must be one of"),
-        ({"format": "postgres", "connection": "sales", "table": "t"}, "LABELWRIGHT_CONNECTION_SALES"),
+        ({"format": "postgres", "connection": "sales", "table": "t"}, "may not write to a connection"),
     ],
 )
 def test_a_bad_choice_is_refused_and_starts_nothing(client, url, fields, complaint):

@@ -14,7 +14,8 @@ _PAGES = {
         projects:home accounts:sign_out accounts:password accounts:tokens""",
     "owner": "accounts:revoke_token",
     "site admin": """
-        health accounts:people accounts:reset_link accounts:set_active accounts:set_site_admin""",
+        health accounts:people accounts:reset_link accounts:set_active accounts:set_site_admin
+        connections grant_connection""",
     "any analyst": "projects:create projects:create_sample",
     "admin": """
         projects:rename projects:delete projects:restore projects:erase
@@ -22,7 +23,7 @@ _PAGES = {
     "analyst": """
         projects:history projects:bin projects:undo jobs:cancel jobs:retry
         relations:index relations:exports relations:file relations:remove relations:browse relations:start
-        relations:download relations:download_all
+        relations:download relations:download_chosen relations:download_all
 
         labeling:tables labeling:upload labeling:add_samples labeling:preview labeling:accept
         labeling:setup labeling:add_names labeling:remove_names labeling:add_documents

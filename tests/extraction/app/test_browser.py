@@ -1,5 +1,6 @@
-import csv
+import io
 
+import openpyxl
 import pytest
 from django.urls import reverse
 from playwright.sync_api import expect
@@ -58,8 +59,9 @@ def test_from_upload_to_the_approved_table_by_keyboard(page, live_server, worker
     expect(page.locator("#rows tbody tr")).to_have_count(4)
     with page.expect_download() as download:
         page.keyboard.press("d")
-    rows = list(csv.reader(download.value.path().read_text("utf-8-sig").splitlines()))
-    assert rows[5:] == [*BOOKS[:3], ["White Fang", "", "4.75"]]
+    rows = list(openpyxl.load_workbook(io.BytesIO(download.value.path().read_bytes())).active.values)
+    expected = [*BOOKS[:3], ["White Fang", None, "4.75"]]
+    assert rows[5:] == [(title, author, float(price)) for title, author, price in expected]
 
 
 def test_the_target_form_grows_as_it_is_filled(page, live_server, make_project):

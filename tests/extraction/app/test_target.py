@@ -2,8 +2,6 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from extraction.models import Target
-from labelwright.files import schemas
-from labelwright.relations import remote_tables
 
 
 def described(analyst):
@@ -45,6 +43,17 @@ def test_another_projects_relation_is_a_target_or_a_source(analyst, make_analyst
     assert other.table() == analyst.books
     other.approve(other.target.sites.get())
     assert other.table("new-rows") == analyst.books
+
+
+@pytest.mark.parametrize(("choice", "kept"), [({}, 6), ({"model_rows": "on"}, 8)])
+def test_a_source_takes_another_projects_unapproved_rows_only_when_asked(analyst, make_analyst, choice, kept):
+    analyst.approve(analyst.add("shop"))
+    analyst.add("stall", [("Kim", "Rudyard Kipling", "3.50"), ("Dracula", "Bram Stoker", "4.50")])
+    other = make_analyst()
+    other.post("take_target", sql="CREATE TABLE books (title text)")
+    other.post("add_records", relation=f"{analyst.project.pk}/table", **choice)
+    other.run_jobs()
+    assert other.target.intakes.get().kept == kept
 
 
 def test_a_relation_that_the_user_cannot_read_is_refused(analyst, make_analyst):
@@ -89,16 +98,16 @@ def test_setting_the_target_is_undone_only_while_nothing_rests_on_it(analyst, ha
     assert Target.objects.exists() == has_records
 
 
-def test_a_table_behind_a_connection_is_a_target(newcomer, monkeypatch):
-    found = schemas.Target(
-        (schemas.Column("title", key=True), schemas.Column("a;b")), [["Kim", '1,"2']], "books"
-    )
-    monkeypatch.setenv("LABELWRIGHT_CONNECTION_STORE", "postgresql:///unused")
-    monkeypatch.setattr(remote_tables, "list_tables", lambda connection: ["public.books"])
-    monkeypatch.setattr(remote_tables, "read_target", lambda connection, table: found)
-    assert "PostgreSQL table" in newcomer.text("target")
-    assert "public.books" in newcomer.text("database_tables", connection="store")
-    newcomer.post("take_target", connection="store", table="public.books")
-    newcomer.run_jobs()
-    assert newcomer.table() == [("Kim", '1,"2')]
-    assert newcomer.target.columns()[0].key
+@pytest.mark.parametrize("kind", ["file", "added file", "relation"])
+def test_a_large_target_keeps_every_row(newcomer, make_analyst, kind):
+    rows = [(f"Book {number}", f"Author {number % 7}") for number in range(2500)]
+    content = "title,author\n" + "\n".join(map(",".join, rows))
+    if kind == "added file":
+        newcomer.post("take_target", sql="CREATE TABLE books (title text, author text)")
+    newcomer.upload("add_rows" if kind == "added file" else "take_target", "books.csv", content)
+    taker = newcomer
+    if kind == "relation":
+        taker = make_analyst()
+        taker.post("take_target", relation=f"{newcomer.project.pk}/table")
+        taker.run_jobs()
+    assert taker.table() == rows
