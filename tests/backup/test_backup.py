@@ -222,3 +222,10 @@ def test_a_backup_neither_gives_nor_takes_a_sign_in(user, file, monkeypatch):
     assert key in gzip.decompress(file.read_bytes())
     restore(file, replace=True)
     assert client.get("/").status_code == 302
+
+
+def test_the_upgrade_ends_the_sign_ins_that_older_backups_hold(client):
+    call_command("migrate", "accounts", "0001", verbosity=0)
+    assert client.get("/").status_code == 200
+    call_command("migrate", verbosity=0)
+    assert client.get("/").status_code == 302

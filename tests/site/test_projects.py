@@ -7,7 +7,7 @@ from django.apps import apps
 from django.urls import reverse
 
 from labelwright.files.errors import UnreadableFile
-from labelwright.projects.models import Project, Upload
+from labelwright.projects.models import Erasure, Project, Upload
 from labelwright.projects.uploads import open_upload, store_upload
 
 
@@ -85,4 +85,4 @@ def test_erasing_a_project_leaves_nothing_of_it(client, run_jobs, key):
     client.post(reverse("projects:delete", args=[project.pk]))
     client.post(reverse("projects:erase", args=[project.pk]))
     ours = [model for model in apps.get_models() if not model.__module__.startswith("django.")]
-    assert [model for model in ours if model.objects.exists()] == []
+    assert [model for model in ours if model.objects.exists()] == [Erasure]
