@@ -29,6 +29,7 @@ class TableOut(Schema):
     state: Literal["preview", "importing", "ready"] = Field(alias="stage")
     rows: int = Field(alias="row_count")
     relation: str = Field(alias="key", description="The key of the relation that it becomes.")
+    without_model: bool = Field(description="No language model could be had, so its names are guesses.")
 
 
 class CandidateOut(Schema):
@@ -87,7 +88,7 @@ def remove_table(request: Request, project_id: int, table_id: int) -> Any:
 @router.get(_TABLE + "/columns", response=list[ColumnOut])
 @paginate
 def list_columns(request: Request, project_id: int, table_id: int) -> list[board.Card]:
-    return board.cards_of(get_table(request, project_id, table_id))
+    return board.cards_of(get_table(request, project_id, table_id), request.user)
 
 
 @router.put(_DECISION, response={204: None})

@@ -1,4 +1,5 @@
 from django.apps import AppConfig
+from django.db.models.signals import pre_delete
 from django.utils.translation import gettext_lazy as _
 
 from labelwright.jobs import kinds
@@ -9,7 +10,7 @@ class LabelingConfig(AppConfig):
     name = "labeling"
 
     def ready(self) -> None:
-        from labeling import decisions, documents, relation, removal, setup, workflow
+        from labeling import decisions, documents, relation, remembering, removal, setup, workflow
         from labelwright.projects import erasing, history
 
         workflows.register(
@@ -43,3 +44,4 @@ class LabelingConfig(AppConfig):
         history.register_undo("labeling.add", removal.undo_addition)
         history.register_undo("labeling.remove", removal.undo_removal, to_bin=True)
         erasing.clearing_caches.connect(documents.clear_caches)
+        pre_delete.connect(remembering.forget, sender="projects.Project")

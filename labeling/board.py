@@ -4,6 +4,9 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
+from django.contrib.auth.models import User
+
+from labeling import remembering
 from labeling.models import Column, Decision, Suggestion, Table
 
 _BARS_SHOWN = 4
@@ -43,7 +46,7 @@ class Card:
         return bool(not self.decision and self.suggestion and self.suggestion.confident)
 
 
-def cards_of(table: Table) -> list[Card]:
+def cards_of(table: Table, user: User) -> list[Card]:
     columns = table.columns.select_related("suggestion", "decision").defer(
         "fingerprint", "suggestion__evidence"
     )
@@ -51,6 +54,10 @@ def cards_of(table: Table) -> list[Card]:
         Card(column, getattr(column, "suggestion", None), getattr(column, "decision", None))
         for column in columns
     ]
+    # Asked after they are read, so that a run that saves in between cannot get past.
+    if not remembering.may_see_suggestions(table, user):
+        for card in cards:
+            card.suggestion = None
     by_name = defaultdict(list)
     for card in cards:
         by_name[card.name.casefold()].append(card.number)

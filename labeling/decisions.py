@@ -7,6 +7,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from labeling import remembering
 from labeling.models import LONGEST_NAME, Column, Decision, Suggestion, Table
 from labelwright.projects import history
 from labelwright.projects.models import HistoryEntry
@@ -34,6 +35,8 @@ def reopen_column(column: Column, user: User) -> None:
 def approve_confident(table: Table, user: User) -> int:
     """Returns how many columns that was."""
     table.touch()
+    if not remembering.may_see_suggestions(table, user):
+        return 0
     confident = Suggestion.objects.filter(column__table=table, column__decision=None, confident=True)
     states = {
         column: _decided(user, label[:LONGEST_NAME])

@@ -62,6 +62,10 @@ class Table(models.Model):
     row_count = models.PositiveBigIntegerField(default=0)
     report = models.JSONField(default=dict, help_text="What was set aside or flagged when it was read.")
     subject = models.CharField(max_length=LONGEST_NAME, blank=True)
+    without_model = models.BooleanField(default=False, help_text="Its last run could not get the model.")
+    remembered_from = models.ManyToManyField(
+        Project, related_name="+", help_text="The other projects whose approved names its suggestions hold."
+    )
     revision = models.PositiveIntegerField(default=0, help_text="Counts changes, so that a poll is cheap.")
 
     # Its columns, and those that are decided: set by `tables.with_counts`.

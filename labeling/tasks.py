@@ -2,12 +2,14 @@
 
 from dataclasses import asdict, replace
 
-from labeling import documents
+from labeling import documents, remembering
 from labeling.engine.counts.factory import open_sources
 from labeling.engine.counts.options import EvidenceOptions
 from labeling.engine.naming import name_columns
+from labeling.engine.ranking import UNCALIBRATED_CEILING
 from labeling.engine.results import ColumnResult
 from labeling.engine.sampling import Sample
+from labeling.engine.sources import APPROVED_BEFORE
 from labeling.engine_options import options_for
 from labeling.models import LONGEST_NAME, Setup, Suggestion, Table
 from labelwright.jobs.running import Run
@@ -16,26 +18,41 @@ from labelwright.jobs.running import Run
 def name_table(run: Run) -> None:
     table = run.project.tables.get(pk=run.arguments["table"])
     column_ids = list(table.columns.values_list("pk", flat=True))
+    sample, remembered = Sample(**table.sample.content), remembering.approved_before(table, run.user)
+    lenders = remembering.lenders(table, sample, remembered)
 
     def show(result: ColumnResult) -> None:
+        # Only a remembered name can be confident without the model, which may yet turn out to be missing.
+        is_remembered = result.candidates and result.candidates[0].origin == APPROVED_BEFORE
         with run.saving():
-            _suggest(column_ids[result.index], result)
+            table.remembered_from.add(*lenders)
+            _suggest(column_ids[result.index], _unsure(result) if is_remembered else result)
             table.touch()
 
     evidence, corpus = EvidenceOptions(**Setup.of(run.project).sources), documents.corpus_of(run.project)
     if not corpus and {*evidence.sources} > {"corpus"}:  # The last document has been removed.
         evidence = replace(evidence, sources=[key for key in evidence.sources if key != "corpus"])
     with open_sources(evidence, corpus, run.progress) as sources:
-        options = sources.added_to(options_for(table, run.user))
-        result = name_columns(Sample(**table.sample.content), options, run.progress, show)
+        options = sources.added_to(options_for(table, remembered))
+        result = name_columns(sample, options, run.progress, show)
     for notice in result.notices:
         run.notice(notice)
+    # A run with nothing to rank loads no model either, but has no notice.
+    wanted_model = options.builtin_evidence and options.model != "none"
+    without_model = bool(wanted_model and not result.model and result.notices)
     # The choice of all names together may have changed some that were shown already.
     with run.saving():
         for column in result.columns:
-            _suggest(column_ids[column.index], column)
-        Table.objects.filter(pk=table.pk).update(subject=result.subject[:LONGEST_NAME])
+            _suggest(column_ids[column.index], _unsure(column) if without_model else column)
+        table.remembered_from.set(lenders)
+        Table.objects.filter(pk=table.pk).update(
+            subject=result.subject[:LONGEST_NAME], without_model=without_model
+        )
         table.touch()
+
+
+def _unsure(result: ColumnResult) -> ColumnResult:
+    return replace(result, confident=False, confidence=min(result.confidence, UNCALIBRATED_CEILING))
 
 
 def _suggest(column_id: int, result: ColumnResult) -> None:

@@ -17,7 +17,7 @@ _LABELS_EXPLAINED = 8
 # Logistic curves over the share's log-odds and the model's own support: slope, slope, offset.
 _CURVE_GIVEN = (1.1, 0.0, -0.5)
 _CURVE_FOUND = (0.85, 0.4, 0.45)
-_UNCALIBRATED_CEILING = 0.7
+UNCALIBRATED_CEILING = 0.7
 _LEAST_SUPPORT = 0.002
 
 
@@ -72,10 +72,10 @@ class Ranking:
             lead = math.log((share + 0.01) / (1.01 - share))
             chance = 1 / (1 + math.exp(-slope * lead - support_slope * math.log(support + 1e-4) - offset))
             # The best of a list that lacks the right name has a large share too.
-            return chance if support >= _LEAST_SUPPORT else min(chance, _UNCALIBRATED_CEILING)
+            return chance if support >= _LEAST_SUPPORT else min(chance, UNCALIBRATED_CEILING)
         # Without the model no curve was fitted, so nothing is called confident.
         informed = any(_tells_apart(item) for item in self.evidence) or self.kind.telling
-        return _UNCALIBRATED_CEILING * share if informed else 0.0
+        return UNCALIBRATED_CEILING * share if informed else 0.0
 
 
 def share(scores: dict[str, float], label: str, taken: Collection[str]) -> float:

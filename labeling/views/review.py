@@ -3,13 +3,13 @@
 from typing import Any
 
 from django.contrib import messages
-from django.http import HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_GET, require_POST
 
-from labeling import board, decisions, explanation, name_lists, tables
+from labeling import board, decisions, explanation, name_lists, remembering, tables
 from labeling.forms import ColumnNameForm
 from labeling.models import Suggestion, Table
 from labeling.views.lookup import get_column, get_table
@@ -22,8 +22,8 @@ _COLUMNS_A_PAGE = 60
 
 def _context(request: Request, table: Table, *, focus_after: int | None = None) -> dict[str, Any]:
     """`focus_after` moves the keyboard on to the next undecided column."""
-    table.refresh_from_db(fields=["revision"])
-    cards = board.cards_of(table)
+    table.refresh_from_db(fields=["revision", "without_model"])
+    cards = board.cards_of(table, request.user)
     page = page_of(request, cards, _COLUMNS_A_PAGE)
     start = page.start_index() - 1
     return {
@@ -35,6 +35,7 @@ def _context(request: Request, table: Table, *, focus_after: int | None = None) 
         else board.next_undecided(list(page), max(focus_after - start, -1)),
         "decided": sum(card.decision is not None for card in cards),
         "confident": sum(card.is_confident for card in cards),
+        "withheld": not remembering.may_see_suggestions(table, request.user),
         "last_change": history.last_change(table.project, request.user, table.key),
         "next_table": tables.next_unfinished(table.project, after=table),
         "job": tables.current_job(table),
@@ -118,6 +119,8 @@ def run_again(request: Request, project_id: int, table_id: int) -> HttpResponse:
 def why(request: Request, project_id: int, table_id: int, number: int) -> HttpResponse:
     column = get_column(request, project_id, table_id, number)
     suggestion = get_object_or_404(Suggestion, column=column)
+    if not remembering.may_see_suggestions(column.table, request.user):
+        raise Http404
     context = {
         "number": number,
         "suggestion": suggestion,

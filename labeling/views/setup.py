@@ -16,6 +16,7 @@ from labelwright.errors import LabelwrightError
 from labelwright.jobs import queue
 from labelwright.projects.access import get_project
 from labelwright.relations import catalogue
+from labelwright.relations.copies import name_for_copy
 from labelwright.web.forms import cleaned
 from labelwright.web.requests import Request, go_to
 from labelwright.web.uploading import take_files
@@ -58,7 +59,8 @@ def add_names(request: Request, project_id: int) -> HttpResponse:
         lists.append((file.name, name_lists.from_file(file, file.name)))
     if given["relation"]:
         relation = catalogue.resolve(request.user, given["relation"])
-        lists.append((relation.name, [(column.name, 1.0) for column in relation.columns()]))
+        title = name_for_copy(request.user, given["relation"], project)
+        lists.append((title, [(column.name, 1.0) for column in relation.columns()]))
     if not lists:
         raise LabelwrightError(_("Type some names, or choose where to take them from."))
     name_lists.add(project, request.user, lists, given["weight"])

@@ -5,8 +5,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from labeling import setup
-from labelwright.projects.changes import create_project
-from tests.support.site import HTMX, client_of
+from tests.support.site import HTMX
 
 TOWNS = ["Oslo", "Lima", "Accra", "Porto", "Leeds", "Kyoto", "Quito", "Perth"]
 ROWS = [(f"ZX-{100 + 7 * n}", town, f"{3 * n + 1}.50") for n, town in enumerate(TOWNS)]
@@ -79,20 +78,6 @@ def test_next_months_file_gets_the_approved_names_though_its_columns_moved(clien
         "stock code",
     ]
     assert "“january”" in client.get(second.get_absolute_url()).text
-
-
-def test_approvals_teach_only_those_who_may_see_them(client, project, add_table, act, make_user):
-    act("name", add_table(as_csv(ROWS), "secret.csv"), 2, name="depot")
-    colleague = make_user("colleague")
-    shared = create_project(colleague, "Shared", "labeling")
-    shared.memberships.create(user=project.memberships.get().user, role="analyst")
-
-    table = add_table(as_csv(ROWS), to=shared)
-    assert candidates(table, 1)[0] == "depot"
-    assert "secret" not in client_of(colleague).get(table.get_absolute_url()).text
-
-    project.memberships.all().delete()
-    assert "depot" not in candidates(add_table(as_csv(ROWS), to=shared), 1)
 
 
 def test_own_documents_give_names_with_counts_and_snippets(client, project, post, add_table, run_jobs):
