@@ -7,7 +7,7 @@ from django.db.models import Exists, OuterRef
 from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy as _
 
-from annotation import attributes
+from annotation import attributes, preferences
 from annotation.engine.types import MODELS
 from annotation.models import DECIDED, Ad, Attribute, Corpus
 from annotation.schema import Schema
@@ -129,6 +129,12 @@ class SettingsForm(forms.Form):
         min_value=0,
         max_value=100,
     )
+    annotator_fields = forms.MultipleChoiceField(
+        label=_("Fields that annotators see"),
+        help_text=_("Annotators see an ad’s text, and of its other fields only those that you tick."),
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+    )
     model_name = forms.ChoiceField(
         label=_("Model"),
         choices=[(name, format_lazy("{}: {}", name, _(text))) for name, text in MODELS.items()],
@@ -140,6 +146,15 @@ class SettingsForm(forms.Form):
         required=False,
         choices=[(".", "1,250.50"), (",", "1.250,50"), ("", _("Either way"))],
     )
+
+    def __init__(self, data: Any, corpus: Corpus) -> None:
+        super().__init__(data, initial=preferences.current(corpus))
+        # One that is ticked stays on offer while its file is in the bin.
+        names = dict.fromkeys([*corpus.field_names(), *corpus.annotator_fields])
+        field: Any = self.fields["annotator_fields"]
+        field.choices = [(name, name) for name in names]
+        if not names:
+            field.widget = forms.MultipleHiddenInput()
 
 
 class BorrowForm(forms.Form):

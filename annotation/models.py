@@ -24,6 +24,8 @@ class Corpus(models.Model):
     model_name = models.CharField(max_length=20, default=DEFAULT_MODEL)
     goal_percent = models.PositiveSmallIntegerField(default=20)
     double_percent = models.PositiveSmallIntegerField(default=0)
+    # Of the ads' other fields, the names of those that annotators see. "id" is the ad's own id.
+    annotator_fields = models.JSONField(default=list)
     # An import writes its ads beyond this number, where nobody sees them, and raises it when it is whole.
     last_number = models.PositiveIntegerField(default=0)
     # The ids of the files in the bin. Listing them here hides their ads at once, however many they are.
@@ -64,6 +66,13 @@ class Corpus(models.Model):
 
     def count_decided(self) -> int:
         return self.ads.filter(state__in=DECIDED).count()
+
+    def field_names(self) -> list[str]:
+        """Of the fields that came with the ads, beside their text."""
+        names: list[str] = []
+        for batch in self.batches.filter(state=Batch.State.DONE).order_by("pk"):
+            names += ["id", *batch.field_names] if batch.counts["has_ids"] else batch.field_names
+        return list(dict.fromkeys(names))
 
     @property
     def borrowed_model(self) -> "StoredModel | None":
@@ -328,7 +337,7 @@ class StoredModel(models.Model):
 
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="stored_models")
     borrowed = models.BooleanField()
-    source_name = models.CharField(max_length=200)
+    lender = models.ForeignKey(Project, models.SET_NULL, null=True, related_name="+")
     trained_on = models.PositiveIntegerField()
     # For each of the model's attribute names, the id of the attribute here.
     attribute_ids = models.JSONField()

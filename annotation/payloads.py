@@ -11,6 +11,7 @@ from annotation.models import Ad, Corpus, Pick, Report, State
 from annotation.saving import SAVE, find_ad, overlap
 from annotation.schema import Schema, shown
 from labelwright.jobs import recovery
+from labelwright.jobs.access import as_seen_by
 from labelwright.jobs.models import Job
 from labelwright.learning.tokens import tokenize
 from labelwright.projects.models import Role
@@ -27,8 +28,9 @@ def news(corpus: Corpus, user: User) -> dict[str, Any]:
     picks = queue.hand(corpus, user)
     report = Report.objects.filter(corpus=corpus).values("f1", "rising").first()
     quality = _("F1 %s on unseen ads") % score(report["f1"]) + " ↗" * report["rising"] if report else ""
+    job = jobs.latest(corpus, jobs.RETRAIN)
     training, model = _model_state(
-        jobs.latest(corpus, jobs.RETRAIN), any(p.suggestions is not None for p in picks)
+        job and as_seen_by(corpus.project.role, job), any(p.suggestions is not None for p in picks)
     )
     return {
         "upcoming": [ad_payload(corpus, user, pick.ad, schema, pick, overrules=False) for pick in picks],
@@ -81,7 +83,7 @@ def ad_payload(
         "note": seen.note if seen else "",
         "saved_by": seen.person.username if seen else "",
         "revision": revision,
-        "fields": " · ".join(field_lines(*ad.id_and_fields()))[:_LONGEST_FIELDS],
+        "fields": " · ".join(_fields_shown(corpus, ad))[:_LONGEST_FIELDS],
     }
 
 
@@ -112,6 +114,14 @@ def trail(corpus: Corpus, user: User) -> list[int]:
     """The ads that the person saved last, the oldest first."""
     saves = corpus.project.history.filter(user=user, subject="", kind=SAVE, undone_at=None).order_by("-id")
     return list(dict.fromkeys(saves.values_list("payload__ad", flat=True)[:_TRAIL]))[::-1]
+
+
+def _fields_shown(corpus: Corpus, ad: Ad) -> list[str]:
+    own_id, fields = ad.id_and_fields()
+    if corpus.project.role == Role.ANNOTATOR:
+        own_id = own_id if "id" in corpus.annotator_fields else None
+        fields = {name: value for name, value in fields.items() if name in corpus.annotator_fields}
+    return field_lines(own_id, fields)
 
 
 def _model_state(job: Job | None, suggests: bool) -> tuple[bool, str]:

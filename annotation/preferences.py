@@ -12,7 +12,7 @@ from labelwright.projects import history
 from labelwright.projects.models import HistoryEntry
 
 CHANGE = "annotation.settings"
-_FIELDS = ["model_name", "goal_percent", "double_percent"]
+_FIELDS = ["model_name", "goal_percent", "double_percent", "annotator_fields"]
 
 
 def current(corpus: Corpus) -> dict[str, Any]:

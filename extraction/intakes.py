@@ -13,7 +13,7 @@ from extraction.models import Batch, Intake, Kind, State, Target
 from labelwright.errors import LabelwrightError
 from labelwright.projects import history
 from labelwright.projects.models import HistoryEntry, Upload
-from labelwright.relations import catalogue
+from labelwright.relations.copies import name_for_copy
 
 Origin = Upload | str
 """A file, or the reference of another project's relation."""
@@ -24,7 +24,7 @@ def enqueue(target: Target, user: User, kind: Kind, origin: Origin, options: dic
     if isinstance(origin, Upload):
         fields: dict[str, Any] = {"name": origin.name, "upload": origin}
     else:
-        fields = {"name": catalogue.resolve(user, origin).name[:420], "relation": origin}
+        fields = {"name": name_for_copy(user, origin, target.project)[:420], "relation": origin}
     intake = target.intakes.create(kind=kind, options=options, created_by=user, **fields)
     upkeep.read_waiting(target, user)
     return intake

@@ -84,7 +84,8 @@ class Origin:
             return
         relation = catalogue.resolve(self._intake.created_by, self._intake.relation).narrowed(None)
         if len(relation.columns()) != len(labels):
-            raise LabelwrightError(_("The columns of “%s” have changed since it was chosen.") % relation.name)
+            message = _("The columns of “%s” have changed since it was chosen.")
+            raise LabelwrightError(message % self._intake.name)
         for line, related in enumerate(relation.rows(), 1):
             yield self._row(line, related.texts(), keys, labels)
 

@@ -21,6 +21,7 @@ from labelwright.projects import history
 from labelwright.projects.models import HistoryEntry, Project, Upload
 from labelwright.projects.uploads import open_upload, store_upload
 from labelwright.relations import catalogue
+from labelwright.relations.copies import name_for_copy
 
 _ROWS_TO_INFER_FROM = 2000
 
@@ -61,7 +62,7 @@ def create_from_file(project: Project, user: User, upload: Upload, found: schema
 def create_from_relation(project: Project, user: User, reference: str) -> Target:
     relation = catalogue.resolve(user, reference)
     columns = [schemas.Column(column.name, str(column.type)) for column in relation.columns()]
-    target = create(project, user, relation.name, columns)
+    target = create(project, user, name_for_copy(user, reference, project), columns)
     if relation.narrowed(None).count():
         intakes.enqueue(target, user, Kind.ROWS, reference, {"columns": _ids(target, columns)})
     return target

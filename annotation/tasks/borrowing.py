@@ -30,13 +30,8 @@ def borrow(run: Run) -> None:
                 corpus, theirs.name, type=theirs.type, repeats=theirs.repeats, guideline=theirs.guideline
             )
             ids[str(theirs.pk)] = ours.pk
-        store(
-            corpus,
-            Model(model.tagger, ids),
-            borrowed=True,
-            source_name=project.name,
-            trained_on=len(examples),
-        )
-        history.record(run.project, run.user, jobs.BORROW.key, _("Took the model of “%s”") % project.name, {})
+        store(corpus, Model(model.tagger, ids), trained_on=len(examples), lender=project)
+        # Not by its name: those who read this project's history need not be in that one.
+        history.record(run.project, run.user, jobs.BORROW.key, _("Took the model of another project"), {})
         jobs.relearn(corpus, run.user)
         jobs.start(corpus, run.user, jobs.EXTRACT)

@@ -25,7 +25,7 @@ def extract(run: Run) -> None:
             run.notice(_("The model learnt from the %d ads that were saved last.") % MOST_FOR_EXTRACTION)
         model = own_model(run, corpus, examples)
         with run.saving():
-            store(corpus, model, borrowed=False, source_name=run.project.name, trained_on=len(examples))
+            store(corpus, model, trained_on=len(examples))
     with run.saving():
         run.arguments |= {"borrowed": borrowed, "at_change": corpus.changes}
         run.job.save(update_fields=["arguments"])

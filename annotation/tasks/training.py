@@ -19,6 +19,7 @@ from annotation.examples import tagged_examples
 from annotation.models import Ad, Corpus, Pick, Report, StoredModel
 from annotation.schema import Schema, stored_spans
 from labelwright.jobs.running import Run
+from labelwright.projects.models import Project
 
 #: With fewer tagged ads, suggestions take longer to clear than to do without.
 FEWEST_TO_SUGGEST = 3
@@ -50,12 +51,17 @@ def own_model(run: Run, corpus: Corpus, examples: Sequence[Example], *, hurried:
     return Model(tagger, {name: int(name) for name in tagger.attributes})
 
 
-def store(corpus: Corpus, model: Model, *, borrowed: bool, source_name: str, trained_on: int) -> None:
-    content = model.tagger.to_bytes()
-    fields = {"source_name": source_name, "trained_on": trained_on, "attribute_ids": model.attribute_ids}
-    fields |= {"content": content, "sha256": hashlib.sha256(content).hexdigest()}
+def store(corpus: Corpus, model: Model, *, trained_on: int, lender: Project | None = None) -> None:
+    content, borrowed = model.tagger.to_bytes(), lender is not None
     corpus.stored_models.filter(borrowed=borrowed).delete()
-    corpus.stored_models.create(borrowed=borrowed, **fields)
+    corpus.stored_models.create(
+        borrowed=borrowed,
+        lender=lender,
+        trained_on=trained_on,
+        attribute_ids=model.attribute_ids,
+        content=content,
+        sha256=hashlib.sha256(content).hexdigest(),
+    )
 
 
 def stored_model(corpus: Corpus, *, borrowed: bool) -> Model | None:

@@ -11,6 +11,7 @@ from annotation.forms import BorrowForm, SettingsForm
 from annotation.views.lookup import get_corpus
 from labelwright.errors import LabelwrightError
 from labelwright.jobs import queue
+from labelwright.projects.access import visible_projects
 from labelwright.web.forms import cleaned
 from labelwright.web.requests import Request
 
@@ -18,19 +19,22 @@ from labelwright.web.requests import Request
 @require_GET
 def page(request: Request, project_id: int) -> HttpResponse:
     corpus = get_corpus(request, project_id)
+    borrowed = corpus.borrowed_model
     context = {
         "project": corpus.project,
         "job": jobs.latest(corpus, jobs.BORROW),
-        "form": SettingsForm(initial=preferences.current(corpus)),
+        "form": SettingsForm(None, corpus),
         "borrow_form": BorrowForm(None, request.user, corpus),
-        "borrowed": corpus.borrowed_model,
+        "borrowed": borrowed,
+        "lender": borrowed and visible_projects(request.user).filter(pk=borrowed.lender_id or 0).first(),
     }
     return render(request, "annotation/setup.html" + ("#borrowing" if request.htmx else ""), context)
 
 
 @require_POST
 def change(request: Request, project_id: int) -> HttpResponse:
-    preferences.change(get_corpus(request, project_id), request.user, cleaned(SettingsForm(request.POST)))
+    corpus = get_corpus(request, project_id)
+    preferences.change(corpus, request.user, cleaned(SettingsForm(request.POST, corpus)))
     messages.success(request, _("Saved."))
     return redirect("annotation:setup", project_id)
 

@@ -15,6 +15,7 @@ from annotation.models import Corpus
 from annotation.schema import Schema
 from annotation.views.lookup import get_corpus
 from annotation.views.tagger_requests import AdForm, SaveForm, SpansForm, posted_json
+from labelwright.jobs.access import as_seen_by
 from labelwright.projects.models import Role
 from labelwright.web.requests import Request
 
@@ -87,7 +88,8 @@ def _without_ads(request: Request, corpus: Corpus) -> HttpResponse:
         return redirect(request.get_full_path())
     if not (job and job.is_active) and corpus.project.role != Role.ANNOTATOR:
         return redirect("annotation:ads", corpus.project_id)
-    return render(request, "annotation/no_ads.html", {"project": corpus.project, "job": job})
+    context = {"project": corpus.project, "job": job and as_seen_by(corpus.project.role, job)}
+    return render(request, "annotation/no_ads.html", context)
 
 
 def _start(request: Request, corpus: Corpus) -> dict[str, Any]:
