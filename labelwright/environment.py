@@ -57,6 +57,10 @@ def data_folder() -> Path:
     return folder
 
 
+def sqlite_files(database: Path) -> list[Path]:
+    return [Path(f"{database}{suffix}") for suffix in ("", "-wal", "-shm", "-journal")]
+
+
 def private_database(path: Path) -> Path:
     """Makes a SQLite file private to the user, whatever its folder allows. It is created if it is absent.
 
@@ -65,7 +69,7 @@ def private_database(path: Path) -> Path:
     try:
         if not path.exists():
             path.touch(mode=0o600)
-        for file in (Path(f"{path}{suffix}") for suffix in ("", "-wal", "-shm", "-journal")):
+        for file in sqlite_files(path):
             with suppress(FileNotFoundError):
                 if file.stat().st_mode & 0o077:
                     file.chmod(0o600)

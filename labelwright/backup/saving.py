@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from django.conf import settings
 from django.db import DatabaseError, connection, transaction
 
+from labelwright import environment
 from labelwright.backup import archive, tables
 from labelwright.errors import LabelwrightError
 from labelwright.progress import Progress, silent
@@ -15,12 +17,23 @@ from labelwright.serving.startup import known_migrations
 
 def save(path: Path, progress: Progress = silent) -> str:
     """Returns what was saved, in words."""
+    _refuse_our_own_files(path)
     try:
         with _snapshot():
             return tables.describe(_write(path, progress))
     except DatabaseError as error:
         cause = str(error).strip().partition("\n")[0]
         raise LabelwrightError(f"The database cannot be read, so no backup was written: {cause}") from error
+
+
+def _refuse_our_own_files(path: Path) -> None:
+    """They may be empty or absent just now, and so pass for a free name."""
+    databases = [settings.DATA_FOLDER / "broker.sqlite3"]
+    if connection.vendor == "sqlite":
+        databases.append(Path(connection.settings_dict["NAME"]))
+    own = {file for database in databases for file in environment.sqlite_files(database.resolve())}
+    if path.resolve() in own:
+        raise LabelwrightError(f"{path} is part of the site and is not a backup. Choose another name.")
 
 
 def _write(path: Path, progress: Progress) -> Counter[str]:

@@ -229,3 +229,9 @@ def test_the_upgrade_ends_the_sign_ins_that_older_backups_hold(client):
     assert client.get("/").status_code == 200
     call_command("migrate", verbosity=0)
     assert client.get("/").status_code == 302
+
+
+@pytest.mark.parametrize("name", ["labelwright.sqlite3-wal", "labelwright.sqlite3-journal", "broker.sqlite3"])
+def test_a_backup_never_takes_the_place_of_a_file_of_the_database(elsewhere, name):
+    result = elsewhere.run("backup", elsewhere.home / ".." / elsewhere.home.name / name)
+    assert (result.returncode, "is part of the site" in result.stderr) == (2, True)
