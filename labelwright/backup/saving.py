@@ -33,7 +33,7 @@ def _refuse_our_own_files(path: Path) -> None:
         databases.append(Path(connection.settings_dict["NAME"]))
     own = {file for database in databases for file in environment.sqlite_files(database.resolve())}
     if path.resolve() in own:
-        raise LabelwrightError(f"{path} is part of the site and is not a backup. Choose another name.")
+        raise LabelwrightError(f"{path} is part of the site, so it was left alone. Choose another name.")
 
 
 def _write(path: Path, progress: Progress) -> Counter[str]:
