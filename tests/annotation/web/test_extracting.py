@@ -196,3 +196,10 @@ def test_a_flat_curve_says_stop_only_on_enough_ads(scored, rising, answer):
     estimate = {"ads": scored, "f1": {"low": 0.85, "high": 0.95}}
     report = Report(rising=rising, details={"curve": curve, "estimate": estimate})
     assert reports.verdict(report).answer.startswith(answer)
+
+
+def test_a_models_tags_in_conll_come_back_as_a_models(extracted, make_site):
+    other = make_site("Read back")
+    other.add(extracted.export("conll", all=""), "ads.conll")
+    assert other.corpus.size == extracted.corpus.size
+    assert other.corpus.count_decided() == extracted.corpus.count_decided() < other.corpus.size
