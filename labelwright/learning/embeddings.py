@@ -15,7 +15,6 @@ from scipy import sparse
 
 from labelwright.learning.pretrained import Pretrained, fetch
 from labelwright.progress import Progress, silent
-from labelwright.translation import gettext as _
 
 Vectors = NDArray[np.float32]
 
@@ -62,18 +61,13 @@ class Embedder:
         )
         return _unit_rows(counts @ self._table)
 
-    def sentences(
-        self, texts: Sequence[str], *, most_pieces: int = 64, progress: Progress = silent
-    ) -> Vectors:
+    def sentences(self, texts: Sequence[str], *, most_pieces: int = 64) -> Vectors:
         """(len(texts), 384): the sentence vector of each text's first `most_pieces` word pieces."""
         distinct = {text: row for row, text in enumerate(dict.fromkeys(texts))}
         pieces = self._pieces(list(distinct), min(most_pieces, _MOST_PIECES - 2))
         vectors = np.zeros((len(distinct), DIMENSIONS), np.float32)
-        done = 0
         for rows in _batches(pieces):
-            progress(_("Embedding texts"), done, len(distinct))
             vectors[rows] = self._encode([[_START, *pieces[row], _END] for row in rows])
-            done += len(rows)
         return _unit_rows(vectors)[[distinct[text] for text in texts]]
 
     def _pieces(self, texts: Sequence[str], most: int) -> list[list[int]]:
