@@ -1,12 +1,10 @@
 """What every command does alike."""
 
 import os
-import pty
 import signal
 import stat
 import subprocess
 import sys
-import termios
 from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
@@ -17,6 +15,7 @@ from click.testing import CliRunner
 
 from labelwright.__main__ import commands
 from labelwright.errors import LabelwrightError
+from tests.site.terminal import on_a_terminal
 from tests.support.processes import COMMAND
 
 PIPES = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
@@ -126,13 +125,6 @@ def test_progress_shows_on_a_terminal_only_and_never_shares_a_line_with_the_resu
     Path("tagged.jsonl").write_text(TAGGED)
     words = ["tag", "t.csv", "--input-format", "lines", "--train", "tagged.jsonl", "--model", "hmm"]
     assert run(*words).stderr == ""
-    screen, terminal = pty.openpty()
-    termios.tcsetwinsize(terminal, (24, 80))
-    shown = b""
-    with subprocess.Popen([*COMMAND, *words], stdout=terminal, stderr=terminal), suppress(OSError):
-        os.close(terminal)
-        while piece := os.read(screen, 4096):
-            shown += piece
-    os.close(screen)
-    assert b"Tagging ads:   0%" in shown
-    assert b"\r\x1b[Kbedrooms," in shown
+    shown = on_a_terminal(*words)
+    assert "Tagging ads:   0%" in shown
+    assert "\r\x1b[Kbedrooms," in shown

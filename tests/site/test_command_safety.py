@@ -1,17 +1,15 @@
 """No command overwrites what it reads, or lets a user's text act in a spreadsheet or on a terminal."""
 
 import json
-import os
-import pty
 import re
 import subprocess
 import sys
-from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
 from labelwright.__main__ import main
+from tests.site.terminal import on_a_terminal
 from tests.support.processes import COMMAND
 
 CODES = "\x1b]0;x\x07\x9b2J\u202e\x08"
@@ -50,17 +48,6 @@ def in_a_shell(words):
     return subprocess.run(
         ["sh", "-c", f'"$@" {words}', "sh", *COMMAND], capture_output=True, text=True, check=False
     )
-
-
-def on_a_terminal(*words):
-    screen, terminal = pty.openpty()
-    shown = b""
-    with subprocess.Popen([*COMMAND, *words], stdout=terminal, stderr=terminal), suppress(OSError):
-        os.close(terminal)
-        while piece := os.read(screen, 4096):
-            shown += piece
-    os.close(screen)
-    return shown.decode()
 
 
 @pytest.mark.parametrize("words", RUNS.values(), ids=RUNS)

@@ -16,8 +16,10 @@ import pytest
 
 from annotation.notebook import train_tagger
 from extraction.notebook import train_mapper
+from labeling.engine.counts.options import SOURCES
 from labeling.notebook import label_rows
 from labelwright.__main__ import commands, main
+from labelwright.files.tables import SEPARATORS
 
 #: Each is a flag, then any choices, then any default after `=`.
 SHARED = [
@@ -113,6 +115,11 @@ def test_the_flags_their_choices_and_their_defaults(name):
         choices, _, default = rest.partition("=")
         assert not choices or set(choices.split("|")) <= set(options[flag].type.choices), promise
         assert not default or str(options[flag].default) == default, promise
+
+
+def test_the_names_of_separators_and_of_evidence():
+    assert {"comma", "semicolon", "tab", "pipe", "spaces", "space", "none"} <= set(SEPARATORS)
+    assert {"model", "corpus", "mediawiki", "infinigram", "chat"} <= set(SOURCES)
 
 
 @pytest.mark.parametrize("call", CALLS)
