@@ -13,6 +13,7 @@ from labeling.engine.counts.options import EvidenceOptions
 from labeling.engine.options import Options
 from labelwright import environment
 from labelwright.files import limits
+from labelwright.relations import connections
 from tests.site.promised import extracted_ads
 
 LIMITS = {
@@ -97,6 +98,11 @@ def test_a_contact_raises_the_rate_of_a_wiki(defaults, monkeypatch):
     monkeypatch.setenv("LABELWRIGHT_CONTACT", "admin@example.org")
     with open_sources(EvidenceOptions(sources=["mediawiki"])):
         assert defaults["MEDIAWIKI_RATE"] == "200"
+
+
+def test_a_connection_is_named_by_its_setting(monkeypatch):
+    monkeypatch.setenv("LABELWRIGHT_CONNECTION_SALES", "postgresql:///sales")
+    assert "sales" in connections.configured()
 
 
 def test_the_size_of_a_part(defaults, api, run_jobs):
