@@ -69,6 +69,8 @@ def test_erasing_leaves_no_copy_and_spares_what_is_anothers(client, user, projec
         for owner, word in chance.choices([(project, SECRET.decode()), (other, "public")], k=3000)
     )
     assert len(holders(home)) == 3
+    if connection.vendor == "sqlite":
+        connection.cursor().execute("PRAGMA secure_delete = OFF")  # As SQLite is, unless built otherwise.
     erase(client, project)
     assert holders(home, *database_files()) == []
     assert all(path.exists() for path in kept)

@@ -140,5 +140,5 @@ def test_no_answer_holds_what_is_not_theirs(world, run_jobs):
                 seen[marker].add(who)
                 if who not in markers.MARKERS[marker]:
                     leaks.add(f"{name} shows {marker} to {who}")
-    assert sorted(leaks) == []
+    assert not leaks, "\n".join(sorted(leaks))
     assert seen == markers.MARKERS
