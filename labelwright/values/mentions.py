@@ -1,0 +1,54 @@
+"""Chooses a cell from the several places in which an ad or a record gives its value."""
+
+from collections.abc import Hashable, Sequence
+from math import prod
+
+from labelwright.values.flags import Cause, Cell, Flag
+from labelwright.values.text import words
+from labelwright.values.types import Value, as_text
+
+SEPARATOR = "; "
+"""Joins several texts in one cell."""
+
+#: A second value with this share of the best one's support is a conflict.
+_CLOSE = 0.6
+# A text tends to give its own value before those that it compares it with.
+_LATER = 0.8
+
+
+def best(mentions: Sequence[Cell]) -> Cell:
+    """Those that break the rules drop out, and those that give the same value add up their confidence."""
+    raw = SEPARATOR.join(mention.raw for mention in mentions)
+    groups = same_values(mentions)
+    if not groups:
+        flagged = [mention for mention in mentions if mention.flag]
+        return Cell(None, raw, max(flagged, key=lambda cell: cell.confidence).flag if flagged else None, 0)
+    first, *others = sorted(groups, key=lambda own: _support(own) * _LATER ** groups.index(own), reverse=True)
+    value = max(first, key=lambda cell: cell.confidence).value
+    rivals = [group for group in others if not _is_part(group[0].value, value)]
+    share = _support(first) / (sum(map(_support, [first, *rivals])) or 1)
+    confidence = share * (1 - prod(1 - cell.confidence for cell in first))
+    close = [group[0].value for group in rivals if _support(group) >= _CLOSE * _support(first)]
+    flag = Flag(Cause.CONFLICT, " / ".join(map(as_text, [value, *close]))) if close else first[0].flag
+    return Cell(value, raw, flag, confidence)
+
+
+def same_values(mentions: Sequence[Cell]) -> list[list[Cell]]:
+    """Those that have a value, in groups, in the order of each group's first."""
+    groups: dict[Hashable, list[Cell]] = {}
+    for mention in mentions:
+        if (value := mention.value) is not None:
+            key = " ".join(value.casefold().split()) if isinstance(value, str) else value
+            groups.setdefault(key, []).append(mention)
+    return list(groups.values())
+
+
+def _support(group: list[Cell]) -> float:
+    return sum(cell.confidence for cell in group)
+
+
+def _is_part(other: Value, value: Value) -> bool:
+    """ "Civic" says less than "Honda Civic", but nothing else."""
+    return (
+        isinstance(other, str) and isinstance(value, str) and set() < set(words(other)) <= set(words(value))
+    )
