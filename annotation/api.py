@@ -13,17 +13,17 @@ from pydantic import StringConstraints
 from annotation import attributes, batches, jobs, payloads, queue, reports, saving, schema
 from annotation.models import Attribute, Batch, Corpus, Report, State
 from annotation.views.lookup import get_corpus
-from labelwright.api.schemas import JobOut, Name, TableOptionsIn, Text
+from labelwright.api.schemas import Constraints, JobOut, Name, TableOptionsIn, Text
 from labelwright.errors import LabelwrightError
 from labelwright.files.ads.types import Options
 from labelwright.jobs.models import Job
 from labelwright.projects.models import Role
+from labelwright.values.types import ColumnType
 from labelwright.web.requests import Request
 
 router = Router(tags=["Tag ads"])
 
 _ROOT = "/{int:project_id}/annotation"
-_AttributeType = Literal["text", "number", "boolean"]
 
 
 class AdOptionsIn(TableOptionsIn):
@@ -60,7 +60,8 @@ class AdFileOut(Schema):
 
 class AttributeIn(Schema):
     name: Annotated[Name, StringConstraints(max_length=100)]
-    type: _AttributeType = "text"
+    type: ColumnType = ColumnType.TEXT
+    constraints: Constraints = Field(default_factory=lambda: Constraints.model_validate({}))
     guideline: Annotated[Text, StringConstraints(max_length=2000)] = ""
 
 
@@ -167,7 +168,9 @@ def list_attributes(request: Request, project_id: int) -> list[Attribute]:
 
 @router.post(_ROOT + "/attributes", response={201: AttributeOut})
 def add_attribute(request: Request, project_id: int, data: AttributeIn) -> Any:
-    return Status(201, attributes.add(get_corpus(request, project_id), request.user, **data.model_dump()))
+    return Status(
+        201, attributes.add(get_corpus(request, project_id), request.user, **data.model_dump(mode="json"))
+    )
 
 
 @router.post(_ROOT + "/next", response={200: AdOut, 204: None})

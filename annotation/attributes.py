@@ -18,7 +18,7 @@ CHANGE = "annotation.attribute"
 #: The digits, and the letters that are not the tagger's own commands.
 KEYS = "1234567890qwertyuiopdghjklcvbn"
 MOST = 200
-_FIELDS = ("name", "type", "repeats", "colour", "key", "guideline", "active", "merged_into_id")
+_FIELDS = ("name", "type", "repeats", "constraints", "colour", "key", "guideline", "active", "merged_into_id")
 
 
 @transaction.atomic
@@ -38,8 +38,6 @@ def create(corpus: Corpus, name: str, **fields: Any) -> Attribute:
     attribute = Attribute(corpus=corpus, name=name, **given)
     attribute.colour = attribute.colour or min(Attribute.Colour.values, key=lambda colour: used[colour])
     attribute.key = attribute.key or _free_key(name, others)
-    if "repeats" not in given and attribute.type != Attribute.Type.TEXT:
-        attribute.repeats = "first"
     _check(attribute, others)
     attribute.save()
     return attribute
@@ -72,7 +70,7 @@ def undo(entry: HistoryEntry) -> None:
     corpus.lock()
     attribute = corpus.attributes.get(pk=entry.payload["attribute"])
     before, after, now = entry.payload["before"], entry.payload["after"], _snapshot(attribute)
-    changed = [field for field in _FIELDS if before[field] != after[field]]
+    changed = [field for field in before if before[field] != after[field]]
     if any(now[field] != after[field] for field in changed):
         raise history.CannotUndo(_("“%s” has been changed again since.") % attribute.name)
     _apply(corpus, entry.user, attribute, {field: before[field] for field in changed})
@@ -102,11 +100,13 @@ def _apply(corpus: Corpus, user: User, attribute: Attribute, fields: dict[str, A
     changed = {field for field, value in _snapshot(attribute).items() if value != before[field]}
     if changed & {"active", "merged_into_id"}:
         jobs.relearn(corpus, user)
-    if changed & {"active", "merged_into_id", "type", "repeats"}:
+    if changed & {"active", "merged_into_id", "type", "repeats", "constraints"}:
         jobs.rebuild_rows(corpus, user)
 
 
 def _check(attribute: Attribute, others: list[Attribute]) -> None:
+    rules = attribute.rules()
+    attribute.type, attribute.constraints = rules.type, rules.constraints()
     if len(others) >= MOST:
         raise LabelwrightError(_("A project can have at most %d attributes.") % MOST)
     if attribute.name.lower().endswith(":meta"):

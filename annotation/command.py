@@ -3,13 +3,14 @@
 import gc
 import random
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
-from annotation.engine.rows import Conventions, Rule, guess_rules
+from annotation.engine.attributes import AttributeRules, Conventions, guess_rules, with_schema
+from annotation.engine.rows import RowMaker
 from annotation.engine.table import Table
 from annotation.engine.types import DEFAULT_MODEL, MODELS, CannotTrain, Example, Prediction
 from labelwright import console, flags
@@ -20,9 +21,12 @@ from labelwright.files.ads.source import AdSource
 from labelwright.files.ads.types import Ad, Options
 from labelwright.files.errors import Problem, UnreadableFile
 from labelwright.files.tables import TableOptions
-from labelwright.files.telling import tell_doubts, tell_problems
+from labelwright.files.telling import tell_doubts, tell_flags, tell_problems
 from labelwright.files.writers import WRITERS, Writer
 from labelwright.progress import Progress
+from labelwright.values.flags import FlagCounts
+from labelwright.values.rules import Rules
+from labelwright.values.types import Value
 
 if TYPE_CHECKING:
     from annotation.engine.tagger import Tagger
@@ -51,6 +55,12 @@ class _Survey:
     "--train", "tagged", metavar="TAGGED", required=True, help="A file of tagged ads to learn from."
 )
 @click.option(
+    "--schema",
+    metavar="FILE",
+    help="The attributes' rules, as a Table Schema or a CREATE TABLE.  [default: types are guessed]",
+)
+@click.option("--table", metavar="NAME", default="", help="Which one, if the schema's file holds several.")
+@click.option(
     "--model",
     type=click.Choice(list(MODELS)),
     default=DEFAULT_MODEL,
@@ -66,9 +76,12 @@ class _Survey:
     "--offsets", type=click.Choice(OFFSETS), help="What the offsets of tags count.  [default: guessed]"
 )
 @flags.reading()
+@flags.value_formats
 def command(
     ads: str,
     tagged: str,
+    schema: str | None,
+    table: str,
     model: str,
     output_format: str,
     output: str,
@@ -76,6 +89,8 @@ def command(
     column: str | None,
     offsets: str | None,
     options: TableOptions,
+    decimal: str,
+    date_order: str,
 ) -> None:
     """Tag the attributes in ads, and make a typed table.
 
@@ -95,24 +110,27 @@ def command(
     gc.set_threshold(100_000)
     chosen = Options(format=input_format or "", column=column or "", offsets=offsets or "", **asdict(options))
     with (
-        console.open_output(output, inputs=[ads, tagged]) as out,
+        console.open_output(output, inputs=[ads, tagged, schema]) as out,
         console.terminal_progress() as progress,
     ):
         examples, rejected = _read_examples(tagged, Options(offsets=chosen.offsets))
+        columns = flags.read_rules(schema, table).columns if schema else ()
         with console.open_input(ads) as stream:
             source = read_ads(stream, ads, chosen)
             survey = _survey(source, SAMPLE_ADS, progress)
             _tell_about_ads(ads, source, survey)
             sample = survey.sample + [example.text for example in examples]
+            conventions = Conventions.learn(sample, examples).overruled(decimal, date_order)
+            maker = RowMaker(_rules(survey, examples, columns), conventions)
             tagger = train(examples, Corpus(sample), model, progress)
             for note in tagger.notes:
                 console.warn(note)
-            results = _results(read_ads(stream, ads, chosen), tagger, survey.items, progress)
+            results = _results(read_ads(stream, ads, chosen), tagger, maker, survey.items, progress)
             if output_format == "jsonl":
                 for result in results:
                     console.write_json_line(out, _json_line(result))
             else:
-                _write_table(out, WRITERS[output_format], results, examples, survey)
+                _write_table(out, WRITERS[output_format], results, maker, survey)
     if rejected or source.problems.rejected or survey.faulty:
         sys.exit(1)
 
@@ -167,12 +185,24 @@ def _survey(source: AdSource, sample_size: int, progress: Progress) -> _Survey:
     return survey
 
 
-def _results(source: AdSource, tagger: "Tagger", total: int, progress: Progress) -> Iterator[_Result]:
+def _rules(survey: _Survey, examples: list[Example], columns: Sequence[Rules]) -> dict[str, AttributeRules]:
+    guessed = {name: AttributeRules(name) for name in survey.attributes} | guess_rules(examples)
+    rules = with_schema(guessed, columns) if columns else guessed
+    if untagged := [name for name in rules if name not in guessed]:
+        console.warn(
+            f"No ad is tagged with these columns of the schema, so they are empty: {', '.join(untagged)}."
+        )
+    return rules
+
+
+def _results(
+    source: AdSource, tagger: "Tagger", maker: RowMaker, total: int, progress: Progress
+) -> Iterator[_Result]:
     done = 0
     for batch in _batches(source.items()):
         progress("Tagging ads", done, total)
         texts = [ad.text for ad in batch if isinstance(ad, Ad) and not ad.by_a_person]
-        guesses = iter(tagger.predict(texts))
+        guesses = iter(tagger.predict(texts, readers=maker.readers))
         for item in batch:
             if isinstance(item, Problem):
                 yield item
@@ -212,9 +242,16 @@ def _json_line(result: _Result) -> dict[str, Any]:
 
 
 def _write_table(
-    out: TextIO, writer: Writer, results: Iterable[_Result], examples: list[Example], survey: _Survey
+    out: TextIO, writer: Writer, results: Iterable[_Result], maker: RowMaker, survey: _Survey
 ) -> None:
-    rules = dict.fromkeys(survey.attributes, Rule()) | guess_rules(examples)
-    table = Table(rules, Conventions.learn(survey.sample), survey.has_ids, list(survey.fields))
-    rows = (table.row(*result) for result in results if not isinstance(result, Problem))
-    writer.write(out.buffer, table.columns(), rows)
+    table, counts = Table(maker, survey.has_ids, list(survey.fields)), FlagCounts()
+
+    def values(ad: Ad, guess: Prediction) -> list[Value]:
+        row = maker.row(ad.text, guess.spans, guess.span_confidences)
+        counts.add(f"line {ad.line}", maker.flagged(row))
+        return table.values(ad, row, guess.confidence)
+
+    writer.write(
+        out.buffer, table.columns(), (values(*each) for each in results if not isinstance(each, Problem))
+    )
+    tell_flags(counts)

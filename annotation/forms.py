@@ -17,6 +17,7 @@ from labelwright.files.ads.types import Options
 from labelwright.files.tables import TableOptions
 from labelwright.projects.access import visible_projects
 from labelwright.projects.models import Role
+from labelwright.relations.column_types import TYPE_TITLES
 from labelwright.web.forms import cleaned
 from labelwright.web.table_options import TableOptionsForm
 
@@ -29,6 +30,7 @@ FORMATS = {
     "zip": _("A ZIP of text files"),
 }
 REPEATS = {
+    "best": _("Keep the likeliest, and flag a close second"),
     "first": _("Keep the first"),
     "last": _("Keep the last"),
     "all": _("List them all (text)"),
@@ -89,7 +91,7 @@ class ReadingForm(TableOptionsForm):
 
 class NewAttributeForm(forms.Form):
     name = forms.CharField(label=_("Name"), max_length=100, widget=forms.TextInput({"autofocus": True}))
-    type = forms.ChoiceField(label=_("Type"), choices=Attribute.Type.choices)
+    type = forms.ChoiceField(label=_("Type"), choices=TYPE_TITLES.items())
 
     def clean_name(self) -> str:
         return " ".join(self.cleaned_data["name"].split())

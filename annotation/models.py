@@ -9,8 +9,11 @@ from django.db.models.functions import Lower
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from annotation.engine.attributes import AttributeRules
 from annotation.engine.types import DEFAULT_MODEL
 from labelwright.projects.models import Project, Upload
+from labelwright.relations.column_types import TYPE_TITLES
+from labelwright.values.types import NUMERIC, ColumnType
 
 
 def _one_of(field: str, values: Iterable[str], name: str) -> models.CheckConstraint:
@@ -32,7 +35,7 @@ class Corpus(models.Model):
     removed_batches = models.JSONField(default=list)
     size = models.PositiveIntegerField(default=0)
     distinct = models.PositiveIntegerField(default=0)
-    # How the ads write numbers and denials: the fields of `engine.rows.Conventions`.
+    # How the ads write numbers and denials: the fields of `engine.attributes.Conventions`.
     conventions = models.JSONField(default=dict)
     # Rises with each change to what the model learns from, so that a page can tell what is out of date.
     changes = models.PositiveIntegerField(default=0)
@@ -124,11 +127,6 @@ class Batch(models.Model):
 class Attribute(models.Model):
     """Merging and removing only mark it, so that its spans outlast both and either can be undone."""
 
-    class Type(models.TextChoices):
-        TEXT = "text", _("Text")
-        NUMBER = "number", _("Number")
-        BOOLEAN = "boolean", _("Yes or no")
-
     class Colour(models.TextChoices):
         BLUE = "blue", _("Blue")
         ORANGE = "orange", _("Orange")
@@ -145,8 +143,15 @@ class Attribute(models.Model):
 
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="attributes")
     name = models.CharField(_("Name"), max_length=100)
-    type = models.CharField(_("Type"), max_length=10, choices=Type, default=Type.TEXT)
-    repeats = models.CharField(_("If repeated"), max_length=10, default="all")
+    type = models.CharField(
+        _("Type"),
+        max_length=10,
+        choices=[(kind.value, title) for kind, title in TYPE_TITLES.items()],
+        default=ColumnType.TEXT.value,
+    )
+    # Its other rules: see `Rules.constraints`.
+    constraints = models.JSONField(default=dict)
+    repeats = models.CharField(_("If repeated"), max_length=10, default="best")
     colour = models.CharField(_("Colour"), max_length=10, choices=Colour)
     key = models.CharField(_("Key"), max_length=1, blank=True)
     guideline = models.TextField(_("Guideline"), max_length=2000, blank=True)
@@ -165,8 +170,15 @@ class Attribute(models.Model):
             models.CheckConstraint(
                 condition=Q(merged_into=None) | Q(active=False), name="merged_is_inactive"
             ),
-            _one_of("type", ["text", "number", "boolean"], "attribute_type_known"),
+            _one_of("type", [kind.value for kind in ColumnType], "attribute_type_known"),
         ]
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.type in NUMERIC
+
+    def rules(self) -> AttributeRules:
+        return AttributeRules(self.name, self.type, repeat=self.repeats, **self.constraints)
 
 
 class State(models.TextChoices):

@@ -103,7 +103,7 @@ def row_payload(text: str, spans: list[list[Any]], schema: Schema) -> list[dict[
             "colour": of.colour,
             "value": shown(cell),
             "raw": cell.raw,
-            "unread": cell.value is None,
+            "flag": cell.flag.reason if cell.flag else "",
         }
         for of, cell in schema.cells(text, spans)
         if cell

@@ -10,15 +10,12 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from annotation.engine.rows import Rule
 from annotation.engine.table import Table
-from annotation.engine.types import Prediction
 from annotation.models import DECIDED, Ad, Batch, Corpus
 from annotation.schema import Schema
 from labelwright.files.ads import types
 from labelwright.files.ads.writing import TAGGED_FORMATS
-from labelwright.files.values import ColumnType
-from labelwright.files.writers.columns import Column, distinct_names
+from labelwright.files.writers.columns import Column
 from labelwright.projects.models import Project
 from labelwright.relations.relation import Origin, Relation, Row
 
@@ -40,6 +37,7 @@ def file_ads(corpus: Corpus, *, everything: bool) -> Iterator[types.Ad]:
 
 class AdRelation(Relation):
     key = "ads"
+    has_flags = True
 
     def __init__(self, corpus: Corpus) -> None:
         self.name = corpus.project.name
@@ -48,13 +46,7 @@ class AdRelation(Relation):
         self._ads = corpus.ads.filter(Q(state__in=DECIDED) | Q(prediction__isnull=False))
 
     def columns(self) -> Sequence[Column]:
-        table = self._table
-        kinds = [ColumnType.TEXT] * table.has_ids
-        for rule in table.rules.values():
-            kinds += [ColumnType.TEXT] if rule.type == "text" else [ColumnType(rule.type), ColumnType.TEXT]
-        kinds += [ColumnType.TEXT, ColumnType.NUMBER, *[ColumnType.TEXT] * (len(table.fields) + 2)]
-        names = distinct_names([*table.columns(), Column("tagged_by")])
-        return [Column(name, kind) for name, kind in zip(names, kinds, strict=True)]
+        return self._table.columns()
 
     def count(self) -> int:
         return self._ads.count()
@@ -105,17 +97,15 @@ class AdRelation(Relation):
 
     @cached_property
     def _table(self) -> Table:
-        rules = {each.name: Rule(each.type, each.repeats) for each in self._schema.attributes}
         fields = dict.fromkeys(name for batch in self._batches.values() for name in batch.field_names)
         has_ids = any(batch.counts["has_ids"] for batch in self._batches.values())
-        return Table(rules, self._schema.conventions, has_ids, list(fields))
+        return Table(self._schema.maker, has_ids, list(fields), ["tagged_by"])
 
     def _row(self, ad: Ad) -> Row:
         item = _file_ad(ad, self._schema)
         confidence = None if ad.is_decided else ad.prediction.confidence
-        values = self._table.row(item, Prediction(list(item.spans), [], confidence or 0))
-        if confidence is None:
-            values[-2 - len(self._table.fields)] = None
+        row = self._schema.row(ad.text, ad.row_spans())
+        values = self._table.values(item, row, confidence, ["person" if ad.is_decided else "model"])
         source = _("%(file)s, line %(line)d") % {
             "file": self._batches[ad.batch_id].upload.name,
             "line": ad.line,
@@ -123,7 +113,7 @@ class AdRelation(Relation):
         approver = ad.tagging.person.username if ad.tagging and ad.is_decided else ""
         identity = json.dumps([item.id, item.text, item.fields], sort_keys=True)
         origin = Origin(source, ad.is_decided, confidence, approver, identity)
-        return Row([*values, "person" if ad.is_decided else "model"], origin)
+        return Row(values, origin, flagged=self._table.flagged(row))
 
 
 def _file_ad(ad: Ad, schema: Schema) -> types.Ad:

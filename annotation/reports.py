@@ -5,7 +5,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from annotation.engine.rows import metadata_words
+from annotation.engine.mentions import metadata_words
 from annotation.examples import tagged_examples
 from annotation.models import Corpus, Report
 from annotation.schema import Schema

@@ -10,11 +10,14 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from annotation.engine.rows import Cell, Conventions, Row, Rule, build_row
+from annotation.engine.attributes import Conventions
+from annotation.engine.rows import Row, RowMaker
 from annotation.engine.types import Prediction
 from annotation.models import Attribute, Corpus
 from labelwright.files.ads.types import Span
-from labelwright.learning.folding import fold
+from labelwright.values.flags import Cell
+from labelwright.values.text import fold
+from labelwright.values.types import as_text
 
 StoredSpan = Sequence[Any]
 
@@ -24,7 +27,7 @@ class Schema:
         self.known = {attribute.pk: attribute for attribute in corpus.attributes.order_by("pk")}
         self.attributes = [attribute for attribute in self.known.values() if attribute.active]
         self.conventions = Conventions(**corpus.conventions)
-        self._rules = {str(each.pk): Rule(each.type, each.repeats) for each in self.attributes}
+        self.maker = RowMaker({str(each.pk): each.rules() for each in self.attributes}, self.conventions)
 
     def current(self, attribute_id: int) -> Attribute | None:
         """The attribute itself, or the one it was merged into; None once removed."""
@@ -52,25 +55,29 @@ class Schema:
         return [Span(s[0], s[1], self.known[s[2]].name, s[3]) for s in self.visible(stored)]
 
     def row(self, text: str, stored: Iterable[StoredSpan]) -> Row:
-        return build_row(text, self.engine_spans(stored), self._rules, self.conventions)
+        return self.maker.row(text, *self._with_confidences(stored))
+
+    def _with_confidences(self, stored: Iterable[StoredSpan]) -> tuple[list[Span], list[float]]:
+        """A person's span has none, nor has one that a file's model gave."""
+        visible = self.visible(stored)
+        confidences = [span[4] if len(span) > 4 and span[4] is not None else 1 for span in visible]
+        return [Span(start, end, str(pk), meta) for start, end, pk, meta, *_rest in visible], confidences
 
     def cells(self, text: str, stored: Iterable[StoredSpan]) -> list[tuple[Attribute, Cell | None]]:
-        cells = self.row(text, stored).cells
+        cells = self.maker.cells(text, *self._with_confidences(stored))
         return [(attribute, cells.get(str(attribute.pk))) for attribute in self.attributes]
 
     def filter_values(self, text: str, stored: Iterable[StoredSpan]) -> dict[str, str | float]:
         """The row in a form that SQL can compare. What is shown or exported is always worked out anew."""
         values: dict[str, str | float] = {}
         for attribute, cell in self.cells(text, stored):
-            if cell and isinstance(cell.value, Decimal):
+            if cell and isinstance(cell.value, Decimal | int) and attribute.is_numeric:
                 values[number_key(attribute)] = max(-1e300, min(float(cell.value), 1e300))
             if cell and isinstance(cell.value, bool):
                 values[text_key(attribute)] = "=yes" if cell.value else "=no"
             elif cell:
                 # The mark keeps SQLite from reading text such as 2009 or null as JSON.
-                values[text_key(attribute)] = "~" + fold(
-                    cell.value if isinstance(cell.value, str) else cell.raw
-                )
+                values[text_key(attribute)] = "~" + fold(as_text(cell.value) or cell.raw)
         return values
 
 
@@ -85,7 +92,7 @@ def text_key(attribute: Attribute) -> str:
 def shown(cell: Cell) -> str:
     if isinstance(cell.value, bool):
         return _("yes") if cell.value else _("no")
-    return f"{cell.value:f}" if isinstance(cell.value, Decimal) else cell.value or cell.raw
+    return as_text(cell.value) or cell.raw
 
 
 def stored_spans(prediction: Prediction, ids: dict[str, int]) -> list[list[Any]]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from decimal import Decimal
 
 from django.db.models import Case, F, FloatField, Q, TextField, When
 from django.db.models.fields.json import KeyTextTransform
@@ -12,8 +13,10 @@ from django.utils.translation import gettext_lazy
 from annotation.models import DECIDED, AdQuerySet, Attribute, Corpus, State
 from annotation.schema import Schema, number_key, text_key
 from labelwright.errors import LabelwrightError
-from labelwright.files.values import NumberConvention, parse_number
-from labelwright.learning.folding import fold
+from labelwright.values.formats import Format
+from labelwright.values.reader import Reader
+from labelwright.values.rules import Rules
+from labelwright.values.text import fold
 
 _BY_PERSON = Q(state__in=DECIDED)
 SHOWN = {
@@ -47,7 +50,7 @@ def matching(corpus: Corpus, schema: Schema, query: Mapping[str, str]) -> AdQuer
         if wanted := _clean(query.get(name, "")):
             ads = _filtered(ads, attribute, wanted, schema)
         if query.get("sort") in (name, f"-{name}"):
-            value = _number(attribute) if attribute.type == Attribute.Type.NUMBER else _text(attribute)
+            value = _number(attribute) if attribute.is_numeric else _text(attribute)
             order.insert(
                 0, value.asc(nulls_last=True) if query["sort"] == name else value.desc(nulls_last=True)
             )
@@ -63,11 +66,12 @@ def _filtered(ads: AdQuerySet, attribute: Attribute, wanted: str, schema: Schema
         return ads.filter(**{f"{text}__isnull": wanted == "-"})
     if answer := {"yes": "=yes", "no": "=no", _("yes"): "=yes", _("no"): "=no"}.get(wanted.lower()):
         return ads.filter(**{text: answer})
-    if attribute.type != Attribute.Type.NUMBER:
+    if not attribute.is_numeric:
         return ads.filter(**{f"{text}__contains": fold(wanted)})
+    rules = Rules(attribute.name, "number", unit=attribute.rules().unit)
+    reader = Reader(rules, Format(schema.conventions.format_of("").usual_decimal))
     for lookup, bound in _bounds(wanted):
-        value = parse_number(bound, NumberConvention(schema.conventions.decimal))
-        if value is None:
+        if not isinstance(value := reader.read(bound).value, Decimal):
             message = _("%s: filter by a number, such as 3, >500 or 500..900.")
             raise LabelwrightError(message % attribute.name)
         ads = ads.filter(**{f"{number}__{lookup}": float(value)})

@@ -12,16 +12,16 @@ from ninja.pagination import paginate
 
 from extraction import approvals, decisions, intakes, standings, targets, upkeep
 from extraction.engine import DEFAULT_MODEL, MODELS
-from extraction.models import Intake, Kind, Report, State, Target
+from extraction.models import Column, Intake, Kind, Report, State, Target
 from extraction.review import Review
 from extraction.views.lookup import get_standing
-from labelwright.api.schemas import ApprovedOut, JobOut, Name, Text
+from labelwright.api.schemas import ApprovedOut, Constraints, JobOut, Name, Text
 from labelwright.errors import LabelwrightError
 from labelwright.files import schemas
-from labelwright.files.values import ColumnType
 from labelwright.jobs import queue
 from labelwright.projects.access import get_project
 from labelwright.projects.uploads import store_upload
+from labelwright.values.types import ColumnType
 from labelwright.web.requests import Request
 
 router = Router(tags=["Map records"])
@@ -37,6 +37,7 @@ class TargetColumn(Schema):
     required: bool = False
     repeats: bool | None = Field(None, description="Null lets the model tell.")
     key: bool = False
+    constraints: Constraints | None = Field(None, description="Left out, a column keeps those that it has.")
 
 
 class TargetTable(Schema):
@@ -45,11 +46,19 @@ class TargetTable(Schema):
     columns: list[TargetColumn]
 
 
+class TargetFileIn(Schema):
+    table: Text = Field("", description="Which one, if the file holds several.")
+
+
 class SourceIn(Schema):
     labelled: bool = Field(False, description="Labelled records teach the model, and do not become rows.")
     source: Text = Field("", max_length=200, description="The site of records that name none.")
     selector: Text = Field("", max_length=500, description="For a page: the CSS selector of a record.")
     first_row: Literal["", "header", "data"] = ""
+    decimal: Literal["", ".", ","] = Field(
+        "", description="The decimal mark, where the values do not show it."
+    )
+    date_order: Literal["", "dmy", "mdy"] = ""
 
 
 class SourceOut(Schema):
@@ -149,9 +158,8 @@ def get_target(request: Request, project_id: int) -> Any:
 def set_target(request: Request, project_id: int, data: TargetTable) -> Any:
     """Sets the target, or edits it. Columns that are not listed are removed."""
     project = get_project(request, project_id, "extraction")
-    listed = [
-        (c.id, schemas.Column(c.name, c.type.value, c.required, c.repeats, c.key)) for c in data.columns
-    ]
+    kept = dict(Column.objects.filter(target__project=project).values_list("id", "constraints"))
+    listed = [(column.id, _column(column, kept.get(column.id or 0, {}))) for column in data.columns]
     if target := Target.objects.filter(project=project).first():
         targets.edit(target, request.user, data.name, data.model, listed)
     else:
@@ -159,12 +167,21 @@ def set_target(request: Request, project_id: int, data: TargetTable) -> Any:
     return targets.snapshot(target)
 
 
+def _column(given: TargetColumn, kept: dict[str, Any]) -> schemas.Column:
+    constraints = kept if given.constraints is None else given.constraints.model_dump()
+    return schemas.Column(
+        given.name, given.type, given.required, given.key, repeats=given.repeats, **constraints
+    )
+
+
 @router.post(_APP + "/target", response={201: TargetTable})
-def upload_target(request: Request, project_id: int, file: File[UploadedFile]) -> Any:
-    """From a table with a header, or a CREATE TABLE."""
+def upload_target(
+    request: Request, project_id: int, file: File[UploadedFile], which: Form[TargetFileIn]
+) -> Any:
+    """From a table with a header, a CREATE TABLE or a Table Schema."""
     project = get_project(request, project_id, "extraction")
     upload = store_upload(project, request.user, file.name or "", file)
-    target = targets.create_from_file(project, request.user, upload, targets.read_file(upload))
+    target = targets.create_from_file(project, request.user, upload, targets.read_file(upload, which.table))
     return Status(201, targets.snapshot(target))
 
 

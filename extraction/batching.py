@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from extraction import intakes, upkeep
+from extraction.engine.formats import SourceFormat
 from extraction.engine.layout import UNPLACED, Layout
 from extraction.models import Batch, Intake, Parcel, Record, Site, State
 from labelwright.jobs.running import Run
@@ -46,7 +47,7 @@ def _unpacked(parcel: Parcel, layout: Layout | None) -> list[Record]:
 
 
 def _tally(batch_id: int, rows: list[Record]) -> None:
-    batch = Batch.objects.select_for_update(no_key=True).only("counts", "samples").get(pk=batch_id)
+    batch = Batch.objects.select_for_update(no_key=True).only("counts", "samples", "format").get(pk=batch_id)
     counts, samples = Counter(dict(batch.counts)), defaultdict(list, batch.samples)
     for row in rows:
         counts.update(set(row.slots))
@@ -54,7 +55,10 @@ def _tally(batch_id: int, rows: list[Record]) -> None:
             if len(samples[slot]) < _SAMPLES and text[:_SAMPLE_LENGTH] not in samples[slot]:
                 samples[slot].append(text[:_SAMPLE_LENGTH])
     batch.counts, batch.samples = list(counts.items()), list(samples.items())
-    batch.save(update_fields=["counts", "samples"])
+    written = SourceFormat.from_json(batch.format)
+    written.add_unnamed((row.plain() for row in rows), (row.slots for row in rows))
+    batch.format = written.to_json()
+    batch.save(update_fields=["counts", "samples", "format"])
 
 
 def make_live(run: Run, intake: Intake) -> None:
@@ -66,12 +70,20 @@ def make_live(run: Run, intake: Intake) -> None:
         for batch in batches:
             if batch.site:
                 Site.objects.filter(pk=batch.site.pk).update(layout=batch.new_layout)
+                _inherit_format(batch, batch.site)
                 intake.problems += _join_approval(batch, batch.site)
             batch.live, batch.new_layout = True, {}
             batch.save()
         intakes.settle_sites(intake.target)
         intake.state, intake.kept = State.DONE, sum(batch.size for batch in batches)
         intake.save()
+
+
+def _inherit_format(batch: Batch, site: Site) -> None:
+    if last := site.batches.filter(live=True).order_by("id").last():
+        written = SourceFormat.from_json(batch.format)
+        written.inherit(SourceFormat.from_json(last.format))
+        batch.format = written.to_json()
 
 
 def _join_approval(batch: Batch, site: Site) -> list[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import gc
 import sys
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
 import click
 
@@ -13,15 +13,18 @@ from extraction.engine import DEFAULT_MODEL, MODELS
 from labelwright import console, flags
 from labelwright.files.errors import Problem, Problems, UnreadableFile
 from labelwright.files.records import Record, check_labels, read_records
-from labelwright.files.schemas import Target, read_target
+from labelwright.files.schemas import Target
 from labelwright.files.tables import TableOptions
-from labelwright.files.telling import tell_doubts, tell_problems
+from labelwright.files.telling import tell_doubts, tell_flags, tell_problems
 from labelwright.files.text import TextFile
-from labelwright.files.writers import WRITERS
+from labelwright.files.writers import WRITERS, Writer
 from labelwright.learning.pretrained import suggesting
 from labelwright.progress import Progress, silent
+from labelwright.values.units import unit_named
 
 if TYPE_CHECKING:
+    from extraction.engine.formats import SourceFormat
+    from extraction.engine.mapper import MappedSite
     from extraction.engine.templates import Template
 
 
@@ -32,8 +35,9 @@ if TYPE_CHECKING:
     "target_path",
     metavar="TABLE",
     required=True,
-    help="A table with a header, or a CREATE TABLE.",
+    help="A table with a header, a CREATE TABLE or a Table Schema.",
 )
+@click.option("--table", metavar="NAME", default="", help="Which one, if the target's file holds several.")
 @click.option(
     "--train",
     "train_path",
@@ -56,9 +60,18 @@ if TYPE_CHECKING:
     "--selector", metavar="CSS", default="", help="Picks the records of saved pages.  [default: guessed]"
 )
 @flags.reading(first_row="guessed")
+@flags.value_formats
+@click.option(
+    "--unit",
+    "units",
+    metavar="COLUMN=UNIT",
+    multiple=True,
+    help="The unit of the bare numbers that go to a column.  [default: that in their header, or the column's]",
+)
 def command(
     paths: Sequence[str],
     target_path: str,
+    table: str,
     train_path: str | None,
     model: str,
     features: str | None,
@@ -67,6 +80,9 @@ def command(
     output_format: str,
     output: str,
     options: TableOptions,
+    decimal: str,
+    date_order: str,
+    units: Sequence[str],
 ) -> None:
     """Map records from many sites onto the columns of one table.
 
@@ -77,16 +93,19 @@ def command(
       labelwright map shops/*.html --target books.csv -o table.csv
       labelwright map new.jsonl --target books.sql --train approved.jsonl --format jsonl
     """
+    from extraction.engine.formats import SourceFormat
     from extraction.engine.left_out import describe_left_out
     from extraction.engine.mapper import train
-    from extraction.engine.output import write_labels, write_table
+    from extraction.engine.output import write_labels
 
     # Records hold no cycles, and collecting among millions of them would double the time.
     gc.disable()
     click.get_current_context().call_on_close(gc.enable)
     inputs = [*paths, target_path, train_path, features]
     with console.open_output(output, inputs=inputs) as out, console.terminal_progress() as progress:
-        target, templates = _read_target(target_path), _read_templates(features) if features else None
+        target = flags.read_rules(target_path, table)
+        chosen = SourceFormat(decimal=decimal, date_order=date_order, units=_units(units, target))
+        templates = _read_templates(features) if features else None
         labelled, skipped = _read_labelled(train_path, target) if train_path else ([], 0)
         files = [
             (console.display_name(path), _read_records(path, options, selector, progress)) for path in paths
@@ -109,17 +128,39 @@ def command(
         if output_format == "jsonl":
             write_labels(out, items, sites)
         else:
-            for name, problems in write_table(out.buffer, WRITERS[output_format], target, files, sites):
-                tell_problems(name, problems)
+            _write_table(out, WRITERS[output_format], target, files, sites, chosen)
     if skipped or len(records) < len(items) or any(problem.rejected for problem in target.problems):
         sys.exit(1)
 
 
-def _read_target(path: str) -> Target:
-    with console.open_input(path) as stream:
-        target = read_target(stream, path)
-    tell_problems(path, target.problems)
-    return target
+def _units(given: Sequence[str], target: Target) -> dict[str, str]:
+    units = {}
+    for column, _, spelling in (pair.rpartition("=") for pair in given):
+        if not any(own.name == column and own.unit for own in target.columns):
+            raise click.UsageError(f"--unit: The target has no column “{column}” with a unit to convert to.")
+        if not unit_named(spelling):
+            raise click.UsageError(
+                f"--unit: The unit “{spelling}” is not known. Write one such as kg or USD."
+            )
+        units[column] = unit_named(spelling)
+    return units
+
+
+def _write_table(
+    out: TextIO,
+    writer: Writer,
+    target: Target,
+    files: list[tuple[str, list[Record | Problem]]],
+    sites: dict[str, MappedSite],
+    chosen: SourceFormat,
+) -> None:
+    from extraction.engine.output import write_table
+    from extraction.engine.table import finished_rows
+
+    records = [[item for item in items if isinstance(item, Record)] for _, items in files]
+    places = (f"{name}:{item.line}" for name, items in files for item in items if isinstance(item, Record))
+    rows = zip(places, finished_rows(target, records, sites, chosen), strict=True)
+    tell_flags(write_table(out.buffer, writer, target, rows))
 
 
 def _read_templates(path: str) -> tuple[Template, ...]:

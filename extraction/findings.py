@@ -1,14 +1,13 @@
 """Which rows of the table are flagged, and which share a key. A job keeps that index current."""
 
 from collections.abc import Sequence
-from decimal import Decimal
 from itertools import pairwise
 
 from django.db.models import Count, F, QuerySet
 from django.utils.translation import gettext as _
 
 from extraction import rows, upkeep
-from extraction.engine.rows import Cell
+from extraction.engine.rows import key_of
 from extraction.models import Batch, Finding, Record, Target
 from extraction.survey import digest
 from labelwright.jobs.running import Run
@@ -82,23 +81,13 @@ def _findings(deriver: rows.Deriver, stored: Sequence[Record]) -> list[Finding]:
     key_places = [place for place, column in enumerate(deriver.columns) if column.key]
     findings = []
     for mapped in deriver.derive([record for record in stored if not record.is_left_out]):
-        record, is_flagged = mapped.record, bool(mapped.row.problems)
-        cells = [mapped.row.cells[place] for place in key_places]
-        key = digest([_comparable(cell) for cell in cells]) if cells and all(c.text for c in cells) else None
+        record, is_flagged = mapped.record, any(cell.flag for cell in mapped.cells)
+        key = digest(parts) if (parts := key_of(mapped.cells, key_places)) else None
         if is_flagged or key is not None:
             findings.append(
                 Finding(record_id=record.pk, batch_id=record.batch_id, key=key, flagged=is_flagged)
             )
     return findings
-
-
-def _comparable(cell: Cell) -> str:
-    """Sites differ in letter case, spacing and hyphens, as in an ISBN; 8.5 is 8.50."""
-    if isinstance(cell.value, Decimal):
-        return str(cell.value.normalize())
-    if cell.value is None or isinstance(cell.value, str):
-        return "".join(cell.text.casefold().replace("-", " ").split())
-    return str(cell.value)
 
 
 def _all(target: Target) -> QuerySet[Finding]:
@@ -113,6 +102,12 @@ def sharing_a_key(target: Target) -> QuerySet[Finding]:
     """Those with the same key come together."""
     keys = _all(target).exclude(key=None).values("key").annotate(rows=Count("pk")).filter(rows__gt=1)
     return _all(target).filter(key__in=keys.values("key")).order_by("key", "record_id")
+
+
+def repeated_keys(target: Target) -> set[int]:
+    """The ids of the records whose key an earlier row has."""
+    listed = sharing_a_key(target).values_list("key", "record_id")
+    return {record_id for before, (key, record_id) in pairwise(listed.iterator()) if key == before[0]}
 
 
 def group_starts(found: Sequence[Finding]) -> set[int]:

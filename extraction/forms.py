@@ -12,7 +12,8 @@ from labelwright.errors import LabelwrightError
 from labelwright.files import limits, schemas
 from labelwright.files.encodings import ENCODINGS
 from labelwright.files.tables import SEPARATORS
-from labelwright.relations.column_types import TYPE_TITLES
+from labelwright.relations.column_types import TYPE_TITLES, describe_constraints
+from labelwright.values.rules import BadRule
 
 MODEL_TITLES = {
     "site": _("By site (recommended)"),
@@ -39,6 +40,7 @@ class ColumnForm(forms.Form):
         widget=forms.Select(choices=[("", _("Let the model tell")), (True, _("Yes")), (False, _("No"))]),
     )
     key = forms.BooleanField(label=pgettext_lazy("of a table", "Key"), required=False)
+    drop_rules = forms.BooleanField(label=_("Drop these rules"), required=False)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -46,19 +48,28 @@ class ColumnForm(forms.Form):
             if field.label:
                 field.widget.attrs["aria-label"] = field.label
 
+    def clean(self) -> None:
+        """A column keeps the rules that this page does not edit."""
+        line = self.cleaned_data
+        if self.errors or line.get("DELETE"):
+            return
+        kept = {} if line["drop_rules"] else self.initial.get("constraints", {})
+        own = {part: line[part] for part in ("name", "type", "required", "repeats", "key")}
+        try:
+            line["column"] = schemas.Column(**own, **kept)
+        except BadRule as error:
+            self.add_error("type", str(error))
+
+    @property
+    def rules(self) -> str:
+        return describe_constraints(self.initial.get("constraints", {}))
+
 
 class BaseColumnFormSet(forms.BaseFormSet):
     def columns(self) -> list[tuple[int | None, schemas.Column]]:
         """Each with its id, if it has one, without blank and removed lines."""
         lines = (form.cleaned_data for form in self.forms if form.cleaned_data)
-        return [
-            (
-                line["id"],
-                schemas.Column(*(line[part] for part in ("name", "type", "required", "repeats", "key"))),
-            )
-            for line in lines
-            if not line.get("DELETE")
-        ]
+        return [(line["id"], line["column"]) for line in lines if not line.get("DELETE")]
 
     def clean(self) -> None:
         if not any(self.errors):
@@ -103,6 +114,8 @@ class ReadingForm(forms.Form):
     )
     encoding = _guessed(_("Encoding"), ENCODINGS)
     separator = _guessed(_("Separator"), SEPARATORS)
+    decimal = _guessed(_("Numbers are written as"), {".": "1,250.50", ",": "1.250,50"})
+    date_order = _guessed(_("Dates are written as"), {"dmy": "31/12/2024", "mdy": "12/31/2024"})
 
 
 class RelationForm(forms.Form):
@@ -111,6 +124,11 @@ class RelationForm(forms.Form):
 
 class RelationSourceForm(RelationForm):
     model_rows = forms.BooleanField(required=False)
+
+
+class ChosenTableForm(forms.Form):
+    upload = forms.IntegerField(min_value=1, max_value=2**63 - 1)
+    table = forms.CharField(required=False, strip=False)
 
 
 class DatabaseTableForm(forms.Form):

@@ -7,9 +7,8 @@ from django.utils.translation import gettext_lazy as _
 
 from extraction.engine import DEFAULT_MODEL, MODELS
 from labelwright.files import records, schemas
-from labelwright.files.values import ColumnType
 from labelwright.projects.models import Project, Upload
-from labelwright.relations.column_types import NUMERIC
+from labelwright.values.types import NUMERIC, ColumnType
 
 SlotColumns = dict[int, int | None]
 """For each slot of a site, the id of its column, or None if it is left out."""
@@ -55,6 +54,7 @@ class Column(models.Model):
     required = models.BooleanField(default=False)
     repeats = models.BooleanField(null=True)
     key = models.BooleanField(default=False)
+    constraints = models.JSONField(default=dict, help_text="Its other rules: see `Rules.constraints`.")
     removed = models.BooleanField(default=False)
 
     class Meta:
@@ -72,7 +72,9 @@ class Column(models.Model):
         return self.type in NUMERIC
 
     def plain(self) -> schemas.Column:
-        return schemas.Column(self.name, self.type, self.required, self.repeats, self.key)
+        return schemas.Column(
+            self.name, self.type, self.required, self.key, repeats=self.repeats, **self.constraints
+        )
 
 
 class Kind(models.TextChoices):
@@ -166,6 +168,7 @@ class Batch(models.Model):
     counts = models.JSONField(default=list, help_text="Pairs of slot and the number of records that have it.")
     samples = models.JSONField(default=list, help_text="Pairs of slot and a few of its texts.")
     changes = models.JSONField(default=list, help_text="How it differs from the site's earlier layout.")
+    format = models.JSONField(default=dict, help_text="How it writes its values: a SourceFormat.")
     new_layout = models.JSONField(default=dict, help_text="What its site's will be once it is live.")
 
     class Meta:

@@ -10,16 +10,21 @@ from pathlib import Path
 from typing import Any
 
 from extraction.engine import DEFAULT_MODEL, mapper
+from extraction.engine.formats import SourceFormat
 from extraction.engine.left_out import describe_left_out
-from extraction.engine.rows import RowMaker
 from extraction.engine.sampling import spread
+from extraction.engine.table import finished_rows
 from labelwright.errors import LabelwrightError
+from labelwright.files import writers
 from labelwright.files.errors import Problem
 from labelwright.files.records import Record, check_labels, read_records, record_as_json
-from labelwright.files.schemas import Column, infer_type
-from labelwright.files.values import ColumnType
+from labelwright.files.schemas import Column, Target, from_table_schema
+from labelwright.files.writers.columns import with_flags
 from labelwright.learning import arrays
 from labelwright.learning.pretrained import suggesting
+from labelwright.values.flags import FlagCounts, flags_text
+from labelwright.values.formats import check_format
+from labelwright.values.inference import likely_type
 
 __all__ = ["Mapper", "load_mapper", "train_mapper"]
 
@@ -58,18 +63,25 @@ class Mapper:
                 element.update(label=label, confidence=site.confidences[slot].get(label, 0.0))
         return labelled
 
-    def rows(self, records: Iterable[Any], *, source: str = "records") -> list[dict[str, Any]]:
-        """A clean, typed row for each record. A value that is not of its column's type stays text."""
+    def rows(
+        self, records: Iterable[Any], *, source: str = "records", decimal: str = "", date_order: str = ""
+    ) -> list[dict[str, Any]]:
+        """A typed row for each record. A flagged value is None, and its text is under the key `flags`.
+
+        `decimal` ("." or ",") and `date_order` ("dmy" or "mdy") are for fields whose values do not show them.
+        """
+        check_format(decimal, date_order)
         listed = _records(records, source)
         sites = self._engine.map_sites(listed)
-        for message in describe_left_out(listed, sites):
+        target, chosen = Target(tuple(self._columns), self._rows), SourceFormat(False, decimal, date_order)
+        keys = [column.name for column in with_flags([writers.Column(own.name) for own in self._columns])]
+        rows, counts = [], FlagCounts()
+        for number, cells in enumerate(finished_rows(target, [listed], sites, chosen), 1):
+            named = list(zip(keys, cells, strict=False))
+            counts.add(f"record {number}", named)
+            rows.append({name: cell.value for name, cell in named} | {keys[-1]: flags_text(named)})
+        for message in [*describe_left_out(listed, sites), *counts.warnings()]:
             warnings.warn(message, stacklevel=2)
-        rows, makers = [], dict[str, RowMaker]()
-        for record, site, slots, labels in _in_order(listed, sites):
-            if record.source not in makers:
-                makers[record.source] = RowMaker(self._columns, self._rows, site.layout)
-            values = makers[record.source].row(record, slots, labels).values
-            rows.append({column.name: value for column, value in zip(self._columns, values, strict=True)})
         return rows
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -91,40 +103,29 @@ def train_mapper(
     rows: Iterable[Mapping[str, Any]] = (),
     *,
     columns: Sequence[str] | Mapping[str, str] | None = None,
+    schema: Mapping[str, Any] | None = None,
     labelled: Iterable[Any] = (),
     model: str = DEFAULT_MODEL,
     embeddings: bool = True,
 ) -> Mapper:
     """Learns from the target's `rows`, from `labelled` records, from both, or from the names alone.
 
-    `columns` holds names, or maps each to text, integer, number, boolean or date. By default they are the
-    rows' keys, with the types that their values show. `embeddings=False` does without the download.
+    `columns` holds names, or maps each to its type. By default they are the rows' keys, with the types that
+    their values show. `schema` is a Table Schema, in their place. `embeddings=False` does without the download.
     """
     given = spread(list(rows), _ROWS_KEPT)
     if not all(isinstance(row, Mapping) for row in given):
         raise LabelwrightError('Each row must be a dict. Of a data frame, pass `to_dict("records")`.')
-    if isinstance(columns, str):
-        raise LabelwrightError("The columns must be a list of names, not one string.")
-    names = list(dict.fromkeys(name for row in given for name in row) if columns is None else columns)
+    given = [{str(name): value for name, value in row.items()} for row in given]
+    described = _columns(given, columns, schema)
+    names = [column.name for column in described]
     table = [[_as_text(row.get(name)) for name in names] for row in given]
-    if isinstance(columns, Mapping):
-        types = list(columns.values())
-        if unknown := [kind for kind in types if kind not in list(ColumnType)]:
-            raise LabelwrightError(f"“{unknown[0]}” is no type; the types are {', '.join(ColumnType)}.")
-    else:
-        types = [infer_type([row[at] for row in table]) for at in range(len(names))]
     records = _records(labelled, "records")
     for record in records:
         if not record.labelled:
             raise LabelwrightError(f"Labelled record {record.line} has no labels.")
     checked = [_good(check_labels(record, names)) for record in records]
-    return Mapper(
-        [Column(str(n), str(kind)) for n, kind in zip(names, types, strict=True)],
-        table,
-        checked,
-        model,
-        embeddings,
-    )
+    return Mapper(described, table, checked, model, embeddings)
 
 
 def load_mapper(path: str | os.PathLike[str], *, embeddings: bool = True) -> Mapper:
@@ -134,6 +135,21 @@ def load_mapper(path: str | os.PathLike[str], *, embeddings: bool = True) -> Map
     labelled = _records(saved["labelled"], "records")
     # A file of release 0.1.0 does not say if it had the embeddings, and must open where it had none.
     return Mapper(columns, saved["rows"], labelled, saved["model"], embeddings and saved.get("embeddings"))
+
+
+def _columns(
+    rows: list[Mapping[str, Any]], columns: Sequence[str] | Mapping[str, str] | None, schema: Any
+) -> list[Column]:
+    if isinstance(columns, str):
+        raise LabelwrightError("The columns must be a list of names, not one string.")
+    if schema is not None:
+        if columns is not None:
+            raise LabelwrightError("Give the columns or a schema, not both.")
+        return list(from_table_schema(schema).columns)
+    if isinstance(columns, Mapping):
+        return [Column(str(name), kind) for name, kind in columns.items()]
+    names = dict.fromkeys(name for row in rows for name in row) if columns is None else map(str, columns)
+    return [Column(name, likely_type(name, [_as_text(row.get(name)) for row in rows])) for name in names]
 
 
 def _in_order(

@@ -66,9 +66,9 @@ class Origin:
                     raise LabelwrightError(
                         _("It has no approved rows. Approve some, or take the model’s too.")
                     )
-            keys = [column.name for column in relation.columns()]
+            keys = [column.name for column in relation.own_columns()]
             for line, row in enumerate(relation.rows(), 1):
-                yield self._row(line, row.texts(), keys, [None] * len(keys))
+                yield self._row(line, row.texts()[: len(keys)], keys, [None] * len(keys))
 
     def _labelled(self, record: Record) -> Item:
         if not record.labelled:
@@ -83,18 +83,18 @@ class Origin:
                 yield row if isinstance(row, Problem) else self._row(row.line, row.cells, keys, labels)
             return
         relation = catalogue.resolve(self._intake.created_by, self._intake.relation).narrowed(None)
-        if len(relation.columns()) != len(labels):
+        if len(relation.own_columns()) != len(labels):
             message = _("The columns of “%s” have changed since it was chosen.")
             raise LabelwrightError(message % self._intake.name)
         for line, related in enumerate(relation.rows(), 1):
-            yield self._row(line, related.texts(), keys, labels)
+            yield self._row(line, related.texts()[: len(keys)], keys, labels)
 
     def _row(self, line: int, cells: Sequence[str], keys: list[str], labels: Sequence[str | None]) -> Item:
         fields = zip(cells, labels, keys, strict=True)
         elements = tuple(Element(cell, label, key=key) for cell, label, key in fields if cell.strip())
-        return (
-            Record(self._source, elements, line) if elements else Problem(line, _("The row is empty."), True)
-        )
+        if not elements:
+            return Problem(line, _("The row is empty."), True)
+        return Record(self._source, elements, line, in_table=True)
 
 
 def check_selector(upload: Upload, selector: str) -> None:

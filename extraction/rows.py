@@ -10,10 +10,12 @@ from itertools import accumulate, groupby
 
 from django.db.models import Q
 
+from extraction.engine.formats import SourceFormat
 from extraction.engine.layout import Layout, learn_layout
-from extraction.engine.rows import Row, RowMaker
+from extraction.engine.rows import RowMaker
 from extraction.models import Batch, Column, Override, Record, Site, SlotColumns, Target
 from labelwright.files import records
+from labelwright.values.flags import Cell
 
 _AT_ONCE = 900
 _BATCHES_AT_ONCE = 100
@@ -99,7 +101,7 @@ def labelled(stored: Sequence[Record], columns: Sequence[Column]) -> list[record
 @dataclass(frozen=True)
 class MappedRecord:
     record: Record
-    row: Row
+    cells: list[Cell]
 
 
 class Deriver:
@@ -140,12 +142,13 @@ class Deriver:
         if batch.site_id:
             layout = self._layouts[batch.site_id]
             examples = batch.approval.examples_id if batch.approval else self._present_examples
-        else:  # The target's own rows: their layout tells how they write numbers and dates.
+        else:  # The target's own rows.
             layout = learn_layout([record.plain() for record in sample(batch, _EXAMPLE_ROWS)])
             examples = batch.pk
         if examples and examples not in self._examples:
             own = sample(Batch.objects.get(pk=examples), _EXAMPLE_ROWS)
             self._examples[examples] = cells_of(own, self.columns)
         columns = [column.plain() for column in self.columns]
-        self._makers[batch.pk] = RowMaker(columns, self._examples[examples], layout), layout
+        written = SourceFormat.from_json(batch.format)
+        self._makers[batch.pk] = RowMaker(columns, self._examples[examples], layout, written), layout
         return self._makers[batch.pk]

@@ -6,6 +6,7 @@ import random
 from django.utils.translation import gettext as _
 
 from extraction import upkeep
+from extraction.engine.formats import SourceFormat
 from extraction.engine.layout import Layout, learn_layout
 from extraction.models import Batch, Intake, Kind, Parcel, Record, Site
 from extraction.origins import Origin
@@ -79,6 +80,11 @@ class _Packer:
         self._labelled = intake.kind != Kind.RECORDS
         self._sample = _Sample()
         self._held: list[object] = []
+        options = intake.options
+        self._format = SourceFormat(
+            decimal=options.get("decimal", ""), date_order=options.get("date_order", "")
+        )
+        self._unseen: list[records.Record] = []
         earlier = intake.target.batches().filter(source=source, intake__kind=intake.kind)
         self._earlier = set(
             Record.objects.filter(batch__in=earlier).values_list("digest", flat=True).iterator()
@@ -87,6 +93,7 @@ class _Packer:
     def add(self, record: records.Record) -> None:
         """A record that an earlier intake brought is only counted, so that nothing is doubled."""
         self._sample.add(record)
+        self._unseen.append(record)
         mark = digest([(text, key, self._labelled and label) for text, label, _path, key in record.elements])
         if mark in self._earlier:
             self.known += 1
@@ -96,7 +103,8 @@ class _Packer:
         self._held.append((record.line, mark, elements, labels))
 
     def flush(self) -> None:
-        held, self._held, batch = self._held, [], self._batch
+        self._format.add_named(self._unseen)
+        held, self._held, self._unseen, batch = self._held, [], [], self._batch
         if held:
             with upkeep.importing(self._run, self._intake):
                 if batch.pk is None:
@@ -110,6 +118,7 @@ class _Packer:
         batch, target = self._batch, self._intake.target
         if not batch.size:
             return
+        batch.format = self._format.to_json()
         if not self._labelled:
             if site := target.sites.filter(name=batch.source, live=True).first():
                 layout = Layout.from_json(site.layout)

@@ -10,17 +10,21 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from extraction.engine.rows import Row as TargetRow
+from extraction import findings
+from extraction.engine.rows import with_key_flagged
 from extraction.models import Batch, Finding, Kind, Record, Target
 from extraction.rows import Deriver, MappedRecord, in_order
 from extraction.standings import Standing, of_sites
-from labelwright.files.values import ColumnType, Value
 from labelwright.files.writers import Column
+from labelwright.files.writers.columns import with_flags
 from labelwright.relations.relation import Origin, Relation, Row
+from labelwright.values.flags import Cell, flags_text
+from labelwright.values.types import ColumnType
 
 
 class WholeTable(Relation):
     key = "table"
+    has_flags = True
 
     def __init__(self, target: Target, min_confidence: float | None = 0) -> None:
         """Open sites count too, as proposed, if they are this confident; with None, none of them do."""
@@ -53,7 +57,7 @@ class WholeTable(Relation):
         return type(self)(self._target, min_confidence)
 
     def columns(self) -> list[Column]:
-        return [Column(column.name, ColumnType(column.type)) for column in self.deriver.columns]
+        return with_flags([Column(column.name, ColumnType(column.type)) for column in self.deriver.columns])
 
     def count(self) -> int:
         return sum(batch.row_count for batch in self.batches)
@@ -63,17 +67,22 @@ class WholeTable(Relation):
         for stored in in_order(self.batches, start, stop):
             yield from self.deriver.derive(stored, mappings)
 
-    def found(self, findings: Sequence[Finding]) -> list[MappedRecord]:
+    def found(self, wanted: Sequence[Finding]) -> list[MappedRecord]:
         batches = {batch.pk: batch for batch in self.batches}
-        stored = Record.objects.in_bulk([finding.record_id for finding in findings])
-        listed = [stored[finding.record_id] for finding in findings if finding.batch_id in batches]
+        stored = Record.objects.in_bulk([finding.record_id for finding in wanted])
+        listed = [stored[finding.record_id] for finding in wanted if finding.batch_id in batches]
         for record in listed:
             record.batch = batches[record.batch_id]
         return self.deriver.derive(listed)
 
     def rows(self, start: int = 0, stop: int | None = None) -> Iterator[Row]:
+        key_places = [place for place, column in enumerate(self.deriver.columns) if column.key]
+        repeated = findings.repeated_keys(self._target) if key_places else set()
         for mapped in self.mapped(start, stop):
-            yield Row(self._values(mapped.row), self._origin(mapped.record))
+            cells = (
+                with_key_flagged(mapped.cells, key_places) if mapped.record.pk in repeated else mapped.cells
+            )
+            yield self._row(cells, self._origin(mapped.record))
 
     def other_downloads(self) -> list[tuple[str, str]]:
         return [(_("Labelled records"), reverse("extraction:labelled", args=[self._target.project_id]))]
@@ -100,8 +109,11 @@ class WholeTable(Relation):
         text = ngettext("%s record is not approved yet.", "%s records are not approved yet.", count)
         return text % intcomma(count) if count else ""
 
-    def _values(self, row: TargetRow) -> list[Value]:
-        return row.values
+    def _row(self, cells: list[Cell], origin: Origin) -> Row:
+        flagged = [place for place, cell in enumerate(cells) if cell.flag]
+        flags = flags_text((self.deriver.columns[place].name, cells[place]) for place in flagged)
+        raw = {place: cells[place].raw for place in flagged}
+        return Row([*(cell.value for cell in cells), flags], origin, flagged=raw)
 
 
 class NewRows(WholeTable):
@@ -117,6 +129,7 @@ class NewRows(WholeTable):
 
 class RawText(WholeTable):
     key = "raw-text"
+    has_flags = False
 
     def _captions(self, target: Target) -> tuple[str, str]:
         return _("%s (raw text)") % target.name, _("Each cell as its site wrote it, captions and all.")
@@ -124,5 +137,5 @@ class RawText(WholeTable):
     def columns(self) -> list[Column]:
         return [Column(column.name) for column in self.deriver.columns]
 
-    def _values(self, row: TargetRow) -> list[Value]:
-        return [cell.raw or None for cell in row.cells]
+    def _row(self, cells: list[Cell], origin: Origin) -> Row:
+        return Row([cell.raw or None for cell in cells], origin)

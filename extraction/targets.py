@@ -2,7 +2,6 @@
 
 import tempfile
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -36,16 +35,20 @@ def create(
     if not is_new:
         raise LabelwrightError(_("This project has a target already. Edit it instead."))
     Column.objects.bulk_create(
-        Column(target=target, position=position, **asdict(column)) for position, column in enumerate(columns)
+        Column(target=target, position=position, **_fields(column)) for position, column in enumerate(columns)
     )
     history.record(project, user, "extraction.create", _("Set the target “%s”") % target.name, {})
     return target
 
 
-def read_file(upload: Upload) -> schemas.Target:
+def read_file(upload: Upload, table: str = "") -> schemas.Target:
     """Its columns and first rows. A job reads the rest."""
     try:
-        return schemas.read_target(open_upload(upload), upload.name, most_rows=_ROWS_TO_INFER_FROM)
+        return schemas.read_target(
+            open_upload(upload), upload.name, most_rows=_ROWS_TO_INFER_FROM, table=table
+        )
+    except schemas.SeveralTables:
+        raise
     except UnreadableFile as error:
         raise UnreadableFile(f"{upload.name}: {error}") from error
 
@@ -61,7 +64,7 @@ def create_from_file(project: Project, user: User, upload: Upload, found: schema
 @transaction.atomic
 def create_from_relation(project: Project, user: User, reference: str) -> Target:
     relation = catalogue.resolve(user, reference)
-    columns = [schemas.Column(column.name, str(column.type)) for column in relation.columns()]
+    columns = [schemas.Column(column.name, str(column.type)) for column in relation.own_columns()]
     target = create(project, user, name_for_copy(user, reference, project), columns)
     if relation.narrowed(None).count():
         intakes.enqueue(target, user, Kind.ROWS, reference, {"columns": _ids(target, columns)})
@@ -121,7 +124,7 @@ def edit(
     schemas.check_names([column.name for _id, column in columns])
     upkeep.lock(target)
     before = snapshot(target)
-    listed = [{"id": column_id, **asdict(column)} for column_id, column in columns]
+    listed = [{"id": column_id, **_fields(column)} for column_id, column in columns]
     if before == {"name": name, "model": model, "columns": listed}:
         return
     _restore(target, user, {"name": name, "model": model, "columns": listed})
@@ -138,8 +141,13 @@ def undo_edit(entry: HistoryEntry) -> None:
 
 def snapshot(target: Target) -> dict[str, Any]:
     target.refresh_from_db(fields=["name", "model"])
-    columns = [{"id": column.pk, **asdict(column.plain())} for column in target.columns()]
+    columns = [{"id": column.pk, **_fields(column.plain())} for column in target.columns()]
     return {"name": target.name, "model": target.model, "columns": columns}
+
+
+def _fields(column: schemas.Column) -> dict[str, Any]:
+    fields = {name: getattr(column, name) for name in ("name", "type", "required", "repeats", "key")}
+    return fields | {"constraints": column.constraints()} if column.constraints() else fields
 
 
 def _restore(target: Target, user: User, wanted: dict[str, Any]) -> None:

@@ -13,8 +13,8 @@ from labeling.engine.sampling import Sample, sample_rows
 from labeling.models import Column, RowBlock, StoredSample, Table
 from labelwright.files import tables as table_files
 from labelwright.files.errors import UnreadableFile
-from labelwright.files.values import TypeInference
 from labelwright.jobs.running import Run
+from labelwright.values.inference import TypeInference
 
 _BLOCK_ROWS = 1000
 _BLOCK_CHARACTERS = 500_000
@@ -56,9 +56,8 @@ def _store_rows(
         cells = [row.cells for row in block]
         for position, column in enumerate(zip_longest(*cells, fillvalue="")):
             if position == len(inferences):
-                inferences.append(TypeInference())
-            for cell in dict.fromkeys(column):
-                inferences[position].add(cell)
+                inferences.append(TypeInference(exact=True))
+            inferences[position].add(dict.fromkeys(column))
         yield from cells
 
 
@@ -81,14 +80,15 @@ def _columns(
     columns = []
     for position in range(sample.width):
         examples = [row[position] for row in shown]
-        inference = inferences[position] if position < len(inferences) else TypeInference()
+        inference = inferences[position] if position < len(inferences) else TypeInference(exact=True)
+        written = inference.format()
         column = Column(
             table=table,
             position=position,
             header=header[position] if position < len(header) else "",
             # A sparse column shows what it does hold, rather than the same rows as the others.
             examples=examples if any(examples) else list(sample.values[position][:_EXAMPLES]),
-            parser=asdict(inference.parser()),
+            parser={"type": inference.type(), "decimal": written.decimal, "date_order": written.date_order},
             fingerprint=fingerprint(sample, position),
         )
         columns.append(column)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -10,15 +10,17 @@ from django.utils.translation import ngettext
 
 from labeling import models, tables
 from labeling.models import Table
-from labelwright.files.values import ColumnType, Value, ValueParser
 from labelwright.files.writers import Column
 from labelwright.files.writers.columns import distinct_names
 from labelwright.projects.models import Project
 from labelwright.relations.relation import Origin, Relation, Row
+from labelwright.values.formats import Format
+from labelwright.values.reader import Reader
+from labelwright.values.rules import Rules
+from labelwright.values.types import ColumnType, Value
 
-_CELLS_REMEMBERED = 256
-_Kept = list[tuple[int, str, ValueParser]]
-"""The position, name and parser of each column that is not ignored."""
+_Kept = list[tuple[int, str, Reader]]
+"""The position, name and reader of each column that is not ignored."""
 
 
 def relations_of(project: Project) -> list[Relation]:
@@ -32,7 +34,7 @@ def relations_of(project: Project) -> list[Relation]:
         for table_id, at, name, parser in columns.values_list(
             "table", "position", "decision__name", "parser"
         ):
-            found[table_id].append((at, name or f"column_{at + 1}", ValueParser(**parser)))
+            found[table_id].append((at, name or f"column_{at + 1}", _reader(**parser)))
         return found
 
     return [_TableRelation(table, kept) for table in tables.with_counts(ready.select_related("upload"))]
@@ -50,7 +52,7 @@ class _TableRelation(Relation):
         return self._all_kept()[self._table.pk]
 
     def columns(self) -> list[Column]:
-        columns = [Column(name, parser.type) for _position, name, parser in self._kept]
+        columns = [Column(name, ColumnType(reader.rules.type)) for _position, name, reader in self._kept]
         return [Column(name, each.type) for name, each in zip(distinct_names(columns), columns, strict=True)]
 
     def narrowed(self, min_confidence: float | None) -> Relation:
@@ -61,8 +63,8 @@ class _TableRelation(Relation):
 
     def rows(self, start: int = 0, stop: int | None = None) -> Iterator[Row]:
         stop = self.count() if stop is None else min(stop, self.count())
-        positions = [position for position, _name, _parser in self._kept]
-        parsers = [_parse_function(parser) for _position, _name, parser in self._kept]
+        positions = [position for position, _name, _reader in self._kept]
+        parsers = [_parse_function(reader) for _position, _name, reader in self._kept]
         source = _("%s, line") % self._table.upload.name
         while start < stop:
             block = self._table.blocks.filter(start__lte=start).latest("start")
@@ -84,8 +86,15 @@ class _TableRelation(Relation):
         return text % undecided
 
 
-def _parse_function(parser: ValueParser) -> Callable[[str], Value]:
-    return parser.parse if parser.type is ColumnType.TEXT else lru_cache(_CELLS_REMEMBERED)(parser.parse)
+def _reader(type: str, decimal: str, date_order: str) -> Reader:
+    return Reader(Rules("", type), Format(decimal, date_order))
+
+
+def _parse_function(reader: Reader) -> Callable[[str], Value]:
+    """A table's text stays as it came, and its types are those that every cell has, so none is flagged."""
+    if reader.rules.type == ColumnType.TEXT:
+        return lambda cell: cell or None
+    return lambda cell: reader.read(cell).value
 
 
 class _Typed(Sequence[Value]):

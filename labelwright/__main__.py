@@ -18,6 +18,7 @@ _COMMANDS = {
     "tag": "annotation.command:command",
     "map": "extraction.command:command",
     "preview": "labelwright.files.command:command",
+    "rules": "labelwright.rules_command:command",
     "worker": "labelwright.serving.command:worker",
     "backup": "labelwright.backup.command:backup",
     "restore": "labelwright.backup.command:restore",
@@ -60,8 +61,8 @@ class _Commands(click.Group):
 def commands() -> None:
     """Give a schema back to data that lost it.
 
-    label, tag, map and preview need no server. They exit with 1 if some items were bad, and with 2 if a
-    whole file was.
+    label, tag, map, preview and rules need no server. They exit with 1 if some items were bad, and with 2
+    if a whole file was.
 
     \b
     Examples:

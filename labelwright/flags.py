@@ -8,8 +8,13 @@ from typing import Any
 
 import click
 
+from labelwright import console
+from labelwright.files.errors import UnreadableFile
+from labelwright.files.schemas import SeveralTables, Target, read_target
 from labelwright.files.tables import FIRST_ROWS, SEPARATORS, TableOptions
+from labelwright.files.telling import tell_problems
 from labelwright.files.writers import WRITERS
+from labelwright.values.dates import ORDERS
 
 Command = Callable[..., Any]
 
@@ -50,6 +55,35 @@ def reading(*, first_row: str = "data") -> Callable[[Command], Command]:
         return with_options
 
     return decorate
+
+
+def value_formats(command: Command) -> Command:
+    """How values are written, where they do not show it. Passed as `decimal` and `date_order`."""
+    shown = "  [default: as the other values show, or else flagged]"
+    decimal = click.option(
+        "--decimal",
+        type=click.Choice(["point", "comma"]),
+        callback=lambda _context, _flag, mark: {"point": ".", "comma": ","}.get(mark, ""),
+        help=f"The decimal mark of a number such as 1.250.{shown}",
+    )
+    date_order = click.option(
+        "--date-order",
+        type=click.Choice(ORDERS),
+        callback=lambda _context, _flag, order: order or "",
+        help=f"The order of a date such as 01/02/2024.{shown}",
+    )
+    return decimal(date_order(command))
+
+
+def read_rules(path: str, table: str) -> Target:
+    """The file of --target or --schema. `table` is that of --table."""
+    with console.open_input(path) as stream:
+        try:
+            target = read_target(stream, path, table=table)
+        except SeveralTables as error:
+            raise UnreadableFile(f"{error} Name it with --table.") from error
+    tell_problems(path, target.problems)
+    return target
 
 
 def writing(command: Command) -> Command:

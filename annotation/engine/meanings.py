@@ -9,10 +9,10 @@ from scipy import sparse
 
 from annotation.engine.words import Texts
 from labelwright.learning import embeddings
-from labelwright.learning.folding import fold
 from labelwright.learning.pretrained import ModelUnavailable
 from labelwright.progress import Progress
 from labelwright.translation import gettext as _
+from labelwright.values.text import fold
 
 _KEPT_DIMENSIONS = 128
 

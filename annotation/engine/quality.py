@@ -12,7 +12,7 @@ import numpy as np
 
 from annotation.engine.corpus import Corpus
 from annotation.engine.held_out import Comparison, cross_validate, label_of
-from annotation.engine.rows import metadata_words
+from annotation.engine.mentions import metadata_words
 from annotation.engine.types import DEFAULT_MODEL, MIN_ADS, CannotTrain, Example
 from labelwright.learning import metrics
 from labelwright.progress import Progress, silent

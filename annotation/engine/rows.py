@@ -1,181 +1,184 @@
-"""Turns an ad's spans into a typed row. Needs no model, and no numpy."""
+"""Turns an ad's spans into a row of cells. Needs no model, and no numpy."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from decimal import Decimal
-from functools import lru_cache
+from functools import cached_property
+from itertools import accumulate
+from math import log
+from typing import Any
 
-from annotation.engine import negation
-from annotation.engine.types import Example
+from annotation.engine.attributes import AttributeRules, Conventions
+from annotation.engine.mentions import Mention, mentions_by_attribute
 from labelwright.files.ads.types import Span
-from labelwright.files.values import NumberConvention, learn_numbers, parse_number
-from labelwright.translation import gettext_noop
+from labelwright.values import denials, mentions, prose, units
+from labelwright.values.flags import Cause, Cell, Flag
+from labelwright.values.reader import Reader
+from labelwright.values.text import clean
+from labelwright.values.types import ORDERED, QUANTITIES, TEXTUAL, ColumnType, as_text
 
-TYPES = ("text", "number", "boolean")
-#: What an attribute's cell holds when an ad gives it several values.
-REPEATS = {
-    "first": gettext_noop("the first"),
-    "last": gettext_noop("the last"),
-    "all": gettext_noop("each different value (text), or else the first"),
-    "sum": gettext_noop("their sum (numbers), or else the first"),
-    "min": gettext_noop("the smallest (numbers), or else the first"),
-    "max": gettext_noop("the largest (numbers), or else the first"),
-}
-_SEPARATOR = "; "
-_WITHIN_A_MENTION = re.compile(r"[^,;.!|\r\n]{0,12}|\.\s?")
-_QUANTITY = re.compile(r"\D{0,3}?[$€£¥]?\s*(?!0\d{3})\d[\d.,]*(?:\s\d{3})*(?:\s*[^\W\d]+[.23]?)?|\D+")
-_SURE_SHARE = 0.8
-
-Value = str | Decimal | bool | None
-
-
-@dataclass(frozen=True)
-class Rule:
-    type: str = "text"
-    repeat: str = "all"
-
-
-@dataclass(frozen=True)
-class Conventions:
-    """How a corpus writes. `dataclasses.asdict` gives JSON from which it can be made again."""
-
-    decimal: str = ""
-    portuguese: bool = False
-
-    @classmethod
-    def learn(cls, texts: Sequence[str]) -> "Conventions":
-        """A few hundred ads are enough."""
-        return cls(learn_numbers(texts).decimal, negation.is_portuguese(texts))
-
-
-@dataclass(frozen=True)
-class Cell:
-    #: Whatever the type, metadata alone is True, and a denial False. None is an unreadable number.
-    value: Value
-    #: As the ad has it: all the data, or failing that the metadata.
-    raw: str
+_LEAST_CONFIDENCE = 0.3
+# In logarithms. A number is less plausible once it is further from the quartiles than they are apart.
+_LEAST_SPREAD = 0.5
+_ROUND_THOUSANDS = re.compile(r"\d[.,]\d00\b")
 
 
 @dataclass(frozen=True)
 class Row:
-    cells: dict[str, Cell]  # Only the attributes that the ad mentions.
+    cells: dict[str, Cell]  # Only the attributes that the ad mentions, or that are required.
     extra: str  # The words that are in no span.
 
 
-def build_row(text: str, spans: Iterable[Span], rules: Mapping[str, Rule], conventions: Conventions) -> Row:
-    """An attribute with no rule is text."""
-    spans = sorted(spans)
-    cells = {
-        attribute: _cell(text, mentions, rules.get(attribute, Rule()), conventions)
-        for attribute, mentions in _mentions(text, spans).items()
-    }
-    gaps = zip([0, *(span.end for span in spans)], [*(span.start for span in spans), len(text)], strict=True)
-    pieces = " ".join(text[start:end] for start, end in gaps).split()
-    return Row(cells, " ".join(piece for piece in pieces if piece.isalnum() or any(map(str.isalnum, piece))))
+class RowMaker:
+    """It remembers what it has read, so reuse it. An attribute with no rules is text."""
+
+    def __init__(self, rules: Mapping[str, AttributeRules], conventions: Conventions) -> None:
+        self.rules, self._conventions = rules, conventions
+        self._readers: dict[str, AttributeReader] = {}
+        self._missing = {name: Cell(flag=Flag(Cause.REQUIRED)) for name, own in rules.items() if own.required}
+
+    def reader(self, attribute: str) -> "AttributeReader":
+        if attribute not in self._readers:
+            rules = self.rules.get(attribute) or AttributeRules(attribute)
+            self._readers[attribute] = AttributeReader(rules, self._conventions, attribute)
+        return self._readers[attribute]
+
+    @property
+    def readers(self) -> dict[str, "AttributeReader"]:
+        return {attribute: self.reader(attribute) for attribute in self.rules}
+
+    def cells(self, text: str, spans: Sequence[Span], confidences: Sequence[float] = ()) -> dict[str, Cell]:
+        found = mentions_by_attribute(text, spans, confidences)
+        return self._missing | {name: self.reader(name).cell(text, own) for name, own in found.items()}
+
+    def flagged(self, row: Row) -> list[tuple[str, Cell]]:
+        """Under their columns' names."""
+        return [
+            (self.reader(attribute).rules.name, cell) for attribute, cell in row.cells.items() if cell.flag
+        ]
+
+    def row(self, text: str, spans: Sequence[Span], confidences: Sequence[float] = ()) -> Row:
+        ordered = sorted(spans)
+        # A file's spans may overlap.
+        starts = [0, *accumulate((span.end for span in ordered), max)]
+        gaps = zip(starts, [*(span.start for span in ordered), len(text)], strict=True)
+        pieces = " ".join(text[start:end] for start, end in gaps).split()
+        extra = " ".join(piece for piece in pieces if piece.isalnum() or any(map(str.isalnum, piece)))
+        return Row(self.cells(text, spans, confidences), extra)
 
 
-def guess_rules(examples: Iterable[Example]) -> dict[str, Rule]:
-    """A number if nearly all its data are quantities; a boolean if it hardly ever has data."""
-    seen: dict[str, Counter[str]] = defaultdict(Counter)
-    for example in examples:
-        for attribute, mentions in _mentions(example.text, sorted(example.spans)).items():
-            data = [example.text[s.start : s.end] for mention in mentions for s in mention if not s.meta]
-            seen[attribute].update([_type_of(words) for words in data] or ["boolean"])
-    return {attribute: _likeliest_rule(types) for attribute, types in seen.items()}
+class AttributeReader:
+    def __init__(self, rules: AttributeRules, conventions: Conventions, attribute: str) -> None:
+        self.rules, self._portuguese = rules, conventions.portuguese
+        self._reader = Reader(rules, conventions.format_of(attribute))
+        self._quartiles = conventions.sizes.get(attribute, [0, 0])
+        self._is_money = units.is_currency(units.unit_named(rules.unit))
 
+    @cached_property
+    def _by_usual_mark(self) -> Reader:
+        source = self._reader.format
+        return Reader(self.rules, replace(source, decimal=source.usual_decimal))
 
-def metadata_words(examples: Sequence[Example]) -> dict[str, list[tuple[str, int]]]:
-    """For each attribute, the words that announce it and how often, commonest first."""
-    words: dict[str, Counter[str]] = defaultdict(Counter)
-    for example in examples:
-        for span in example.spans:
-            if span.meta:
-                words[span.attribute][" ".join(example.text[span.start : span.end].lower().split())] += 1
-    return {attribute: words[attribute].most_common() for attribute in sorted(words)}
+    @cached_property
+    def _in_any_unit(self) -> Reader:
+        return Reader(self.rules, replace(self._reader.format, measures=()))
 
+    def cell(self, text: str, found: Sequence[Mention]) -> Cell:
+        if self.rules.type == ColumnType.BOOLEAN:
+            cells = [self._answer(text, mention) for mention in found]
+        elif not (cells := [cell for mention in found for cell in self._values(text, mention)]):
+            raw = mentions.SEPARATOR.join(mention.whole(text) for mention in found)
+            return Cell(None, raw, Flag(Cause.NO_VALUE), 0)
+        cell = self._chosen(cells)
+        if cell.value is not None and cell.confidence < _LEAST_CONFIDENCE and not cell.flag:
+            return Cell(None, cell.raw, Flag(Cause.UNSURE), cell.confidence)
+        return cell
 
-def _type_of(data: str) -> str:
-    if negation.is_denial(data, portuguese=True) or data.lower() in {"yes", "sim", "ok"}:
-        return "boolean"
-    is_code = data[0].isalpha() and data[-1].isdigit() and data.isalnum()
-    return (
-        "number" if not is_code and _QUANTITY.fullmatch(data) and parse_number(data) is not None else "text"
-    )
-
-
-def _likeliest_rule(types: Counter[str]) -> Rule:
-    if types["boolean"] >= _SURE_SHARE * types.total():
-        return Rule("boolean", "first")
-    is_number = types["number"] >= _SURE_SHARE * (types["number"] + types["text"])
-    return Rule("number", "first") if is_number else Rule()
-
-
-def _mentions(text: str, spans: Sequence[Span]) -> dict[str, list[list[Span]]]:
-    """Neighbouring spans of one attribute are one mention, such as `2` and `qtos.`."""
-    mentions: dict[str, list[list[Span]]] = defaultdict(list)
-    previous = None
-    for span in spans:
+    def read(self, text: str, start: int, end: int) -> Cell:
+        """One value. Its raw text takes in the currency, scale and unit beside it."""
+        if self.rules.type not in QUANTITIES:
+            return self._reader.read(text[start:end])
+        written = text[slice(*prose.widened(text, start, end, money=self._is_money))]
+        cell = self._reader.read(written)
+        # Nobody writes 120.000 for 120, even where a point is the decimal mark.
+        if cell.flag and cell.flag.cause is Cause.DECIMAL_MARK and not _ROUND_THOUSANDS.search(written):
+            return self._by_usual_mark.read(written)
+        # With no currency chosen, an amount in a rarer one breaks no rule. It stays, and is flagged.
         if (
-            previous
-            and previous.attribute == span.attribute
-            and _WITHIN_A_MENTION.fullmatch(text, previous.end, span.start)
+            cell.flag
+            and cell.flag.cause is Cause.MIXED_UNITS
+            and units.is_currency(units.unit_named(cell.flag.detail))
         ):
-            mentions[span.attribute][-1].append(span)
+            return self._in_any_unit.read(written)._replace(flag=cell.flag)
+        return cell
+
+    def _values(self, text: str, mention: Mention) -> Iterator[Cell]:
+        for start, end, confidence in self._data(text, mention):
+            if self.rules.type in TEXTUAL and denials.is_bare_denial(text[start:end]):
+                continue
+            cell = self.read(text, start, end)
+            is_category = self.rules.type == ColumnType.CATEGORY and cell.value is not None
+            if is_category and denials.is_denied(text, start, end, portuguese=self._portuguese):
+                cell = Cell(None, cell.raw, Flag(Cause.DENIAL))  # "Not a salvage title"
+            if confidence < 1:
+                confidence *= self._plausibility(cell)
+            yield cell._replace(confidence=confidence * cell.confidence)
+
+    def _plausibility(self, cell: Cell) -> float:
+        """Less than 1 for a number that is far smaller or larger than those that people tagged."""
+        low, high = self._quartiles
+        if low <= 0 or not isinstance(cell.value, Decimal | int) or cell.value <= 0:
+            return 1
+        spread = max(log(high / low), _LEAST_SPREAD)
+        beyond = max(log(low / float(cell.value)), log(float(cell.value) / high)) / spread
+        return 1 / (1 + max(beyond - 1, 0) ** 2)
+
+    def _data(self, text: str, mention: Mention) -> list[tuple[int, int, float]]:
+        """A model may cut "Arctic Silver" or "180 mil" in two, which makes no two values."""
+        found: list[tuple[int, int, float]] = []
+        for span, confidence in zip(mention.spans, mention.confidences, strict=True):
+            if span.meta:
+                continue
+            touches = bool(found) and text[found[-1][1] : span.start] in {"", " "}
+            is_new_number = self.rules.type in QUANTITIES and text[span.start].isdecimal()
+            if touches and confidence < 1 and not is_new_number:
+                found[-1] = found[-1][0], span.end, max(found[-1][2], confidence)
+            else:
+                found.append((span.start, span.end, confidence))
+        return found
+
+    def _answer(self, text: str, mention: Mention) -> Cell:
+        raw, portuguese, confidence = mention.whole(text), self._portuguese, max(mention.confidences)
+        if any(denials.holds_denial(text[s.start : s.end], portuguese=portuguese) for s in mention.spans):
+            return Cell(False, raw, None, confidence)
+        if "0" in map(clean, mention.data(text)):
+            return Cell(False, raw, None, confidence)
+        denied = {denials.is_denied(text, s.start, s.end, portuguese=portuguese) for s in mention.spans}
+        if None in denied and True not in denied:
+            return Cell(None, raw, Flag(Cause.DENIAL), confidence)
+        return Cell(True not in denied, raw, None, confidence)
+
+    def _chosen(self, cells: list[Cell]) -> Cell:
+        if len(cells) == 1:
+            return cells[0]
+        repeat, kind = self.rules.repeat, self.rules.type
+        best, read = mentions.best(cells), [cell for cell in cells if cell.value is not None]
+        values: list[Any] = [cell.value for cell in read]
+        if repeat == "best" or not read:
+            return best
+        if repeat == "all" and kind == ColumnType.TEXT:
+            value: Any = mentions.SEPARATOR.join(
+                as_text(same[0].value) for same in mentions.same_values(read)
+            )
+        elif repeat == "sum" and kind in QUANTITIES:
+            value = sum(values)
+        elif repeat in {"min", "max"} and kind in ORDERED - {ColumnType.DATETIME}:
+            value = min(values) if repeat == "min" else max(values)
+        elif repeat in {"first", "last"}:
+            return read[0 if repeat == "first" else -1]._replace(raw=best.raw)
         else:
-            mentions[span.attribute].append([span])
-        previous = span
-    return mentions
-
-
-def _cell(text: str, mentions: list[list[Span]], rule: Rule, conventions: Conventions) -> Cell:
-    data = [text[span.start : span.end] for mention in mentions for span in mention if not span.meta]
-    if rule.type == "boolean" or all(map(negation.is_bare_denial, data)):
-        raw = _SEPARATOR.join(text[mention[0].start : mention[-1].end] for mention in mentions)
-        return Cell(_is_affirmed(text, mentions[-1 if rule.repeat == "last" else 0], conventions), raw)
-    raw = _SEPARATOR.join(data)
-    if rule.type == "number":
-        numbers = [n for mention in mentions for n in _numbers(text, mention, conventions)]
-        return Cell(_one_number(numbers, rule.repeat) if numbers else None, raw)
-    if rule.repeat != "all":
-        return Cell(data[-1 if rule.repeat == "last" else 0], raw)
-    distinct: dict[str, str] = {}
-    for words in data:
-        distinct.setdefault(words.casefold(), words)
-    return Cell(_SEPARATOR.join(distinct.values()), raw)
-
-
-def _is_affirmed(text: str, mention: list[Span], conventions: Conventions) -> bool:
-    portuguese = conventions.portuguese
-    if any(negation.is_denial(text[span.start : span.end], portuguese=portuguese) for span in mention):
-        return False
-    return not negation.is_denied(text, mention[0].start, mention[-1].end, portuguese=portuguese)
-
-
-def _numbers(text: str, mention: list[Span], conventions: Conventions) -> list[Decimal]:
-    """The metadata just after a number may scale it, as `mil` does in `180 mil`."""
-    numbers = []
-    for span, after in zip(mention, [*mention[1:], None], strict=True):
-        if span.meta:
-            continue
-        number = _number(text[span.start : after.end], conventions.decimal) if after and after.meta else None
-        if number is None:
-            number = _number(text[span.start : span.end], conventions.decimal)
-        if number is not None:
-            numbers.append(number)
-    return numbers
-
-
-@lru_cache(maxsize=1 << 14)
-def _number(words: str, decimal: str) -> Decimal | None:
-    """Parsing is most of a row's cost, and ads give the same counts and prices again and again."""
-    return parse_number(words, NumberConvention(decimal))
-
-
-def _one_number(numbers: list[Decimal], repeat: str) -> Decimal:
-    if repeat == "sum":
-        return sum(numbers, Decimal())
-    if repeat in {"min", "max"}:
-        return min(numbers) if repeat == "min" else max(numbers)
-    return numbers[-1 if repeat == "last" else 0]
+            return best
+        # A sum that lacks one of its parts is wrong.
+        flag = next((cell.flag for cell in cells if cell.flag), None) or self._reader.broken_rule(value)
+        return Cell(None if flag else value, best.raw, flag, max(cell.confidence for cell in read))

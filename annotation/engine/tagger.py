@@ -1,10 +1,11 @@
 """Trains a model on tagged ads, applies it, saves it and loads it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from threadpoolctl import threadpool_limits
 
+from annotation.engine.candidates import with_rules
 from annotation.engine.combined import Combined
 from annotation.engine.corpus import Corpus
 from annotation.engine.decoding import Model, predictions
@@ -12,6 +13,7 @@ from annotation.engine.hmm import FlatHmm
 from annotation.engine.hmm_training import train_hmm
 from annotation.engine.labelled import Label, LabelledTexts
 from annotation.engine.nested import NestedHmm
+from annotation.engine.rows import AttributeReader
 from annotation.engine.types import DEFAULT_MODEL, MODELS, CannotTrain, Example, Prediction
 from annotation.engine.words import Texts
 from labelwright.learning import arrays
@@ -42,15 +44,27 @@ class Tagger:
         """In the order in which the tagged ads first show them."""
         return list(dict.fromkeys(attribute for attribute, _meta in self._labels[1:]))
 
-    def predict(self, texts: Sequence[str], progress: Progress = silent) -> list[Prediction]:
-        """One for each text. A text's spans do not depend on the texts that come with it."""
+    def predict(
+        self,
+        texts: Sequence[str],
+        progress: Progress = silent,
+        *,
+        readers: Mapping[str, AttributeReader] | None = None,
+    ) -> list[Prediction]:
+        """One for each text. A text's spans do not depend on the texts that come with it.
+
+        `readers` hold the attributes' rules.
+        """
         found: list[Prediction] = []
         for chunk in _chunks(texts):
             progress(_("Tagging ads"), len(found), len(texts))
             tokenized = Texts(chunk)
             # On products this small, threads only wait for each other, and badly so on a busy machine.
             with threadpool_limits(1, "blas"):
-                found += predictions(tokenized, self._labels, self._model.decoder(tokenized))
+                decoder = self._model.decoder(tokenized)
+                if readers:
+                    decoder = with_rules(decoder, chunk, tokenized, self._labels, readers)
+                found += predictions(tokenized, self._labels, decoder)
         return found
 
     def to_bytes(self) -> bytes:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from labelwright.learning.chain import Chains
-from labelwright.learning.folding import fold
 from labelwright.learning.tokens import shape, tokenize_all
+from labelwright.values.text import fold
 
 NUMBER, WORD, SIGN = KINDS = "number", "word", "sign"
 

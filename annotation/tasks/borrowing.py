@@ -1,8 +1,11 @@
 """Applies the model of one project to the corpus of another."""
 
+from dataclasses import asdict, replace
+
 from django.utils.translation import gettext as _
 
 from annotation import attributes, jobs
+from annotation.engine.attributes import Conventions
 from annotation.examples import tagged_examples
 from annotation.models import Corpus
 from annotation.schema import Schema
@@ -27,11 +30,33 @@ def borrow(run: Run) -> None:
         ids = {}
         for theirs in schema.attributes:
             ours = Schema(corpus).named(theirs.name) or attributes.create(
-                corpus, theirs.name, type=theirs.type, repeats=theirs.repeats, guideline=theirs.guideline
+                corpus,
+                theirs.name,
+                type=theirs.type,
+                repeats=theirs.repeats,
+                constraints=theirs.constraints,
+                guideline=theirs.guideline,
             )
             ids[str(theirs.pk)] = ours.pk
+        _take_conventions(corpus, schema.conventions.with_tags(examples), ids)
         store(corpus, Model(model.tagger, ids), trained_on=len(examples), lender=project)
         # Not by its name: those who read this project's history need not be in that one.
         history.record(run.project, run.user, jobs.BORROW.key, _("Took the model of another project"), {})
+        jobs.rebuild_rows(corpus, run.user)
         jobs.relearn(corpus, run.user)
         jobs.start(corpus, run.user, jobs.EXTRACT)
+
+
+def _take_conventions(corpus: Corpus, theirs: Conventions, ids: dict[str, int]) -> None:
+    """A model's language and units go with it. A few short ads would not show them."""
+    corpus.lock()
+    ours = Conventions(**corpus.conventions)
+    taken = replace(
+        theirs,
+        decimal=ours.decimal or theirs.decimal,
+        date_order=ours.date_order or theirs.date_order,
+        units={str(ids[name]): unit for name, unit in theirs.units.items()},
+        sizes={str(ids[name]): sizes for name, sizes in theirs.sizes.items()},
+    )
+    corpus.conventions = asdict(taken)
+    corpus.save(update_fields=["conventions"])

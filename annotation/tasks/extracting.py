@@ -5,7 +5,14 @@ from django.utils.translation import gettext as _
 from annotation.examples import tagged_examples
 from annotation.models import DECIDED, Ad, Corpus, Prediction, Tagging
 from annotation.schema import Schema
-from annotation.tasks.training import MOST_FOR_EXTRACTION, Model, own_model, store, stored_model
+from annotation.tasks.training import (
+    MOST_FOR_EXTRACTION,
+    Model,
+    learn_conventions,
+    own_model,
+    store,
+    stored_model,
+)
 from labelwright import environment
 from labelwright.errors import LabelwrightError
 from labelwright.jobs.running import Run
@@ -23,6 +30,7 @@ def extract(run: Run) -> None:
         examples = [example for _ad, example in tagged_examples(corpus, Schema(corpus), MOST_FOR_EXTRACTION)]
         if corpus.count_decided() > MOST_FOR_EXTRACTION:
             run.notice(_("The model learnt from the %d ads that were saved last.") % MOST_FOR_EXTRACTION)
+        learn_conventions(run, corpus, examples, sizes=True)
         model = own_model(run, corpus, examples)
         with run.saving():
             store(corpus, model, trained_on=len(examples))
@@ -63,7 +71,7 @@ def finish(run: Run) -> None:
 def _predictions(model: Model, ads: list[Ad], schema: Schema) -> list[Prediction]:
     return [
         Prediction(ad=ad, spans=spans, confidence=confidence, values=schema.filter_values(ad.text, spans))
-        for ad, (spans, confidence) in zip(ads, model.predict(ads), strict=True)
+        for ad, (spans, confidence) in zip(ads, model.predict(ads, schema), strict=True)
     ]
 
 

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 from django.utils.translation import gettext as _
 
 from annotation import attributes, batches, jobs
-from annotation.engine.rows import Conventions, Rule, guess_rules
+from annotation.engine.attributes import AttributeRules, Conventions, guess_rules
 from annotation.engine.types import Example
 from annotation.models import Ad, Batch, Corpus, State
 from annotation.schema import Schema
@@ -48,7 +48,7 @@ def _import(run: Run, corpus: Corpus, batch: Batch) -> None:
     survey = _survey(run, batch)
     with run.saving():
         corpus.lock()
-        if not corpus.size:
+        if not corpus.size and not corpus.borrowed_model:
             corpus.conventions = asdict(Conventions.learn(survey.texts))
             corpus.save(update_fields=["conventions"])
         _add_attributes(corpus, survey)
@@ -110,7 +110,7 @@ def _add_attributes(corpus: Corpus, survey: _Survey) -> None:
         if len(name) > _LONGEST_NAME:
             raise LabelwrightError(_("The label “%s…” is too long for an attribute's name.") % name[:40])
         if not Schema(corpus).named(name):
-            rule = rules.get(name, Rule())
+            rule = rules.get(name, AttributeRules(name))
             attributes.create(corpus, name, type=rule.type, repeats=rule.repeat)
 
 

@@ -16,7 +16,7 @@ from annotation.saving import span_rows
 from annotation.schema import Schema
 from labelwright.errors import LabelwrightError
 from labelwright.files.ads import types
-from labelwright.learning.folding import fold
+from labelwright.values.text import fold
 
 _LISTED_DUPLICATES = 50
 _ADS_A_QUERY = 500

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import timedelta
 from functools import lru_cache
 from typing import Any
@@ -13,6 +13,7 @@ from django.utils import timezone
 from annotation import jobs, queue
 from annotation.engine import corpus as engine
 from annotation.engine import picking
+from annotation.engine.attributes import Conventions
 from annotation.engine.tagger import Tagger, train
 from annotation.engine.types import MIN_ADS, Example
 from annotation.examples import tagged_examples
@@ -26,6 +27,7 @@ FEWEST_TO_SUGGEST = 3
 #: Suggestions must come within seconds; an extraction can take its time.
 MOST_FOR_SUGGESTIONS, MOST_FOR_EXTRACTION = 300, 5000
 _POOL = 400
+_ADS_FOR_CONVENTIONS = 200
 _QUEUE_LENGTH = 48
 # Each of the first ads changes the model; later it takes a tenth more, up to this many.
 _MOST_SAVES_BETWEEN = 20
@@ -38,9 +40,11 @@ class Model:
     tagger: Tagger
     attribute_ids: dict[str, int]
 
-    def predict(self, ads: Sequence[Ad]) -> list[tuple[list[list[Any]], float]]:
+    def predict(self, ads: Sequence[Ad], schema: Schema) -> list[tuple[list[list[Any]], float]]:
         """Each ad's spans as they are stored, and its confidence."""
-        predictions = self.tagger.predict([ad.text for ad in ads])
+        ours = {name: schema.current(pk) for name, pk in self.attribute_ids.items()}
+        readers = {name: schema.maker.reader(str(each.pk)) for name, each in ours.items() if each}
+        predictions = self.tagger.predict([ad.text for ad in ads], readers=readers)
         return [(stored_spans(each, self.attribute_ids), each.confidence) for each in predictions]
 
 
@@ -85,6 +89,24 @@ def _learnt_from(texts: tuple[str, ...]) -> engine.Corpus:
     return engine.Corpus(texts)
 
 
+def learn_conventions(run: Run, corpus: Corpus, examples: Sequence[Example], *, sizes: bool = False) -> None:
+    """Again as the corpus grows, but for the decimal mark, which a person may have set.
+
+    `sizes` is for an extraction: they weigh only the model's spans, which it is about to replace.
+    """
+    texts = corpus.ads.order_by("digest").values_list("text", flat=True)[:_ADS_FOR_CONVENTIONS]
+    learnt = Conventions.learn(list(texts), examples)
+    with run.saving():
+        corpus.lock()
+        before = Conventions(**corpus.conventions)
+        after = replace(learnt, decimal=before.decimal, sizes=learnt.sizes if sizes else before.sizes)
+        if after != before:
+            corpus.conventions = asdict(after)
+            corpus.save(update_fields=["conventions"])
+        if replace(after, sizes=before.sizes) != before:
+            jobs.rebuild_rows(corpus, run.user)
+
+
 def retrain(run: Run) -> None:
     """Leaves the worker at rest for twice as long as it took, once there is a model worth keeping."""
     corpus, started = Corpus.of(run.project), timezone.now()
@@ -93,6 +115,8 @@ def retrain(run: Run) -> None:
     _rest(run, corpus, saves, _LONGEST_REST)
     examples = [example for _ad, example in tagged_examples(corpus, Schema(corpus), MOST_FOR_SUGGESTIONS)]
     model = stored_model(corpus, borrowed=True)
+    if not model:
+        learn_conventions(run, corpus, examples)
     can_learn = sum(bool(example.spans) for example in examples) >= FEWEST_TO_SUGGEST
     if can_learn and not model:
         model = own_model(run, corpus, examples, hurried=True)
@@ -126,7 +150,7 @@ def _measure_when_due(run: Run, corpus: Corpus, tagged: int) -> None:
 def _pretag(run: Run, corpus: Corpus, model: Model | None, picks: QuerySet[Pick]) -> list[str]:
     """Returns the ads' texts."""
     held = list(picks.select_related("ad"))
-    _suggest(held, model)
+    _suggest(held, model, Schema(corpus))
     with run.saving():
         corpus.lock()
         Pick.objects.bulk_update(held, ["suggestions"])
@@ -139,7 +163,7 @@ def _refill(run: Run, corpus: Corpus, model: Model | None, taken: list[str], tur
     taken = taken + [""] * ((turn - len(taken)) % picking.RANDOM_EVERY)
     chosen = picking.pick([ad.text for ad in pool], taken, _QUEUE_LENGTH, model.tagger if model else None)
     picks = [Pick(corpus=corpus, ad=pool[place], random=random) for place, random in chosen]
-    _suggest(picks, model)
+    _suggest(picks, model, Schema(corpus))
     with run.saving():
         corpus.lock()
         corpus.picks.filter(kind=Pick.Kind.FIRST, person=None).delete()
@@ -149,7 +173,9 @@ def _refill(run: Run, corpus: Corpus, model: Model | None, taken: list[str], tur
         Pick.objects.bulk_create(pick for pick in picks if pick.ad_id in still_free)
 
 
-def _suggest(picks: list[Pick], model: Model | None) -> None:
-    found = [spans for spans, _confidence in model.predict([pick.ad for pick in picks])] if model else []
+def _suggest(picks: list[Pick], model: Model | None, schema: Schema) -> None:
+    found = (
+        [spans for spans, _confidence in model.predict([pick.ad for pick in picks], schema)] if model else []
+    )
     for place, pick in enumerate(picks):
         pick.suggestions = found[place] if model else None

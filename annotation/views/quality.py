@@ -12,8 +12,8 @@ from annotation.engine.types import MIN_ADS
 from annotation.models import Report
 from annotation.schema import Schema
 from annotation.views.lookup import get_corpus
-from labelwright.files.values import ColumnType
 from labelwright.files.writers import WRITERS, Column
+from labelwright.values.types import ColumnType
 from labelwright.web.downloads import file_download
 from labelwright.web.requests import Request
 

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from extraction.engine.templates import name_words
-from labelwright.files.values import parse_date
+from labelwright.values.dates import is_month
+from labelwright.values.units import is_currency, unit_named
 
 _SHARE = 0.8
 _MOST_WORDS = 5
@@ -14,6 +15,23 @@ _COLONS = (":", "：")
 # A word with no digit, and the colon or space after it.
 _WORD = re.compile(r"\s*(?:[^\W\d_][^\s\d:：$£€¥₹]*)?(?:\s*[:：](?!//)\s*|\s+)")
 _TO_A_COLON = re.compile(r"[^\d:：]{0,40}[:：](?!//)\s*(?=\S)")
+_AMOUNT_IN_BRACKETS = re.compile(r"\(\s*(?:[A-Z]{0,2}[$£€¥₹] ?[\d.,]+|[\d.,]+[.,]\d\d)\s*\)")
+_YEAR_OR_CODE = re.compile(r"\b(?:1[5-9]|20)\d\d\b|(?:\d[ -]?){8}")
+_BOUNDS = {
+    "under",
+    "over",
+    "below",
+    "above",
+    "than",
+    "minus",
+    "up",
+    "from",
+    "ate",
+    "até",
+    "menos",
+    "acima",
+    "partir",
+}
 _INTRODUCES = re.compile(r"\b(?:by|por|von|par|door)\s*$", re.IGNORECASE)
 
 
@@ -71,32 +89,42 @@ class Habits:
         numeric = typed or sum(cell[0].isalpha() for cell in filled) < (1 - _SHARE) * len(filled)
         return cls(frozenset(name_words(name)), filled, numeric)
 
-    def caption_in(self, opening: str, samples: Sequence[str]) -> str:
-        """The longest start of a slot's shared opening that is no part of this column's values."""
+    def caption_in(self, opening: str, samples: Sequence[str], *, is_named: bool) -> str:
+        """The longest start of a slot's shared opening that is no part of this column's values.
+
+        A field that `is_named` by its key needs no caption, so the "Re: " of its subjects is theirs.
+        """
         for start in [opening, *reversed(_openings(opening))] if opening else []:
             rests = [text.removeprefix(start) for text in samples if text.startswith(start)]
-            if rests and self._is_caption(start, rests):
+            if rests and self._is_caption(start, rests, is_named):
                 return start
         return ""
 
     def drops_brackets(self, samples: Sequence[str]) -> bool:
-        """Whether the site puts every value in brackets, and the column puts none."""
+        """Whether the site puts every value in brackets, and the column puts none. (12.50) is negative."""
+        if any(_AMOUNT_IN_BRACKETS.fullmatch(text) for text in samples):
+            return False
         return bool(samples) and all(map(_in_brackets, samples)) and not any(map(_in_brackets, self.cells))
 
-    def _is_caption(self, start: str, rests: list[str]) -> bool:
+    def _is_caption(self, start: str, rests: list[str], is_named: bool) -> bool:
         folded, words = start.lstrip().casefold(), name_words(start)
         if any(cell.startswith(folded) for cell in self.cells):
             return False
         known = 2 * sum(rest.casefold() in self.cells for rest in rests) > len(rests)
-        if known or not words or set(words) == self.name or _INTRODUCES.search(as_name(start)):
+        if known or not words or _INTRODUCES.search(as_name(start)):
             return True
         if ends_in_colon(start):
             # Where values have colons of their own, it may be a series: "Star Wars: …".
             own_colons = 20 * sum(":" in cell and "://" not in cell for cell in self.cells) > len(self.cells)
-            return self.numeric or self.names(start) or (len(rests) > 1 and not own_colons)
+            return self.numeric or self.names(start) or (len(rests) > 1 and not own_colons and not is_named)
         if all(any(map(str.isdigit, rest[:4])) for rest in rests):
-            # "Published 1999", but not "Apollo 11", nor a month that all the dates happen to share.
-            return self.names(start) or (self.numeric and not _is_month(start))
+            # "Published 1999", but not "Apollo 11" or "Room 1", nor a month that all the dates share.
+            stands_alone = all(_YEAR_OR_CODE.search(rest) for rest in rests)
+            if self.names(start) and (stands_alone or not is_named):
+                return True
+            return self.numeric and not is_month(start.split()[-1]) and not _changes_a_number(start)
+        if set(words) == self.name and not is_named:
+            return True
         return start.islower() and all(rest[:1].isupper() for rest in rests)
 
     def names(self, caption: str) -> bool:
@@ -104,8 +132,10 @@ class Habits:
         return any(word[:5] == own[:5] for word in name_words(caption) for own in self.name)
 
 
-def _is_month(caption: str) -> bool:
-    return parse_date(f"1 {caption.split()[-1]} 2000") is not None
+def _changes_a_number(opening: str) -> bool:
+    """As "Under" does, or a currency's code."""
+    words = opening.split()
+    return not _BOUNDS.isdisjoint(map(str.lower, words)) or is_currency(unit_named(words[-1]))
 
 
 def _in_brackets(text: str) -> bool:

@@ -6,13 +6,10 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-_MONTH = r"(?:jan|fe[bv]|m[aä]r|a[pb]r|ma[iy]|ju[nl]|a[ug][go]|se[pt]|o[ckut]t|nov|d[ei][cz])[^\W\d]{0,6}\.?"
-_YEAR = r"(?:1\d|20)\d\d"
+from labelwright.values.loose import first_number, is_date
+
 _MONEY = r"(?:[a-z]{0,2}[$£€¥₹]|usd|eur|gbp)"
 _FORMS = {
-    "date": rf"(?:\d\d?\w{{0,2}}[ -](?:de )?)?{_MONTH}[ ,-]+(?:de |\d\d?\w{{0,2}},? )?(?:\d\d){{1,2}}"
-    rf"|\d\d?[/.-]\d\d?[/.-](?:\d\d){{1,2}}|{_YEAR}[/.-][01]?\d[/.-]\d\d?(?:[t ]\d.*)?"
-    rf"|(?:0\d|1[0-2])/\d\d|(?:0?\d|1[0-2])/(?:19\d\d|20\d\d)|{_YEAR}-(?:0\d|1[0-2])",
     "year": r"(?:1[4-9]|20)\d\d",
     "money": rf"{_MONEY} ?\d[\d., ]*|\d[\d., ]*{_MONEY}",
     "code": r"(?:\d[ -]?){8,}[\dx]",
@@ -27,14 +24,15 @@ _FORMS = {
     "mixed": r"\D*\d.*",
     "words": r".*",
 }
-KINDS = list(_FORMS)
+KINDS = ["date", *_FORMS]
 _ANY = re.compile("|".join(f"(?P<{kind}>{form})" for kind, form in _FORMS.items()), re.DOTALL)
-_NUMBER = re.compile(r"(\d{1,3}(?:,\d{3})+(?!\d)|\d{1,15})(?:[.,](\d{1,9}))?")
 
 OF_TYPE = {
     "integer": ("integer", "year", "code"),
     "number": ("number", "integer", "money", "measure"),
+    "year": ("year", "date"),
     "date": ("date", "year"),
+    "datetime": ("date",),
     "boolean": ("boolean",),
 }
 """The kinds of value that a column of each type is likely to take."""
@@ -45,7 +43,10 @@ TELLING = np.isin(KINDS, ["date", "year", "money", "code", "image", "link", "mai
 
 
 def kind_of(text: str) -> str:
-    found = _ANY.fullmatch(text[:120].strip(" ()[]").lower())
+    text = text[:120].strip(" ()[]").lower()
+    if is_date(text):
+        return "date"
+    found = _ANY.fullmatch(text)
     return (found and found.lastgroup) or "words"
 
 
@@ -56,12 +57,6 @@ def kinds(fields: Sequence[Sequence[str]]) -> np.ndarray:
         for text, count in Counter(texts).items():
             shares[row, KINDS.index(kind_of(text))] += count / len(texts)
     return shares
-
-
-def first_number(text: str) -> float | None:
-    """Roughly: it serves to compare magnitudes."""
-    found = _NUMBER.search(text, 0, 120)
-    return float(f"{found[1].replace(',', '')}.{found[2] or 0}") if found else None
 
 
 def orders(table: Sequence[Mapping[int, str]], width: int) -> np.ndarray:

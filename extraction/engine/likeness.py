@@ -13,11 +13,12 @@ import numpy as np
 from scipy import sparse
 
 from extraction.engine.features import Vocabulary
-from extraction.engine.kinds import KINDS, TELLING, first_number, kinds
+from extraction.engine.kinds import KINDS, TELLING, kinds
 from extraction.engine.sampling import spread
 from extraction.engine.sites import Field
 from extraction.engine.templates import name_words
 from labelwright.learning.embeddings import DIMENSIONS, Embedder
+from labelwright.values.loose import first_number
 
 _TOKEN = re.compile(r"\d+(?:\.\d+)?|[^\W\d]+|[^\w\s]")
 _VALUES_A_COLUMN = 400

@@ -1,19 +1,21 @@
 """Writes mapped records in input order: as labelled JSONL, or as the target's clean table."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from itertools import starmap
 from json.encoder import encode_basestring
 from typing import BinaryIO, TextIO
 
 from extraction.engine.mapper import MappedSite
-from extraction.engine.rows import RowMaker
 from labelwright.files import writers
-from labelwright.files.errors import Problem, Problems
+from labelwright.files.errors import Problem
 from labelwright.files.records import Record
 from labelwright.files.schemas import Target
 from labelwright.files.text import escape_line_breaks
-from labelwright.files.values import ColumnType, Value
+from labelwright.files.writers.columns import with_flags
+from labelwright.values.flags import Cell, FlagCounts, flags_text
+from labelwright.values.types import ColumnType, Value
 
 Items = Sequence[Record | Problem]
 
@@ -44,33 +46,16 @@ def write_labels(out: TextIO, items: Items, sites: Mapping[str, MappedSite]) -> 
 
 
 def write_table(
-    out: BinaryIO,
-    writer: writers.Writer,
-    target: Target,
-    files: Sequence[tuple[str, Items]],
-    sites: Mapping[str, MappedSite],
-) -> list[tuple[str, Problems]]:
-    """A CSV row for each record. Returns what is wrong with the rows of each named file."""
-    results = {source: zip(site.slots, site.labels, strict=True) for source, site in sites.items()}
-    makers = {source: RowMaker(target.columns, target.rows, site.layout) for source, site in sites.items()}
-    key_places = [place for place, column in enumerate(target.columns) if column.key]
-    found = [(name, Problems()) for name, _ in files]
-    seen: dict[tuple[Value, ...], tuple[str, int]] = {}
+    out: BinaryIO, writer: writers.Writer, target: Target, rows: Iterable[tuple[str, list[Cell]]]
+) -> FlagCounts:
+    """Each row comes with where it is from."""
+    names, counts = [column.name for column in target.columns], FlagCounts()
 
-    def rows(name: str, items: Items, problems: Problems) -> Iterator[list[Value]]:
-        for record in (item for item in items if isinstance(item, Record)):
-            row = makers[record.source].row(record, *next(results[record.source]))
-            values = row.values
-            for problem in row.problems:
-                problems.add(record.line, problem)
-            key = tuple(values[place] for place in key_places)
-            if key in seen:
-                problems.add(record.line, "The key is the same as in {}, line {}.".format(*seen[key]))
-            elif key and None not in key:
-                seen[key] = name, record.line
-            yield values
+    def values(place: str, cells: list[Cell]) -> list[Value]:
+        flagged = [pair for pair in zip(names, cells, strict=True) if pair[1].flag]
+        counts.add(place, flagged)
+        return [*(cell.value for cell in cells), flags_text(flagged)]
 
     columns = [writers.Column(column.name, ColumnType(column.type)) for column in target.columns]
-    parts = (rows(name, items, problems) for (name, items), (_, problems) in zip(files, found, strict=True))
-    writer.write(out, columns, (row for part in parts for row in part))
-    return found
+    writer.write(out, with_flags(columns), starmap(values, rows))
+    return counts

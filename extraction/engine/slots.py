@@ -8,11 +8,9 @@ from itertools import chain, islice
 from extraction.engine.captions import as_name, ends_in_colon, is_likely_caption, shared_opening
 from extraction.engine.signatures import PATH, TRAIT_SHIFT, signatures
 from labelwright.files.records import Element, Record
-from labelwright.files.values import learn_dates, learn_numbers
 
 NOTABLE = 0.2
 _ENOUGH = 5
-_DIGITS_APART = re.compile(r"\d\D\d")
 _FORM = re.compile(
     r"(?P<link>https?:)|(?P<money>.{0,30}[$£€¥₹])|(?P<code>(?:\d[ -]?){9})|(?P<number>\W*\d)|(?P<words>)"
 )
@@ -33,9 +31,6 @@ class Slot:
     """link, money, code, number or words, if nearly all its values are so."""
     traits: dict[str, float] = field(default_factory=dict)
     """The commoner codes of its values' signatures, and the share of the values that have each."""
-    decimal: str = ""
-    date_order: str = ""
-    """How its numbers and its dates are written, where its values show that."""
 
     @property
     def name(self) -> str:
@@ -67,15 +62,9 @@ def described(slots: list[Slot], sample: list[Record], assigned: list[list[int]]
             heading=_heading(before[number], present[number], len(set(texts[number]))),
             form=_usual_form(texts[number]),
             traits=traits_of(texts[number]),
-            decimal=learn_numbers(_with_digits(texts[number])).decimal,
-            date_order=learn_dates(_with_digits(texts[number])),
         )
         for number, slot in enumerate(slots)
     }
-
-
-def _with_digits(texts: list[str]) -> list[str]:
-    return [text for text in dict.fromkeys(texts) if len(text) <= 60 and _DIGITS_APART.search(text)]
 
 
 def _heading(before: Counter[str], records: int, distinct: int) -> str:

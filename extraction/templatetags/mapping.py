@@ -7,6 +7,8 @@ from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
 from extraction.models import Column
+from labelwright.values.flags import Cell, flags_text
+from labelwright.values.types import as_text
 
 register = template.Library()
 
@@ -25,5 +27,10 @@ def _options(options: tuple[tuple[str, str], ...], chosen: str) -> SafeString:
 
 
 @register.filter
-def beside(cells: Sequence[object], columns: Sequence[Column]) -> list[tuple[object, Column]]:
-    return list(zip(cells, columns, strict=True))
+def beside(cells: Sequence[Cell], columns: Sequence[Column]) -> list[tuple[Cell, Column, str]]:
+    return [(cell, column, as_text(cell.value)) for cell, column in zip(cells, columns, strict=True)]
+
+
+@register.filter
+def flags(cells: Sequence[Cell], columns: Sequence[Column]) -> str:
+    return flags_text((column.name, cell) for cell, column in zip(cells, columns, strict=True)) or ""

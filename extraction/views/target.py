@@ -1,22 +1,22 @@
 """Setting the target, and editing it."""
 
-from dataclasses import asdict
-
 from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from extraction import targets, upkeep, workflow
-from extraction.forms import ColumnFormSet, DatabaseTableForm, RelationForm, TargetForm
+from extraction.forms import ChosenTableForm, ColumnFormSet, DatabaseTableForm, RelationForm, TargetForm
 from extraction.models import Kind, Target
 from extraction.views.lookup import store_files, url, with_target
 from labelwright.errors import LabelwrightError
 from labelwright.files import schemas
 from labelwright.files.text import storable
 from labelwright.projects.access import get_project
+from labelwright.projects.models import Project, Upload
+from labelwright.projects.uploads import store_text
 from labelwright.relations import catalogue, connections, remote_tables
 from labelwright.relations.models import Access
 from labelwright.web.forms import cleaned
@@ -27,7 +27,9 @@ from labelwright.web.requests import Request, go_to
 def edit(request: Request, project_id: int) -> HttpResponse:
     project = get_project(request, project_id, "extraction")
     target = Target.objects.filter(project=project).first()
-    columns = [{"id": column.pk, **asdict(column.plain())} for column in target.columns()] if target else []
+    if target is None and "upload" in request.GET:
+        return _ask_for_table(request, project)
+    columns = targets.snapshot(target)["columns"] if target else []
     initial = {"name": target.name, "model": target.model} if target else {"name": project.name}
     form = TargetForm(request.POST or None, initial=initial)
     formset = ColumnFormSet(request.POST or None, initial=columns)
@@ -62,23 +64,40 @@ def edit(request: Request, project_id: int) -> HttpResponse:
 def take(request: Request, project_id: int) -> HttpResponse:
     """From a file, a pasted CREATE TABLE, another project's relation, or a table in PostgreSQL."""
     project, user = get_project(request, project_id, "extraction"), request.user
-    problems = []
+    page = reverse("extraction:target", args=[project_id])
     if "relation" in request.POST:
         targets.create_from_relation(project, user, cleaned(RelationForm(request.POST))["relation"])
     elif "connection" in request.POST:
         targets.create_from_database(project, user, **cleaned(DatabaseTableForm(request.POST)))
-    elif "sql" in request.POST:
-        found = schemas.parse_create_table(storable(request.POST["sql"]))
-        targets.create(project, user, found.name, found.columns)
-        problems = found.problems
-    else:
-        for upload in store_files(request, project)[:1]:
-            found = targets.read_file(upload)
-            targets.create_from_file(project, user, upload, found)
-            problems = [] if found.rows else found.problems  # With rows, the job that reads them lists these.
-    for problem in problems:
-        messages.warning(request, problem.message)
-    return go_to(request, reverse("extraction:target", args=[project_id]))
+    elif upload := _uploaded(request, project):
+        try:
+            found = targets.read_file(upload, request.POST.get("table", ""))
+        except schemas.SeveralTables:
+            return go_to(request, f"{page}?upload={upload.pk}")
+        targets.create_from_file(project, user, upload, found)
+        for problem in (
+            [] if found.rows else found.problems
+        ):  # With rows, the job that reads them lists these.
+            messages.warning(request, problem.message)
+    return go_to(request, page)
+
+
+def _uploaded(request: Request, project: Project) -> Upload | None:
+    if "upload" in request.POST:
+        return get_object_or_404(project.uploads, pk=cleaned(ChosenTableForm(request.POST))["upload"])
+    if "sql" in request.POST:
+        return store_text(project, request.user, "pasted.sql", storable(request.POST["sql"]))
+    return next(iter(store_files(request, project)), None)
+
+
+def _ask_for_table(request: Request, project: Project) -> HttpResponse:
+    upload = get_object_or_404(project.uploads, pk=cleaned(ChosenTableForm(request.GET))["upload"])
+    try:
+        targets.read_file(upload)
+    except schemas.SeveralTables as several:
+        context = {"project": project, "upload": upload, "names": several.names}
+        return render(request, "extraction/target_tables.html", context)
+    return redirect("extraction:target", project.pk)
 
 
 @require_GET

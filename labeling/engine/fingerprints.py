@@ -9,7 +9,8 @@ from typing import Any
 
 from labeling.engine import text
 from labeling.engine.sampling import Sample
-from labelwright.learning.folding import fold
+from labelwright.values import loose
+from labelwright.values.text import fold
 
 Fingerprint = dict[str, Any]
 
@@ -22,7 +23,7 @@ def fingerprint(sample: Sample, column: int) -> Fingerprint:
     """Ready for JSON, and about 2 kB at most."""
     cells = sample.cells(column)
     distinct = {fold(cell) for cell in cells}
-    numbers = sorted(n for cell in cells if (n := text.number(cell)) is not None)
+    numbers = sorted(n for cell in cells if (n := loose.number(cell)) is not None)
     numeric = len(numbers) > 0.8 * len(cells)
     shapes = Counter(text.shape(cell)[:12] for cell in cells).most_common(_SHAPES)
     return {

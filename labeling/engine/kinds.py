@@ -6,29 +6,15 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-from labeling.engine import checksums, text
-from labelwright.learning.folding import fold
+from labeling.engine import checksums
+from labelwright.values import dates, loose
+from labelwright.values.text import fold
 
 _MAJORITY = 0.75
 _N = r"[-+−~]?(\d[\d., ]*|\.\d+)"
 _SCALE = r"( ?(k|m|b|bn|mn|mi|bi|mil|thousand|[mb]illion|trillion|[mb]ilh(ao|oes))\.?)?"
 _SIGN = r"([a-z]{0,2}\$|[€£¥₹]|usd|eur|gbp|brl)"
-_MONTH = (
-    r"(jan(uary|eiro)?|feb(ruary)?|fev(ereiro)?|mar(ch|co)?|apr(il)?|abr(il)?|may|maio?|jun(e|ho)?|jul(y|ho)?"
-    r"|aug(ust)?|ago(sto)?|sep(t|tember)?|set(embro)?|oct(ober)?|out(ubro)?|nov(ember|embro)?|dec(ember)?"
-    r"|dez(embro)?)\.?"
-)
-_WEEKDAY = (
-    r"((mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?"
-    r"|(seg(unda)?|ter(ca)?|qua(rta)?|qui(nta)?|sex(ta)?)([- ]feira)?|sab(ado)?|dom(ingo)?)\.?"
-)
-_DAY = r"[0-3]?\d(st|nd|rd|th|o)?"
 _YEAR = r"(1\d|20)\d\d"
-_DATE = (
-    rf"({_WEEKDAY},? )?({_YEAR}[-/.][01]?\d[-/.][0-3]?\d|[0-3]?\d[-/.][0-3]?\d[-/.]({_YEAR}|\d\d)"
-    rf"|({_DAY}([-/ ]| de ))?{_MONTH}(,? |[-/]| de )\d{{2,4}}|{_DAY}([-/ ]| de ){_MONTH}"
-    rf"|{_MONTH} {_DAY}(,? \d{{2,4}})?|{_YEAR}-(0\d|1[0-2])|[01]?\d/{_YEAR}|{_YEAR}[- ]{_MONTH}[- ]{_DAY})"
-)
 _CLOCK = r"([0-2]?\d[:h][0-5]\d(:[0-5]\d(\.\d+)?)?( ?[ap]\.?m\.?)?|[01]?\d ?[ap]m)"
 _CURRENCIES = (
     "aed ars aud bdt bgn brl cad chf clp cny cop czk dkk egp eur gbp hkd huf idr ils inr isk jpy kes krw kwd "
@@ -85,15 +71,15 @@ _RECOGNISERS: list[tuple[str, Callable[[str], bool], frozenset[str]]] = [
         _pattern(r"([a-z]:\\|\.{0,2}/)\S.*|.+\.(jpe?g|png|gif|pdf|docx?|xlsx?|txt|csv|zip|mp[34])"),
         _CODE,
     ),
-    ("timestamp", _pattern(rf"{_DATE}(t|,? ){_CLOCK} ?(z|utc|gmt|[-+]\d\d:?\d\d)?"), frozenset({"date"})),
-    ("date", _pattern(rf"{_DATE}( ?[(\[].*)?"), _NONE),
+    ("timestamp", loose.has_time, frozenset({"date"})),
+    ("date", lambda cell: loose.is_date(re.sub(r" ?[(\[].*", "", cell)), _NONE),
     ("year", _pattern(r"\(?(1[0-9]|20)\d\d\)?(\[.*)?|\d{1,4} ?(bce?|ad|a\.c\.)"), _WHOLE | {"date"}),
     ("span", _pattern(rf"\(?{_YEAR} ?[-–—/] ?(\d\d|{_YEAR}|present|atual)?\)?"), frozenset({"year", "date"})),
     ("time", _pattern(rf"{_CLOCK}( ?[-–] ?{_CLOCK})?"), frozenset({"duration"})),
     ("duration", _pattern(r"\+?\d+(:\d\d)+(\.\d+)?|\d+ ?h \d+ ?m(in)?"), frozenset({"time"})),
     ("duration", _measure("s|secs?|seconds|ms|mins?|minut[eo]s|h|hrs?|hours?|horas?|days?|dias?"), _NONE),
-    ("month", _pattern(_MONTH), frozenset({"text", "date"})),
-    ("weekday", _pattern(_WEEKDAY), frozenset({"text", "date"})),
+    ("month", dates.is_month, frozenset({"text", "date"})),
+    ("weekday", dates.is_weekday, frozenset({"text", "date"})),
     ("gender", _pattern(r"m|f|(fe)?male|(wo)?m[ae]n|masculino|feminino|homem|mulher"), frozenset({"text"})),
     ("flag", _pattern(r"yes|no|y|n|true|false|sim|nao|verdadeiro|falso"), frozenset({"text"})),
     ("currency", _pattern(_CURRENCIES.replace(" ", "|")), _CODE),
@@ -170,7 +156,7 @@ def recognise_all(columns: Mapping[int, Sequence[str]]) -> dict[int, Kind]:
         if kind.name == "number"
         and "longitude" in kind.possible
         and _most(_pattern(r".*[.,]\d{4,}"), columns[column])
-        if any(abs(text.number(cell) or 0) > 1 for cell in columns[column])
+        if any(abs(loose.number(cell) or 0) > 1 for cell in columns[column])
     }
     for column in fine:
         if column + 1 in fine and not {column - 1, column + 2} & fine:
@@ -195,12 +181,12 @@ def _doubtful(name: str, test: Callable[[str], bool], cells: Sequence[str]) -> b
         return len(cells) == 1 and cells[0].isdigit()
     if name == "gender":
         return len(cells) == 1 and len(cells[0]) == 1
-    return name == "year" and any((text.number(cell) or 0) > 2100 for cell in cells)
+    return name == "year" and any((loose.number(cell) or 0) > 2100 for cell in cells)
 
 
 def _closer_look(kind: Kind, cells: Sequence[str]) -> Kind:
     """What only the column as a whole shows."""
-    numbers = [n for cell in cells if (n := text.number(cell.rstrip("."))) is not None]
+    numbers = [n for cell in cells if (n := loose.number(cell.rstrip("."))) is not None]
     if kind.name == "count" and numbers:
         if _counts_up(numbers):
             return Kind("sequence", frozenset({"sequence", "count", "code"}))

@@ -13,7 +13,7 @@ from labelwright.files.text import TextFile
 from labelwright.translation import gettext as _
 
 _TABLE_ENDINGS = (".csv", ".tsv", ".json", ".jsonl", ".html", ".htm")
-_MOST_LABELS = 5000
+_MOST_LABELS, _MOST_TABLES = 5000, 50
 
 
 def read_labels(stream: BinaryIO, name: str) -> list[Candidate]:
@@ -21,8 +21,7 @@ def read_labels(stream: BinaryIO, name: str) -> list[Candidate]:
     if not is_workbook(stream):
         file = TextFile(stream)
         if schemas.holds_sql(file, name):
-            target = schemas.parse_create_table(file.read(limits.LINE_LENGTH))
-            return [Candidate(column.name, origin=CREATE_TABLE) for column in target.columns]
+            return _from_sql(file.read(limits.LINE_LENGTH))
         if not is_named(name, *_TABLE_ENDINGS):
             return _from_lines(enumerate(file.lines(), 1))
         table = read_table(stream, name)
@@ -30,6 +29,20 @@ def read_labels(stream: BinaryIO, name: str) -> list[Candidate]:
             return _from_lines((row.line, ",".join(row.cells)) for row in table.rows())
     target = schemas.read_target(stream, name, most_rows=1)
     return [Candidate(column.name, origin=HEADER_ROW) for column in target.columns]
+
+
+def _from_sql(sql: str) -> list[Candidate]:
+    """The columns of all its tables: any of them may be the one that is being named."""
+    try:
+        targets = [schemas.parse_create_table(sql)]
+    except schemas.SeveralTables as several:
+        if len(several.names) > _MOST_TABLES:
+            raise UnreadableFile(
+                _("It makes more than %d tables. Give only those that you need.") % _MOST_TABLES
+            ) from several
+        targets = [schemas.parse_create_table(sql, name) for name in several.names]
+    names = dict.fromkeys(column.name for target in targets for column in target.columns)
+    return [Candidate(name, origin=CREATE_TABLE) for name in names]
 
 
 def _from_lines(lines: Iterable[tuple[int, str]]) -> list[Candidate]:

@@ -2,8 +2,8 @@
 
 import re
 
-from labeling.engine import text
 from labeling.engine.sampling import Sample
+from labelwright.values import loose
 
 _PORTUGUESE = re.compile(
     r"\b(de|d[ao]s?|em|para|com|não|sim|uma?|os|ao|na|pel[ao]|por|que|sem|rua|são)\b(?![-.'])"
@@ -23,7 +23,7 @@ def detect(sample: Sample) -> str:
         some = [value.lower() for value in values[:40] if "@" not in value and "://" not in value]
         # Each column has one vote at most, so a column of foreign names does not decide.
         for value in some:
-            comma = text.number(value) is not None and _DECIMAL_COMMA.search(value)
+            comma = loose.number(value) is not None and _DECIMAL_COMMA.search(value)
             portuguese += (bool(_PORTUGUESE.search(value)) + 0.1 * bool(comma)) / len(some)
             english += bool(_ENGLISH.search(value)) / len(some)
     return "pt" if portuguese > max(english, 0.12) else "en"

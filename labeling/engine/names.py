@@ -8,7 +8,7 @@ from labeling.engine import text
 from labeling.engine.sources import Candidate
 from labeling.engine.vocabulary import Vocabulary
 from labelwright.learning import wordnet
-from labelwright.learning.folding import fold
+from labelwright.values.text import fold
 
 _JOINERS = frozenset({"of", "in", "on", "per", "by", "the", "de", "do", "da", "por", "em"})
 

@@ -66,15 +66,6 @@ class ColumnResult:
     kind: str = ""
     """The recognised kind of value, such as "year" or "isbn"."""
 
-    @classmethod
-    def from_json(cls, data: dict[str, Any]) -> "ColumnResult":
-        evidence = [
-            Evidence(**{**item, "snippets": [Snippet(**snippet) for snippet in item["snippets"]]})
-            for item in data["evidence"]
-        ]
-        candidates = [RankedLabel(**item) for item in data["candidates"]]
-        return cls(**{**data, "candidates": candidates, "evidence": evidence})
-
 
 @dataclass(frozen=True)
 class TableResult:

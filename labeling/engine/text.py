@@ -2,11 +2,8 @@
 
 import re
 
-from labelwright.learning.folding import fold
+from labelwright.values.text import fold
 
-_NUMBER = re.compile(r"(?:[A-Z]{0,2}[$€£¥]\s?)?([-+−]?\d[\d.,]*|[-+−]?\.\d+)\s?(?:[%$€£]|[^\W\d]{1,4}\d?)?")
-_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
-_GROUPED_BY_DOTS = re.compile(r"[-+]?[1-9]\d{0,2}((\.\d{3}){2,}|(\.\d{3})+,\d+)")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])|(?<=[a-z]{2})(?=[A-Z])")
 
 
@@ -22,21 +19,6 @@ def spoken(label: str) -> str:
 def key(label: str) -> str:
     """Equal for spellings of one name."""
     return fold(spoken(label))
-
-
-def number(cell: str) -> float | None:
-    """The size of a number that may carry a currency sign or a short unit, in either decimal style."""
-    if not (match := _NUMBER.fullmatch(cell)) or len(cell) > 40:
-        return None
-    digits = match[1].replace("−", "-")
-    if _GROUPED.fullmatch(digits):
-        digits = digits.replace(",", "")
-    elif _GROUPED_BY_DOTS.fullmatch(digits):
-        digits = digits.replace(".", "")
-    try:
-        return float(digits.replace(",", "."))
-    except ValueError:
-        return None
 
 
 def shape(cell: str) -> str:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from ninja import Schema
+from ninja import Field, Schema
 from pydantic import AfterValidator, StringConstraints
 
 from labelwright.files.tables import TableOptions
@@ -29,6 +29,21 @@ class JobOut(Schema):
 
 class ApprovedOut(Schema):
     approved: int
+
+
+class Constraints(Schema):
+    """A column's rules besides its type. A cell that breaks one is flagged."""
+
+    unit: Text = Field("", description="Such as kg or USD. Other units of its dimension are converted.")
+    minimum: Text = Field("", description="A plain number, or an ISO date.")
+    maximum: Text = ""
+    exclusive_minimum: bool = False
+    exclusive_maximum: bool = False
+    min_length: int | None = Field(None, ge=0)
+    max_length: int | None = Field(None, ge=0)
+    pattern: Text = Field("", description="In RE2's syntax. The whole value must match.")
+    allowed: list[Text] = []
+    spellings: list[tuple[Text, Text]] = Field([], description="Pairs of a spelling and its value.")
 
 
 class TableOptionsIn(Schema):

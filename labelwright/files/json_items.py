@@ -12,6 +12,7 @@ from labelwright.files.errors import Problem, UnreadableFile
 from labelwright.files.json_cursor import Cursor
 from labelwright.files.text import HEAD_LENGTH, REPLACED, TextFile, count_line_ends, storable
 from labelwright.translation import gettext as _
+from labelwright.values.types import NumberText
 
 JSON_ENDINGS = (".json", ".jsonl", ".ndjson")
 _PREVIEW_LINES = 10_000
@@ -26,12 +27,6 @@ _OPENING = re.compile(
 class JsonItem(NamedTuple):
     line: int
     value: Any
-
-
-class NumberText(str):
-    """A JSON number as it was written: 1.50 keeps its zero, and a long id its digits."""
-
-    __slots__ = ()
 
 
 def looks_like_json(text: TextFile) -> bool:

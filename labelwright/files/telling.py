@@ -5,6 +5,13 @@ from collections.abc import Iterable, Mapping
 from labelwright.console import display_name, warn
 from labelwright.files.errors import Problem, Problems
 from labelwright.files.tables import Table, TableOptions
+from labelwright.values.flags import Cause, FlagCounts
+
+_ADVICE = {
+    Cause.DECIMAL_MARK: "Say which is the decimal mark with --decimal point or --decimal comma.",
+    Cause.DATE_ORDER: "Say which comes first with --date-order dmy or --date-order mdy.",
+    Cause.MIXED_UNITS: "To have units converted, give the column a `unit` in a Table Schema.",
+}
 
 
 def tell_problems(path: str, problems: Iterable[Problem]) -> None:
@@ -19,6 +26,14 @@ def tell_doubts(path: str, doubts: Mapping[str, str], *, has_flags: bool = True)
     for option, doubt in doubts.items():
         flag = "input-format" if option == "format" else option.replace("_", "-")
         warn(f"{display_name(path)}: {doubt}" + (f" Use --{flag} to choose." if has_flags else ""))
+
+
+def tell_flags(counts: FlagCounts) -> None:
+    for warning in counts.warnings():
+        warn(warning)
+    for cause, advice in _ADVICE.items():
+        if cause in counts.causes:
+            warn(advice)
 
 
 def tell_about_table(path: str, table: Table, options: TableOptions) -> None:

@@ -114,7 +114,6 @@ class ItemTerm:
 @dataclass(frozen=True)
 class Fit:
     weights: Weights
-    loss: float
     iterations: int
     converged: bool  # Never true merely because the iterations ran out.
 
@@ -139,4 +138,4 @@ def fit(
     found = minimise(
         objective, start.vector, max_iterations=max_iterations, tolerance=tolerance, progress=progress
     )
-    return Fit(Weights(found.point, states), found.value, found.iterations, found.converged)
+    return Fit(Weights(found.point, states), found.iterations, found.converged)

@@ -3,6 +3,7 @@
 A token is a run of letters, a run of digits, one character of a script written without spaces, or
 one other sign. Combining marks, emoji sequences and flags stay whole. White space is no token.
 Words that lost the space between them, as in `garagemVendo`, are parted; `iPhone` and `McCoy` are not.
+An HTML entity counts as the character that it stands for, and invisible marks are no part of a word.
 """
 
 import unicodedata
@@ -14,8 +15,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from labelwright.values.text import ENTITY, INVISIBLE, unescaped
+
 _UNKNOWN, _SPACE, _LETTER, _CAPITAL, _DIGIT, _SINGLE, _MARK, _FLAG_HALF = range(8)
 _JOINER = 0x200D
+# A mark, and so part of the token before it. It pads what an entity stands for to the length of the entity.
+_PADDING = "\u2060"
 _UNSPACED_SCRIPTS = ("CJK", "IDEOGRAPHIC", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR")
 # Filled as characters are met: classifying all of Unicode would add a second to every start.
 _CLASSES = np.zeros(0x110000, np.uint8)
@@ -70,6 +75,8 @@ def shape(word: str) -> str:
 
 
 def _code_points(text: str) -> np.ndarray:
+    if "&" in text:
+        text = ENTITY.sub(lambda entity: unescaped(entity[0]).ljust(len(entity[0]), _PADDING), text)
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
 
 
@@ -80,7 +87,13 @@ def _distinct_words(points: np.ndarray, starts: np.ndarray, ends: np.ndarray) ->
     edges[ends] -= 1
     blanked = np.where(np.cumsum(edges[:-1], dtype=np.int8), points, np.uint32(32))
     spaced = np.insert(blanked, ends[:-1][ends[:-1] == starts[1:]], 32)
-    tokens = spaced.tobytes().decode("utf-32-le", "surrogatepass").split()
+    tokens = (
+        spaced.tobytes()
+        .decode("utf-32-le", "surrogatepass")
+        .replace(_PADDING, "")
+        .replace("\xad", "")
+        .split()
+    )
     places: dict[str, int] = defaultdict(count().__next__)
     word_ids = np.fromiter(map(places.__getitem__, tokens), np.intp, len(tokens))
     return list(places), word_ids
@@ -124,7 +137,9 @@ def _classes(points: np.ndarray) -> np.ndarray:
 
 def _classify(character: str) -> int:
     category = unicodedata.category(character)
-    if character.isspace() or character in "\u200b\ufeff" or category == "Cc":
+    if character in {_PADDING, "\xad"}:
+        return _MARK
+    if character.isspace() or INVISIBLE.match(character) or category == "Cc":
         return _SPACE
     if category[0] == "M" or category == "Cf" or "\U0001f3fb" <= character <= "\U0001f3ff":
         return _MARK

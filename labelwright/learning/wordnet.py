@@ -19,6 +19,15 @@ def singular_noun(word: str) -> str | None:
     return _nouns().get(word.lower())
 
 
+def synonyms(word: str) -> set[str]:
+    """The other words for the commonest senses of an English noun or adjective."""
+    if not word.replace(" ", "").replace("-", "").isalpha() or len(word) > 30:
+        return set()
+    lemma = word.lower().replace(" ", "_")
+    senses = [sense for part in "na" for sense in reader().synsets(lemma, part)[:1]]
+    return {name.replace("_", " ") for sense in senses for name in sense.lemma_names()}
+
+
 def plural(noun: str) -> str:
     """The plural of an English noun phrase in lower case, by the usual rules."""
     head, of, rest = noun.partition(" of ")

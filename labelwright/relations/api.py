@@ -13,13 +13,12 @@ from ninja.pagination import paginate
 
 from labelwright.api.schemas import JobOut, Name, Text
 from labelwright.errors import LabelwrightError
-from labelwright.files.values import ColumnType, Value
 from labelwright.files.writers import WRITERS
-from labelwright.files.writers.columns import as_text
 from labelwright.projects.access import get_project
 from labelwright.relations import catalogue, exports
 from labelwright.relations.models import POSTGRES, Export
 from labelwright.relations.selection import Extract, Selection
+from labelwright.values.types import ColumnType, Value, as_text
 from labelwright.web.requests import Request
 
 router = Router(tags=["Relations and exports"])

@@ -10,7 +10,6 @@ from django.utils.translation import ngettext
 from psycopg import sql
 
 from labelwright.errors import LabelwrightError
-from labelwright.files.values import ColumnType
 from labelwright.files.writers.columns import Column, Columns
 from labelwright.files.writers.strict import Cells, StrictTable, strict_table
 from labelwright.progress import Progress
@@ -26,6 +25,8 @@ from labelwright.relations.remote_tables import (
 )
 from labelwright.relations.sequences import sequences_of
 from labelwright.translation import grouped
+from labelwright.values.flags import FLAGS_COLUMN
+from labelwright.values.types import ColumnType
 
 # By its place in the prepared rows, the column that a cell goes to.
 _Matches = dict[int, RemoteColumn]
@@ -36,12 +37,7 @@ def append(
 ) -> postgres.Sent:
     table = postgres.find(connection, export.table)
     existing = columns_of(connection, table)
-    matches = [_match(column.name, existing, export.table) for column in columns]
-    # A text column there takes every value as it is.
-    retyped = [
-        Column(column.name) if match.type is ColumnType.TEXT or match.is_array else column
-        for column, match in zip(columns, matches, strict=True)
-    ]
+    retyped = [_as_sent(column, existing, export.table) for column in columns]
     deliveries, digests = Deliveries(connection, export, table), RowDigests()
     with strict_table(retyped, digests.noting(columns, rows, deliveries.table_id)) as prepared:
         found = deliveries.sort(digests)
@@ -56,6 +52,14 @@ def append(
     told = [text for name, text in notices.items() if name in names] + _skipped(new, found.changed)
     delivery = deliveries.unsaved(digests.pairs[found.new], postgres.transaction_id(connection))
     return postgres.Sent(int(new.sum()), told, delivery)
+
+
+def _as_sent(column: Column, existing: Sequence[RemoteColumn], table: str) -> Column:
+    """A text column there takes every value as it is. The table needs `flags` only if a row has some."""
+    if column.name == FLAGS_COLUMN and column.type is ColumnType.TEXT:
+        return column
+    match = _match(column.name, existing, table)
+    return Column(column.name) if match.type is ColumnType.TEXT or match.is_array else column
 
 
 def _match(name: str, existing: Sequence[RemoteColumn], table: str, reason: str = "") -> RemoteColumn:
@@ -85,6 +89,10 @@ def _filled(prepared: StrictTable, new: Mask, existing: Sequence[RemoteColumn], 
     for _rows, batch in _batches(prepared, new):
         places.update(at for at, cells in enumerate(batch) if any(cell is not None for cell in cells))
     names, notices = [column.name for column in prepared.columns], prepared.notices()
+    notices[FLAGS_COLUMN] = _(
+        "Some rows have flagged cells, whose text would be lost. Correct them, add a text column “flags” to "
+        "the table, or leave that column out."
+    )
     # COPY needs a column, even for rows that are all empty.
     return {
         at: _match(names[at], existing, table, notices.get(names[at], "")) for at in sorted(places) or [0]

@@ -14,11 +14,11 @@ import psycopg
 from django.db.models import Q, QuerySet
 from numpy.typing import NDArray
 
-from labelwright.files.values import Value
-from labelwright.files.writers.columns import Columns, as_text
+from labelwright.files.writers.columns import Columns
 from labelwright.relations.models import Delivery, Export
 from labelwright.relations.relation import Row
 from labelwright.relations.remote_tables import RemoteTable, is_empty, table_id
+from labelwright.values.types import Value, as_text
 
 Digests = NDArray[np.int64]
 Mask = NDArray[np.bool_]

@@ -8,7 +8,6 @@ from django.utils.translation import gettext as _
 from psycopg import sql
 
 from labelwright.errors import LabelwrightError
-from labelwright.files.values import Value
 from labelwright.files.writers.columns import Columns
 from labelwright.files.writers.sql import check_postgres_name, postgres_definitions
 from labelwright.files.writers.strict import StrictTable, strict_table
@@ -17,6 +16,7 @@ from labelwright.relations.deliveries import Deliveries, RowDigests
 from labelwright.relations.models import Delivery, Export
 from labelwright.relations.relation import Row
 from labelwright.relations.remote_tables import RemoteTable, tables_of
+from labelwright.values.types import Value
 
 # Each with the values that are exported of it.
 Rows = Iterable[tuple[Row, list[Value]]]

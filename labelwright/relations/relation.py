@@ -1,12 +1,13 @@
 """What every workflow ends in: named, typed columns, and rows that know where they came from."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import date
+from decimal import Decimal
 from typing import NamedTuple
 
-from labelwright.files.values import Value
 from labelwright.files.writers import Column
-from labelwright.files.writers.columns import as_text
+from labelwright.values.types import NumberText, Value, as_text
 
 
 class Origin(NamedTuple):
@@ -23,16 +24,26 @@ class Origin(NamedTuple):
 
 
 class Row(NamedTuple):
-    # One for each column. Where a cell could not be typed, its text.
+    # One for each column, and of its type.
     values: Sequence[Value]
     origin: Origin
     # The cells as they came, where the row is one of an uploaded table. CSV writes these.
     cells: Sequence[str] | None = None
+    # By its place, the raw text of each flagged cell.
+    flagged: Mapping[int, str] = {}
 
-    def texts(self) -> Sequence[str]:
-        if self.cells is not None:
-            return self.cells
-        return [as_text(value) for value in self.values]
+    def texts(self) -> list[str]:
+        """For another project to read. A number is marked as one, so that 2.137 stays what it is."""
+        texts = [as_text(value) for value in self.values] if self.cells is None else self.cells
+        return [
+            self.flagged.get(place) or _marked(text, self.values[place]) for place, text in enumerate(texts)
+        ]
+
+
+def _marked(text: str, value: Value) -> str:
+    if isinstance(value, Decimal) or type(value) is int:
+        return NumberText(as_text(value))
+    return as_text(value) if isinstance(value, date) else text
 
 
 class Relation(ABC):
@@ -47,6 +58,8 @@ class Relation(ABC):
     url: str
     # False where no row is ever a model's, so that the page need not offer to add those.
     has_model_rows = True
+    # True where its last column is `flags`.
+    has_flags = False
 
     @abstractmethod
     def columns(self) -> Sequence[Column]: ...
@@ -61,6 +74,10 @@ class Relation(ABC):
     @abstractmethod
     def narrowed(self, min_confidence: float | None) -> "Relation":
         """The reviewed rows, and the model's that are at least this confident; with None, none of those."""
+
+    def own_columns(self) -> Sequence[Column]:
+        """Without `flags`."""
+        return self.columns()[: -1 if self.has_flags else None]
 
     def remark(self) -> str:
         """What is still undecided or left out, in a sentence."""

@@ -1,6 +1,7 @@
 """Lists and reads the tables behind a configured connection, to serve as a mapping's target."""
 
 import json
+import re
 from dataclasses import dataclass
 from typing import IO
 
@@ -12,14 +13,15 @@ from labelwright.errors import LabelwrightError
 from labelwright.files import limits
 from labelwright.files.schemas import Column, Target, check_names
 from labelwright.files.text import escape_line_breaks
-from labelwright.files.values import ColumnType
 from labelwright.projects.models import Project
 from labelwright.relations import connections
 from labelwright.relations.models import Access
+from labelwright.values.types import ColumnType
 
 # Between the values of a column that repeats.
 LIST_SEPARATOR = "; "
 _ROWS_AT_ONCE = 500
+_JSON_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:e[-+]?[0-9]+)?")
 # A schema that holds a Labelwright site is left out: it has every project's data, and password hashes.
 _TABLES = """
     SELECT c.oid, n.nspname, c.relname FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
@@ -65,7 +67,8 @@ _KEYS = """
 _TYPES = {
     **dict.fromkeys(["smallint", "integer", "bigint"], ColumnType.INTEGER),
     **dict.fromkeys(["numeric", "real", "double precision", "money"], ColumnType.NUMBER),
-    **dict.fromkeys(["date", "timestamp without time zone", "timestamp with time zone"], ColumnType.DATE),
+    **dict.fromkeys(["timestamp without time zone", "timestamp with time zone"], ColumnType.DATETIME),
+    "date": ColumnType.DATE,
     "boolean": ColumnType.BOOLEAN,
 }
 
@@ -129,7 +132,7 @@ def read_target(project: Project, connection_name: str, table_name: str, out: IO
     generated = {column.name for column in columns if column.generated}
     key: list[str] = next((key for key in keys if not generated & set(key)), [])
     described = (
-        Column(each.name, each.type.value, each.required, each.is_array or None, each.name in key)
+        Column(each.name, each.type.value, each.required, each.name in key, repeats=each.is_array or None)
         for each in columns
     )
     return RemoteTarget(Target(tuple(described), name=table.name), identity, row_count)
@@ -177,7 +180,7 @@ def _write_rows(
         if order
         else sql.SQL(""),
     )
-    names, count = [column.name for column in columns], 0
+    count = 0
     with connection.cursor("target") as cursor:
         cursor.execute(query)
         while rows := cursor.fetchmany(_ROWS_AT_ONCE):
@@ -186,17 +189,23 @@ def _write_rows(
             limits.CELL_LENGTH.check(
                 max(len(cell) for row in rows for cell in row), _("A cell of %s") % table
             )
-            lines = (json.dumps(dict(zip(names, row, strict=True)), ensure_ascii=False) for row in rows)
+            lines = (f"{{{', '.join(map(_member, columns, row))}}}" for row in rows)
             out.write(escape_line_breaks("".join(f"{line}\n" for line in lines)).encode())
             limits.FILE_SIZE.check(out.tell(), str(table))
     return count
 
 
+def _member(column: RemoteColumn, cell: str) -> str:
+    """A number goes as one, with all its digits, so that the point of 2.137 is known to be decimal."""
+    is_number = column.type is ColumnType.NUMBER and _JSON_NUMBER.fullmatch(cell)
+    return f"{json.dumps(column.name)}: {cell if is_number else json.dumps(cell, ensure_ascii=False)}"
+
+
 def _as_text(column: RemoteColumn) -> sql.Composed:
     if column.is_array:
         text = sql.SQL(f"array_to_string({{}}, '{LIST_SEPARATOR}')")
-    elif column.type is ColumnType.DATE:
-        text = sql.SQL("{}::date::text")
+    elif column.type in {ColumnType.DATE, ColumnType.DATETIME}:
+        text = sql.SQL("to_json({}) #>> ARRAY[]::text[]")  # ISO, whatever the server's DateStyle.
     else:
         text = sql.SQL("{}::numeric::text" if column.base_type == "money" else "{}::text")
     # One character past the limit is enough to refuse a cell, without fetching all of it.

@@ -10,10 +10,10 @@ from django.utils.translation import gettext as _
 
 from labelwright.errors import LabelwrightError
 from labelwright.files.schemas import LONGEST_NAME
-from labelwright.files.values import ColumnType, Value
 from labelwright.files.writers import WRITERS
 from labelwright.files.writers.columns import Column, distinct_names
 from labelwright.relations.relation import Origin, Relation, Row
+from labelwright.values.types import ColumnType, Value
 
 _AS_UPLOADED = {"csv", "exact-csv"}
 _ORIGIN_COLUMNS = [
@@ -47,9 +47,11 @@ class Extract:
             _check(pairs, places)
         self._places = [places[own] for own, _name in pairs]
         self.columns = [Column(name, available[places[own]].type) for own, name in pairs]
+        # Where the origin goes: `flags` stays the last column.
+        self._end = len(pairs) - (relation.has_flags and self._places[-1] == len(available) - 1)
         if selection.origin:
             names = distinct_names([*self.columns, *_ORIGIN_COLUMNS])[len(self.columns) :]
-            self.columns += [
+            self.columns[self._end : self._end] = [
                 Column(name, each.type) for name, each in zip(names, _ORIGIN_COLUMNS, strict=True)
             ]
 
@@ -68,7 +70,9 @@ class Extract:
         """One for each of `columns`. CSV gets the cells as they came, where there are such."""
         source = row.cells if file_format in _AS_UPLOADED and row.cells is not None else row.values
         values: list[Value] = [source[place] for place in self._places]
-        return values + _origin_values(row.origin) if self.selection.origin else values
+        if self.selection.origin:
+            values[self._end : self._end] = _origin_values(row.origin)
+        return values
 
     def write(self, out: BinaryIO, file_format: str) -> None:
         rows = (self.values(row, file_format) for row in self.rows())

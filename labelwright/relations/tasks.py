@@ -10,7 +10,6 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from labelwright.errors import LabelwrightError
-from labelwright.files.values import Value
 from labelwright.files.writers import WRITERS
 from labelwright.jobs.running import Run
 from labelwright.projects import history
@@ -20,6 +19,7 @@ from labelwright.relations import appending, catalogue, connections, postgres
 from labelwright.relations.models import POSTGRES, Access, Export
 from labelwright.relations.relation import Row
 from labelwright.relations.selection import Extract, Selection
+from labelwright.values.types import Value
 
 _CHUNK_BYTES = 1 << 20
 _ROWS_A_REPORT = 500

@@ -10,16 +10,16 @@ from django_htmx.http import trigger_client_event
 
 from labelwright.errors import LabelwrightError
 from labelwright.files.writers import WRITERS
-from labelwright.files.writers.columns import as_text
 from labelwright.files.writers.sql import table_name
 from labelwright.jobs.models import State
 from labelwright.projects.access import get_project
 from labelwright.projects.models import Project
 from labelwright.relations import bundle, catalogue, connections, exports, formats, forms
-from labelwright.relations.column_types import NUMERIC, TYPE_TITLES
+from labelwright.relations.column_types import TYPE_TITLES
 from labelwright.relations.models import Access
 from labelwright.relations.relation import Relation
 from labelwright.relations.selection import Extract, Selection
+from labelwright.values.types import NUMERIC, as_text
 from labelwright.web.downloads import file_download
 from labelwright.web.requests import Request, go_back, go_to, page_of
 

@@ -21,10 +21,10 @@ export function showAd(ad) {
 }
 
 export function showRow(cells) {
-  const shown = cells.map(({ name, colour, value, raw, unread }) => {
+  const shown = cells.map(({ name, colour, value, raw, flag }) => {
     const cell = element("div", `cell colour-${colour}`, element("dt", "", name), element("dd", "", value));
     cell.title = raw;
-    if (unread) cell.lastChild.append(element("small", "", phrase("unread")));
+    if (flag) cell.lastChild.append(element("small", "", flag));
     return cell;
   });
   byId("row").replaceChildren(...shown);

@@ -18,6 +18,7 @@ export class Picker {
   open(words) {
     byId("picker-words").textContent = words;
     this.#types = /^[\d.,\s]+$/.test(words) ? ["number", "text", "boolean"] : ["text", "number", "boolean"];
+    if (/^(19|20)\d\d$/.test(words)) this.#types.splice(1, 0, "year");
     this.input.value = "";
     this.dialog.showModal();
     this.#offer();

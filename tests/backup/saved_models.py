@@ -26,11 +26,15 @@ def save_all(folder):
     for model in TAGGERS:
         train_tagger(_TAGGED, model=model).save(folder / f"{model}.tagger")
     for model in MAPPERS:
-        train_mapper(_ROWS, labelled=_LABELLED, model=model).save(folder / f"{model}.mapper")
+        train_mapper(_ROWS, labelled=_LABELLED, model=model, embeddings=False).save(
+            folder / f"{model}.mapper"
+        )
 
 
 def row_by(path):
     """What a saved model makes of a home in Lima at 750."""
     if path.suffix == ".tagger":
         return load_tagger(path).tag(["Lima rent 750"])[0]["row"]
-    return load_mapper(path).rows([["Lima", "$750"]])[0]
+    [row] = load_mapper(path).rows([["Lima", "$750"]])
+    assert row.pop("flags") is None
+    return row

@@ -3,7 +3,6 @@ import gzip
 import io
 import json
 from contextlib import suppress
-from decimal import Decimal
 from pathlib import Path
 
 import xlsxwriter
@@ -12,7 +11,6 @@ from hypothesis import strategies as st
 
 from labelwright.files.errors import UnreadableFile
 from labelwright.files.tables import TableOptions, read_table
-from labelwright.files.values import ColumnType, TypeInference, ValueParser, learn_numbers, parse_number
 from tests.files.workbooks import ods, raw_xlsx, xlsx
 
 CHARACTERS = st.sampled_from(list(',;\t|"\\\r\n =a1é')) | st.characters(min_codepoint=32, codec="utf-8")
@@ -92,30 +90,3 @@ def test_xlsx_reads_back(rows):
         for number, row in enumerate(rows):
             sheet.write_row(number, 0, row)
     assert cells_of(out.getvalue(), start_line="1") == rows
-
-
-@given(st.lists(st.decimals(-(10**9), 10**9, places=2), min_size=1), st.sampled_from([",.", ".,", " ,"]))
-def test_a_column_of_numbers_reads_back_in_any_convention(numbers, marks):
-    texts = [f"{number:,}".translate(str.maketrans(",.", marks)) for number in numbers]
-    assert [parse_number(f"{text} €", learn_numbers(texts)) for text in texts] == numbers
-
-
-@settings(max_examples=200)
-@given(st.lists(st.text("0123456789.,-/ ", max_size=10) | st.dates().map(str), min_size=1, max_size=3))
-def test_an_inferred_type_parses_every_cell_and_keeps_its_digits(cells):
-    inference = TypeInference()
-    for cell in cells:
-        inference.add(cell)
-    for cell in filter(str.strip, cells):
-        value = inference.parser().parse(cell)
-        assert value is not None
-        if isinstance(value, int | Decimal):
-            assert list(filter(str.isdigit, f"{Decimal(value):f}")) == list(filter(str.isdigit, cell))
-
-
-@given(st.text(st.sampled_from(list("019.,-e²٣ k$")) | st.characters(), max_size=12))
-def test_no_text_crashes_a_value_parser(text):
-    kinds = {"text": str, "integer": int, "number": Decimal, "boolean": bool}
-    for kind in ColumnType:
-        value = ValueParser.learn(kind, [text]).parse(text)
-        assert value is None or isinstance(value, kinds.get(kind, object))

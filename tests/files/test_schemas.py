@@ -3,7 +3,7 @@ import io
 import pytest
 
 from labelwright.files.errors import UnreadableFile
-from labelwright.files.schemas import Column, parse_create_table, read_target
+from labelwright.files.schemas import Column, read_target
 
 
 def target(text, name="books.csv"):
@@ -14,7 +14,7 @@ def test_a_table_gives_names_types_and_rows():
     found = target("title,year,price,isbn,\nEmma,1815,$8.99,9789999910002,\nKim,1901,,9789999910378,\n")
     assert [(column.name, column.type) for column in found.columns] == [
         ("title", "text"),
-        ("year", "integer"),
+        ("year", "year"),
         ("price", "number"),
         ("isbn", "text"),
     ]
@@ -25,42 +25,6 @@ def test_a_table_gives_names_types_and_rows():
 def test_a_header_alone_is_an_empty_target():
     found = target("title,author\n")
     assert (found.columns, found.rows) == ((Column("title"), Column("author")), [])
-
-
-def test_postgresql():
-    found = target(
-        """-- A dump
-        SET client_encoding = 'UTF8';
-        CREATE TABLE IF NOT EXISTS public."My books" (
-            id serial PRIMARY KEY, "Title" varchar(80) NOT NULL, authors text[], price numeric(8, 2) NULL,
-            added timestamptz NOT NULL DEFAULT now(), used boolean, isbn char(13), UNIQUE (isbn)
-        );
-        CREATE TABLE other (a int);""",
-        "dump.txt",
-    )
-    assert found.name == "My books"
-    assert found.columns == (
-        Column("id", "integer"),
-        Column("Title", required=True),
-        Column("authors", repeats=True),
-        Column("price", "number"),
-        Column("added", "date"),
-        Column("used", "boolean"),
-        Column("isbn", key=True),
-    )
-    assert "Only the first table" in found.problems[0].message
-
-
-@pytest.mark.parametrize(
-    "sql",
-    [
-        "CREATE TABLE `t` (`a b` int(11) unsigned, `c` text, PRIMARY KEY (`a b`), KEY `k` (`c`)) ENGINE=x",
-        "CREATE TABLE [dbo].[t] ([a b] [int] NOT NULL, [c] nvarchar(max), CONSTRAINT pk PRIMARY KEY ([a b]))",
-        'create table t ("a b" integer primary key, c)',
-    ],
-)
-def test_other_dialects(sql):
-    assert parse_create_table(sql).columns == (Column("a b", "integer", True, key=True), Column("c"))
 
 
 @pytest.mark.parametrize(

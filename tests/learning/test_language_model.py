@@ -4,6 +4,7 @@ import pytest
 from labelwright.learning import wordnet
 from labelwright.learning.language_model import reading
 from labelwright.learning.language_model.model import load
+from labelwright.learning.language_model.network import Network
 
 MUSICIANS = "Miles Davis, John Coltrane, Bill Evans, Charles Mingus, Thelonious Monk, Sonny Rollins and other"
 PHRASES = [("Oslo is in", " Norway"), ("Oslo is in", " northern Europe"), ("Oslo has", " trams")]
@@ -20,12 +21,16 @@ def test_it_agrees_with_the_reference_implementation():
 @pytest.mark.model
 def test_sharing_beginnings_changes_the_cost_but_not_the_scores(monkeypatch):
     model = load("smollm2-135m")
-    separate = [model.reading() for _ in PHRASES]
-    alone = [own.score([phrase])[0] for own, phrase in zip(separate, PHRASES, strict=True)]
+    read, forward = [], Network.forward
+    monkeypatch.setattr(
+        Network, "forward", lambda own, tokens, *rest: read.extend(tokens) or forward(own, tokens, *rest)
+    )
+    alone = [model.reading().score([phrase])[0] for phrase in PHRASES]
+    read_alone = len(read)
     monkeypatch.setattr(reading, "_BATCH", 4)
     together = model.reading()
     assert together.score(PHRASES) == pytest.approx(alone, abs=1e-3)
-    assert together.tokens_read <= sum(own.tokens_read for own in separate) / 2
+    assert len(read) - read_alone <= read_alone / 2
     assert model.reading("Oslo").score(PHRASES) == pytest.approx(alone, abs=1e-3)
 
 

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from labelwright.learning.folding import fold
 from labelwright.learning.tokens import shape, tokenize, tokenize_all
+from labelwright.values.text import fold
 
 AWKWARD = st.text("aZ9 \n\r.é\u0308\u200d\ufe0f中🚗🇧\ud83d\x00", max_size=12) | st.text(max_size=12)
 

@@ -7,11 +7,11 @@ import psycopg
 import pytest
 from django.urls import reverse
 
-from labelwright.files.values import ColumnType
 from labelwright.files.writers import Column
 from labelwright.projects import workflows
 from labelwright.relations.models import Access, Export
 from labelwright.relations.relation import Origin, Relation, Row
+from labelwright.values.types import ColumnType
 from tests.support.site import HTMX
 
 

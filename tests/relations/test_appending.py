@@ -11,12 +11,12 @@ from django.db import connection
 
 from labelwright.backup.restoring import restore
 from labelwright.backup.saving import save
-from labelwright.files.values import ColumnType
 from labelwright.files.writers import Column
 from labelwright.jobs import queue
 from labelwright.relations import connections
 from labelwright.relations.models import Delivery
 from labelwright.relations.relation import Origin, Row
+from labelwright.values.types import ColumnType
 
 pytestmark = pytest.mark.services
 

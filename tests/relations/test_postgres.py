@@ -2,6 +2,7 @@ import io
 import json
 import socket
 import traceback
+from datetime import datetime
 from decimal import Decimal
 
 import pytest
@@ -35,7 +36,7 @@ def test_a_table_is_read_as_a_target(shop, project):
     shop(
         "CREATE TABLE books (id serial PRIMARY KEY, isbn text UNIQUE NOT NULL, tags text[], price money, "
         '"sold %" timestamptz, new boolean NOT NULL DEFAULT true);'
-        "INSERT INTO books VALUES (2, '02', NULL, NULL, NULL), (1, '01', '{a,b}', 1.5, '2020-01-02')"
+        "INSERT INTO books VALUES (2, '02', NULL, NULL, NULL), (1, '01', '{a,b}', 1.5, '2020-01-02 09:30-03')"
     )
     assert remote_tables.list_tables(project, "shop") == ["public.books"]
     rows = io.BytesIO()
@@ -45,13 +46,12 @@ def test_a_table_is_read_as_a_target(shop, project):
         Column("isbn", required=True, key=True),
         Column("tags", repeats=True),
         Column("price", "number"),
-        Column("sold %", "date"),
+        Column("sold %", "datetime"),
         Column("new", "boolean"),
     )
-    assert [list(json.loads(line).values()) for line in rows.getvalue().splitlines()] == [
-        ["1", "01", "a; b", "1.50", "2020-01-02", "true"],
-        ["2", "02", "", "", "", "true"],
-    ]
+    first, second = (list(json.loads(line).values()) for line in rows.getvalue().splitlines())
+    assert datetime.fromisoformat(first.pop(4)) == datetime.fromisoformat("2020-01-02 09:30-03:00")
+    assert (first, second) == (["1", "01", "a; b", 1.5, "true"], ["2", "02", "", "", "", "true"])
 
 
 @services

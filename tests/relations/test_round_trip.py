@@ -6,8 +6,8 @@ from decimal import Decimal
 import pytest
 
 from labelwright.files.writers import Column
-from labelwright.files.writers.columns import as_text
 from labelwright.relations.relation import Origin, Row
+from labelwright.values.types import as_text
 
 pytestmark = pytest.mark.services
 

@@ -59,7 +59,7 @@ def test_csv_defuses_formulas_unless_it_is_exact(run, words):
     )
     assert "'=1+1" in safe
     assert '"x;=2+2"' in safe
-    assert safe.endswith(",-5\r\n")
+    assert safe.rstrip(",\r\n").endswith(",-5")
     assert exact == safe.replace("'=", "=")
 
 
@@ -72,6 +72,8 @@ def test_csv_defuses_formulas_unless_it_is_exact(run, words):
         "label t.csv --add-labels mine",
         "label t.csv --corpus t.csv mine",
         "tag t.csv --train mine",
+        "tag t.csv --train target.csv --schema mine",
+        "rules mine",
         "map t.csv mine --target target.csv",
         "map t.csv --target mine",
         "map t.csv --target target.csv --train mine",
@@ -149,10 +151,14 @@ def test_a_result_is_escaped_on_a_terminal_and_exact_in_a_file(run, words):
     Path("t.csv").write_text(f"name,note\nSofa{CODES},soft\n" + "Lamp,bright\n" * 20)
     shown = on_a_terminal(*words.split())
     assert not RAW.search(shown)
-    assert SHOWN in shown.replace(r"\b", r"\u0008")
+    # A direction mark is no part of a mapped value.
+    codes, escaped = (
+        (CODES, SHOWN) if "map" not in words else (CODES.replace("\u202e", ""), SHOWN.replace(r"\u202e", ""))
+    )
+    assert escaped in shown.replace(r"\b", r"\u0008")
     run(f"{words} -o out")
     written = Path("out").read_text()
-    assert CODES in (json.loads(written.split("\n")[1])[0] if "--format" in words else written)
+    assert codes in (json.loads(written.split("\n")[1])[0] if "--format" in words else written)
 
 
 @pytest.mark.parametrize(
@@ -183,4 +189,5 @@ def test_a_cell_in_a_warning_is_escaped_and_stays_on_its_line(run):
     Path("t.csv").rename("t\n.csv")
     errors = in_a_shell("map t?.csv --target t.sql --no-embeddings").stderr
     assert not RAW.search(errors)
-    assert errors.startswith(r"t\u000a.csv: line 22: price: “ask\u001b")
+    assert r"“ask\u001b" in errors
+    assert errors.endswith("(t\\u000a.csv:22).\n")

@@ -9,9 +9,9 @@ from labeling.engine.counts.search import Engine, Query, SearchFailed, first_val
 from labeling.engine.results import Snippet
 from labeling.engine.sampling import Sample
 from labeling.engine.sources import Candidate
-from labelwright.learning.folding import fold
 from labelwright.progress import Progress
 from labelwright.translation import gettext as _
+from labelwright.values.text import fold
 
 _WORDING = {"en": ("such as {}", "{} is"), "pt": ("como {}", "{} é")}
 

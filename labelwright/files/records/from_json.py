@@ -10,10 +10,11 @@ from typing import Any
 
 from labelwright.files import limits
 from labelwright.files.errors import Problem
-from labelwright.files.json_items import JsonItem, NumberText, is_json_lines, json_items, wrapped_items
+from labelwright.files.json_items import JsonItem, is_json_lines, json_items, wrapped_items
 from labelwright.files.records.types import Element, Record
 from labelwright.files.text import TextFile
 from labelwright.translation import gettext as _
+from labelwright.values.types import NumberText
 
 _END_OF_ITEM = re.compile(r"[\]}][,\s]")
 _new_element = partial(tuple.__new__, Element)
@@ -125,7 +126,7 @@ def _element(value: Any) -> Element:
     if "text" not in value:
         raise _BadRecord(_("An element has no “text”."))
     text, label, path, key = (_optional(value, name) for name in Element._fields)
-    return Element(text, label or None, path, key)
+    return Element(text, str(label) or None, str(path), str(key))
 
 
 def _optional(value: dict[str, Any], name: str) -> str:
@@ -137,7 +138,7 @@ def _scalar(value: Any, name: str) -> str:
         raise _BadRecord(_("“%(name)s” must be text, not a list or an object.") % {"name": name})
     if isinstance(value, bool):
         return "true" if value else "false"
-    return value[:] if isinstance(value, NumberText) else value or ""
+    return value or ""
 
 
 def _flattened(value: Any, key: str) -> Iterator[Element]:

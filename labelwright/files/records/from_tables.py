@@ -41,7 +41,11 @@ def _sheet_records(table: Table, options: TableOptions, site: str) -> Iterator[R
         yield Problem(1, message, option="first_row")
     keys = [cell.strip() for cell in table.header or []]
     for row in table.items():
-        yield row if isinstance(row, Problem) else Record(site, _elements(row.cells, keys), row.line)
+        yield (
+            row
+            if isinstance(row, Problem)
+            else Record(site, _elements(row.cells, keys), row.line, in_table=True)
+        )
     yield from table.warnings()
 
 

@@ -21,3 +21,5 @@ class Record(NamedTuple):
     """Its line in the file, or its number where the format has no lines."""
     labelled: bool = False
     """Whether the file gave labels, be they all null."""
+    in_table: bool = False
+    """Whether it is a row of a table, whose cells are values already."""

@@ -7,6 +7,8 @@ from decimal import Decimal
 from functools import partial
 from math import isfinite
 
+from labelwright.values.types import NumberText
+
 Formatter = Callable[[float], str]
 
 _LITERALS = re.compile(r'"[^"]*"|\\.|[_*].|\[(?![hms]+\])[^\]]*\]|general', re.IGNORECASE)
@@ -39,11 +41,11 @@ def number_text(value: float) -> str:
     if value.is_integer() and abs(value) <= 2**53:
         return str(int(value))
     text = f"{value:.15g}"
-    return f"{Decimal(text):f}" if "e" in text and 1e-20 < abs(value) < 1e21 else text
+    return NumberText(f"{Decimal(text):f}" if "e" in text and 1e-20 < abs(value) < 1e21 else text)
 
 
 def percent_text(value: float) -> str:
-    return f"{number_text(float(f'{value * 100:.15g}'))}%"
+    return NumberText(f"{number_text(float(f'{value * 100:.15g}'))}%")
 
 
 def duration_text(days: float) -> str:

@@ -8,10 +8,11 @@ from typing import Any
 
 from labelwright.files import limits
 from labelwright.files.errors import Problem
-from labelwright.files.json_items import JsonItem, NumberText, is_json_lines, json_items, wrapped_items
+from labelwright.files.json_items import JsonItem, is_json_lines, json_items, wrapped_items
 from labelwright.files.tables.source import Row, Source, check_cells
 from labelwright.files.text import TextFile
 from labelwright.translation import gettext as _
+from labelwright.values.types import NumberText
 
 
 class JsonRows(Source):
@@ -127,7 +128,7 @@ def _flattened(value: dict[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
 
 def _text(value: Any) -> str:
     if isinstance(value, str):
-        return str(value)
+        return value
     return "" if value is None else _as_json(value)
 
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from statistics import median
 
 from labelwright.files.tables.source import Row
-from labelwright.files.values import PLACEHOLDERS
 from labelwright.translation import gettext as _
+from labelwright.values.text import PLACEHOLDERS
 
 _MOST_TITLES = 10
 _UNIT = re.compile(r"[^\d\s]{1,7}[23]?")

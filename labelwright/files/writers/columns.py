@@ -1,31 +1,24 @@
 """What every writer is given."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from decimal import Decimal
 from typing import NamedTuple
 
-from labelwright.files.values import ColumnType, Value
+from labelwright.values.flags import FLAGS_COLUMN
+from labelwright.values.types import ColumnType, Value
 
 
 class Column(NamedTuple):
     name: str
     type: ColumnType = ColumnType.TEXT
+    zoned: bool = False
+    """Whether its dates and times have a zone. Only a StrictTable knows."""
 
 
 Columns = Sequence[Column]
-# A value is written by its own type, so text that could not be parsed survives in a typed column.
 Rows = Iterable[Sequence[Value]]
 
 _BYTES_A_BATCH = 1_000_000
 _BYTES_A_CELL = 50
-
-
-def as_text(value: Value) -> str:
-    if isinstance(value, bool):
-        return "true" if value else "false"
-    if isinstance(value, Decimal):
-        return f"{value:f}"
-    return "" if value is None else str(value)
 
 
 def distinct_names(columns: Columns) -> list[str]:
@@ -40,6 +33,11 @@ def distinct_names(columns: Columns) -> list[str]:
             name = f"{stem}_{repeat}"
         names[name.casefold()] = name
     return list(names.values())
+
+
+def with_flags(columns: Columns) -> list[Column]:
+    """With the last column, which holds the raw text and the reason of each flagged cell in its row."""
+    return [*columns, Column(distinct_names([*columns, Column(FLAGS_COLUMN)])[-1])]
 
 
 def batches(rows: Rows) -> Iterator[list[Sequence[Value]]]:

@@ -3,8 +3,8 @@
 import io
 from typing import Any, BinaryIO
 
-from labelwright.files.values import ColumnType
 from labelwright.files.writers.strict import StrictTable
+from labelwright.values.types import ColumnType
 
 # The writer holds one group in memory, compressed.
 _BYTES_A_GROUP = 32_000_000
@@ -21,9 +21,13 @@ def write_parquet(out: BinaryIO, table: StrictTable, name: str) -> None:
         ColumnType.NUMBER: DataType.float64(),
         ColumnType.BOOLEAN: DataType.bool(),
         ColumnType.DATE: DataType.date32(),
+        ColumnType.DATETIME: DataType.timestamp("us"),
     }
-    kinds = [types[column.type] for column in table.columns]
-    schema = Schema([Field(column.name, types[column.type], nullable=True) for column in table.columns])
+    columns = table.columns
+    kinds = [DataType.timestamp("us", tz="+00:00") if each.zoned else types[each.type] for each in columns]
+    schema = Schema(
+        [Field(each.name, kind, nullable=True) for each, kind in zip(columns, kinds, strict=True)]
+    )
     batches = (
         RecordBatch(
             [Array(cells, DataType.string()).cast(kind) for cells, kind in zip(batch, kinds, strict=True)],

@@ -9,8 +9,8 @@ from itertools import chain
 from typing import BinaryIO
 
 from labelwright.files.text import escape_line_breaks
-from labelwright.files.values import Value
-from labelwright.files.writers.columns import Columns, Rows, as_text, batches, distinct_names
+from labelwright.files.writers.columns import Columns, Rows, batches, distinct_names
+from labelwright.values.types import Value, as_text
 
 _FORMULA = re.compile(r"[\t\r\n]|\s*[-=+@＝＋－＠]")
 # A negative number, or the dash that stands for no value.

@@ -12,10 +12,10 @@ from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
 from labelwright.errors import LabelwrightError
-from labelwright.files.values import ColumnType
 from labelwright.files.writers.columns import Columns
 from labelwright.files.writers.strict import Cells, StrictTable
 from labelwright.translation import gettext as _
+from labelwright.values.types import ColumnType
 
 _POSTGRES_TYPES = {
     ColumnType.TEXT: "text",
@@ -23,6 +23,7 @@ _POSTGRES_TYPES = {
     ColumnType.NUMBER: "numeric",
     ColumnType.BOOLEAN: "boolean",
     ColumnType.DATE: "date",
+    ColumnType.DATETIME: "timestamp",
 }
 _SQLITE_TYPES = {
     ColumnType.TEXT: "TEXT",
@@ -30,6 +31,7 @@ _SQLITE_TYPES = {
     ColumnType.NUMBER: "REAL",
     ColumnType.BOOLEAN: "BOOLEAN",
     ColumnType.DATE: "DATE",
+    ColumnType.DATETIME: "DATETIME",
 }
 _SQLITE_VALUES: dict[ColumnType, Callable[[str], object]] = {
     ColumnType.INTEGER: int,
@@ -72,7 +74,8 @@ def postgres_definitions(columns: Columns) -> str:
             raise LabelwrightError(
                 _("PostgreSQL keeps the column name “%s” for itself. Rename it.") % column.name
             )
-    return ",\n".join(f"  {quoted(column.name)} {_POSTGRES_TYPES[column.type]}" for column in columns)
+    types = ("timestamptz" if column.zoned else _POSTGRES_TYPES[column.type] for column in columns)
+    return ",\n".join(f"  {quoted(column.name)} {kind}" for column, kind in zip(columns, types, strict=True))
 
 
 def write_postgres_script(out: BinaryIO, table: StrictTable, name: str) -> None:
@@ -127,7 +130,7 @@ def _check_width(database: str, columns: Columns, most: int) -> None:
 
 
 def _literals(cells: Cells, kind: ColumnType) -> list[str]:
-    if kind in {ColumnType.TEXT, ColumnType.DATE}:
+    if kind in {ColumnType.TEXT, ColumnType.DATE, ColumnType.DATETIME}:
         return ["NULL" if cell is None else _string(cell) for cell in cells]
     return [cell or "NULL" for cell in cells]
 

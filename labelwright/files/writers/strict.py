@@ -1,24 +1,26 @@
 """Prepares rows for a format whose columns hold one type each, so that no value is lost to it.
 
-A value that its column cannot hold exactly, such as "on request" among prices, is kept as text in an
+A value that the format cannot hold exactly, such as an integer past 64 bits, is kept as text in an
 extra column. Whether one is needed is known only after the last row, so the rows wait in a file.
 """
 
 import json
 import tempfile
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from datetime import date
+from datetime import date, datetime
 from decimal import Decimal
 from itertools import zip_longest
 from typing import IO
 
-from labelwright.files.values import ColumnType, Value
-from labelwright.files.writers.columns import Column, Columns, Rows, as_text, batches, distinct_names
+from labelwright.files.writers.columns import Column, Columns, Rows, batches, distinct_names
 from labelwright.translation import gettext as _
 from labelwright.translation import grouped
+from labelwright.values.types import ColumnType, Value, as_text
 
 Cells = list[str | None]
+_STORED_AS = {ColumnType.CATEGORY: ColumnType.TEXT, ColumnType.YEAR: ColumnType.INTEGER}
 _BIGINT = range(-(2**63), 2**63)
 
 
@@ -27,12 +29,14 @@ class StrictTable:
 
     def __init__(self, columns: Columns, spool: IO[bytes], *, doubles: bool) -> None:
         self._given = [
-            Column(name, ColumnType(column.type))
+            Column(name, _STORED_AS.get(column.type, ColumnType(column.type)))
             for name, column in zip(distinct_names(columns), columns, strict=True)
         ]
         self._spool = spool
         self._doubles = doubles
         self._misfits: dict[int, tuple[int, str]] = {}
+        # For each column of dates and times, whether its values have a zone: yes, no, or both.
+        self._zones: dict[int, set[bool]] = defaultdict(set)
         self.row_count = 0
         # About as many bytes as the rows hold.
         self.size = 0
@@ -49,7 +53,10 @@ class StrictTable:
         extras = self._extra_names()
         columns = []
         for place, column in enumerate(self._given):
-            columns += [column, Column(extras[place])] if place in extras else [column]
+            zones = self._zones.get(place, set())
+            # No one type holds times with a zone and without, and a zone for the others would be a guess.
+            own = Column(column.name) if len(zones) > 1 else column._replace(zoned=True in zones)
+            columns += [own, Column(extras[place])] if place in extras else [own]
         return columns
 
     def notices(self) -> dict[str, str]:
@@ -91,6 +98,8 @@ class StrictTable:
             return [
                 value if value is None or type(value) is str else as_text(value) for value in values
             ], None
+        if kind is ColumnType.DATETIME:
+            self._zones[place].update(bool(value.tzinfo) for value in values if isinstance(value, datetime))
         spell = _SPELLINGS[kind]
         cells = [None if value is None else spell(value) for value in values]
         rounds = self._doubles and kind is ColumnType.NUMBER
@@ -137,5 +146,6 @@ _SPELLINGS: dict[ColumnType, Callable[[Value], str | None]] = {
     ColumnType.INTEGER: _integer,
     ColumnType.NUMBER: _number,
     ColumnType.BOOLEAN: lambda value: as_text(value) if isinstance(value, bool) else None,
-    ColumnType.DATE: lambda value: str(value) if isinstance(value, date) else None,
+    ColumnType.DATE: lambda value: str(value) if type(value) is date else None,
+    ColumnType.DATETIME: lambda value: str(value) if isinstance(value, datetime) else None,
 }

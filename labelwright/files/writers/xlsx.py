@@ -2,17 +2,17 @@
 
 import shutil
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, datetime
 from decimal import Decimal
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
 
 from labelwright.errors import LabelwrightError
-from labelwright.files.values import ColumnType, Value
-from labelwright.files.writers.columns import Columns, Rows, as_text
+from labelwright.files.writers.columns import Columns, Rows
 from labelwright.translation import gettext as _
 from labelwright.translation import grouped
+from labelwright.values.types import TEXTUAL, ColumnType, Value, as_text
 
 _MOST_ROWS = 1_048_575
 _MOST_COLUMNS = 16_384
@@ -48,12 +48,13 @@ class _Sheet:
     def __init__(self, book: Any, columns: Columns) -> None:
         self._sheet = book.add_worksheet("Table")
         self._date = book.add_format({"num_format": "yyyy-mm-dd"})
+        self._datetime = book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
         self._text = book.add_format({"num_format": "@"})
         self._plain = book.add_format()
         self._sheet.freeze_panes(1, 0)
         bold = book.add_format({"bold": True})
         for place, column in enumerate(columns):
-            least = 24 if column.type == ColumnType.TEXT else 12
+            least = 24 if column.type in {*TEXTUAL, ColumnType.DATETIME} else 12
             self._sheet.set_column(place, place, min(max(len(column.name) + 2, least), 60))
             self._write_text(0, place, column.name, bold)
 
@@ -65,7 +66,9 @@ class _Sheet:
                 self._write_text(number, place, value)
             elif isinstance(value, bool):
                 self._sheet.write_boolean(number, place, value)
-            elif isinstance(value, date) and value >= _FIRST_DATE:
+            elif isinstance(value, datetime) and _is_plain(value):
+                self._sheet.write_datetime(number, place, value, self._datetime)
+            elif type(value) is date and value >= _FIRST_DATE:
                 self._sheet.write_datetime(number, place, value, self._date)
             elif isinstance(value, int | float | Decimal) and _fits(value):
                 self._sheet.write_number(number, place, value)
@@ -95,6 +98,11 @@ class _Sheet:
 
 def _refusal(reason: str) -> LabelwrightError:
     return LabelwrightError(reason + " " + _("Export it as CSV or JSONL instead."))
+
+
+def _is_plain(moment: datetime) -> bool:
+    """Excel has no zones, and nothing below a millisecond."""
+    return not moment.tzinfo and not moment.microsecond % 1000 and moment.date() >= _FIRST_DATE
 
 
 def _fits(number: float | Decimal) -> bool:

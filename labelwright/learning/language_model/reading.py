@@ -45,7 +45,6 @@ class Reading:
         self._root = _Node(start, 0, None)
         self._memories: list[Memory] = []
         self._read_nodes: list[_Node] = []
-        self.tokens_read = 0
 
     def score(self, phrases: Iterable[tuple[str, str]]) -> np.ndarray:
         """The log-probability of the second text of each pair after the first."""
@@ -128,7 +127,6 @@ class Reading:
         for node, state in zip(nodes, states, strict=True):
             node.state = state
         self._remember(nodes, memory)
-        self.tokens_read += len(nodes)
 
     def _needed(self, seen: np.ndarray) -> tuple[list[Memory], np.ndarray]:
         """Only the memory that some token of the batch attends to, so that a large tree stays cheap."""

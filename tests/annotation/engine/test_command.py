@@ -38,7 +38,7 @@ def test_writes_the_typed_table(tag):
     assert 0.5 < float(row.pop("confidence")) <= 1
     assert row == {
         **{"id": "7", "type": "Flat", "bedrooms": "3", "bedrooms_raw": "3", "garage": "false"},
-        **{"garage_raw": "garage", "rent": "1250.50", "rent_raw": "1,250.50", "phone": ""},
+        **{"garage_raw": "garage", "rent": "1250.50", "rent_raw": "$1,250.50", "flags": "", "phone": ""},
         **{"extra": "no only call today", "text": AD, "rent_2": "mine", "seen": "[1]"},
     }
 

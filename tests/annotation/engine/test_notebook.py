@@ -24,7 +24,7 @@ def test_train_tag_save_and_load(tagged, tmp_path):
         "rent": Decimal("1250.50"),
         "phone": None,
     }
-    assert (found["label"][0], found["raw"]["rent"]) == ([0, 4, "type"], "1,250.50")
+    assert (found["label"][0], found["raw"]["rent"]) == ([0, 4, "type"], "$1,250.50")
     tagger.save(tmp_path / "model")
     assert load_tagger(tmp_path / "model").tag([AD]) == [found]
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 import pytest
 
 from annotation.engine.held_out import folds
+from annotation.engine.mentions import metadata_words
 from annotation.engine.quality import report
-from annotation.engine.rows import metadata_words
 from annotation.engine.types import CannotTrain
 
 

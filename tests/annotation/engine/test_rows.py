@@ -2,23 +2,32 @@ from decimal import Decimal
 
 import pytest
 
-from annotation.engine.rows import Cell, Conventions, Rule, build_row, guess_rules
+from annotation.engine.attributes import AttributeRules, Conventions, guess_rules, with_schema
+from annotation.engine.rows import RowMaker
+from labelwright.errors import LabelwrightError
+from labelwright.files.ads.types import Span
+from labelwright.values.rules import Rules
 
 ENGLISH, PORTUGUESE = Conventions("."), Conventions(",", portuguese=True)
 
 
 @pytest.fixture
 def cell(marked):
-    def cell(markup, rule, conventions=ENGLISH):
+    def cell(markup, kind, conventions=ENGLISH, confidences=(), **rules):
         ad = marked(markup)
-        return build_row(ad.text, ad.spans, {"x": rule}, conventions).cells["x"]
+        maker = RowMaker({"x": AttributeRules("x", kind, **rules)}, conventions)
+        return maker.cells(ad.text, ad.spans, confidences)["x"]
 
     return cell
 
 
+def outcome(cell):
+    return cell.value, cell.flag and cell.flag.cause.name
+
+
 def test_a_whole_row(marked):
     ad = marked("Nice [2|beds][br|beds:meta]/[1|baths][ba|baths:meta] $[950|rent]/mo, [pool|pool:meta]!")
-    row = build_row(ad.text, ad.spans, guess_rules([ad]), Conventions())
+    row = RowMaker(guess_rules([ad]), Conventions()).row(ad.text, ad.spans)
     assert {name: cell.value for name, cell in row.cells.items()} == {
         "beds": 2,
         "baths": 1,
@@ -28,25 +37,36 @@ def test_a_whole_row(marked):
     assert row.extra == "Nice /mo,"
 
 
+def test_words_within_overlapping_spans_are_not_extra():
+    spans = [Span(0, 13, "a", False), Span(0, 3, "b", False), Span(4, 8, "c", False)]
+    assert RowMaker({}, ENGLISH).row("Old Town flat now", spans).extra == "now"
+
+
 @pytest.mark.parametrize(
     ("markup", "conventions", "value", "raw"),
     [
         ("[R$ 1.250,00|x]", Conventions(), 1250, "R$ 1.250,00"),
         ("[$1,250.00|x]", Conventions(), 1250, "$1,250.00"),
-        ("[180 mil|x]", PORTUGUESE, 180000, "180 mil"),
         ("[175k|x]", ENGLISH, 175000, "175k"),
-        ("[180|x] [mil|x:meta]", PORTUGUESE, 180000, "180"),
-        ("[80|x] [m2|x:meta]", PORTUGUESE, 80, "80"),
+        ("[180|x] [mil|x:meta]", PORTUGUESE, 180000, "180 mil"),
+        ("R$ [180|x] mil à vista", PORTUGUESE, 180000, "R$ 180 mil"),
+        ("[80|x] [m2|x:meta]", PORTUGUESE, 80, "80 m2"),
+        ("[2|x] in good order", ENGLISH, 2, "2"),
+        ("[4500|x] ALL POWER", ENGLISH, 4500, "4500"),
+        ("has [64|x],xxx miles", ENGLISH, 64000, "64,xxx miles"),
+        ("[1|x] 1/2 [baths|x:meta]", ENGLISH, Decimal("1.5"), "1 1/2"),
         ("[1.250|x]", PORTUGUESE, 1250, "1.250"),
         ("[1.250|x]", ENGLISH, Decimal("1.25"), "1.250"),
+        ("[120.000|x]", ENGLISH, None, "120.000"),
         ("[ask me|x]", ENGLISH, None, "ask me"),
+        ("[rent|x:meta] on request", ENGLISH, None, "rent"),
     ],
 )
-def test_numbers_keep_their_raw_text(cell, markup, conventions, value, raw):
-    assert cell(markup, Rule("number"), conventions) == Cell(value, raw)
+def test_a_number_is_read_with_what_stands_beside_it(cell, markup, conventions, value, raw):
+    found = cell(markup, "number", conventions)
+    assert (found.value, found.raw, bool(found.flag)) == (value, raw, value is None)
 
 
-@pytest.mark.parametrize("kind", ["boolean", "number", "text"])
 @pytest.mark.parametrize(
     ("markup", "conventions", "value"),
     [
@@ -54,56 +74,113 @@ def test_numbers_keep_their_raw_text(cell, markup, conventions, value, raw):
         ("casa sem [garagem|x:meta]", PORTUGUESE, False),
         ("s/ [garagem|x:meta]", PORTUGUESE, False),
         ("não aceita [animais|x:meta]", PORTUGUESE, False),
+        ("o prédio não conta com [elevador|x:meta]", PORTUGUESE, False),
+        ("é proibido [animais|x:meta]", PORTUGUESE, False),
+        ("sem elevador nem [garagem|x:meta]", PORTUGUESE, False),
+        ("sem condomínio, com [garagem|x:meta]", PORTUGUESE, True),
         ("[garagem|x:meta]: não.", PORTUGUESE, False),
         ("churrasqueira no [quintal|x:meta]", PORTUGUESE, True),
         ("No [pets|x:meta]", ENGLISH, False),
         ("[no|x] [pets|x:meta]", ENGLISH, False),
         ("[no pets|x:meta]", ENGLISH, False),
         ("no smoking or [pets|x:meta]", ENGLISH, False),
+        ("no parties, [dogs|x:meta], cats or smoking", ENGLISH, False),
         ("we don't allow [pets|x:meta]", ENGLISH, False),
+        ("the flat does not come with a [garage|x:meta]", ENGLISH, False),
         ("[Pets|x:meta] are not allowed", ENGLISH, False),
+        ("[Dogs|x:meta] strictly forbidden", ENGLISH, False),
         ("no smoking, [pets|x:meta] welcome", ENGLISH, True),
+        ("no smoking but [pets|x:meta] are fine", ENGLISH, True),
+        ("not only a [pool|x:meta]", ENGLISH, True),
+        ("no large [dogs|x:meta]", ENGLISH, None),
+        ("no smoking, [pets|x:meta].", ENGLISH, None),
         ("casino [parking|x:meta]", ENGLISH, True),
         ("[Parking|x:meta]: no charge", ENGLISH, True),
+        ("[Parking|x:meta]: [0|x]", ENGLISH, False),
         ("Pool: no [Garage|x:meta]: yes", ENGLISH, True),
         ("Pool: no\n[garage|x:meta]", ENGLISH, True),
         ("两室无[车位|x:meta]", ENGLISH, False),
     ],
 )
-def test_metadata_alone_is_true_unless_denied(cell, kind, markup, conventions, value):
-    assert cell(markup, Rule(kind), conventions).value is value
+def test_metadata_alone_is_yes_unless_denied_and_flagged_if_it_may_be(cell, markup, conventions, value):
+    assert outcome(cell(markup, "boolean", conventions)) == (value, "DENIAL" if value is None else None)
+
+
+@pytest.mark.parametrize("kind", ["number", "text", "year"])
+@pytest.mark.parametrize("markup", ["with [garage|x:meta]", "no [garage|x:meta]"])
+def test_a_column_of_another_type_never_holds_yes_or_no(cell, kind, markup):
+    assert outcome(cell(markup, kind)) == (None, "NO_VALUE")
 
 
 @pytest.mark.parametrize(
-    ("repeat", "value"), [("first", 2), ("last", 3), ("sum", 11), ("min", 1), ("max", 5), ("all", 2)]
+    ("repeat", "value"), [("first", 2), ("last", 3), ("sum", 11), ("min", 1), ("max", 5)]
 )
 def test_repeated_numbers(cell, repeat, value):
-    assert cell("[2|x], [5|x], [1|x], [3|x], [beds|x:meta]", Rule("number", repeat)) == Cell(
-        value, "2; 5; 1; 3"
-    )
+    found = cell("[2|x], [5|x], [1|x], [3|x], [beds|x:meta]", "number", repeat=repeat)
+    assert found[:3] == (value, "2; 5; 1; 3", None)
+
+
+def test_a_sum_that_lacks_a_part_is_flagged(cell):
+    assert outcome(cell("[2|x] and [some|x]", "number", repeat="sum")) == (None, "NOT_A_NUMBER")
 
 
 @pytest.mark.parametrize(
-    ("repeat", "value"), [("first", "Ford  Ka"), ("last", "FORD  KA"), ("all", "Ford  Ka; No Way")]
+    ("repeat", "value"),
+    [("first", "Ford  Ka"), ("last", "FORD  KA"), ("all", "Ford  Ka; No Way"), ("best", "Ford  Ka")],
 )
 def test_repeated_text(cell, repeat, value):
-    assert cell("[Ford  Ka|x] or [No Way|x] or [FORD  KA|x]", Rule("text", repeat)).value == value
+    assert outcome(cell("[Ford  Ka|x] or [No Way|x] or [FORD  KA|x]", "text", repeat=repeat)) == (value, None)
+
+
+def test_the_cell_is_the_best_mention_under_the_rules(cell):
+    rent = {"unit": "USD", "minimum": "400"}
+    assert outcome(cell("fee $[35|x], rent $[950|x]", "number", confidences=[0.9, 0.5], **rent)) == (
+        950,
+        None,
+    )
+    assert outcome(cell("$[950|x], or $[1,100|x]", "number", confidences=[0.8, 0.7], **rent)) == (
+        950,
+        "CONFLICT",
+    )
+    assert outcome(cell("€[950|x]", "number", **rent)) == (None, "OTHER_UNIT")
+    assert outcome(cell("$[950|x]", "number", confidences=[0.2], **rent)) == (None, "UNSURE")
+    assert outcome(cell("not a [salvage|x] title", "text", allowed=["salvage"])) == (None, "DENIAL")
+
+
+def test_tagged_values_show_the_usual_unit_and_size(cell, marked):
+    learnt = ENGLISH.with_tags([marked(f"[{90 + n}000|x] miles") for n in range(10)])
+    assert outcome(cell("[80000|x] km", "number", learnt)) == (None, "MIXED_UNITS")
+    both = "[2000|x] miles on the tyres, [95000|x] in all"
+    assert outcome(cell(both, "number", learnt, confidences=[0.9, 0.6])) == (95000, None)
+    assert outcome(cell("[2000|x] miles", "number", learnt)) == (2000, None)
 
 
 def test_guesses_types(marked):
     ad = marked(
         "[R$ 1.250,00|rent] [dois|beds] [V6|engine] [3176-0313|phone] [02134|zip] [pool|pool:meta] "
-        "[no|pets] [pets|pets:meta] [12 High Street|street]"
+        "[no|pets] [pets|pets:meta] [12 High Street|street] [2010|year] [1 May 2020|from] [gym|has], [spa|has]"
     )
     by_type = {
         "number": {"rent", "beds"},
         "boolean": {"pool", "pets"},
-        "text": {"engine", "phone", "zip", "street"},
+        "text": {"engine", "phone", "zip", "street", "has"},
+        "year": {"year"},
+        "date": {"from"},
     }
     rules = guess_rules([ad])
     assert {kind: {name for name in rules if rules[name].type == kind} for kind in by_type} == by_type
+    assert {name for name in rules if rules[name].repeat != "best"} == {"has"}
+
+
+def test_a_schema_overrules_the_guesses_and_must_name_an_attribute():
+    guessed = {"rent": AttributeRules("rent"), "town": AttributeRules("town")}
+    rules = with_schema(guessed, [Rules("RENT", "integer")])
+    assert rules == {"rent": AttributeRules("RENT", "integer"), "town": guessed["town"]}
+    with pytest.raises(LabelwrightError, match="none of the tagged attributes, which are rent, town"):
+        with_schema(guessed, [Rules("price")])
 
 
 def test_learns_conventions():
     assert Conventions.learn(["Casa com quintal, R$ 900,50"]) == PORTUGUESE
     assert Conventions.learn(["House with a yard, $900.50, see a.com"]) == ENGLISH
+    assert Conventions.learn(["Free from 25/03/2024"]).date_order == "dmy"

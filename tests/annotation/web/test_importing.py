@@ -37,7 +37,7 @@ def test_ids_and_other_fields_reach_both_exports(site):
     }
     assert site.rows() == [
         {"id": "007", "make": "Ford", "extra": "Ka, red", "confidence": None, "text": "Ford Ka, red"}
-        | {"town": "Leeds", "tagged_by": "person"}
+        | {"town": "Leeds", "tagged_by": "person", "flags": None}
     ]
 
 
@@ -141,6 +141,7 @@ def test_numbers_are_read_and_keep_their_raw_text(site):
     texts = ["R$ 1.250,00", "$1,250.00", "180 mil", "175k"]
     site.add([{"text": text, "label": [[0, len(text), "price"]]} for text in texts])
     assert [row["price"] for row in site.rows()] == [Decimal(n) for n in (1250, 1250, 180000, 175000)]
+    assert [bool(row["flags"]) for row in site.rows()] == [False, True, False, False]  # Dollars among reais.
     assert [row["price_raw"] for row in site.rows()] == texts
 
 

@@ -109,9 +109,13 @@ class Analyst:
         self.run_jobs()
         return response
 
-    def table(self, key="table"):
+    def table(self, key="table", flags=False):
+        """Without its last column, which must then be empty, unless `flags` are wanted."""
         response = self.client.get(reverse("relations:download", args=[self.project.pk, key, "csv"]))
-        return [tuple(row) for row in csv.reader(io.StringIO(response.getvalue().decode("utf-8-sig")))][1:]
+        header, *rows = csv.reader(io.StringIO(response.getvalue().decode("utf-8-sig")))
+        end = None if flags or header[-1] != "flags" else -1
+        assert end is None or not any(row[-1] for row in rows)
+        return [tuple(row[:end]) for row in rows]
 
 
 @pytest.fixture

@@ -151,10 +151,12 @@ def test_faults_are_flagged_and_shared_keys_reported(analyst):
     analyst.approve(site)
     flagged = analyst.text("rows", show="flagged")
     assert "Flagged 2 Sharing a key 2" in flagged
-    assert "title is required" in flagged
+    assert "title: is required" in flagged
     assert "“ask us” is not a number" in flagged
     assert "own.csv:2 EMMA shop.csv:4 Emma" in analyst.text("rows", show="same-key")
-    assert ("Kim", "Kipling", "ask us") in analyst.table()
+    exported = analyst.table(flags=True)
+    assert ("Kim", "Kipling", "", "price: “ask us” is not a number that can be read for sure") in exported
+    assert ("Emma", "Jane Austen", "8.99", "title: “Emma” is the key of another row too") in exported
     analyst.post("correct", analyst.record(site, 1).pk, **{"element-2": ""})
     analyst.run_jobs()
     assert "Flagged 1" in analyst.text("rows")
@@ -256,9 +258,9 @@ def test_open_sites_are_in_the_relation_only_as_the_models_rows(analyst):
     relation = catalogue.find(analyst.project, "table")
     assert [relation.narrowed(least).count() for least in (None, 0.9, 0.5)] == [4, 4, 6]
     approved, proposed = relation.rows(3, 5)
-    assert approved.origin == Origin("a · a.jsonl:4", approver="owner")
-    assert proposed.origin == Origin("b · b.jsonl:1", reviewed=False, confidence=0.55)
-    assert tuple(proposed.texts()) == analyst.books[4]
+    assert approved.origin._replace(identity="") == Origin("a · a.jsonl:4", approver="owner")
+    assert proposed.origin._replace(identity="") == Origin("b · b.jsonl:1", reviewed=False, confidence=0.55)
+    assert tuple(proposed.texts()[:-1]) == analyst.books[4]
     assert "1 site to approve" in analyst.client.get("/").text
 
 
@@ -282,7 +284,7 @@ def test_a_record_can_be_left_out(analyst):
     analyst.post("correct", analyst.record(second, 2).pk, left_out="on")
     assert "Approved rows 4 Flagged 0 Sharing a key 0" in analyst.text("rows")
     relation = catalogue.find(analyst.project, "table")
-    one_by_one = [tuple(row.texts()) for at in range(6) for row in relation.rows(at, at + 1)]
+    one_by_one = [tuple(row.texts()[:-1]) for at in range(6) for row in relation.rows(at, at + 1)]
     assert one_by_one == analyst.table() == [analyst.books[at] for at in (1, 2, 3, 5)]
     analyst.post("undo")
     assert analyst.table() == analyst.books[1:]

@@ -55,8 +55,8 @@ def test_csv_is_the_clean_table_and_needs_no_labelled_record(shops, run):
     status, out, _ = run("a.jsonl --target target.csv", a_jsonl=lines(shops.bare(records)))
     price, size, product, _, wood, _ = (element.text for element in records[0].elements)
     header, first, *rest = csv.reader(io.StringIO(out))
-    assert (status, header, len(rest)) == (0, ["product", "material", "size", "price"], 19)
-    assert first == [product, wood.removeprefix("Wood: "), size, price.removeprefix("Now only $")]
+    assert (status, header, len(rest)) == (0, ["product", "material", "size", "price", "flags"], 19)
+    assert first == [product, wood.removeprefix("Wood: "), size, price.removeprefix("Now only $"), ""]
 
 
 def test_rows_with_a_missing_value_a_wrong_type_or_a_repeated_key_are_reported(run):
@@ -65,17 +65,48 @@ def test_rows_with_a_missing_value_a_wrong_type_or_a_repeated_key_are_reported(r
         t_sql="CREATE TABLE t (name text PRIMARY KEY, price numeric NOT NULL)",
         a_csv="name,price\nCot,5\nDesk,ask\nCot,7\nStool,\nBench,8\nSofa,9\nBed,10\n",
     )
-    assert (status, out.split()[1:5]) == (0, ["Cot,5", "Desk,ask", "Cot,7", "Stool,"])
-    assert "a.csv: line 3: price: “ask” is not a number." in errors
-    assert "a.csv: line 4: The key is the same as in a.csv, line 2." in errors
-    assert "a.csv: line 5: price is required, but missing." in errors
+    assert status == 0
+    assert list(csv.reader(io.StringIO(out)))[1:5] == [
+        ["Cot", "5", ""],
+        ["Desk", "", "price: “ask” is not a number that can be read for sure"],
+        ["Cot", "7", "name: “Cot” is the key of another row too"],
+        ["Stool", "", "price: is required, but missing"],
+    ]
+    assert (
+        "price: 1 cell is flagged, as it is not a number that can be read for sure: “ask” (a.csv:3)."
+        in errors
+    )
+    assert "name: 1 cell is flagged, as it is the key of another row too: “Cot” (a.csv:4)." in errors
+    assert "price: 1 cell is flagged, as it is required, but missing: a.csv:5." in errors
+
+
+def test_what_the_values_do_not_show_is_flagged_until_a_flag_says_it(run):
+    fields = [{"name": "weight", "type": "number", "unit": "kg"}, {"name": "day", "type": "date"}]
+    files = {
+        "t_json": json.dumps({"fields": fields}),
+        "a_csv": "weight,day\n1.250,01/02/2024\n2.500,03/04/2024\n",
+    }
+    _, out, errors = run("a.csv --target t.json", **files)
+    assert out.splitlines()[1].startswith(",,")
+    assert "--decimal comma" in errors
+    assert "--date-order dmy" in errors
+    _, out, errors = run("a.csv --target t.json --decimal comma --date-order dmy --unit weight=g")
+    assert (out.splitlines()[1], errors) == ("1.25,2024-02-01,", "")
+    assert "no column “day” with a unit" in run("a.csv --target t.json --unit day=g")[2]
+
+
+def test_a_dump_of_several_tables_asks_which(run):
+    files = {"t_sql": "CREATE TABLE a (x int);\nCREATE TABLE b (price numeric);", "a_csv": "price\n$5\n$6\n"}
+    status, _, errors = run("a.csv --target t.sql", **files)
+    assert (status, "Choose one of: a, b. Name it with --table." in errors) == (2, True)
+    assert run("a.csv --target t.sql --table b")[1].split() == ["price,flags", "5,", "6,"]
 
 
 def test_the_reading_flags_settle_what_is_doubted(run):
     files = {"t_csv": "name,town\nCot,Leeds\n", "a_csv": "Stock\nname:town\nBed:York\nDesk:Hull\n"}
     assert "Use --first-row to choose." in run("a.csv --target t.csv", **files)[2]
     _, out, errors = run("a.csv --target t.csv --separator : --start-line 2 --first-row header")
-    assert (out.split(), "to choose" in errors) == (["name,town", "Bed,York", "Desk,Hull"], False)
+    assert (out.split(), "to choose" in errors) == (["name,town,flags", "Bed,York,", "Desk,Hull,"], False)
 
 
 def test_a_bad_record_is_named_and_keeps_its_place(shops, run):
@@ -146,7 +177,7 @@ class TestNotebook:
     def test_plain_dicts_need_only_the_columns(self):
         mapper = notebook.train_mapper(columns={"name": "text", "price": "number"}, embeddings=False)
         record = {"Name": "Cot", "Price": "$5", "tags": [{"tag": "new"}]}
-        assert mapper.rows([record]) == [{"name": "Cot", "price": 5}]
+        assert mapper.rows([record]) == [{"name": "Cot", "price": 5, "flags": None}]
         assert mapper.rows([]) == []
 
     def test_without_the_embeddings_it_raises_and_names_the_way_round(self):

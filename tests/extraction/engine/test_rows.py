@@ -5,22 +5,29 @@ from decimal import Decimal
 
 import pytest
 
+from extraction.engine.formats import SourceFormat
 from extraction.engine.layout import UNPLACED, learn_layout
-from extraction.engine.rows import Cell, RowMaker
+from extraction.engine.rows import RowMaker
 from labelwright.files.records import Element, Record
 from labelwright.files.schemas import Column
+from labelwright.values.flags import Cell
 
 
-def cells(column, texts, known=()):
-    records = [Record("s", (Element(text, key="k"),)) for text in texts]
-    maker = RowMaker([column], [[cell] for cell in known], learn_layout(records))
-    return [maker.row(record, [0], [column.name]).cells[0] for record in records]
+def cells(column, texts, known=(), key="", in_table=False):
+    records = [Record("s", (Element(text, key=key),), in_table=in_table) for text in texts]
+    layout, written = learn_layout(records), SourceFormat()
+    slots = layout.assign(records)
+    written.add_named(records)
+    written.add_unnamed(records, slots)
+    maker = RowMaker([column], [[cell] for cell in known], layout, written)
+    return [maker.row(record, own, [column.name])[0] for record, own in zip(records, slots, strict=True)]
 
 
 def joined(column, *texts):
     record = Record("s", tuple(map(Element, texts)))
-    maker = RowMaker([column], [], learn_layout([]))
-    return maker.row(record, [UNPLACED] * len(texts), [column.name] * len(texts))
+    maker = RowMaker([column], [], learn_layout([]), SourceFormat())
+    [cell] = maker.row(record, [UNPLACED] * len(texts), [column.name] * len(texts))
+    return cell.value, cell.raw, cell.flag and cell.flag.cause.name
 
 
 @pytest.mark.parametrize(
@@ -40,7 +47,8 @@ def joined(column, *texts):
     ],
 )
 def test_captions_go_and_the_raw_text_stays(name, known, texts, clean):
-    assert cells(Column(name), texts, known)[0] == Cell(clean, texts[0], clean)
+    assert cells(Column(name), texts, known, key="k")[0] == Cell(clean, texts[0])
+    assert cells(Column(name), texts, known, key="k", in_table=True)[0] == Cell(texts[0], texts[0])
 
 
 @pytest.mark.parametrize(
@@ -59,7 +67,28 @@ def test_captions_go_and_the_raw_text_stays(name, known, texts, clean):
     ],
 )
 def test_a_values_own_first_words_stay(name, known, texts):
-    assert cells(Column(name), texts, known)[0].text == texts[0]
+    assert cells(Column(name), texts, known, key="k")[0].value == texts[0]
+
+
+@pytest.mark.parametrize("in_table", [True, False])
+@pytest.mark.parametrize(
+    ("name", "texts"), [("subject", ["Fwd: lunch", "Fwd: keys"]), ("gate", ["Gate 1", "Gate 2"])]
+)
+def test_a_named_field_keeps_its_opening_words(name, texts, in_table):
+    assert cells(Column(name), texts, key=name, in_table=in_table)[0].value == texts[0]
+
+
+def test_what_changes_a_number_is_no_caption():
+    assert cells(Column("sum", "number"), ["(12.50)", "(7.00)"])[0].value == Decimal("-12.5")
+    assert cells(Column("sum", "number"), ["Under 50", "Under 20"])[0].flag
+    assert cells(Column("sum", "number", unit="USD"), ["EUR 50", "EUR 20"])[0].flag
+
+
+def test_a_format_is_settled_on_all_the_records():
+    weights = [f"{2 + n % 7}.{137 + n % 800}" for n in range(3000)]
+    for key in ("", "weight"):
+        assert cells(Column("w", "number"), [*weights, "0.750"], key=key)[0].value == Decimal("2.137")
+        assert cells(Column("w", "number"), weights, key=key)[0].flag.detail == "2.137 / 2137"
 
 
 def test_values_are_typed_by_the_sites_conventions():
@@ -69,24 +98,29 @@ def test_values_are_typed_by_the_sites_conventions():
 
 
 @pytest.mark.parametrize(
-    ("text", "kind"), [("call us", "number"), ("0141439580", "integer"), ("2.5", "integer")]
+    ("text", "kind", "cause"),
+    [
+        ("call us", "number", "NOT_A_NUMBER"),
+        ("0141439580", "integer", "CODE"),
+        ("2.5", "integer", "NOT_WHOLE"),
+    ],
 )
-def test_a_value_of_another_type_is_kept_and_flagged(text, kind):
-    row = joined(Column("n", kind), text)
-    assert row.values == [text]
-    assert row.problems[0].startswith(f"n: “{text}” is not a")
+def test_a_value_of_another_type_is_flagged_with_its_text(text, kind, cause):
+    assert joined(Column("n", kind), text) == (None, text, cause)
 
 
 def test_a_missing_required_value_is_flagged():
-    assert joined(Column("title", required=True), " ").problems == ["title is required, but missing."]
-    assert joined(Column("title")).cells == [Cell()]
+    assert joined(Column("title", required=True), " ") == (None, " ", "REQUIRED")
+    assert joined(Column("title")) == (None, "", None)
 
 
 def test_repeats_are_joined_and_flagged_where_the_column_takes_one():
-    assert joined(Column("a"), "x", "y", "x").cells == [Cell("x; y", "x; y; x", "x; y")]
-    assert joined(Column("a", repeats=False), "x", "y").problems == ["a takes one value, but has 2."]
-    assert joined(Column("a", "number"), "$5", "5.00").values == [5]
-    assert joined(Column("a", "number"), "5", "6").cells[0].value is None
+    assert joined(Column("a"), "x", "y", "x") == ("x; y", "x; y; x", None)
+    assert joined(Column("a", max_length=3), "x", "y") == (None, "x; y", "LENGTH")
+    assert joined(Column("a", repeats=False), "x", "y") == ("x", "x; y", "CONFLICT")
+    assert joined(Column("a", "number"), "$5", "5.00") == (5, "$5; 5.00", None)
+    assert joined(Column("a", "number"), "5", "5", "6") == (5, "5; 5; 6", "CONFLICT")
+    assert joined(Column("a", "number"), "5", "ask") == (5, "5; ask", "CONFLICT")
 
 
 def test_the_web_process_can_make_rows_without_scipy_or_a_model():

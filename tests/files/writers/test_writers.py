@@ -8,7 +8,7 @@ import shutil
 import sqlite3
 import subprocess
 from contextlib import closing
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 from decimal import Decimal
 
 import openpyxl
@@ -22,11 +22,11 @@ from hypothesis import strategies as st
 from openpyxl.utils.escape import unescape
 
 from labelwright.errors import LabelwrightError
-from labelwright.files.values import ColumnType
 from labelwright.files.writers import WRITERS, Column, xlsx
 from labelwright.files.writers.sql import table_name
+from labelwright.values.types import ColumnType
 
-TYPED = [Column(kind.value, kind) for kind in ColumnType]
+TYPED = [Column(kind, ColumnType(kind)) for kind in ("text", "integer", "number", "boolean", "date")]
 TYPED_ROWS = [["02134", -5, Decimal("1250.50"), True, date(2009, 3, 1)], [None] * 5]
 # Row 18 of the inputs that broke similar tools.
 TRAPS = [Column("order"), Column("change", ColumnType.INTEGER)]
@@ -121,6 +121,34 @@ def test_types_in_csv_and_jsonl():
         ["02134", -5, Decimal("1250.50"), True, "2009-03-01"],
         [None] * 5,
     ]
+
+
+def test_a_year_is_whole_and_a_time_keeps_its_zone_in_every_format():
+    kinds = {
+        "year": "year",
+        "make": "category",
+        "local": "datetime",
+        "zoned": "datetime",
+        "mixed": "datetime",
+    }
+    columns = [Column(name, ColumnType(kind)) for name, kind in kinds.items()]
+    local, zoned = datetime(2024, 3, 1, 23, 30, 5), datetime.fromisoformat("2024-03-01 23:30:05-03:00")
+    rows = [[2010, "Ford", local, zoned, local], [None, None, None, None, zoned]]
+    texts = ["2024-03-01 23:30:05", "2024-03-01 23:30:05-03:00", "2024-03-01 23:30:05"]
+    assert from_csv(written("csv", columns, rows))[1] == ["2010", "Ford", *texts]
+    assert list(from_jsonl(written("jsonl", columns, rows))[0].values()) == [2010, "Ford", *texts]
+    assert repr(from_sqlite(written("sqlite", columns, rows))[0]) == repr((2010, "Ford", *texts))
+    assert [cell.value for cell in from_xlsx(written("xlsx", columns, rows))[1]] == [
+        2010,
+        "Ford",
+        local,
+        texts[1],
+        local,
+    ]
+    parquet = from_parquet(written("parquet", columns, rows))
+    assert parquet.schema.types[:3] == [pa.int64(), pa.string(), pa.timestamp("us")]
+    assert list(parquet.to_pylist()[0].values()) == [2010, "Ford", local, zoned.astimezone(UTC), texts[2]]
+    assert b'"local" timestamp,\n  "zoned" timestamptz,\n  "mixed" text' in written("sql", columns, rows)
 
 
 def test_types_in_xlsx():

@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from labeling.engine import checksums, kinds, language, text
+from labeling.engine import checksums, kinds, language
 from labeling.engine.sampling import sample_rows
+from labelwright.values import loose
 
 VALID = {
     "isbn": ["978-0-306-40615-7", "0-306-40615-2", "080442957X"],
@@ -80,7 +81,7 @@ def test_any_cells_have_a_kind(cells):
     [("1,250", 1250), ("R$ 1.250,5", 1250.5), ("3,5 kg", 3.5), ("1.2.3", None), ("A4", None)],
 )
 def test_numbers(cell, number):
-    assert text.number(cell) == number
+    assert loose.number(cell) == number
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,39 @@
+"""The finished table of the command and the notebook: a row of cells for each record, in input order."""
+
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import islice
+
+from extraction.engine.formats import SourceFormat
+from extraction.engine.mapper import MappedSite
+from extraction.engine.rows import RowMaker, key_of, with_key_flagged
+from extraction.engine.sites import by_source
+from labelwright.files.records import Record
+from labelwright.files.schemas import Target
+from labelwright.values.flags import Cell
+
+
+def finished_rows(
+    target: Target,
+    files: Sequence[Sequence[Record]],
+    sites: Mapping[str, MappedSite],
+    chosen: SourceFormat,
+) -> Iterator[list[Cell]]:
+    """`sites` are of all the files' records, end to end. `chosen` holds what a person said of their format."""
+    results = {source: zip(site.slots, site.labels, strict=True) for source, site in sites.items()}
+    key_places = [place for place, column in enumerate(target.columns) if column.key]
+    keys: set[Hashable] = set()
+    for records in files:
+        mapped, makers = {}, {}
+        for source, own in by_source(records).items():
+            found = list(islice(results[source], len(own)))
+            written = replace(chosen, evidence=SourceFormat().evidence)
+            written.add_named(own)
+            written.add_unnamed(own, [slots for slots, _labels in found])
+            mapped[source] = iter(found)
+            makers[source] = RowMaker(target.columns, target.rows, sites[source].layout, written)
+        for record in records:
+            cells = makers[record.source].row(record, *next(mapped[record.source]))
+            key = tuple(key_of(cells, key_places))
+            yield with_key_flagged(cells, key_places) if key and key in keys else cells
+            keys.add(key)

@@ -1,0 +1,139 @@
+import json
+from collections import Counter
+from dataclasses import asdict
+
+import pytest
+
+from labelwright.values import mentions
+from labelwright.values.flags import Cause, Cell, Flag, FlagCounts, flags_text
+from labelwright.values.rules import BadRule, Rules
+from labelwright.values.spellings import ranked_merges
+
+
+@pytest.mark.parametrize(
+    ("rules", "message"),
+    [
+        ({"type": "money"}, "“money” is no type"),
+        ({"unit": "kg"}, "Only a number can have a unit"),
+        ({"type": "number", "unit": "parsnip"}, "The unit “parsnip” is not known"),
+        ({"type": "number", "minimum": "low"}, "The minimum “low”"),
+        ({"type": "number", "maximum": "NaN"}, "The maximum “NaN”"),
+        ({"type": "year", "minimum": "2000", "maximum": "1990"}, "The minimum is above"),
+        ({"pattern": "(a"}, "The pattern “\\(a” cannot be used"),
+        ({"allowed": ["a"], "spellings": [["x", "b"]]}, "“b”, which is not an allowed value"),
+    ],
+)
+def test_a_bad_rule_is_named(rules, message):
+    with pytest.raises(BadRule, match=f"^size: .*{message}"):
+        Rules("size", **rules)
+
+
+def test_rules_survive_json():
+    rules = Rules("make", allowed=("Ford",), spellings=(("F", "Ford"),), max_length=9)
+    assert Rules(**json.loads(json.dumps(asdict(rules)))) == Rules("make", **rules.constraints()) == rules
+    assert rules.type == "category"
+
+
+def test_range_length_and_pattern(read):
+    assert read(["0", "5", "6"], minimum="0", exclusive_minimum=True, maximum="5") == [
+        "OUT_OF_RANGE",
+        "5",
+        "OUT_OF_RANGE",
+    ]
+    assert read(["ab", "abc"], "text", max_length=2) == ["ab", "LENGTH"]
+    assert read(["São-1", "São-12", "-1"], "text", pattern=r"\w+-[\d\w]") == ["São-1", "PATTERN", "PATTERN"]
+    assert read(["2", "2.0", "3"], "integer", allowed=("1", "2")) == ["2", "2", "NOT_ALLOWED"]
+
+
+def test_a_pattern_that_would_hang_pythons_own_engine_ends(read):
+    assert read(["a" * 50_000 + "!"], "text", pattern="(a+)+") == ["PATTERN"]
+
+
+def test_text_loses_entities_and_invisible_marks_and_nothing_else(read):
+    texts = ["Tom &amp; Jerry\u200f", "https://example.org/?a=1&copy=2", "n/a"]
+    assert read(texts, "text") == ["Tom & Jerry", *texts[1:]]
+
+
+def test_yes_and_no(read):
+    texts = ["Yes", " SIM ", "não", "0", "No pets", "maybe", "no idea", "Y!"]
+    assert read(texts, "boolean", "pets") == [
+        "true",
+        "true",
+        "false",
+        "false",
+        "false",
+        *["NOT_YES_OR_NO"] * 2,
+        "true",
+    ]
+    assert read(["x", "-"], "boolean", spellings=[["X", "true"]]) == ["true", ""]
+
+
+ALLOWED = (
+    "Volkswagen",
+    "Mercedes-Benz",
+    "Peugeot",
+    "grey",
+    "blue",
+    "light blue",
+    "Iraq",
+    "Nigeria",
+    "Australia",
+    "328i",
+    "A",
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    {
+        "PEUGEOT": "Peugeot", "Puegeot": "Peugeot", "mercedes benz": "Mercedes-Benz", "Mercedes": "Mercedes-Benz",
+        "Volks": "Volkswagen", "VW": "Volkswagen", "gray": "grey", "Steel Grey": "grey", "a": "A",
+        "light blue metallic": "light blue", "blue, light": "light blue",
+        **dict.fromkeys(
+            ["Iran", "Niger", "Austria", "325i", "A+", "a lot", "not blue", "grey and blue", "Saab", "glue"], "NOT_ALLOWED"
+        ),
+    }.items(),
+)  # fmt: skip
+def test_only_a_clear_spelling_of_an_allowed_value_is_taken(read, text, value):
+    assert read([text], "text", allowed=ALLOWED, spellings=[["VW", "Volkswagen"]]) == [value]
+
+
+def test_merges_are_ranked_and_different_numbers_never_merge():
+    counts = Counter(
+        {"Chevrolet": 30, "CHEVROLET": 4, "Chevrolt": 1, "Chevy": 9, "hardcover": 8, "hardback": 2}
+    )
+    counts |= {"328i": 9, "325i": 1, "iPhone": 9, "iPhone 12": 1, "Honda": 5, "Hnoda": 4}
+    merges = ranked_merges(counts, lambda word: ["hardcover"] * (word == "hardback"))
+    assert [(merge.spelling, merge.value) for merge in merges] == [
+        ("CHEVROLET", "Chevrolet"),
+        ("Chevrolt", "Chevrolet"),
+        ("Chevy", "Chevrolet"),
+        ("hardback", "hardcover"),
+    ]
+
+
+def test_the_best_mention_adds_up_and_a_close_second_is_a_conflict():
+    broken = Cell(None, "35", Flag(Cause.OUT_OF_RANGE), 0.99)
+    cell = mentions.best(
+        [broken, Cell(700, "700", None, 0.5), Cell(950, "950", None, 0.6), Cell(950, "$950", None, 0.5)]
+    )
+    assert (cell.value, cell.flag, cell.raw) == (950, None, "35; 700; 950; $950")
+    assert cell.confidence == pytest.approx(1.1 / 1.6 * 0.8)
+    close = mentions.best([Cell(9400, "9,400", None, 0.9), Cell(1900, "1,900", None, 0.8)])
+    assert (close.value, close.flag) == (9400, Flag(Cause.CONFLICT, "9400 / 1900"))
+    assert mentions.best([broken])[:3] == broken[:3]
+
+
+def test_flags_keep_the_raw_text_and_are_counted_by_cause():
+    counts, cells = FlagCounts(), [Cell(None, f"ask {n}", Flag(Cause.NOT_A_NUMBER)) for n in range(1200)]
+    for line, cell in enumerate(cells, 1):
+        counts.add(f"line {line}", [("price", cell), ("stock", Cell(1, "1"))])
+    assert list(counts.warnings()) == [
+        "price: 1,200 cells are flagged, as each is not a number that can be read for sure: "
+        "“ask 0” (line 1), “ask 1” (line 2), “ask 2” (line 3)."
+    ]
+    row = [("price", cells[0]), ("stock", Cell(1, "1")), ("title", Cell(flag=Flag(Cause.REQUIRED)))]
+    assert (
+        flags_text(row)
+        == "price: “ask 0” is not a number that can be read for sure | title: is required, but missing"
+    )
