@@ -66,7 +66,7 @@ if TYPE_CHECKING:
     "units",
     metavar="COLUMN=UNIT",
     multiple=True,
-    help="The unit of the bare numbers that go to a column.  [default: that in their header, or the column's]",
+    help="The unit of a column's bare numbers.  [default: that in their header, or the column's]",
 )
 def command(
     paths: Sequence[str],

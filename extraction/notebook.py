@@ -111,7 +111,8 @@ def train_mapper(
     """Learns from the target's `rows`, from `labelled` records, from both, or from the names alone.
 
     `columns` holds names, or maps each to its type. By default they are the rows' keys, with the types that
-    their values show. `schema` is a Table Schema, in their place. `embeddings=False` does without the download.
+    their values show. `schema` is a Table Schema, in their place.
+    `embeddings=False` does without the download.
     """
     given = spread(list(rows), _ROWS_KEPT)
     if not all(isinstance(row, Mapping) for row in given):

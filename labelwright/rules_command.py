@@ -26,8 +26,8 @@ _MERGES_LISTED = 20
 def command(path: str, output: str, options: TableOptions) -> None:
     """Propose the rules of a table's columns, as a Table Schema.
 
-    Check it, and give it to `tag --schema` or `map --target`. Spellings to merge are listed on standard error,
-    surest first.
+    Check it, and give it to `tag --schema` or `map --target`. Spellings to merge are listed on standard
+    error, surest first.
 
     \b
     Example:

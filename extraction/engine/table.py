@@ -19,7 +19,7 @@ def finished_rows(
     sites: Mapping[str, MappedSite],
     chosen: SourceFormat,
 ) -> Iterator[list[Cell]]:
-    """`sites` are of all the files' records, end to end. `chosen` holds what a person said of their format."""
+    """`sites` are of all the files' records, end to end. `chosen` is what a person said of their format."""
     results = {source: zip(site.slots, site.labels, strict=True) for source, site in sites.items()}
     key_places = [place for place, column in enumerate(target.columns) if column.key]
     keys: set[Hashable] = set()

@@ -28,7 +28,8 @@ _UNSPACED = re.compile(r"(?:无|無|没有|沒有|不带|不含|不可)$")
 _UNSPACED_AFTER = re.compile(r"[:：]?(?:无|無し?|なし|不可)")
 _AFTER = re.compile(
     r"[ \t]*(?:[:=?–-][ \t]*(?:no|nao|none|nao (?:tem|possui|ha))[ \t]*(?:$|[\r\n.,;|!)])"
-    rf"|[:–-]?[ \t]*(?:(?:is|are|will|e|sao) )?(?:strictly )?(?:(?:not|never|nao)(?: be| e| sao)? (?:{_OFFERED})"
+    r"|[:–-]?[ \t]*(?:(?:is|are|will|e|sao) )?(?:strictly )?"
+    rf"(?:(?:not|never|nao)(?: be| e| sao)? (?:{_OFFERED})"
     r"|prohibited|forbidden|banned|unavailable|excluded|proibid\w+|vedad\w+)\b"
     rf"|[ \t]+(?:isn|aren)['’]t (?:{_OFFERED})\b)"
 )

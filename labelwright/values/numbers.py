@@ -1,4 +1,4 @@
-"""The digits of one number, in any script, with either decimal mark. `quantities` reads what is around them."""
+"""The digits of one number, in any script, with either decimal mark. `quantities` reads the rest."""
 
 import re
 import unicodedata
@@ -25,8 +25,8 @@ _WHOLE_PARTS = {
 }
 _PLAIN = str.maketrans("xX*．，", "000.,", _SPACES)
 _WORDS = [
-    "zero", "one um uma", "two dois duas", "three tres", "four quatro", "five cinco", "six seis", "seven sete",
-    "eight oito", "nine nove", "ten dez", "eleven onze", "twelve doze",
+    "zero", "one um uma", "two dois duas", "three tres", "four quatro", "five cinco", "six seis",
+    "seven sete", "eight oito", "nine nove", "ten dez", "eleven onze", "twelve doze",
 ]  # fmt: skip
 SPELT_OUT = {word: number for number, words in enumerate(_WORDS) for word in words.split()}
 

@@ -26,7 +26,10 @@ _SCALES = {fold(word): power for power, words in _SCALE_WORDS.items() for word i
 _MONEY_SCALES = {"m": 6, "mi": 6, "mm": 6, "b": 9}
 _SCALE = re.compile(f"({'|'.join(sorted(_SCALES | _MONEY_SCALES, key=len, reverse=True))})\\.?(.*)")
 _CENTS = {"¢": "$", "cents": "$", "pence": "GBP", "centavos": "BRL"}
-_COUNTED = "unit units pc pcs piece pieces item items ea each page pages pp qty x un und unid unidade unidades pecas paginas"
+_COUNTED = (
+    "unit units pc pcs piece pieces item items ea each page pages pp qty x "
+    "un und unid unidade unidades pecas paginas"
+)
 _HARMLESS = (
     "about approx approximately around aprox cerca ca only just apenas somente obo ono firm of de total"
 )
@@ -36,7 +39,8 @@ _UNIT_POWER = re.compile(r"(?<![^\W\d])((?:[kc]?m|mts?|ft|м)\^?)([23])(?![\d.,]
 _WIDE = str.maketrans("－＋（）％＄￥￡：", "-+()%$¥£:")
 # Where these are at home, 1,250 or 1.250 is over a thousand.
 _USUAL_DECIMALS = {
-    **dict.fromkeys(["$", "USD", "GBP", "AUD", "JPY", "CNY", "¥", "INR", "Rs", "KRW", "ILS", "mi", "ft²", "lb"], "."),
+    **dict.fromkeys(["$", "USD", "GBP", "AUD", "JPY", "CNY", "¥", "INR", "Rs", "KRW", "ILS"], "."),
+    **dict.fromkeys(["mi", "ft²", "lb"], "."),
     **dict.fromkeys(["BRL", "TRY"], ","),
 }  # fmt: skip
 

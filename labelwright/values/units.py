@@ -34,7 +34,8 @@ _UNITS = {
     },
     "area": {
         "cm²": "centimeter**2|sq cm",
-        "m²": "meter**2|sqm|sq m|mt2|mts2|square meter|square metre|metros quadrado|metro quadrado|м2|平米|平方米",
+        "m²": "meter**2|sqm|sq m|mt2|mts2|square meter|square metre"
+        "|metros quadrado|metro quadrado|м2|平米|平方米",
         "km²": "kilometer**2|sq km|square kilometer|square kilometre",
         "ft²": "foot**2|sqft|sq ft|sf|sq feet|square feet|square foot|square ft",
         "mi²": "mile**2|sq mi|square mile",
@@ -56,7 +57,10 @@ _UNITS = {
         "day": "day|dia|daily|night|noite|nightly",
         "week": "week|wk|semana|weekly|pw",
     },
-    "calendar": {"month": "month|mo|mon|mth|mes|meses|monthly|mensal|mensais|pcm", "year": "year|yr|ano|annum|yearly"},
+    "calendar": {
+        "month": "month|mo|mon|mth|mes|meses|monthly|mensal|mensais|pcm",
+        "year": "year|yr|ano|annum|yearly",
+    },
     "speed": {"km/h": "kilometer/hour|kph|kmh", "mph": "mile/hour", "m/s": "meter/second", "kn": "knot"},
     "temperature": {"°C": "degC|celsius|ºc", "°F": "degF|fahrenheit|ºf"},
     "power": {"W": "watt", "kW": "kilowatt", "hp": "horsepower|bhp", "cv": "metric_horsepower"},

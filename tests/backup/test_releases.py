@@ -1,6 +1,7 @@
 """Every release's data must open in this one, and show the same rows."""
 
 import gzip
+import json
 from importlib.metadata import version
 
 import pytest
@@ -15,16 +16,36 @@ def release(request):
     return RELEASES / request.param
 
 
+def assert_whole(shown, recorded):
+    """A row may gain columns and more of a value's raw text, and a cell of another type may move to `flags`."""
+    assert {name: list(files) for name, files in shown.items()} == {
+        name: list(files) for name, files in recorded.items()
+    }
+    for project, files in recorded.items():
+        for name, lines in files.items():
+            for line, now in zip(lines, shown[project][name], strict=True):
+                if line != now:
+                    row = json.loads(now)
+                    for column, value in json.loads(line).items():
+                        assert row[column] == value or _is_kept(column, value, row), (name, column, line)
+
+
+def _is_kept(column, value, row):
+    if column.endswith("_raw"):
+        return bool(value) and value in row[column]
+    return row[column] is None and f"{column}: “{value}”" in row["flags"]
+
+
 def test_its_database_migrates(release, elsewhere):
     elsewhere.home.mkdir()
     database = gzip.decompress((release / "labelwright.sqlite3.gz").read_bytes())
     (elsewhere.home / "labelwright.sqlite3").write_bytes(database)
-    assert elsewhere.shown() == recorded(release)
+    assert_whole(elsewhere.shown(), recorded(release))
 
 
 def test_its_backup_restores(release, elsewhere):
     assert "1 account and 3 projects" in elsewhere.succeed("restore", release / "site.backup").stderr
-    assert elsewhere.shown() == recorded(release)
+    assert_whole(elsewhere.shown(), recorded(release))
 
 
 @pytest.mark.filterwarnings("ignore:.*without")

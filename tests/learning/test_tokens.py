@@ -54,3 +54,20 @@ def test_line_openings():
 def test_fold_and_shape():
     assert [fold(w) for w in ("Suíte", "SUI\u0301TE", "m²", "´")] == ["suite", "suite", "m2", "´"]
     assert [shape(w) for w in ("Citroe\u0308n", "BMW", "2009", "$")] == ["Xx", "X", "9", "$"]
+
+
+def test_entities_and_invisible_marks_are_no_part_of_a_word():
+    text = "caf&eacute;&nbsp;&#163;450 \u200e-5\u200f flat\xadshare R&D"
+    found = tokenize_all([text])
+    assert [found.words[word] for word in found.word_ids] == [
+        "café",
+        "£",
+        "450",
+        "-",
+        "5",
+        "flatshare",
+        "R",
+        "&",
+        "D",
+    ]
+    assert [token.text for token in tokenize(text)][:5] == ["caf&eacute;", "&#163;", "450", "-", "5"]

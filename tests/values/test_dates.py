@@ -8,8 +8,8 @@ from labelwright.values import loose
     [
         "2024-01-31", "2024/1/31", "31.01.2024", "1/31/24", "31-Jan-24", "January 31st, 2024", "20240131",
         "Wed, 31 Jan 2024 09:30:00 GMT", "quarta-feira, 31 de janeiro de 2024", "2024-01-31T09:30:00Z",
-        "2024年1月31日", "2024년 1월 31일", "31. Januar 2024", "31 janvier 2024", "31 января 2024 г.", "٣١/٠١/٢٠٢٤",
-        "\u200f31/01/2024", "31 Ocak 2024",
+        "2024年1月31日", "2024년 1월 31일", "31. Januar 2024", "31 janvier 2024", "31 января 2024 г.",
+        "٣١/٠١/٢٠٢٤", "\u200f31/01/2024", "31 Ocak 2024",
     ],
 )  # fmt: skip
 def test_dates_as_people_write_them(read, text):
@@ -19,8 +19,8 @@ def test_dates_as_people_write_them(read, text):
 @pytest.mark.parametrize(
     "text",
     [
-        "31/02/2024", "2024", "March 2024", "1.2.3", "a b 2024", "1.10.12.3", "before 1 May 2024", "2024-01-31?",
-        "2567-01-31", "١٤٤٥/٠٣/٠١", "1-3 May 2024", "45322", "0000-00-00",
+        "31/02/2024", "2024", "March 2024", "1.2.3", "a b 2024", "1.10.12.3", "before 1 May 2024",
+        "2024-01-31?", "2567-01-31", "١٤٤٥/٠٣/٠١", "1-3 May 2024", "45322", "0000-00-00",
     ],
 )  # fmt: skip
 def test_what_is_not_one_date_is_flagged(read, text):
@@ -64,9 +64,9 @@ def test_a_date_and_time_keeps_its_time_and_zone(read):
 
 def test_years(read):
     cells = {
-        "2010": "2010", "(1999)": "1999", "May 1987": "1987", "07/2001": "2001", "03/04/2020": "2020", "'06": "2006",
-        "65": "1965", "2010.0": "2010", "1995年": "1995", "2006/2007": "NOT_A_YEAR", "c. 1900": "NOT_A_YEAR",
-        "5000": "NOT_A_YEAR", "1920": "OUT_OF_RANGE",
+        "2010": "2010", "(1999)": "1999", "May 1987": "1987", "07/2001": "2001", "03/04/2020": "2020",
+        "'06": "2006", "65": "1965", "2010.0": "2010", "1995年": "1995", "2006/2007": "NOT_A_YEAR",
+        "c. 1900": "NOT_A_YEAR", "5000": "NOT_A_YEAR", "1920": "OUT_OF_RANGE",
     }  # fmt: skip
     assert read(list(cells), "year", minimum="1930", maximum="2025") == list(cells.values())
 

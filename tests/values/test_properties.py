@@ -1,4 +1,4 @@
-"""A value, written as Babel writes it for a locale, reads back equal. With something unknown beside it, never wrong."""
+"""A value as Babel writes it for a locale reads back equal, and beside something unknown is never wrong."""
 
 from datetime import date
 from decimal import Decimal
@@ -15,11 +15,15 @@ from labelwright.values.rules import Rules
 from labelwright.values.types import as_text
 
 CURRENCIES = {
-    "en_US": "USD", "en_GB": "GBP", "en_IN": "INR", "pt_BR": "BRL", "pt_PT": "EUR", "de_DE": "EUR", "de_CH": "CHF",
-    "fr_FR": "EUR", "es_ES": "EUR", "it_IT": "EUR", "nl_NL": "EUR", "sv_SE": "SEK", "pl_PL": "PLN", "ru_RU": "RUB",
-    "tr_TR": "TRY", "zh_CN": "CNY", "he_IL": "ILS", "ar_EG": "EGP", "ar_SA": "SAR",
+    "en_US": "USD", "en_GB": "GBP", "en_IN": "INR", "pt_BR": "BRL", "pt_PT": "EUR", "de_DE": "EUR",
+    "de_CH": "CHF", "fr_FR": "EUR", "es_ES": "EUR", "it_IT": "EUR", "nl_NL": "EUR", "sv_SE": "SEK",
+    "pl_PL": "PLN", "ru_RU": "RUB", "tr_TR": "TRY", "zh_CN": "CNY", "he_IL": "ILS", "ar_EG": "EGP",
+    "ar_SA": "SAR",
 }  # fmt: skip
-DATE_LOCALES = ["en_US", "en_GB", "pt_BR", "de_DE", "fr_FR", "es_ES", "it_IT", "nl_NL", "pl_PL", "ru_RU", "tr_TR", "ja_JP", "ko_KR", "zh_CN"]  # fmt: skip
+DATE_LOCALES = [
+    "en_US", "en_GB", "pt_BR", "de_DE", "fr_FR", "es_ES", "it_IT", "nl_NL", "pl_PL", "ru_RU", "tr_TR",
+    "ja_JP", "ko_KR", "zh_CN",
+]  # fmt: skip
 
 locales = st.sampled_from(list(CURRENCIES))
 amounts = st.decimals(-(10**9), 10**9, places=2)

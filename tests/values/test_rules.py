@@ -86,11 +86,12 @@ ALLOWED = (
 @pytest.mark.parametrize(
     ("text", "value"),
     {
-        "PEUGEOT": "Peugeot", "Puegeot": "Peugeot", "mercedes benz": "Mercedes-Benz", "Mercedes": "Mercedes-Benz",
-        "Volks": "Volkswagen", "VW": "Volkswagen", "gray": "grey", "Steel Grey": "grey", "a": "A",
-        "light blue metallic": "light blue", "blue, light": "light blue",
+        "PEUGEOT": "Peugeot", "Puegeot": "Peugeot", "mercedes benz": "Mercedes-Benz",
+        "Mercedes": "Mercedes-Benz", "Volks": "Volkswagen", "VW": "Volkswagen", "gray": "grey",
+        "Steel Grey": "grey", "a": "A", "light blue metallic": "light blue", "blue, light": "light blue",
         **dict.fromkeys(
-            ["Iran", "Niger", "Austria", "325i", "A+", "a lot", "not blue", "grey and blue", "Saab", "glue"], "NOT_ALLOWED"
+            ["Iran", "Niger", "Austria", "325i", "A+", "a lot", "not blue", "grey and blue", "Saab", "glue"],
+            "NOT_ALLOWED",
         ),
     }.items(),
 )  # fmt: skip

@@ -112,3 +112,23 @@ def test_nothing_to_work_with(tag, items, train, message):
     status, out, err = tag(items, train=train or tag.usual)
     assert (status, out, len(err.splitlines())) == (2, "", 1)
     assert message in err
+
+
+def test_a_schema_gives_the_cells_their_rules(tag, tmp_path):
+    fields = [
+        {"name": "rent", "type": "integer", "unit": "USD", "constraints": {"maximum": 5000}},
+        {"name": "type", "constraints": {"enum": ["flat", "house"]}},
+        {"name": "floor", "type": "integer"},
+    ]
+    (tmp_path / "schema.json").write_text(json.dumps({"fields": fields}))
+    ads = [{"text": AD.replace("1,250.50", rent)} for rent in ("1,250", "91,250")]
+    status, out, errors = tag(ads, "--schema", str(tmp_path / "schema.json"), "--model", "hmm")
+    rows = [
+        (row["type"], row["rent"], row["floor"], row["flags"]) for row in csv.DictReader(io.StringIO(out))
+    ]
+    assert (status, rows) == (
+        0,
+        [("flat", "1250", "", ""), ("flat", "", "", "rent: “$91,250” is out of range (..5000)")],
+    )
+    assert "rent: 1 cell is flagged, as it is out of range: “$91,250” (line 2)." in errors
+    assert "so they are empty: floor." in errors

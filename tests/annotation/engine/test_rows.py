@@ -158,7 +158,8 @@ def test_tagged_values_show_the_usual_unit_and_size(cell, marked):
 def test_guesses_types(marked):
     ad = marked(
         "[R$ 1.250,00|rent] [dois|beds] [V6|engine] [3176-0313|phone] [02134|zip] [pool|pool:meta] "
-        "[no|pets] [pets|pets:meta] [12 High Street|street] [2010|year] [1 May 2020|from] [gym|has], [spa|has]"
+        "[no|pets] [pets|pets:meta] [12 High Street|street] [2010|year] "
+        "[1 May 2020|from] [gym|has], [spa|has]"
     )
     by_type = {
         "number": {"rent", "beds"},
