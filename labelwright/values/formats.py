@@ -128,6 +128,7 @@ def _shown_by(shape: str) -> tuple[str, ...]:
     return tuple(shown)
 
 
+@lru_cache(maxsize=1 << 14)
 def _order_of(text: str) -> str:
     written = None if MAY_OPEN_WITH_YEAR.search(text) else NUMERIC_DATE.search(text)
     first, second = (int(written[1]), int(written[3])) if written else (0, 0)

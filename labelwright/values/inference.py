@@ -60,15 +60,13 @@ class TypeInference:
     def _add_dates(self, cells: Collection[str]) -> None:
         """Their shape cannot tell 31 February from a date."""
         del self._kinds["other"]
-        for cell in map(str.strip, cells):
-            if moment := dates.from_iso(cell):
-                self._kinds["date" if len(cell) == 10 else "zoned time" if moment.tzinfo else "time"] += 1
-            elif _kind_of_shape(next(iter(shapes([cell]))), self._exact) == "other":
-                found = [parts for parts in dates.readings(clean(cell)) if parts.day]
-                self._kinds[_kind_of_date(found[0]) if found else "text"] += 1
-                self._order_matters |= len(found) > 1
-                if self._exact and not found:
-                    return
+        for cell in cells:
+            kind, order_matters = _kind_of_cell(cell.strip(), self._exact)
+            if kind:
+                self._kinds[kind] += 1
+            self._order_matters |= order_matters
+            if self._exact and kind == "text":
+                return
 
     def format(self) -> Format:
         return self.evidence.format()
@@ -145,7 +143,15 @@ def _kind_of_shape(shape: str, exact: bool) -> str:
     return "other" if 3 <= digits <= 30 and len(shape) <= 80 and not shape.isdigit() else "text"
 
 
-def _kind_of_date(parts: dates.Parts) -> str:
-    if not parts.has_century:
-        return "short date"
-    return "date" if parts.clock is None else "zoned time" if parts.clock.tzinfo else "time"
+@lru_cache(maxsize=1 << 14)
+def _kind_of_cell(cell: str, exact: bool) -> tuple[str, bool]:
+    """Of one that may be a date, and whether it has several readings. Any other was counted by its shape."""
+    if moment := dates.from_iso(cell):
+        return "date" if len(cell) == 10 else "zoned time" if moment.tzinfo else "time", False
+    if _kind_of_shape(next(iter(shapes([cell]))), exact) != "other":
+        return "", False
+    found = [parts for parts in dates.readings(clean(cell)) if parts.day]
+    if not found or not found[0].has_century:
+        return "short date" if found else "text", False
+    clock = found[0].clock
+    return "date" if clock is None else "zoned time" if clock.tzinfo else "time", len(found) > 1

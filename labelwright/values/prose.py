@@ -51,7 +51,7 @@ def _understood(own: str, after: str, money: bool) -> int:
     length, before = 0, read_quantity(f"1{own}", money=money)
     for piece in _PIECE.finditer(after):
         word, is_apart = piece[0].lower(), after[piece.start() - 1 : piece.start()].isspace()
-        if is_apart and (word in _OTHER_WORDS or (len(word) == 1 and word not in "kma/%€")):
+        if is_apart and (word in _OTHER_WORDS or (len(word) == 1 and word not in "kmglha/%€")):
             break
         # In small letters, so that ALL and TOP are no currencies.
         quantity = read_quantity(f"1{own}{after[: piece.end()].lower()}", money=money)

@@ -25,6 +25,17 @@ _YEARS = range(1000, 2200)
 _SURELY_THIS_CENTURY, _SURELY_THE_LAST = 39, 69
 _ROUNDING_AFTER_CONVERSION = Decimal("0.001")
 
+_OTHER_MARK = {".": ",", ",": "."}
+# By the column's decimal mark: most of its cells, which are read several times as fast as the others.
+_USUAL_NUMBERS = {
+    mark: re.compile(
+        r"([^\w.,]*|R\$ ?)"
+        rf"((?:0|[1-9][0-9]{{0,14}}|[1-9][0-9]{{0,2}}(?:[{group}][0-9]{{3}})+)(?:[{mark}][0-9]+)?)"
+        r"( ?[^\s\d.,]*)"
+    )
+    for mark, group in _OTHER_MARK.items()
+}
+
 _Result = Value | Flag
 
 
@@ -49,6 +60,8 @@ class Reader:
         }.get(ColumnType(rules.type), str)
         self._has_constraints = bool(rules.constraints())
         self._takes_bare_numbers = rules.type in QUANTITIES and self._measured(Quantity({})) == self._unit
+        self._usual_number = _USUAL_NUMBERS.get(self.format.decimal)
+        self._sign = lru_cache(_CELLS_REMEMBERED)(self._sign_within)
         is_plain_text = rules.type in TEXTUAL and not self._has_constraints
         self.read = self._read if is_plain_text else lru_cache(_CELLS_REMEMBERED)(self._read)
 
@@ -107,6 +120,21 @@ class Reader:
                 return Flag(Cause.CODE)
             if self._takes_bare_numbers:
                 return int(text) if self.rules.type == ColumnType.INTEGER else Decimal(text)
+        usual = self._usual_number and self._usual_number.fullmatch(text)
+        if usual and (sign := self._sign(usual[1], usual[3])):
+            number = Decimal(usual[2].replace(_OTHER_MARK[self.format.decimal], "").replace(",", "."))
+            value = self._converted(number.copy_negate() if sign < 0 and number else number, self._unit)
+            return Flag(Cause.NOT_WHOLE) if value is None else value
+        return self._any_number(text)
+
+    def _sign_within(self, before: str, after: str) -> int:
+        """1 or -1 if these do no more to a number than give its sign, as $ does; else 0."""
+        probe = self._any_number(f"{before}7{after}")
+        if "(" in before or probe not in (7, -7):
+            return 0
+        return 1 if probe == 7 else -1
+
+    def _any_number(self, text: str) -> _Result:
         is_money = units.is_currency(self._unit or self.format.unit)
         quantity = read_quantity(text, self._captions, money=is_money)
         if quantity is None:

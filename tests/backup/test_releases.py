@@ -17,7 +17,7 @@ def release(request):
 
 
 def assert_whole(shown, recorded):
-    """A row may gain columns and more of a value's raw text, and a cell of another type may move to `flags`."""
+    """A row may gain columns and more raw text, and a cell of another type may move to `flags`."""
     assert {name: list(files) for name, files in shown.items()} == {
         name: list(files) for name, files in recorded.items()
     }

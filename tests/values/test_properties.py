@@ -8,7 +8,7 @@ from babel.numbers import format_currency, format_decimal
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from labelwright.values.formats import Evidence
+from labelwright.values.formats import Evidence, Format
 from labelwright.values.inference import TypeInference
 from labelwright.values.reader import Reader
 from labelwright.values.rules import Rules
@@ -66,6 +66,19 @@ def test_money_reads_back(amount, locale, style):
         value_of("number", format_currency(amount, CURRENCIES[locale], locale=locale, format_type=style))
         == amount
     )
+
+
+@many
+@given(
+    st.text("$-−+ (R€", max_size=3),
+    numbers,
+    st.text("kmxe%-) €½²/", max_size=3),
+    st.sampled_from(["", "kg", "USD"]),
+)
+def test_the_quick_way_to_a_number_gives_what_the_whole_one_does(before, number, after, unit):
+    reader = Reader(Rules("", "number", unit=unit), Format("."))
+    text = f"{before}{abs(number):,}{after}".strip()
+    assert reader._number(text) == reader._any_number(text)
 
 
 @many
