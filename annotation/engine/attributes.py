@@ -16,7 +16,7 @@ from labelwright.values.reader import YES
 from labelwright.values.rules import Rules
 from labelwright.values.types import ColumnType
 
-_SURE_SHARE = 0.8
+_SURE_SHARE, _OFTEN = 0.8, 0.25
 _ENOUGH_NUMBERS = 8
 # Where this share of the ads give several texts, they are a list, and no conflict.
 _LIST_SHARE = 0.3
@@ -39,6 +39,8 @@ class Conventions:
     """For each attribute, the commonest unit of its tagged values."""
     sizes: dict[str, list[float]] = field(default_factory=dict)
     """For each attribute, the lower and upper quartile of its tagged numbers."""
+    answered: list[str] = field(default_factory=list)
+    """The attributes that are often tagged with metadata alone, as `pets` is beside `pets: cats`."""
 
     @classmethod
     def learn(cls, texts: Sequence[str], examples: Iterable[Example] = ()) -> "Conventions":
@@ -48,7 +50,11 @@ class Conventions:
 
     def with_tags(self, examples: Iterable[Example]) -> "Conventions":
         texts = defaultdict(list)
+        ads, bare = Counter[str](), Counter[str]()
         for example in examples:
+            named = {span.attribute for span in example.spans}
+            ads.update(named)
+            bare.update(named - {span.attribute for span in example.spans if not span.meta})
             for span in example.spans:
                 if not span.meta:
                     start, end = prose.widened(example.text, span.start, span.end)
@@ -60,7 +66,8 @@ class Conventions:
             numbers = [number for text in own if (number := loose.number(text)) is not None]
             if len(numbers) >= max(_ENOUGH_NUMBERS, len(own) / 2):
                 sizes[name] = quantiles(numbers)[::2]
-        return replace(self, units=units, sizes=sizes)
+        answered = sorted(name for name in bare if bare[name] >= _OFTEN * ads[name])
+        return replace(self, units=units, sizes=sizes, answered=answered)
 
     def overruled(self, decimal: str, date_order: str) -> "Conventions":
         check_format(decimal, date_order)

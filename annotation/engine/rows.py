@@ -73,6 +73,8 @@ class AttributeReader:
         self.rules, self._portuguese = rules, conventions.portuguese
         self._reader = Reader(rules, conventions.format_of(attribute))
         self._quartiles = conventions.sizes.get(attribute, [0, 0])
+        is_free_text = rules.type == ColumnType.TEXT and not rules.constraints()
+        self._takes_answers = is_free_text and attribute in conventions.answered
         self._is_money = units.is_currency(units.unit_named(rules.unit))
 
     @cached_property
@@ -87,7 +89,11 @@ class AttributeReader:
     def cell(self, text: str, found: Sequence[Mention]) -> Cell:
         if self.rules.type == ColumnType.BOOLEAN:
             cells = [self._answer(text, mention) for mention in found]
-        elif not (cells := [cell for mention in found for cell in self._values(text, mention)]):
+        else:
+            cells = [cell for mention in found for cell in self._values(text, mention)]
+        if not cells and self._takes_answers:
+            cells = [self._in_words(self._answer(text, mention)) for mention in found]
+        if not cells:
             raw = mentions.SEPARATOR.join(mention.whole(text) for mention in found)
             return Cell(None, raw, Flag(Cause.NO_VALUE), 0)
         cell = self._chosen(cells)
@@ -158,6 +164,10 @@ class AttributeReader:
         if None in denied and True not in denied:
             return Cell(None, raw, Flag(Cause.DENIAL), confidence)
         return Cell(True not in denied, raw, None, confidence)
+
+    def _in_words(self, answer: Cell) -> Cell:
+        yes, no = ("sim", "não") if self._portuguese else ("yes", "no")
+        return answer if answer.value is None else answer._replace(value=yes if answer.value else no)
 
     def _chosen(self, cells: list[Cell]) -> Cell:
         if len(cells) == 1:

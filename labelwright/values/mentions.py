@@ -1,6 +1,7 @@
 """Chooses a cell from the several places in which an ad or a record gives its value."""
 
 from collections.abc import Hashable, Sequence
+from decimal import Decimal
 from math import prod
 
 from labelwright.values.flags import Cause, Cell, Flag
@@ -12,6 +13,8 @@ SEPARATOR = "; "
 
 #: A second value with this share of the best one's support is a conflict.
 _CLOSE = 0.6
+# From here, a thousand more or less is within 5%.
+_ROUNDED_FROM = 20_000
 # A text tends to give its own value before those that it compares it with.
 _LATER = 0.8
 
@@ -25,7 +28,7 @@ def best(mentions: Sequence[Cell]) -> Cell:
         return Cell(None, raw, max(flagged, key=lambda cell: cell.confidence).flag if flagged else None, 0)
     first, *others = sorted(groups, key=lambda own: _support(own) * _LATER ** groups.index(own), reverse=True)
     value = max(first, key=lambda cell: cell.confidence).value
-    rivals = [group for group in others if not _is_part(group[0].value, value)]
+    rivals = [group for group in others if not _agree(group[0].value, value)]
     share = _support(first) / (sum(map(_support, [first, *rivals])) or 1)
     confidence = share * (1 - prod(1 - cell.confidence for cell in first))
     close = [group[0].value for group in rivals if _support(group) >= _CLOSE * _support(first)]
@@ -47,8 +50,12 @@ def _support(group: list[Cell]) -> float:
     return sum(cell.confidence for cell in group)
 
 
-def _is_part(other: Value, value: Value) -> bool:
-    """ "Civic" says less than "Honda Civic", but nothing else."""
-    return (
-        isinstance(other, str) and isinstance(value, str) and set() < set(words(other)) <= set(words(value))
-    )
+def _agree(one: Value, other: Value) -> bool:
+    """Whether one only says less than the other: "Civic" and "Honda Civic", or 44k and 44,408."""
+    if isinstance(one, str) and isinstance(other, str):
+        fewer, more = sorted((set(words(one)), set(words(other))), key=len)
+        return bool(fewer) and fewer <= more
+    if isinstance(one, Decimal | int) and isinstance(other, Decimal | int):
+        is_rounded = min(one, other) >= _ROUNDED_FROM and not (one % 1000 and other % 1000)
+        return is_rounded and abs(one - other) < 1000
+    return False

@@ -147,7 +147,7 @@ class Reader:
         if not (candidates := [value for value in found if value is not None]):
             return Flag(Cause.NOT_WHOLE)
         # In 118000k the k is one too many, which only a range can show.
-        if quantity.scale == "k" and min(written) >= 1000 and not any(map(self._in_range, candidates)):
+        if quantity.power == 3 and min(written) >= 1000 and not any(map(self._in_range, candidates)):
             candidates += [value for n in written if (value := self._converted(n, unit)) is not None]
         return self._settled(list(candidates), Cause.SCALE if len(powers) > 1 else Cause.DECIMAL_MARK)
 

@@ -120,6 +120,18 @@ def test_repeated_numbers(cell, repeat, value):
     assert found[:3] == (value, "2; 5; 1; 3", None)
 
 
+def test_text_that_is_often_metadata_alone_says_yes_or_no_in_words(cell, marked):
+    learnt = ENGLISH.with_tags([marked("[pets|x:meta]: [cats|x]"), marked("no [pets|x:meta]")])
+    markups = ["[pets|x:meta] welcome", "no [pets|x:meta]", "[pets|x:meta]: [cats|x]"]
+    assert [cell(markup, "text", learnt).value for markup in markups] == ["yes", "no", "cats"]
+
+
+def test_a_mention_that_only_says_less_is_no_conflict(cell):
+    assert outcome(cell("[44,408|x] miles, [44k|x]", "number")) == (44408, None)
+    assert outcome(cell("[1,400|x] or [1,000|x]", "number")) == (1400, "CONFLICT")
+    assert outcome(cell("[Civic|x], a [Honda Civic|x]", "text")) == ("Civic", None)
+
+
 def test_a_sum_that_lacks_a_part_is_flagged(cell):
     assert outcome(cell("[2|x] and [some|x]", "number", repeat="sum")) == (None, "NOT_A_NUMBER")
 
