@@ -26,7 +26,7 @@ class Cause(Enum):
     DECIMAL_MARK = gettext_noop("may have a decimal mark or a thousands mark")
     DATE_ORDER = gettext_noop("may have the day or the month first")
     CENTURY = gettext_noop("does not show its century")
-    SCALE = gettext_noop("may mean thousands or millions")
+    SCALE = gettext_noop("may or may not mean millions")
     OTHER_UNIT = gettext_noop("is in a unit or currency that cannot be converted to the column's")
     MIXED_UNITS = gettext_noop("is not in the unit that most of the column is in")
     NO_UNIT = gettext_noop("has no unit, in a column that has several")

@@ -35,6 +35,8 @@ class Format:
     usual_decimal: str = ""
     """That of the source's other values. It can show that 1,250 is over a thousand, never that it is not."""
     portuguese: bool = False
+    has_scales: bool = False
+    """Whether some values are written as 4k is, beside which 2m is no length."""
 
 
 class Evidence:
@@ -61,7 +63,14 @@ class Evidence:
         # Beside 730, the mark of 1,730 groups thousands: a decimal one would show in other ways too.
         group = self._agreed("mark", DECIMAL_MARKS, 1) if self.counts["hundreds"] else ""
         usual = {",": ".", ".": ","}.get(group, usual_decimal)
-        return Format(self.decimal, self._agreed("order", ORDERS, 1), unit, measures, usual)
+        return Format(
+            self.decimal,
+            self._agreed("order", ORDERS, 1),
+            unit,
+            measures,
+            usual,
+            has_scales=bool(self.counts["scaled"]),
+        )
 
     def inherit(self, earlier: "Evidence") -> None:
         """What the column's earlier values showed, where these show nothing."""
@@ -119,6 +128,7 @@ def _shown_by(shape: str) -> tuple[str, ...]:
         marks = [numbers.readings(digits) for digits in numbers.NUMBER.findall(shape)]
         return tuple(f"decimal {mark}" for mark in marks[0]) if [*map(len, marks)] == [1] else ()
     shown, values = [f"unit {quantity.measure}"], set(map(abs, quantity.readings.values()))
+    shown += ["scaled"] * (quantity.power > 0)
     if len(quantity.readings) == 1:
         shown.append(f"decimal {next(iter(quantity.readings))}")
     elif len(values) == 2:

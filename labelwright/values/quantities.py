@@ -53,7 +53,7 @@ class Quantity(NamedTuple):
     per: str = ""
     """The month of $950/mo."""
     scale: str = ""
-    """The word that gave the power."""
+    """The word that gave the power, or the M of 5M, which may."""
 
     @property
     def usual_decimal(self) -> str:
@@ -155,7 +155,8 @@ def _ending(after: str, captions: frozenset[str], currency: str, money: bool) ->
     if currency in {"INR", "Rs"} and fold(after) == "cr":
         return _Surroundings(power=7, scale="cr")
     if not scale or (plain and not (money and scale[1] in _MONEY_SCALES and not scale[2])):
-        return plain
+        may_scale = plain and scale and scale[1] in _MONEY_SCALES and not scale[2]
+        return plain._replace(scale=after) if plain and may_scale else plain
     word, rest = scale[1], after[len(after) - len(scale[2]) :] if scale[2] else ""
     measure = _measure(rest.strip(), captions, money)
     # 107kmiles and 5万円, but kt is not a thousand tonnes.

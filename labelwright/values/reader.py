@@ -139,6 +139,9 @@ class Reader:
         quantity = read_quantity(text, self._captions, money=is_money)
         if quantity is None:
             return Flag(Cause.NOT_A_NUMBER)
+        may_be_millions = quantity.scale and not quantity.power and not (self._unit or self.format.unit)
+        if may_be_millions and (quantity.scale.isupper() or self.format.has_scales):
+            return Flag(Cause.SCALE)
         unit = self._measured(quantity)
         if isinstance(unit, Flag):
             return unit
