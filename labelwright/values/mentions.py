@@ -56,6 +56,6 @@ def _agree(one: Value, other: Value) -> bool:
         fewer, more = sorted((set(words(one)), set(words(other))), key=len)
         return bool(fewer) and fewer <= more
     if isinstance(one, Decimal | int) and isinstance(other, Decimal | int):
-        is_rounded = min(one, other) >= _ROUNDED_FROM and not (one % 1000 and other % 1000)
-        return is_rounded and abs(one - other) < 1000
+        low, high = sorted([Decimal(one), Decimal(other)])
+        return low >= _ROUNDED_FROM and not (low % 1000 and high % 1000) and high - low < 1000
     return False
