@@ -16,8 +16,8 @@ from unittest import mock
 
 from mapping_sets import SETS, Trial, record_set
 
-from extraction.engine.mapper import MODELS, MappedSite, train
-from extraction.engine.quality import CONFIDENT
+from extraction.engine.mapping.mapper import MODELS, MappedSite, train
+from extraction.engine.mapping.quality import CONFIDENT
 from labelwright.files.records import Record
 from labelwright.learning import embeddings, metrics
 from labelwright.learning.pretrained import ModelUnavailable
@@ -97,7 +97,7 @@ def strays() -> None:
         for records in map(list, trial.sites):
             mapped = mapper.map_site(records)
             swapped = {(row, at) for row in range(0, len(records), 50) for at in swap(records, row, chance)}
-            found = mapper.disagreements(mapped.layout, records, [p.column for p in mapped.proposals])
+            found = mapper.disagreements(mapped.layout, records, [p.column for p in mapped.suggestions])
             flagged = {(stray.record, stray.element) for stray in found}
             counts["swapped"] += len({row for row, _ in swapped})
             counts["found"] += len({row for row, _ in swapped} & {row for row, _ in flagged})

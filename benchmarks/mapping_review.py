@@ -92,7 +92,7 @@ def measure(count: int) -> None:
     print(f"{count:,} records")
     timed("read the file", run_job)
     timed("store", run_import_jobs)
-    timed("train and propose", run_jobs)
+    timed("train and suggest", run_jobs)
     [standing] = standings.of_sites(target)
     site, form = (
         standing.site.pk,

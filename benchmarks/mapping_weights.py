@@ -1,4 +1,4 @@
-"""Fits the weights of extraction/engine/scoring.py, and shows how they carry over to a new domain.
+"""Fits the weights of extraction/engine/mapping/scoring.py, and shows how they carry over to a new domain.
 
     python benchmarks/mapping_weights.py
 
@@ -14,11 +14,11 @@ import numpy as np
 from mapping_sets import SETS, Trial, record_set, table_pairs
 from scipy import sparse
 
-from extraction.engine.layout import learn_layout
-from extraction.engine.mapper import train
-from extraction.engine.matching import match
-from extraction.engine.scoring import SECOND_WEIGHTS, WEIGHTS
-from extraction.engine.sites import Site
+from extraction.engine.layouts.layout import learn_layout
+from extraction.engine.mapping.mapper import train
+from extraction.engine.mapping.matching import match
+from extraction.engine.mapping.scoring import SECOND_WEIGHTS, WEIGHTS
+from extraction.engine.mapping.sites import Site
 
 NAMES = [*WEIGHTS, *SECOND_WEIGHTS]
 CURRENT = np.array([*WEIGHTS.values(), *SECOND_WEIGHTS.values()])
@@ -33,14 +33,16 @@ class Slots:
     name: str
     evidence: np.ndarray  # (slots, columns, weights)
     by_type: np.ndarray  # (slots, columns)
-    company: sparse.csr_array
+    cooccurrence: sparse.csr_array
     truth: np.ndarray  # (slots, states) counts of elements
     importance: np.ndarray  # (slots,)
 
     def chances(self, weights: np.ndarray, rounds: int = 30) -> np.ndarray:
         first = np.arange(len(weights)) < len(WEIGHTS)
         odds = np.exp(self.evidence @ (weights * first) + self.by_type)
-        return match(odds, np.exp(np.minimum(self.evidence @ (weights * ~first), 0)), self.company, rounds)
+        return match(
+            odds, np.exp(np.minimum(self.evidence @ (weights * ~first), 0)), self.cooccurrence, rounds
+        )
 
     def log_likelihoods(self, weights: np.ndarray) -> np.ndarray:
         right = (self.chances(weights, 8) * self.truth).sum(axis=1) / np.maximum(self.truth.sum(axis=1), 1)
@@ -81,24 +83,28 @@ def gather(name: str, share: float, trial: Trial, laid_out: dict[int, tuple]) ->
         _, site, assigned = laid_out[id(records)]
         truth = np.zeros((len(site.fields) + 1, len(trial.columns) + 1))
         for record, slots in zip(records, assigned, strict=True):
-            np.add.at(truth, (slots, [mapper._lessons.state(e.label) for e in record.elements]), 1)
+            np.add.at(truth, (slots, [mapper._training_data.state(e.label) for e in record.elements]), 1)
         pooled = mapper._pooled(site)
         evidence = scorer.evidence(site, pooled)
         evidence["order"] = scorer.order(site, scorer._matched(site, evidence, 0 * pooled))
         sizes = truth[:-1].sum(axis=1)
         stacked = np.stack([evidence[name] for name in NAMES], axis=-1)
-        parts.append((stacked, scorer.by_type(site), truth[:-1], (sizes / sizes.max()) ** 0.75, site.company))
-    *arrays, companies = zip(*parts, strict=True)
+        parts.append(
+            (stacked, scorer.by_type(site), truth[:-1], (sizes / sizes.max()) ** 0.75, site.cooccurrence)
+        )
+    *arrays, cooccurrences = zip(*parts, strict=True)
     evidence, by_type, truth, importance = map(np.concatenate, arrays)
     importance *= 50 * share / importance[truth.argmax(axis=1) > 0].sum()
-    return Slots(trial.group, name, evidence, by_type, sparse.block_diag(companies, "csr"), truth, importance)
+    return Slots(
+        trial.group, name, evidence, by_type, sparse.block_diag(cooccurrences, "csr"), truth, importance
+    )
 
 
 def without_the_obvious(slots: Slots) -> Slots:
     """Slots that are plainly none teach nothing, and are most of the work."""
     kept = np.flatnonzero((slots.chances(CURRENT, 0)[:, 0] < 0.997) | slots.truth[:, 1:].any(axis=1))
     arrays = {name: getattr(slots, name)[kept] for name in ("evidence", "by_type", "truth", "importance")}
-    return replace(slots, company=slots.company[kept][:, kept], **arrays)
+    return replace(slots, cooccurrence=slots.cooccurrence[kept][:, kept], **arrays)
 
 
 def fit(data: list[Slots], weights: np.ndarray) -> np.ndarray:

@@ -7,8 +7,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from extraction import intakes, upkeep
-from extraction.engine.formats import SourceFormat
-from extraction.engine.layout import UNPLACED, Layout
+from extraction.engine.layouts.layout import UNPLACED, Layout
+from extraction.engine.table.formats import SourceFormat
 from extraction.models import Batch, Intake, Parcel, Record, Site, State
 from labelwright.jobs.running import Run
 

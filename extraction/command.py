@@ -23,9 +23,9 @@ from labelwright.progress import Progress, silent
 from labelwright.values.units import unit_named
 
 if TYPE_CHECKING:
-    from extraction.engine.formats import SourceFormat
-    from extraction.engine.mapper import MappedSite
-    from extraction.engine.templates import Template
+    from extraction.engine.crf.templates import Template
+    from extraction.engine.mapping.mapper import MappedSite
+    from extraction.engine.table.formats import SourceFormat
 
 
 @click.command("map")
@@ -93,10 +93,10 @@ def command(
       labelwright map shops/*.html --target books.csv -o table.csv
       labelwright map new.jsonl --target books.sql --train approved.jsonl --format jsonl
     """
-    from extraction.engine.formats import SourceFormat
-    from extraction.engine.left_out import describe_left_out
-    from extraction.engine.mapper import train
-    from extraction.engine.output import write_labels
+    from extraction.engine.mapping.left_out import describe_left_out
+    from extraction.engine.mapping.mapper import train
+    from extraction.engine.table.formats import SourceFormat
+    from extraction.engine.table.output import write_labels
 
     # Records hold no cycles, and collecting among millions of them would double the time.
     gc.disable()
@@ -154,8 +154,8 @@ def _write_table(
     sites: dict[str, MappedSite],
     chosen: SourceFormat,
 ) -> None:
-    from extraction.engine.output import write_table
-    from extraction.engine.table import finished_rows
+    from extraction.engine.table.finished import finished_rows
+    from extraction.engine.table.output import write_table
 
     records = [[item for item in items if isinstance(item, Record)] for _, items in files]
     places = (f"{name}:{item.line}" for name, items in files for item in items if isinstance(item, Record))
@@ -164,7 +164,7 @@ def _write_table(
 
 
 def _read_templates(path: str) -> tuple[Template, ...]:
-    from extraction.engine.templates import parse_templates
+    from extraction.engine.crf.templates import parse_templates
 
     with console.open_input(path) as stream:
         return parse_templates("".join(TextFile(stream).lines()))

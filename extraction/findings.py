@@ -7,7 +7,7 @@ from django.db.models import Count, F, QuerySet
 from django.utils.translation import gettext as _
 
 from extraction import rows, upkeep
-from extraction.engine.rows import key_of
+from extraction.engine.table.rows import key_of
 from extraction.models import Batch, Finding, Record, Target
 from extraction.survey import digest
 from labelwright.jobs.running import Run

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from django.utils.translation import gettext as _
 
 from extraction import rows, standings
-from extraction.engine.layout import Layout
-from extraction.engine.mapper import Mapper, train
-from extraction.engine.quality import leave_one_site_out
+from extraction.engine.layouts.layout import Layout
+from extraction.engine.mapping.mapper import Mapper, train
+from extraction.engine.mapping.quality import leave_one_site_out
 from extraction.models import Column, Kind, Proposal, Record, Report, Site, Target
 from labelwright.files import records, schemas
 from labelwright.jobs.running import Run
@@ -87,7 +87,7 @@ def _propose_columns(
     witnesses = [record.plain(site.name) for record in _witnesses(standing, _RECORDS_TO_JUDGE_BY)]
     ranked = [
         [(ids.get(name), round(chance, 4)) for name, chance in proposal.ranked[:5]]
-        for proposal in mapper.propose(_layout(site), witnesses, fixed)
+        for proposal in mapper.suggest(_layout(site), witnesses, fixed)
     ]
     with run.saving():
         Proposal.objects.update_or_create(site=site, defaults={"ranked": ranked})

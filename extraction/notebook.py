@@ -9,11 +9,12 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from extraction.engine import DEFAULT_MODEL, mapper
-from extraction.engine.formats import SourceFormat
-from extraction.engine.left_out import describe_left_out
+from extraction.engine import DEFAULT_MODEL
+from extraction.engine.mapping import mapper
+from extraction.engine.mapping.left_out import describe_left_out
 from extraction.engine.sampling import spread
-from extraction.engine.table import finished_rows
+from extraction.engine.table.finished import finished_rows
+from extraction.engine.table.formats import SourceFormat
 from labelwright.errors import LabelwrightError
 from labelwright.files import writers
 from labelwright.files.errors import Problem

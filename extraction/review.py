@@ -8,7 +8,7 @@ from functools import cached_property
 from django.utils.translation import gettext as _
 
 from extraction import rows
-from extraction.engine.layout import UNPLACED, Layout
+from extraction.engine.layouts.layout import UNPLACED, Layout
 from extraction.models import Column, Override, Proposal, Record, SlotColumns, Target
 from extraction.standings import CONFIDENT, Standing
 

@@ -10,9 +10,9 @@ from itertools import accumulate, groupby
 
 from django.db.models import Q
 
-from extraction.engine.formats import SourceFormat
-from extraction.engine.layout import Layout, learn_layout
-from extraction.engine.rows import RowMaker
+from extraction.engine.layouts.layout import Layout, learn_layout
+from extraction.engine.table.formats import SourceFormat
+from extraction.engine.table.rows import RowMaker
 from extraction.models import Batch, Column, Override, Record, Site, SlotColumns, Target
 from labelwright.files import records
 from labelwright.values.flags import Cell

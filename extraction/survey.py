@@ -6,8 +6,8 @@ import random
 from django.utils.translation import gettext as _
 
 from extraction import upkeep
-from extraction.engine.formats import SourceFormat
-from extraction.engine.layout import Layout, learn_layout
+from extraction.engine.layouts.layout import Layout, learn_layout
+from extraction.engine.table.formats import SourceFormat
 from extraction.models import Batch, Intake, Kind, Parcel, Record, Site
 from extraction.origins import Origin
 from labelwright.errors import LabelwrightError

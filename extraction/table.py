@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from extraction import findings
-from extraction.engine.rows import with_key_flagged
+from extraction.engine.table.rows import with_key_flagged
 from extraction.models import Batch, Finding, Kind, Record, Target
 from extraction.rows import Deriver, MappedRecord, in_order
 from extraction.standings import Standing, of_sites

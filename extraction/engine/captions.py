@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from extraction.engine.templates import name_words
+from extraction.engine.crf.templates import name_words
 from labelwright.values.dates import is_month
 from labelwright.values.units import is_currency, unit_named
 
@@ -75,7 +75,7 @@ def ends_in_colon(text: str) -> bool:
 
 
 @dataclass(frozen=True)
-class Habits:
+class ColumnStyle:
     """How the values of a target column are written, which tells a caption from a value's first words."""
 
     name: frozenset[str]
@@ -84,7 +84,7 @@ class Habits:
     """Whether its values do not start with a letter."""
 
     @classmethod
-    def of(cls, name: str, typed: bool, cells: Sequence[str]) -> "Habits":
+    def of(cls, name: str, typed: bool, cells: Sequence[str]) -> "ColumnStyle":
         filled = frozenset(cell.strip().casefold() for cell in cells) - {""}
         numeric = typed or sum(cell[0].isalpha() for cell in filled) < (1 - _SHARE) * len(filled)
         return cls(frozenset(name_words(name)), filled, numeric)
@@ -142,11 +142,11 @@ def _in_brackets(text: str) -> bool:
     return text[:1] + text[-1:] in ("()", "[]") and text.count(text[0]) == 1
 
 
-def cleaned(text: str, caption: str, brackets: bool, habits: Habits) -> str:
+def cleaned(text: str, caption: str, brackets: bool, style: ColumnStyle) -> str:
     """The value in an element's text. `caption` is its slot's; one that names the column goes too."""
     if caption and text.startswith(caption):
         text = text[len(caption) :]
-    elif ":" in text and (found := _TO_A_COLON.match(text)) and set(name_words(found[0])) == habits.name:
+    elif ":" in text and (found := _TO_A_COLON.match(text)) and set(name_words(found[0])) == style.name:
         text = text[found.end() :]
     text = text.strip()
     return text[1:-1].strip() if brackets and _in_brackets(text) else text

@@ -7,7 +7,7 @@ from typing import Any
 from django.db import migrations
 from django.db.models import F
 
-from extraction.engine.formats import SourceFormat
+from extraction.engine.table.formats import SourceFormat
 from labelwright.files.records import Element, Record
 
 _TABLE = re.compile(r"\.(?:csv|tsv|tab|txt|xlsx|xlsm|xls|ods)(?:\.gz)?$", re.IGNORECASE)

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from scipy.optimize import approx_fprime
 
-from extraction.engine import skips
-from extraction.engine.matching import match
-from extraction.engine.random_field import fit_random_field
-from extraction.engine.templates import default_templates
-from extraction.engine.walks import UNPLACED, best_paths
+from extraction.engine.crf import skips
+from extraction.engine.crf.random_field import fit_random_field
+from extraction.engine.crf.templates import default_templates
+from extraction.engine.layouts.viterbi import UNPLACED, best_paths
+from extraction.engine.mapping.matching import match
 from labelwright.files.records import Element, Record
 from labelwright.learning import crf
 from labelwright.learning.chain import Chains
@@ -87,7 +87,7 @@ def test_gibbs_sampling_finds_what_brute_force_finds_and_repeats_itself():
     assert (skips.anneal(graph, scores, pairs, start) == found).all()
 
 
-def walk_score(places, enter, stay, stray):
+def path_score(places, enter, stay, stray):
     total, last = 0, None
     for at, place in enumerate(places):
         total += stray if place == UNPLACED else (stay if place == last else enter)[at, place]
@@ -95,17 +95,17 @@ def walk_score(places, enter, stay, stray):
     return total
 
 
-def test_the_best_walk_is_what_brute_force_finds():
+def test_the_best_path_is_what_brute_force_finds():
     random, lengths = np.random.default_rng(2), [4, 0, 1, 3, 4, 2] * 4
     enter, stay = random.normal(size=(2, sum(lengths), 3))
     found = best_paths(enter, stay, Chains(lengths), -0.5)
     for rows in np.split(np.arange(sum(lengths)), np.cumsum(lengths)[:-1]):
-        walks = [
+        paths = [
             np.where(kept, slots, UNPLACED)
             for slots in combinations_with_replacement(range(3), len(rows))
             for kept in product((True, False), repeat=len(rows))
         ]
-        best = max(walks, key=lambda walk, rows=rows: walk_score(walk, enter[rows], stay[rows], -0.5))
+        best = max(paths, key=lambda path, rows=rows: path_score(path, enter[rows], stay[rows], -0.5))
         assert found[rows].tolist() == best.tolist()
 
 
@@ -118,7 +118,7 @@ def test_matching_is_exact_where_there_is_no_loop():
     np.testing.assert_allclose(found, exact / exact.sum(axis=1, keepdims=True), atol=1e-4)
 
 
-@pytest.mark.parametrize(("second", "company"), [(1, 1 - np.eye(2)), (0, np.zeros((2, 2)))])
-def test_slots_do_not_compete_for_a_repeating_column_or_when_they_never_meet(second, company):
-    found = match(np.array([[9.0], [4.0]]), np.full((2, 1), second), company)
+@pytest.mark.parametrize(("second", "cooccurrence"), [(1, 1 - np.eye(2)), (0, np.zeros((2, 2)))])
+def test_slots_do_not_compete_for_a_repeating_column_or_when_they_never_meet(second, cooccurrence):
+    found = match(np.array([[9.0], [4.0]]), np.full((2, 1), second), cooccurrence)
     assert found[:, 1] == pytest.approx([0.9, 0.8])

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from extraction.engine.layout import UNPLACED, Layout, learn_layout
+from extraction.engine.layouts.layout import UNPLACED, Layout, learn_layout
 from labelwright.errors import LabelwrightError
 from labelwright.files.records import Element, Record
 

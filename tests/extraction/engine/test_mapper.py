@@ -4,11 +4,11 @@ from dataclasses import replace
 import pytest
 
 from extraction.engine import MODELS
-from extraction.engine.layout import learn_layout
-from extraction.engine.lessons import Lessons
-from extraction.engine.mapper import train
-from extraction.engine.quality import leave_one_site_out
-from extraction.engine.templates import parse_templates
+from extraction.engine.crf.templates import parse_templates
+from extraction.engine.layouts.layout import learn_layout
+from extraction.engine.mapping.mapper import train
+from extraction.engine.mapping.quality import leave_one_site_out
+from extraction.engine.mapping.training_data import TrainingData
 from labelwright.errors import LabelwrightError
 from labelwright.files.records import Element, Record
 from labelwright.files.schemas import Column
@@ -87,8 +87,10 @@ def test_two_slots_fill_one_column_only_if_it_may_repeat(shops, repeats, filled)
 
 
 def test_repeating_is_inferred_from_labelled_records(shops):
-    lessons = Lessons(shops.columns, [], shops.site("s", ["{product}", "{material}", "{material}"], 3))
-    assert (lessons.repeat_rates > 0).tolist() == [False, True, False, False]
+    training_data = TrainingData(
+        shops.columns, [], shops.site("s", ["{product}", "{material}", "{material}"], 3)
+    )
+    assert (training_data.repeat_rates > 0).tolist() == [False, True, False, False]
 
 
 def test_one_approved_record_decides_for_its_site_and_no_other(shops):
@@ -106,7 +108,7 @@ def test_a_persons_choice_stands_and_takes_the_column_from_its_rival(shops):
     mapper, records = train(columns, shops.rows, shops.labelled()), shops.bare(shops.unseen())
     layout = learn_layout(records)
     price, reviews = layout.order[0], layout.order[-1]
-    free, fixed = mapper.propose(layout, records), mapper.propose(layout, records, {reviews: "price"})
+    free, fixed = mapper.suggest(layout, records), mapper.suggest(layout, records, {reviews: "price"})
     assert free[price].column == "price" != fixed[price].column
     assert fixed[reviews].ranked[0] == ("price", 1)
     assert {name for name, _ in free[price].ranked} == {None, "product", "material", "size", "price"}
@@ -173,8 +175,10 @@ def test_odd_records_are_mapped_too(shops, model):
         records = [Record("s", tuple(map(Element, row))) for row in texts]
         site = mapper.map_site(records)
         assert list(map(len, site.labels)) == list(map(len, texts))
-        assert all(0 < proposal.confidence <= 1 for proposal in site.proposals)
-        found = mapper.disagreements(site.layout, records, [proposal.column for proposal in site.proposals])
+        assert all(0 < suggestion.confidence <= 1 for suggestion in site.suggestions)
+        found = mapper.disagreements(
+            site.layout, records, [suggestion.column for suggestion in site.suggestions]
+        )
         assert all(d.element < len(texts[d.record]) for d in found)
 
 

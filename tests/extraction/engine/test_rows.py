@@ -5,9 +5,9 @@ from decimal import Decimal
 
 import pytest
 
-from extraction.engine.formats import SourceFormat
-from extraction.engine.layout import UNPLACED, learn_layout
-from extraction.engine.rows import RowMaker
+from extraction.engine.layouts.layout import UNPLACED, learn_layout
+from extraction.engine.table.formats import SourceFormat
+from extraction.engine.table.rows import RowMaker
 from labelwright.files.records import Element, Record
 from labelwright.files.schemas import Column
 from labelwright.values.flags import Cell
@@ -124,5 +124,6 @@ def test_repeats_are_joined_and_flagged_where_the_column_takes_one():
 
 
 def test_the_web_process_can_make_rows_without_scipy_or_a_model():
-    check = "import sys, extraction.engine.rows; print({'scipy', 'tokenizers', 'django'} & set(sys.modules))"
+    loaded = "{'scipy', 'tokenizers', 'django'} & set(sys.modules)"
+    check = f"import sys, extraction.engine.table.rows; print({loaded})"
     assert subprocess.check_output([sys.executable, "-c", check], text=True).strip() == "set()"

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from scipy import sparse
 
-from extraction.engine.templates import Template, feature_names
+from extraction.engine.crf.templates import Template, feature_names
 from labelwright.files.records import Record
 from labelwright.learning.chain import Chains
 

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from extraction.engine import skips
-from extraction.engine.features import Featuriser
-from extraction.engine.templates import Template
+from extraction.engine.crf import skips
+from extraction.engine.crf.features import Featuriser
+from extraction.engine.crf.templates import Template
 from labelwright.files.records import Record
 from labelwright.learning import crf
 from labelwright.learning.chain import Chains, forward_backward, viterbi

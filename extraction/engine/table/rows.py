@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
-from extraction.engine.captions import Habits, cleaned
-from extraction.engine.formats import SourceFormat
-from extraction.engine.layout import UNPLACED, Layout
+from extraction.engine.captions import ColumnStyle, cleaned
+from extraction.engine.layouts.layout import UNPLACED, Layout
+from extraction.engine.layouts.slots import Slot
 from extraction.engine.sampling import spread
-from extraction.engine.slots import Slot
+from extraction.engine.table.formats import SourceFormat
 from labelwright.errors import LabelwrightError
 from labelwright.files.records import Record
 from labelwright.files.schemas import Column
@@ -44,8 +44,10 @@ class RowMaker:
         self._columns, self._layout, self._source = columns, layout, source
         self._places = {column.name: place for place, column in enumerate(columns)}
         rows = spread(target_rows, _ROWS_TO_READ)
-        self._habits = [
-            Habits.of(column.name, column.type not in TEXTUAL, [row[at] for row in rows if at < len(row)])
+        self._styles = [
+            ColumnStyle.of(
+                column.name, column.type not in TEXTUAL, [row[at] for row in rows if at < len(row)]
+            )
             for at, column in enumerate(columns)
         ]
         self._empty = [Cell(flag=_MISSING if column.required else None) for column in columns]
@@ -62,7 +64,7 @@ class RowMaker:
             text = (
                 raw
                 if self._source.is_table and not caption
-                else cleaned(raw, caption, brackets, self._habits[place])
+                else cleaned(raw, caption, brackets, self._styles[place])
             )
             cell = reader.read(text)
             found.setdefault(place, []).append(cell if text == raw else cell._replace(raw=raw))
@@ -77,12 +79,12 @@ class RowMaker:
         if label not in self._places:
             raise LabelwrightError(_("The label “%(label)s” is no column of the target.") % {"label": label})
         place, slot = self._places[label], Slot() if number == UNPLACED else self._layout.slots[number]
-        column, habits, is_table = self._columns[place], self._habits[place], self._source.is_table
-        caption = habits.caption_in(slot.caption, slot.samples, is_named=bool(key))
+        column, style, is_table = self._columns[place], self._styles[place], self._source.is_table
+        caption = style.caption_in(slot.caption, slot.samples, is_named=bool(key))
         # Of a table's cell, only what stands before a number's colon is surely no part of the value.
         if is_table and (column.type in TEXTUAL or not caption.rstrip().endswith(":")):
             caption = ""
-        brackets = not is_table and habits.drops_brackets(slot.samples)
+        brackets = not is_table and style.drops_brackets(slot.samples)
         reader = Reader(column, self._source.of(key, number, label), [key])
         self._fields[number, key, label] = _Field(place, caption, brackets, reader)
         return self._fields[number, key, label]

@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from extraction.engine.alignment import Profile, learn_profile
-from extraction.engine.changes import describe_changes
+from extraction.engine.layouts.alignment import Profile, learn_profile
+from extraction.engine.layouts.changes import describe_changes
+from extraction.engine.layouts.signatures import signatures
+from extraction.engine.layouts.slots import Slot, described
+from extraction.engine.layouts.viterbi import UNPLACED
 from extraction.engine.sampling import MOST_KEYS, SAMPLE, representatives, spread
-from extraction.engine.signatures import signatures
-from extraction.engine.slots import Slot, described
-from extraction.engine.walks import UNPLACED
 from labelwright.errors import LabelwrightError
 from labelwright.files.records import Record
 from labelwright.learning.chain import Chains

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from extraction.engine import DEFAULT_MODEL
-from extraction.engine.mapper import train
+from extraction.engine.mapping.mapper import train
+from extraction.engine.mapping.sites import by_source
 from extraction.engine.sampling import spread
-from extraction.engine.sites import by_source
 from labelwright.errors import LabelwrightError
 from labelwright.files.records import Record
 from labelwright.files.schemas import Column

@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from extraction.engine.kinds import orders
+from extraction.engine.mapping.sites import Field, by_source, labelled_fields
 from extraction.engine.sampling import spread
-from extraction.engine.sites import Field, by_source, labelled_fields
 from labelwright.errors import LabelwrightError
 from labelwright.files.records import Record
 from labelwright.files.schemas import Column
@@ -21,7 +21,7 @@ _ELEMENTS = 20_000
 _ROWS_TO_COMPARE = 100
 
 
-class Lessons:
+class TrainingData:
     def __init__(
         self, columns: Sequence[Column], rows: Sequence[Sequence[str]], labelled: Sequence[Record]
     ) -> None:

@@ -4,10 +4,10 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from extraction.engine.formats import SourceFormat
-from extraction.engine.mapper import MappedSite
-from extraction.engine.rows import RowMaker, key_of, with_key_flagged
-from extraction.engine.sites import by_source
+from extraction.engine.mapping.mapper import MappedSite
+from extraction.engine.mapping.sites import by_source
+from extraction.engine.table.formats import SourceFormat
+from extraction.engine.table.rows import RowMaker, key_of, with_key_flagged
 from labelwright.files.records import Record
 from labelwright.files.schemas import Target
 from labelwright.values.flags import Cell

@@ -1,4 +1,4 @@
-"""The best left-to-right walk of each record through a row of slots."""
+"""Viterbi decoding: the best left-to-right path of each record through a row of slots."""
 
 import numpy as np
 

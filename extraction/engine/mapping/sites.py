@@ -9,9 +9,9 @@ import numpy as np
 from scipy import sparse
 
 from extraction.engine.kinds import orders
-from extraction.engine.layout import UNPLACED, Layout, learn_layout
+from extraction.engine.layouts.layout import UNPLACED, Layout, learn_layout
+from extraction.engine.layouts.slots import Slot
 from extraction.engine.sampling import representatives, spread
-from extraction.engine.slots import Slot
 from labelwright.files.records import Record
 
 NONE = 0
@@ -61,7 +61,7 @@ class Site:
         return orders(table, len(self.fields))
 
     @cached_property
-    def company(self) -> np.ndarray:
+    def cooccurrence(self) -> np.ndarray:
         """(slots, slots): of the records that have the first slot, the share that have the second too."""
         cells = [(row, slot) for row, slots in enumerate(self.assigned) for slot in set(slots) - {UNPLACED}]
         rows, slots = np.array(cells, np.intp).reshape(-1, 2).T

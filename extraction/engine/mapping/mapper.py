@@ -8,14 +8,14 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from extraction.engine import DEFAULT_MODEL, MODELS
-from extraction.engine.layout import UNPLACED, Layout, learn_layout
-from extraction.engine.lessons import Lessons
-from extraction.engine.outliers import misplaced
-from extraction.engine.random_field import RandomField, fit_random_field
+from extraction.engine.crf.random_field import RandomField, fit_random_field
+from extraction.engine.crf.templates import Template, default_templates
+from extraction.engine.layouts.layout import UNPLACED, Layout, learn_layout
+from extraction.engine.mapping.outliers import misplaced
+from extraction.engine.mapping.scoring import SlotScorer
+from extraction.engine.mapping.sites import NONE, Site, by_source
+from extraction.engine.mapping.training_data import TrainingData
 from extraction.engine.sampling import spread
-from extraction.engine.scoring import SlotScorer
-from extraction.engine.sites import NONE, Site, by_source
-from extraction.engine.templates import Template, default_templates
 from labelwright.errors import LabelwrightError
 from labelwright.files.records import Record
 from labelwright.files.schemas import Column
@@ -29,7 +29,7 @@ _POOLED_CELLS = 4000  # Pooled over a slot, a rougher random field does as well.
 
 
 @dataclass(frozen=True)
-class Proposal:
+class Suggestion:
     ranked: list[tuple[str | None, float]]
     """Every column, and None for none of them, with its probability; best first."""
 
@@ -54,19 +54,19 @@ class Disagreement:
 
 @dataclass(frozen=True)
 class Mapper:
-    _lessons: Lessons
+    _training_data: TrainingData
     _field: RandomField
     _scorer: SlotScorer | None
     """None for the paper's models, which take each record on its own."""
     warnings: list[str] = field(default_factory=list)
 
-    def propose(
+    def suggest(
         self, layout: Layout, records: Sequence[Record], fixed: Mapping[int, str | None] | None = None
-    ) -> list[Proposal]:
-        """A proposal for each slot of one site. `fixed` holds what a person has already decided."""
+    ) -> list[Suggestion]:
+        """A suggestion for each slot of one site. `fixed` holds what a person has already decided."""
         if not layout.slots:
             return []
-        site, names = Site(layout, records), self._lessons.names
+        site, names = Site(layout, records), self._training_data.names
         decided = self._decided(layout, {record.source for record in site.records}, fixed or {})
         with threadpool_limits(1):
             chances = self._pooled(site)
@@ -74,7 +74,7 @@ class Mapper:
                 chances = self._scorer.probabilities(site, chances, decided)
         chances = np.where(decided.any(axis=1, keepdims=True), decided, chances)
         return [
-            Proposal([(names[state], float(row[state])) for state in np.argsort(-row, kind="stable")])
+            Suggestion([(names[state], float(row[state])) for state in np.argsort(-row, kind="stable")])
             for row in chances
         ]
 
@@ -84,14 +84,14 @@ class Mapper:
         for first in range(0, len(records), _RECORDS_A_BATCH):
             batch = records[first : first + _RECORDS_A_BATCH]
             states = iter(self._field.label(batch).tolist())
-            labels += [[self._lessons.names[next(states)] for _ in record.elements] for record in batch]
+            labels += [[self._training_data.names[next(states)] for _ in record.elements] for record in batch]
         return labels
 
     def disagreements(
         self, layout: Layout, records: Sequence[Record], columns_by_slot: Sequence[str | None]
     ) -> list[Disagreement]:
         """The elements of one site's records that seem not to belong to their slot's column."""
-        of_slots = np.array([*map(self._lessons.state, columns_by_slot), NONE])
+        of_slots = np.array([*map(self._training_data.state, columns_by_slot), NONE])
         site, found = Site(layout, records), []
         for first in range(0, len(records), _RECORDS_A_BATCH):
             batch = records[first : first + _RECORDS_A_BATCH]
@@ -106,7 +106,7 @@ class Mapper:
             for row, state, chance in zip(rows, states, chances, strict=True):
                 owner = int(np.searchsorted(starts, row, side="right")) - 1
                 place = first + owner, int(row - starts[owner])
-                found.append(Disagreement(*place, self._lessons.names[state], float(chance)))
+                found.append(Disagreement(*place, self._training_data.names[state], float(chance)))
         return found
 
     def map_sites(self, records: Sequence[Record], progress: Progress = silent) -> dict[str, "MappedSite"]:
@@ -119,45 +119,47 @@ class Mapper:
     def map_site(self, records: Sequence[Record]) -> "MappedSite":
         """Everything at once, for one site and with no person to ask."""
         layout = learn_layout(records)
-        slots, proposals = layout.assign(records), self.propose(layout, records)
+        slots, suggestions = layout.assign(records), self.suggest(layout, records)
         if self._scorer:
-            columns = [*(proposal.column for proposal in proposals), None]
+            columns = [*(suggestion.column for suggestion in suggestions), None]
             labels = [[columns[slot] for slot in row] for row in slots]
         else:
             labels = self.label_singly(records)
-        return MappedSite(layout, proposals, slots, labels)
+        return MappedSite(layout, suggestions, slots, labels)
 
     def _pooled(self, site: Site) -> np.ndarray:
         """(slots, states): the mean of the random field's marginals over a slot's elements."""
         records, slots = site.witnesses
-        totals = np.full((len(site.layout.slots) + 1, len(self._lessons.names)), 1e-6)
+        totals = np.full((len(site.layout.slots) + 1, len(self._training_data.names)), 1e-6)
         np.add.at(totals, slots, self._field.marginals(records))
         return totals[:-1] / totals[:-1].sum(axis=1, keepdims=True)
 
     def _decided(self, layout: Layout, sources: set[str], fixed: Mapping[int, str | None]) -> np.ndarray:
         """(slots, states): shares of what people said of each slot; zeros where they said nothing."""
-        votes = np.zeros((len(layout.slots), len(self._lessons.names)))
-        approved = [record for source in sorted(sources) for record in self._lessons.sites.get(source, [])]
+        votes = np.zeros((len(layout.slots), len(self._training_data.names)))
+        approved = [
+            record for source in sorted(sources) for record in self._training_data.sites.get(source, [])
+        ]
         for record, slots in zip(approved, layout.assign(approved), strict=True):
             for element, slot in zip(record.elements, slots, strict=True):
                 if slot != UNPLACED:
-                    votes[slot, self._lessons.state(element.label)] += 1
+                    votes[slot, self._training_data.state(element.label)] += 1
         for slot, column in fixed.items():
-            votes[slot] = np.arange(votes.shape[1]) == self._lessons.state(column)
+            votes[slot] = np.arange(votes.shape[1]) == self._training_data.state(column)
         return votes / np.maximum(votes.sum(axis=1, keepdims=True), 1)
 
 
 @dataclass(frozen=True)
 class MappedSite:
     layout: Layout
-    proposals: list[Proposal]
+    suggestions: list[Suggestion]
     slots: list[list[int]]
     labels: list[list[str | None]]
 
     @cached_property
     def confidences(self) -> list[dict[str | None, float]]:
         """For each slot, and last for UNPLACED, the probability of each label."""
-        return [*(dict(proposal.ranked) for proposal in self.proposals), {}]
+        return [*(dict(suggestion.ranked) for suggestion in self.suggestions), {}]
 
 
 def train(
@@ -176,28 +178,28 @@ def train(
     """
     if model not in MODELS:
         raise LabelwrightError(f"“{model}” is no mapping model; the models are {', '.join(MODELS)}.")
-    lessons = Lessons(columns, target_rows if model != "skip-chain" else [], labelled)
-    if model == "skip-chain" and not lessons.sites:
+    training_data = TrainingData(columns, target_rows if model != "skip-chain" else [], labelled)
+    if model == "skip-chain" and not training_data.sites:
         raise LabelwrightError(_("The skip-chain model needs labelled records. The site model does not."))
-    if model != DEFAULT_MODEL and not lessons.sites and not any(lessons.cells):
+    if model != DEFAULT_MODEL and not training_data.sites and not any(training_data.cells):
         message = _("The %(model)s model needs labelled records or target rows. The site model does not.")
         raise LabelwrightError(message % {"model": model})
     pooling = model == DEFAULT_MODEL
     with threadpool_limits(1):
         random_field = fit_random_field(
             templates or default_templates(),
-            [spread(column, min(200, _POOLED_CELLS // len(columns) + 1)) for column in lessons.cells]
+            [spread(column, min(200, _POOLED_CELLS // len(columns) + 1)) for column in training_data.cells]
             if pooling
-            else lessons.cells,
-            lessons.records,
-            lessons.labels,
+            else training_data.cells,
+            training_data.records,
+            training_data.labels,
             chain=model != "maxent",
             skip=not pooling,
             iterations=40 if pooling else 100,
             progress=progress,
         )
         if not pooling:
-            return Mapper(lessons, random_field, None)
+            return Mapper(training_data, random_field, None)
         embedder, warnings = None, []
         try:
             if use_embeddings is not False:
@@ -206,4 +208,4 @@ def train(
             if use_embeddings:
                 raise
             warnings = [_("Mapping without embeddings, which is less accurate. %(cause)s") % {"cause": error}]
-        return Mapper(lessons, random_field, SlotScorer(lessons, embedder), warnings)
+        return Mapper(training_data, random_field, SlotScorer(training_data, embedder), warnings)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 
 from extraction.engine.captions import as_name, ends_in_colon, is_likely_caption, shared_opening
-from extraction.engine.signatures import PATH, TRAIT_SHIFT, signatures
+from extraction.engine.layouts.signatures import PATH, TRAIT_SHIFT, signatures
 from labelwright.files.records import Element, Record
 
 NOTABLE = 0.2

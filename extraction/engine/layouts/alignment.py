@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from extraction.engine.signatures import DIGITS, NO_DIGITS, PATH, TRAIT_SHIFT, TRAITS
-from extraction.engine.walks import UNPLACED, best_paths
+from extraction.engine.layouts.signatures import DIGITS, NO_DIGITS, PATH, TRAIT_SHIFT, TRAITS
+from extraction.engine.layouts.viterbi import UNPLACED, best_paths
 from labelwright.learning.chain import Chains
 
 # The traits of a text overlap, so each counts for part of a witness. A path rarely changes within a slot.
@@ -19,7 +19,7 @@ _TRUST = np.where(np.arange(TRAITS) == PATH, 1, 0.25).astype(np.float32)
 _NOVELTY = np.where(np.arange(TRAITS) == PATH, 0.02, 1)
 # Log odds: of a new slot while learning, of an unplaced element after it, and of a list of unlike members.
 _NEW_SLOT, _STRAY, _UNLIKE = -4.5, -12.0, -3.0
-_RENT_A_RECORD = 0.15
+_SLOT_PENALTY_A_RECORD = 0.15
 _FULL_ROUNDS = 5
 _ENOUGH_TO_MERGE = 8
 _MOST_SLOTS = 1000
@@ -141,10 +141,10 @@ class Profile:
             scores += self._table.take(rows, axis=0)
         return scores
 
-    def _realign(self, codes: np.ndarray, chains: Chains, places: np.ndarray, rent: float) -> np.ndarray:
-        """The records of a slot share its `rent`, so a slot that few need is given up."""
-        scores = self._scores_apart(codes, places) - (rent / self.present).astype(np.float32)
-        return self._best_paths(scores, codes, chains, max(_NEW_SLOT - rent, _STRAY + 1))
+    def _realign(self, codes: np.ndarray, chains: Chains, places: np.ndarray, penalty: float) -> np.ndarray:
+        """The records of a slot share its `penalty`, so a slot that few need is given up."""
+        scores = self._scores_apart(codes, places) - (penalty / self.present).astype(np.float32)
+        return self._best_paths(scores, codes, chains, max(_NEW_SLOT - penalty, _STRAY + 1))
 
     def _scores_apart(self, codes: np.ndarray, places: np.ndarray) -> np.ndarray:
         """Scores for the elements that were counted, and more. None is evidence for its own place."""
@@ -169,7 +169,7 @@ class Profile:
 def learn_profile(codes: np.ndarray, lengths: np.ndarray) -> Profile:
     """Starts from the first record, which should be typical, and realigns all as more are taken in.
 
-    Slots are opened freely at first, which keeps them pure, and charged a rent in the last rounds.
+    Slots are opened freely at first, which keeps them pure, and charged a penalty in the last rounds.
     """
     places = np.full(len(codes), UNPLACED)
     profile, taken, last_rounds = None, 0, _FULL_ROUNDS
@@ -178,9 +178,9 @@ def learn_profile(codes: np.ndarray, lengths: np.ndarray) -> Profile:
         last_rounds -= taken == len(lengths)
         chains = Chains(lengths[:taken])
         rows = slice(len(chains.owners))
-        rent = _RENT_A_RECORD * taken if last_rounds < _FULL_ROUNDS - 1 else 0
+        penalty = _SLOT_PENALTY_A_RECORD * taken if last_rounds < _FULL_ROUNDS - 1 else 0
         if profile is not None and len(profile.present):
-            places[rows] = profile._realign(codes[rows], chains, places[rows], rent)
+            places[rows] = profile._realign(codes[rows], chains, places[rows], penalty)
             if taken >= _ENOUGH_TO_MERGE:
                 places[rows] = _merge_alternatives(places[rows], codes[rows], chains)
         used = np.unique(places[places != UNPLACED])

@@ -6,10 +6,10 @@ import numpy as np
 
 from extraction.engine.captions import ends_in_colon
 from extraction.engine.kinds import KINDS, OF_TYPE, kinds
-from extraction.engine.lessons import Lessons
-from extraction.engine.likeness import KnownNames, KnownValues, Meanings
-from extraction.engine.matching import match
-from extraction.engine.sites import NONE, Site
+from extraction.engine.mapping.matching import match
+from extraction.engine.mapping.similarity import Embeddings, KnownNames, KnownValues
+from extraction.engine.mapping.sites import NONE, Site
+from extraction.engine.mapping.training_data import TrainingData
 from labelwright.learning.embeddings import Embedder
 
 Evidence = dict[str, np.ndarray]
@@ -48,11 +48,11 @@ _MOST_ODDS, _SURE = 17.0, 25.0
 
 
 class SlotScorer:
-    def __init__(self, lessons: Lessons, embedder: Embedder | None) -> None:
-        meanings, states = Meanings(embedder), len(lessons.names)
-        self._lessons, self._has_embedder = lessons, embedder is not None
-        self._values = KnownValues(lessons.fields, states, meanings)
-        self._names = KnownNames(lessons.fields, states, meanings)
+    def __init__(self, training_data: TrainingData, embedder: Embedder | None) -> None:
+        embeddings, states = Embeddings(embedder), len(training_data.names)
+        self._training_data, self._has_embedder = training_data, embedder is not None
+        self._values = KnownValues(training_data.fields, states, embeddings)
+        self._names = KnownNames(training_data.fields, states, embeddings)
 
     def probabilities(self, site: Site, pooled: np.ndarray, decided: np.ndarray) -> np.ndarray:
         """(slots, states), from the random field's pooled marginals and what people have `decided`."""
@@ -64,14 +64,14 @@ class SlotScorer:
     def evidence(self, site: Site, pooled: np.ndarray) -> Evidence:
         """Each is (slots, columns), and 0 where it has nothing to say."""
         per_record = sum(slot.share for slot in site.layout.slots)
-        crowding = np.log(max(per_record / len(self._lessons.columns), 1))
+        crowding = np.log(max(per_record / len(self._training_data.columns), 1))
         found = {
             "any": 1,
             "crowding": crowding,
             "no clutter seen": self._tidiness() * max(0, 1 - 4 * crowding),
             "order": 0,
             "second": 1,
-            "second, if it repeats": self._lessons.repeat_rates,
+            "second, if it repeats": self._training_data.repeat_rates,
             "second, by crowding": crowding,
             **self._of_values(site, pooled),
             **self._of_names(site),
@@ -80,12 +80,12 @@ class SlotScorer:
 
     def order(self, site: Site, chances: np.ndarray) -> np.ndarray:
         """Whether a slot's numbers stand to the other slots' as the column's do to the other columns'."""
-        return site.orders @ chances[:, 1:] @ self._lessons.orders.T
+        return site.orders @ chances[:, 1:] @ self._training_data.orders.T
 
     def _tidiness(self) -> np.ndarray:
         """From 0 to 1 for each known column, if no labelled site has an element that is none."""
         known = self._values.exist
-        return known[1:] * (not known[NONE]) * min(len(self._lessons.sites) / _TIDY_SITES, 1) ** 2
+        return known[1:] * (not known[NONE]) * min(len(self._training_data.sites) / _TIDY_SITES, 1) ** 2
 
     def _of_values(self, site: Site, pooled: np.ndarray) -> Evidence:
         values, fields = self._values, site.fields
@@ -124,7 +124,7 @@ class SlotScorer:
         known = self._values.exist[1:]
         # Where the other columns have values, one that has none is seldom filled.
         odds = np.tile(_NEVER_FILLED * known.mean() * ~known, (len(site.fields), 1))
-        columns = enumerate(self._lessons.columns)
+        columns = enumerate(self._training_data.columns)
         if typed := [(at, c.type) for at, c in columns if c.type in OF_TYPE and not known[at]]:
             shares = kinds([field.texts for field in site.fields])
             for at, kind in typed:
@@ -139,25 +139,25 @@ class SlotScorer:
             decided.argmax(axis=1)[is_decided, None] - 1 == range(odds.shape[1]), _SURE, -_SURE
         )
         second = np.exp(np.minimum(_weighed(evidence, SECOND_WEIGHTS), 0))
-        for at, column in enumerate(self._lessons.columns):
+        for at, column in enumerate(self._training_data.columns):
             if column.repeats is not None:
                 second[:, at] = np.maximum(second[:, at], _DECLARED_SECOND) if column.repeats else 0
         second[is_decided] = 0
-        return match(np.exp(odds), second, site.company)
+        return match(np.exp(odds), second, site.cooccurrence)
 
 
 def _weighed(evidence: Evidence, weights: Mapping[str, float]) -> np.ndarray:
     return np.sum([weight * evidence[name] for name, weight in weights.items()], axis=0)
 
 
-def _trust_in_names(site: Site, likeness: np.ndarray) -> np.ndarray:
+def _trust_in_names(site: Site, similarity: np.ndarray) -> np.ndarray:
     """From 0 to 1 for each slot. A name unlike every column's speaks for none, unless it is no real name.
 
     Keys may be codes, or in another language: then not even the site's best ones resemble a known name. And
     words before a value, with no colon, may be its name or just patter ("Now only").
     """
     named = np.array([bool(field.name) for field in site.fields])
-    own = np.nan_to_num(likeness).max(axis=1) * named
+    own = np.nan_to_num(similarity).max(axis=1) * named
     of_site = np.sort(own)[-2:].mean()
     resemblance = [
         of_site if slot.key else 1 if ends_in_colon(slot.likely_caption or slot.heading) else own[number]

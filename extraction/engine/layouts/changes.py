@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import chain, combinations
 
-from extraction.engine.signatures import TRAITS
-from extraction.engine.slots import NOTABLE, Slot, forms_of, traits_of
-from extraction.engine.walks import UNPLACED
+from extraction.engine.layouts.signatures import TRAITS
+from extraction.engine.layouts.slots import NOTABLE, Slot, forms_of, traits_of
+from extraction.engine.layouts.viterbi import UNPLACED
 from labelwright.files.records import Element, Record
 from labelwright.translation import gettext as _
 

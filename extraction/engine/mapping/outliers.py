@@ -5,17 +5,17 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import softmax
 
-from extraction.engine.alignment import Profile
-from extraction.engine.random_field import RandomField
-from extraction.engine.signatures import signatures
-from extraction.engine.sites import Site
-from extraction.engine.walks import UNPLACED
+from extraction.engine.crf.random_field import RandomField
+from extraction.engine.layouts.alignment import Profile
+from extraction.engine.layouts.signatures import signatures
+from extraction.engine.layouts.viterbi import UNPLACED
+from extraction.engine.mapping.sites import Site
 from labelwright.files.records import Record
 from labelwright.learning.chain import Chains
 
-_LOYALTY = 7.0
+_OWN_SLOT_BONUS = 7.0
 """The log odds that an element belongs to its slot's column, before its text is seen."""
-_MOST_SWAY = 4.0
+_MOST_MODEL_WEIGHT = 4.0
 """How far the random field, which may never have seen this site, can move those odds."""
 
 
@@ -27,21 +27,23 @@ def misplaced(
     `slots` holds each element's slot, and `of_slots` each slot's state, with that of UNPLACED last.
     """
     own = of_slots[slots]
-    odds = _likeness(site, of_slots, records)
-    odds[np.arange(len(own)), own] += np.where(slots == UNPLACED, 0, _LOYALTY)
+    odds = _similarity(site, of_slots, records)
+    odds[np.arange(len(own)), own] += np.where(slots == UNPLACED, 0, _OWN_SLOT_BONUS)
     rivals = odds.copy()
     rivals[np.arange(len(own)), own] = -np.inf
-    doubtful = rivals.max(axis=1) + _MOST_SWAY > odds[np.arange(len(own)), own]
+    doubtful = rivals.max(axis=1) + _MOST_MODEL_WEIGHT > odds[np.arange(len(own)), own]
     owners = Chains([len(record.elements) for record in records]).owners
     rows = np.flatnonzero(np.isin(owners, owners[doubtful]))
     marginals = field.marginals([records[owner] for owner in np.unique(owners[doubtful])])
-    chances = softmax(odds[rows] + np.log(marginals[:, : odds.shape[1]] + np.exp(-_MOST_SWAY)), axis=1)
+    chances = softmax(
+        odds[rows] + np.log(marginals[:, : odds.shape[1]] + np.exp(-_MOST_MODEL_WEIGHT)), axis=1
+    )
     states = chances.argmax(axis=1)
     moved = (states != own[rows]) & (chances.max(axis=1) > 0.5)
     return rows[moved], states[moved], chances.max(axis=1)[moved]
 
 
-def _likeness(site: Site, of_slots: np.ndarray, records: Sequence[Record]) -> np.ndarray:
+def _similarity(site: Site, of_slots: np.ndarray, records: Sequence[Record]) -> np.ndarray:
     """(elements, states): the log odds of each element in the slot of each state that it is most like."""
     codes = signatures([element for record in records for element in record.elements])
     odds = np.full((len(codes), of_slots.max() + 1), -30.0)

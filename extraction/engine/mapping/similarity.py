@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from extraction.engine.features import Vocabulary
+from extraction.engine.crf.features import Vocabulary
+from extraction.engine.crf.templates import name_words
 from extraction.engine.kinds import KINDS, TELLING, kinds
+from extraction.engine.mapping.sites import Field
 from extraction.engine.sampling import spread
-from extraction.engine.sites import Field
-from extraction.engine.templates import name_words
 from labelwright.learning.embeddings import DIMENSIONS, Embedder
 from labelwright.values.loose import first_number
 
@@ -26,7 +26,7 @@ _PIECES_OF_A_NAME = 12
 _QUANTILES = np.linspace(0.1, 0.9, 5)
 
 
-class Meanings:
+class Embeddings:
     """Vectors for texts: the embedder's, or where there is none, counts of their letter triples."""
 
     def __init__(self, embedder: Embedder | None) -> None:
@@ -53,12 +53,12 @@ class Meanings:
 
 
 class KnownValues:
-    def __init__(self, fields: Sequence[Field], states: int, meanings: Meanings) -> None:
+    def __init__(self, fields: Sequence[Field], states: int, embeddings: Embeddings) -> None:
         known = [field for field in fields if field.texts]
-        self._states, self._count, self._meanings = (
+        self._states, self._count, self._embeddings = (
             np.array([f.state for f in known], np.intp),
             states,
-            meanings,
+            embeddings,
         )
         self.exist = np.isin(np.arange(states), self._states)
         self._centres = self._centres_of(known)
@@ -104,29 +104,29 @@ class KnownValues:
         return self._best(-np.abs(_sameness(fields)[:, None] - self._sameness))
 
     def _centres_of(self, fields: Sequence[Field]) -> np.ndarray:
-        return _unit(_means(fields) @ self._meanings.of_values(_texts(fields)))
+        return _unit(_means(fields) @ self._embeddings.of_values(_texts(fields)))
 
-    def _best(self, likeness: np.ndarray) -> np.ndarray:
-        return _best_by_state(likeness, self._states, self._count)
+    def _best(self, similarity: np.ndarray) -> np.ndarray:
+        return _best_by_state(similarity, self._states, self._count)
 
 
 class KnownNames:
-    def __init__(self, fields: Sequence[Field], states: int, meanings: Meanings) -> None:
+    def __init__(self, fields: Sequence[Field], states: int, embeddings: Embeddings) -> None:
         known = [(name, field.state) for field in fields if (name := _plain(field.name))]
         names, self._states = [name for name, _ in known], np.array([state for _, state in known], np.intp)
-        self._count, self._meanings, self._vocabulary = states, meanings, Vocabulary()
+        self._count, self._embeddings, self._vocabulary = states, embeddings, Vocabulary()
         self._triples = _unit(self._vocabulary.count(names, _triples)).T.tocsr()
         self._vocabulary.closed = True
         of_columns = np.flatnonzero(self._states)
         self._centres = np.zeros((states, DIMENSIONS), np.float32)
         np.add.at(
-            self._centres, self._states[of_columns], meanings.of_phrases([names[at] for at in of_columns])
+            self._centres, self._states[of_columns], embeddings.of_phrases([names[at] for at in of_columns])
         )
         self._centres = _unit(self._centres)
 
     def meaning(self, fields: Sequence[Field]) -> np.ndarray:
         """The cosine between a field's name and the mean of the names that a column has had."""
-        return self._meanings.of_phrases([_plain(field.name) for field in fields]) @ self._centres.T
+        return self._embeddings.of_phrases([_plain(field.name) for field in fields]) @ self._centres.T
 
     def spelling(self, fields: Sequence[Field]) -> np.ndarray:
         """The cosine with the nearest known name, by letter triples."""
@@ -138,7 +138,7 @@ class KnownNames:
     def describe(self, fields: Sequence[Field]) -> np.ndarray:
         """The cosine between a column's names and a few of a field's values: "author" and "Jane Austen"."""
         few = [Field("", spread(field.texts, 3)) for field in fields]
-        return _unit(_means(few) @ self._meanings.of_phrases(_texts(few))) @ self._centres.T
+        return _unit(_means(few) @ self._embeddings.of_phrases(_texts(few))) @ self._centres.T
 
 
 def _plain(name: str) -> str:
@@ -170,10 +170,10 @@ def _unit(rows: Any) -> Any:
     return rows * (1 / np.maximum(np.sqrt((rows * rows).sum(axis=1)), 1e-9))[:, None]
 
 
-def _best_by_state(likeness: np.ndarray, states: np.ndarray, count: int) -> np.ndarray:
-    best = np.full((len(likeness), count), np.nan)
+def _best_by_state(similarity: np.ndarray, states: np.ndarray, count: int) -> np.ndarray:
+    best = np.full((len(similarity), count), np.nan)
     for state in set(states.tolist()):
-        best[:, state] = np.fmax.reduce(likeness[:, states == state], axis=1)
+        best[:, state] = np.fmax.reduce(similarity[:, states == state], axis=1)
     return best
 
 

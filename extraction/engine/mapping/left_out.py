@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from extraction.engine.layout import UNPLACED
-from extraction.engine.mapper import MappedSite
-from extraction.engine.sites import by_source
+from extraction.engine.layouts.layout import UNPLACED
+from extraction.engine.mapping.mapper import MappedSite
+from extraction.engine.mapping.sites import by_source
 from labelwright.files.records import Record
 
 _EXAMPLES = 2

@@ -7,7 +7,7 @@ from itertools import starmap
 from json.encoder import encode_basestring
 from typing import BinaryIO, TextIO
 
-from extraction.engine.mapper import MappedSite
+from extraction.engine.mapping.mapper import MappedSite
 from labelwright.files import writers
 from labelwright.files.errors import Problem
 from labelwright.files.records import Record

@@ -1,0 +1,1 @@
+"""The paper's conditional random fields, and their features."""

@@ -1,0 +1,1 @@
+"""Suggests a column for each field of a site."""

@@ -1,0 +1,1 @@
+"""Turns mapped records into rows of the target."""
