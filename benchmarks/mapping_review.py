@@ -52,8 +52,9 @@ def measure(count: int) -> None:
     from django.test import Client
     from django.urls import reverse
 
-    from extraction import intakes, standings, targets
     from extraction.models import Kind
+    from extraction.selectors import sites
+    from extraction.services import sources, targets
     from labelwright.files.schemas import Column
     from labelwright.jobs import running
     from labelwright.projects.changes import create_project
@@ -88,15 +89,15 @@ def measure(count: int) -> None:
         Column("isbn", key=True),
     ]
     target = targets.create(project, user, "books", columns)
-    intakes.add(target, user, Kind.RECORDS, [store_upload(project, user, "shop.jsonl", records(count))], {})
+    sources.add(target, user, Kind.RECORDS, [store_upload(project, user, "shop.jsonl", records(count))], {})
     print(f"{count:,} records")
     timed("read the file", run_job)
     timed("store", run_import_jobs)
     timed("train and suggest", run_jobs)
-    [standing] = standings.of_sites(target)
+    [status] = sites.of_sites(target)
     site, form = (
-        standing.site.pk,
-        {f"field-{slot}": column or "" for slot, column in standing.mapping().items()},
+        status.site.pk,
+        {f"field-{slot}": column or "" for slot, column in status.mapping().items()},
     )
     choices = iter([column.pk for column in target.columns()] * 5)
     timed("show the site", lambda: ask("extraction:site", site), 9)
@@ -106,7 +107,7 @@ def measure(count: int) -> None:
         9,
     )
     timed(
-        "approve", lambda: ask("extraction:approve", site, post={**form, "last_batch": standing.shown[-1].pk})
+        "approve", lambda: ask("extraction:approve", site, post={**form, "last_batch": status.shown[-1].pk})
     )
     timed("check the rows", run_jobs)
     timed("show the last rows", lambda: ask("extraction:rows", query=f"?page={count}"), 5)

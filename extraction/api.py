@@ -10,11 +10,12 @@ from ninja import Field, File, Form, Router, Schema, Status
 from ninja.files import UploadedFile
 from ninja.pagination import paginate
 
-from extraction import approvals, decisions, intakes, standings, targets, upkeep
 from extraction.engine import DEFAULT_MODEL, MODELS
 from extraction.models import Column, Intake, Kind, Report, State, Target
-from extraction.review import Review
-from extraction.views.lookup import get_standing
+from extraction.selectors import sites
+from extraction.selectors.review import Review
+from extraction.services import approvals, decisions, jobs, sources, targets
+from extraction.views.lookup import get_status
 from labelwright.api.schemas import ApprovedOut, Constraints, JobOut, Name, Text
 from labelwright.errors import LabelwrightError
 from labelwright.files import schemas
@@ -100,7 +101,7 @@ class SiteFieldIn(Schema):
 
 
 class ConfidenceIn(Schema):
-    min_confidence: float = Field(standings.CONFIDENT, ge=0, le=1)
+    min_confidence: float = Field(sites.CONFIDENT, ge=0, le=1)
 
 
 class SiteApprovalOut(Schema):
@@ -197,21 +198,21 @@ def upload_source(request: Request, project_id: int, file: File[UploadedFile], h
     target, options = _target(request, project_id), how.model_dump()
     kind = Kind.LABELLED if options.pop("labelled") else Kind.RECORDS
     upload = store_upload(target.project, request.user, file.name or "", file)
-    return Status(201, intakes.add(target, request.user, kind, [upload], options)[0])
+    return Status(201, sources.add(target, request.user, kind, [upload], options)[0])
 
 
 @router.delete(_APP + "/sources/{int:source_id}", response={204: None})
 def remove_source(request: Request, project_id: int, source_id: int) -> Any:
     """Moves it to the bin."""
     target = _target(request, project_id)
-    intakes.remove(target, request.user, get_object_or_404(target.intakes, pk=source_id))
+    sources.remove(target, request.user, get_object_or_404(target.intakes, pk=source_id))
     return Status(204, None)
 
 
 @router.get(_APP + "/sites", response=list[SiteOut])
 @paginate
-def list_sites(request: Request, project_id: int) -> list[standings.Standing]:
-    return standings.of_sites(_target(request, project_id))
+def list_sites(request: Request, project_id: int) -> list[sites.SiteStatus]:
+    return sites.of_sites(_target(request, project_id))
 
 
 @router.get(_SITE + "/fields", response=list[SiteFieldOut])
@@ -219,7 +220,7 @@ def list_sites(request: Request, project_id: int) -> list[standings.Standing]:
 def list_site_fields(request: Request, project_id: int, site_id: int) -> list[dict[str, Any]]:
     """Doubtful ones first."""
     target = _target(request, project_id)
-    review = Review(target, get_standing(target, site_id))
+    review = Review(target, get_status(target, site_id))
     names: dict[int | None, str] = {column.pk: column.name for column in review.columns}
     return [
         {
@@ -241,7 +242,7 @@ def change_site_field(
     request: Request, project_id: int, site_id: int, field_id: int, data: SiteFieldIn
 ) -> Any:
     target = _target(request, project_id)
-    review = Review(target, get_standing(target, site_id))
+    review = Review(target, get_status(target, site_id))
     field = review.field(field_id)
     if field is None:
         raise Http404
@@ -254,15 +255,15 @@ def change_site_field(
 def approve_site(request: Request, project_id: int, site_id: int) -> dict[str, int]:
     """Approves its fields as they stand."""
     target = _target(request, project_id)
-    standing = get_standing(target, site_id)
-    last_batch = standing.shown[-1].pk
-    return {"rows": approvals.approve(target, request.user, standing.site, standing.mapping(), last_batch)}
+    status = get_status(target, site_id)
+    last_batch = status.shown[-1].pk
+    return {"rows": approvals.approve(target, request.user, status.site, status.mapping(), last_batch)}
 
 
 @router.delete(_SITE + "/approval", response={204: None})
 def reopen_site(request: Request, project_id: int, site_id: int) -> Any:
     target = _target(request, project_id)
-    approvals.reopen(target, request.user, get_standing(target, site_id).site)
+    approvals.reopen(target, request.user, get_status(target, site_id).site)
     return Status(204, None)
 
 
@@ -270,14 +271,14 @@ def reopen_site(request: Request, project_id: int, site_id: int) -> Any:
 def approve_confident_sites(
     request: Request, project_id: int, data: ConfidenceIn | None = None
 ) -> dict[str, int]:
-    target, least = _target(request, project_id), data.min_confidence if data else standings.CONFIDENT
+    target, least = _target(request, project_id), data.min_confidence if data else sites.CONFIDENT
     site_ids = set(target.sites.values_list("id", flat=True))
     return {"approved": len(approvals.approve_confident(target, request.user, least, site_ids))}
 
 
 @router.post(_APP + "/quality", response={202: JobOut})
 def measure_mapping_quality(request: Request, project_id: int) -> Any:
-    return Status(202, queue.start(_target(request, project_id).project, request.user, upkeep.MEASURE))
+    return Status(202, queue.start(_target(request, project_id).project, request.user, jobs.MEASURE))
 
 
 @router.get(_APP + "/quality", response=MappingQualityOut)

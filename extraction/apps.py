@@ -9,7 +9,8 @@ class ExtractionConfig(AppConfig):
     name = "extraction"
 
     def ready(self) -> None:
-        from extraction import approvals, decisions, intakes, targets, upkeep, workflow
+        from extraction import workflow
+        from extraction.services import approvals, decisions, jobs, sources, targets
         from labelwright.projects import history
 
         register(
@@ -36,27 +37,27 @@ class ExtractionConfig(AppConfig):
         )
         for kind in (
             kinds.JobKind(
-                upkeep.READ,
+                jobs.READ,
                 _("Importing"),
-                "extraction.reading.read_intakes",
-                part_function="extraction.reading.store_part",
-                finish_function="extraction.reading.read_on",
+                "extraction.tasks.importing.read_intakes",
+                part_function="extraction.tasks.importing.store_part",
+                finish_function="extraction.tasks.importing.read_on",
             ),
-            kinds.JobKind(upkeep.MAP, _("Mapping"), "extraction.learning.propose", quick=True),
+            kinds.JobKind(jobs.MAP, _("Mapping"), "extraction.tasks.training.propose", quick=True),
             kinds.JobKind(
-                upkeep.CHECK,
+                jobs.CHECK,
                 _("Checking the rows"),
-                "extraction.findings.check_rows",
-                part_function="extraction.findings.check_part",
-                finish_function="extraction.findings.finish_checking",
+                "extraction.tasks.findings.check_rows",
+                part_function="extraction.tasks.findings.check_part",
+                finish_function="extraction.tasks.findings.finish_checking",
             ),
-            kinds.JobKind(upkeep.MEASURE, _("Measuring"), "extraction.learning.measure"),
+            kinds.JobKind(jobs.MEASURE, _("Measuring"), "extraction.tasks.training.measure"),
         ):
             kinds.register(kind)
         history.register_undo("extraction.create", targets.undo_creation)
         history.register_undo("extraction.edit", targets.undo_edit)
-        history.register_undo("extraction.intake", intakes.undo)
-        history.register_undo("extraction.remove", intakes.undo, to_bin=True)
+        history.register_undo("extraction.intake", sources.undo)
+        history.register_undo("extraction.remove", sources.undo, to_bin=True)
         history.register_undo("extraction.choose", decisions.undo_choice)
         history.register_undo("extraction.correct", decisions.undo_correction)
         history.register_undo("extraction.approve", approvals.undo_approval)

@@ -7,7 +7,7 @@ from django.utils.translation import pgettext_lazy
 
 from extraction.engine import DEFAULT_MODEL, MODELS
 from extraction.models import Column
-from extraction.standings import CONFIDENT
+from extraction.selectors.sites import CONFIDENT
 from labelwright.errors import LabelwrightError
 from labelwright.files import limits, schemas
 from labelwright.files.encodings import ENCODINGS

@@ -11,8 +11,8 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from extraction import intakes, targets
 from extraction.models import Batch, Kind, Target
+from extraction.services import sources, targets
 from labelwright.projects.models import Project, Role, Upload
 from labelwright.projects.uploads import store_upload
 from labelwright.projects.workflows import Task
@@ -37,8 +37,8 @@ def load_sample(project: Project, user: User) -> str:
     columns = tuple(replace(column, **_SAMPLE_RULES.get(column.name, {})) for column in found.columns)
     with transaction.atomic():
         target = targets.create_from_file(project, user, table, replace(found, columns=columns))
-        intakes.add(target, user, Kind.LABELLED, [labelled], {})
-        intakes.add(target, user, Kind.RECORDS, sites, {})
+        sources.add(target, user, Kind.LABELLED, [labelled], {})
+        sources.add(target, user, Kind.RECORDS, sites, {})
     return reverse("extraction:sites", args=[project.pk])
 
 
@@ -65,10 +65,14 @@ def waiting(project: Project, user: User) -> list[Task]:
 
 
 def relations(project: Project) -> list[Relation]:
-    from extraction import table  # It needs numpy, which the server should not wait for at its start.
+    from extraction.relation import (  # It needs numpy, which the server should not wait for at its start.
+        NewRows,
+        RawText,
+        WholeTable,
+    )
 
     target = Target.objects.filter(project=project).first()
     if target is None:
         return []
-    new_rows = [table.NewRows(target)] if target.example_batch() else []
-    return [table.WholeTable(target), *new_rows, table.RawText(target)]
+    new_rows = [NewRows(target)] if target.example_batch() else []
+    return [WholeTable(target), *new_rows, RawText(target)]

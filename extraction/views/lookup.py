@@ -7,8 +7,8 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import render
 from django.urls import reverse
 
-from extraction import standings
 from extraction.models import Target
+from extraction.selectors import sites
 from labelwright.projects.access import get_project
 from labelwright.projects.models import Project, Upload
 from labelwright.projects.uploads import store_upload
@@ -35,9 +35,9 @@ def with_target(view: _View) -> _View:
     return authorised
 
 
-def get_standing(target: Target, site_id: int) -> standings.Standing:
-    if standing := standings.of_site(target, site_id):
-        return standing
+def get_status(target: Target, site_id: int) -> sites.SiteStatus:
+    if status := sites.of_site(target, site_id):
+        return status
     raise Http404
 
 

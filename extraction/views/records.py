@@ -5,10 +5,11 @@ from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import trigger_client_event
 
-from extraction import decisions, rows
 from extraction.forms import posted_columns
 from extraction.models import Record, SlotColumns, Target
-from extraction.views.lookup import get_standing, page, with_target
+from extraction.selectors import rows
+from extraction.services import decisions
+from extraction.views.lookup import get_status, page, with_target
 from labelwright.web.requests import Request
 
 
@@ -49,4 +50,4 @@ def _record(target: Target, record_id: int) -> Record:
 def _site_mapping(target: Target, record: Record) -> SlotColumns:
     if record.batch.approval:
         return record.batch.approval.columns
-    return get_standing(target, record.batch.site_id or 0).mapping()
+    return get_status(target, record.batch.site_id or 0).mapping()

@@ -8,9 +8,12 @@ from django.http import FileResponse, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_GET, require_POST
 
-from extraction import findings, rows, table, upkeep
 from extraction.forms import MODEL_TITLES
 from extraction.models import Kind, Report, Target
+from extraction.relation import NewRows, WholeTable
+from extraction.selectors import rows
+from extraction.services import jobs
+from extraction.tasks import findings
 from extraction.views.lookup import page, with_target
 from labelwright.files.records import record_as_json
 from labelwright.jobs import queue
@@ -25,14 +28,14 @@ _ROWS_A_PAGE = 50
 @require_GET
 @with_target
 def table_rows(request: Request, target: Target) -> HttpResponse:
-    jobs = upkeep.jobs(target, upkeep.CHECK)
-    relation, show = table.NewRows(target, None), request.GET.get("show", "")
+    shown_jobs = jobs.latest(target, jobs.CHECK)
+    relation, show = NewRows(target, None), request.GET.get("show", "")
     lists = {"flagged": findings.flagged(target), "same-key": findings.sharing_a_key(target)}
     found = []
     if show in lists:
         listed = page_of(request, lists[show], _ROWS_A_PAGE)
         found = list(listed)
-        shown = table.WholeTable(target, None).found(found)
+        shown = WholeTable(target, None).found(found)
     else:
         show, listed = "", page_of(request, range(relation.count()), _ROWS_A_PAGE)
         shown = list(relation.mapped(max(0, listed.start_index() - 1), listed.end_index()))
@@ -40,9 +43,9 @@ def table_rows(request: Request, target: Target) -> HttpResponse:
         request,
         target,
         "rows.html",
-        jobs=jobs,
+        jobs=shown_jobs,
         relation=relation,
-        columns=relation.deriver.columns,
+        columns=relation.builder.columns,
         show=show,
         flagged=lists["flagged"].count(),
         same_key=lists["same-key"].count(),
@@ -67,7 +70,7 @@ def labelled_records(request: Request, target: Target) -> FileResponse:
 @require_GET
 @with_target
 def quality(request: Request, target: Target) -> HttpResponse:
-    jobs = upkeep.jobs(target, upkeep.MEASURE)
+    shown_jobs = jobs.latest(target, jobs.MEASURE)
     report = Report.objects.filter(target=target).first()
     measurable = target.batches().filter(Q(approval__isnull=False) | Q(intake__kind=Kind.LABELLED)).exists()
     outdated = not report or report.lessons != target.lessons
@@ -75,18 +78,18 @@ def quality(request: Request, target: Target) -> HttpResponse:
         request,
         target,
         "quality.html",
-        jobs=jobs,
+        jobs=shown_jobs,
         measurable=measurable,
         figures=report and report.figures,
         model=report and MODEL_TITLES[report.model],
         outdated=outdated,
         # After a failure or a cancellation it waits to be asked.
-        start_now=measurable and outdated and all(job.state == State.DONE for job in jobs),
+        start_now=measurable and outdated and all(job.state == State.DONE for job in shown_jobs),
     )
 
 
 @require_POST
 @with_target
 def measure(request: Request, target: Target) -> HttpResponse:
-    job = queue.start(target.project, request.user, upkeep.MEASURE)
+    job = queue.start(target.project, request.user, jobs.MEASURE)
     return render(request, "jobs/status.html", job_status(job))

@@ -10,11 +10,12 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_GET, require_POST
 
-from extraction import approvals, decisions, standings, upkeep
 from extraction.forms import posted_columns
 from extraction.models import Target
-from extraction.review import Field, Review, Screen
-from extraction.views.lookup import get_standing, page, url, with_target
+from extraction.selectors import sites
+from extraction.selectors.review import Field, Review, Screen
+from extraction.services import approvals, decisions, jobs
+from extraction.views.lookup import get_status, page, url, with_target
 from labelwright.web.requests import Request, go_to
 
 _PREVIEW_ROWS = 10
@@ -23,18 +24,18 @@ _PREVIEW_ROWS = 10
 @require_GET
 @with_target
 def show(request: Request, target: Target, site_id: int) -> HttpResponse:
-    jobs = upkeep.jobs(target, upkeep.READ, upkeep.MAP)
-    standing = get_standing(target, site_id)
-    review = Review(target, standing)
-    following = standings.next_open(target, after=standing.site)
+    shown_jobs = jobs.latest(target, jobs.READ, jobs.MAP)
+    status = get_status(target, site_id)
+    review = Review(target, status)
+    following = sites.next_open(target, after=status.site)
     return page(
         request,
         target,
         "site.html",
-        jobs=jobs,
-        waiting=standing.pending and not standing.is_proposed and any(job.is_active for job in jobs),
-        following=following if following != standing.site else None,
-        last_batch=standing.shown[-1].pk,
+        jobs=shown_jobs,
+        waiting=status.pending and not status.is_proposed and any(job.is_active for job in shown_jobs),
+        following=following if following != status.site else None,
+        last_batch=status.shown[-1].pk,
         **_outcome(request, review),
     )
 
@@ -42,13 +43,13 @@ def show(request: Request, target: Target, site_id: int) -> HttpResponse:
 @require_POST
 @with_target
 def choose(request: Request, target: Target, site_id: int) -> HttpResponse:
-    standing = get_standing(target, site_id)
-    screen = _screen(request, target, standing)
-    review = Review(target, standing, screen)
+    status = get_status(target, site_id)
+    screen = _screen(request, target, status)
+    review = Review(target, status, screen)
     field = _field(request, review)
     column = next((column for column in review.columns if column.pk == field.column_id), None)
-    decisions.choose(target, request.user, standing.site, field.slot, column, field.title)
-    review = Review(target, get_standing(target, site_id), screen)
+    decisions.choose(target, request.user, status.site, field.slot, column, field.title)
+    review = Review(target, get_status(target, site_id), screen)
     return page(
         request, target, "site_update.html", field=_field(request, review), **_outcome(request, review)
     )
@@ -58,17 +59,17 @@ def choose(request: Request, target: Target, site_id: int) -> HttpResponse:
 @with_target
 def outcome(request: Request, target: Target, site_id: int) -> HttpResponse:
     """Changes nothing. It is a POST because a site may have more fields than fit in a URL."""
-    standing = get_standing(target, site_id)
-    review = Review(target, standing, _screen(request, target, standing))
+    status = get_status(target, site_id)
+    review = Review(target, status, _screen(request, target, status))
     return page(request, target, "site_update.html", **_outcome(request, review))
 
 
 @require_POST
 @with_target
 def approve(request: Request, target: Target, site_id: int) -> HttpResponse:
-    standing = get_standing(target, site_id)
-    site, seen = standing.site, request.POST.get("last_batch", "")
-    mapping = _screen(request, target, standing).mapping
+    status = get_status(target, site_id)
+    site, seen = status.site, request.POST.get("last_batch", "")
+    mapping = _screen(request, target, status).mapping
     if count := approvals.approve(target, request.user, site, mapping, int(seen) if seen.isdecimal() else 0):
         text = ngettext(
             "Approved %(site)s: %(rows)s row. Press z to undo.",
@@ -78,22 +79,22 @@ def approve(request: Request, target: Target, site_id: int) -> HttpResponse:
         messages.success(request, text % {"site": site.name, "rows": intcomma(count)})
     else:
         messages.info(request, _("%s was approved already.") % site.name)
-    following = standings.next_open(target, after=site)
+    following = sites.next_open(target, after=site)
     return go_to(request, url("site", target, following.pk) if following else url("rows", target))
 
 
 @require_POST
 @with_target
 def reopen(request: Request, target: Target, site_id: int) -> HttpResponse:
-    approvals.reopen(target, request.user, get_standing(target, site_id).site)
+    approvals.reopen(target, request.user, get_status(target, site_id).site)
     messages.info(request, _("The site's rows are out of the table until you approve it again."))
     return go_to(request, url("site", target, site_id))
 
 
-def _screen(request: Request, target: Target, standing: standings.Standing) -> Screen:
+def _screen(request: Request, target: Target, status: sites.SiteStatus) -> Screen:
     marked = set(request.POST.getlist("doubtful"))
-    mapping = posted_columns(request.POST, "field", standing.shares, target.columns())
-    return Screen(mapping, {slot for slot in standing.shares if str(slot) in marked})
+    mapping = posted_columns(request.POST, "field", status.shares, target.columns())
+    return Screen(mapping, {slot for slot in status.shares if str(slot) in marked})
 
 
 def _field(request: Request, review: Review) -> Field:
@@ -104,13 +105,13 @@ def _field(request: Request, review: Review) -> Field:
 
 
 def _outcome(request: Request, review: Review) -> dict[str, Any]:
-    size = sum(batch.size for batch in review.standing.shown)
+    size = sum(batch.size for batch in review.status.shown)
     records = Paginator(range(size), _PREVIEW_ROWS).get_page(
         request.POST.get("page") or request.GET.get("page")
     )
     return {
         "review": review,
-        "standing": review.standing,
+        "status": review.status,
         "site": review.site,
         "columns": review.columns,
         "page": records,

@@ -7,9 +7,10 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_GET, require_POST
 
-from extraction import approvals, decisions, standings, upkeep
 from extraction.forms import ThresholdForm
 from extraction.models import State, Target
+from extraction.selectors import sites
+from extraction.services import approvals, decisions, jobs
 from extraction.views.lookup import page, url, with_target
 from labelwright.projects import history
 from labelwright.web.forms import cleaned
@@ -19,23 +20,23 @@ from labelwright.web.requests import Request, go_to, page_of
 @require_GET
 @with_target
 def index(request: Request, target: Target) -> HttpResponse:
-    jobs = upkeep.jobs(target, upkeep.READ, upkeep.MAP)
+    shown_jobs = jobs.latest(target, jobs.READ, jobs.MAP)
     form = ThresholdForm(request.GET)
-    threshold = form.cleaned_data["threshold"] if form.is_valid() else standings.CONFIDENT
-    sites = standings.of_sites(target)
-    confident = [standing for standing in sites if standing.is_confident(threshold)]
+    threshold = form.cleaned_data["threshold"] if form.is_valid() else sites.CONFIDENT
+    statuses = sites.of_sites(target)
+    confident = [status for status in statuses if status.is_confident(threshold)]
     return page(
         request,
         target,
         "sites.html",
-        jobs=jobs,
-        busy=any(job.is_active for job in jobs),
-        page=page_of(request, sites, 100),
-        approved=sum(not standing.pending for standing in sites),
-        next=standings.next_open(target),
+        jobs=shown_jobs,
+        busy=any(job.is_active for job in shown_jobs),
+        page=page_of(request, statuses, 100),
+        approved=sum(not status.pending for status in statuses),
+        next=sites.next_open(target),
         threshold=threshold,
         confident=confident,
-        confident_size=sum(standing.pending_size for standing in confident),
+        confident_size=sum(status.pending_size for status in confident),
         failed=target.intakes.filter(state=State.FAILED).count(),
     )
 
@@ -46,7 +47,7 @@ def approve_confident(request: Request, target: Target) -> HttpResponse:
     threshold = cleaned(ThresholdForm(request.POST))["threshold"]
     shown = {int(site_id) for site_id in request.POST.getlist("site") if site_id.isdecimal()}
     if done := approvals.approve_confident(target, request.user, threshold, shown):
-        counts = {"sites": len(done), "records": intcomma(sum(standing.pending_size for standing in done))}
+        counts = {"sites": len(done), "records": intcomma(sum(status.pending_size for status in done))}
         text = ngettext(
             "Approved %(sites)d site with %(records)s records. Press z to undo.",
             "Approved %(sites)d sites with %(records)s records. Press z to undo.",

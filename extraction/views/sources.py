@@ -8,10 +8,10 @@ from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 
-from extraction import intakes, upkeep
 from extraction.forms import ReadingForm, RelationSourceForm
 from extraction.models import Intake, Kind, Record, State, Target
-from extraction.origins import check_selector
+from extraction.services import jobs, sources
+from extraction.tasks.records import check_selector
 from extraction.views.lookup import page, store_files, url, with_target
 from labelwright.relations import catalogue
 from labelwright.web.forms import cleaned
@@ -23,13 +23,13 @@ _RECORDS_SHOWN = 25
 @require_GET
 @with_target
 def index(request: Request, target: Target) -> HttpResponse:
-    jobs = upkeep.jobs(target, upkeep.READ)
+    shown_jobs = jobs.latest(target, jobs.READ)
     listed = target.intakes.exclude(state=State.REMOVED).order_by("-id")
     return page(
         request,
         target,
         "sources.html",
-        jobs=jobs,
+        jobs=shown_jobs,
         page=page_of(request, listed, 50),
         form=ReadingForm(),
         site_names=target.sites.filter(live=True).order_by("name").values_list("name", flat=True),
@@ -41,27 +41,27 @@ def index(request: Request, target: Target) -> HttpResponse:
 @with_target
 def add_records(request: Request, target: Target) -> HttpResponse:
     options = cleaned(ReadingForm(request.POST))
-    origins: Sequence[intakes.Origin]
+    origins: Sequence[sources.Origin]
     if "relation" in request.POST:
         chosen = cleaned(RelationSourceForm(request.POST))
         origins, options["approved_only"] = [chosen["relation"]], not chosen["model_rows"]
     else:
         origins = store_files(request, target.project)
-    intakes.add(target, request.user, Kind.RECORDS, origins, options)
+    sources.add(target, request.user, Kind.RECORDS, origins, options)
     return go_to(request, url("sources", target))
 
 
 @require_POST
 @with_target
 def add_labelled(request: Request, target: Target) -> HttpResponse:
-    intakes.add(target, request.user, Kind.LABELLED, store_files(request, target.project), {})
+    sources.add(target, request.user, Kind.LABELLED, store_files(request, target.project), {})
     return go_to(request, url("sources", target))
 
 
 @require_GET
 @with_target
 def show(request: Request, target: Target, intake_id: int) -> HttpResponse:
-    jobs = upkeep.jobs(target, upkeep.READ)
+    shown_jobs = jobs.latest(target, jobs.READ)
     intake = _intake(target, intake_id)
     batches = list(intake.batches.filter(live=True).defer("counts", "samples").order_by("id"))
     records = Record.objects.filter(batch__in=batches).order_by("batch_id", "number")
@@ -69,7 +69,7 @@ def show(request: Request, target: Target, intake_id: int) -> HttpResponse:
         request,
         target,
         "source.html",
-        jobs=jobs if intake.state == State.WAITING else [],
+        jobs=shown_jobs if intake.state == State.WAITING else [],
         intake=intake,
         batches=batches,
         page=page_of(request, records, _RECORDS_SHOWN),
@@ -83,7 +83,7 @@ def read_again(request: Request, target: Target, intake_id: int) -> HttpResponse
     intake, options = _intake(target, intake_id), cleaned(ReadingForm(request.POST))
     if intake.upload and intake.is_page and options["selector"]:
         check_selector(intake.upload, options["selector"])
-    fresh = intakes.read_again(target, request.user, intake, intake.options | options)
+    fresh = sources.read_again(target, request.user, intake, intake.options | options)
     return go_to(request, url("source", target, fresh.pk))
 
 
@@ -91,7 +91,7 @@ def read_again(request: Request, target: Target, intake_id: int) -> HttpResponse
 @with_target
 def remove(request: Request, target: Target, intake_id: int) -> HttpResponse:
     intake = _intake(target, intake_id)
-    intakes.remove(target, request.user, intake)
+    sources.remove(target, request.user, intake)
     messages.success(request, _("“%s” is in the bin, from which it can be restored.") % intake.name)
     return go_to(request, url("sources", target))
 

@@ -7,9 +7,10 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
-from extraction import targets, upkeep, workflow
+from extraction import workflow
 from extraction.forms import ChosenTableForm, ColumnFormSet, DatabaseTableForm, RelationForm, TargetForm
 from extraction.models import Kind, Target
+from extraction.services import jobs, targets
 from extraction.views.lookup import store_files, url, with_target
 from labelwright.errors import LabelwrightError
 from labelwright.files import schemas
@@ -53,7 +54,7 @@ def edit(request: Request, project_id: int) -> HttpResponse:
         }
         return render(request, "extraction/target_new.html", context)
     context |= {
-        "jobs": upkeep.jobs(target, upkeep.READ),
+        "jobs": jobs.latest(target, jobs.READ),
         "has_sites": target.sites.filter(live=True).exists(),
     }
     own = target.batches().filter(intake__kind=Kind.ROWS).values_list("size", flat=True)

@@ -13,7 +13,7 @@ from itertools import chain
 import pytest
 from celery import Celery
 
-from extraction import upkeep
+from extraction.services import jobs
 from tests.support.processes import service_url, wait_for
 
 pytestmark = pytest.mark.services
@@ -72,7 +72,7 @@ def test_two_workers_share_large_jobs_and_a_doubled_message_runs_once(
     visitor.wait_for_jobs(mapping)
     (site,) = visitor.api("get", f"/{mapping}/extraction/sites")["items"]
     assert site["records"] == RECORDS
-    assert sorted(chain(*parts_done(workers, upkeep.READ))) == [0, 1]
+    assert sorted(chain(*parts_done(workers, jobs.READ))) == [0, 1]
     assert not list(server.home.parent.glob("*/*.sqlite3"))
 
 

@@ -4,8 +4,11 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from extraction import findings, standings, upkeep, urls
+from extraction import urls
 from extraction.models import Intake, Proposal
+from extraction.selectors import sites
+from extraction.services import jobs
+from extraction.tasks import findings
 from labelwright.jobs.models import Job, State
 from labelwright.relations import catalogue
 from labelwright.relations.relation import Origin
@@ -98,7 +101,7 @@ def test_an_approval_teaches_the_model_and_stays_as_it_was(newcomer):
     for columns in ("cab", "bca"):
         newcomer.post("reopen", first.pk)
         newcomer.approve(first, columns)
-        mapping = standings.of_site(newcomer.target, second.pk).mapping()
+        mapping = sites.of_site(newcomer.target, second.pk).mapping()
         assert [str(mapping[slot]) for slot in range(3)] == [newcomer.column_id(name) for name in columns]
     before = newcomer.table()
     newcomer.approve(second, "abc")
@@ -183,7 +186,7 @@ def test_the_sample_loads_in_one_click_and_has_a_quality_page(newcomer):
     newcomer.post("load_sample")
     newcomer.run_jobs()
     assert "0 of 6 sites approved" in newcomer.text("sites")
-    assert all(standing.is_proposed for standing in standings.of_sites(newcomer.target))
+    assert all(status.is_proposed for status in sites.of_sites(newcomer.target))
     newcomer.post("measure")
     newcomer.run_jobs()
     text = newcomer.text("quality")
@@ -268,7 +271,7 @@ def test_a_large_table_is_checked_in_parts(analyst, monkeypatch):
     monkeypatch.setattr(findings, "_ROWS_A_PART", 4)
     analyst.approve(analyst.add("a"))
     analyst.approve(analyst.add("b"))
-    assert Job.objects.filter(kind=upkeep.CHECK, is_split=True, state=State.DONE).count() == 2
+    assert Job.objects.filter(kind=jobs.CHECK, is_split=True, state=State.DONE).count() == 2
     assert findings.sharing_a_key(analyst.target).count() == 12
     assert not analyst.target.unchecked_batches().exists()
 

@@ -3,8 +3,10 @@ import json
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from extraction import reading, standings, survey, upkeep
 from extraction.models import Intake, Parcel, Record
+from extraction.selectors import sites
+from extraction.services import jobs
+from extraction.tasks import importing, reading
 from labelwright.jobs import queue, running
 
 
@@ -114,11 +116,11 @@ def test_removing_a_source_takes_its_rows_and_undo_brings_them_back(analyst):
 @pytest.fixture
 def small_parts(monkeypatch):
     """A page of six books then makes three parts."""
-    monkeypatch.setattr(survey, "_HELD_ELEMENTS", 5)
-    monkeypatch.setattr(reading, "_RECORDS_A_PART", 2)
+    monkeypatch.setattr(reading, "_HELD_ELEMENTS", 5)
+    monkeypatch.setattr(importing, "_RECORDS_A_PART", 2)
 
 
-@pytest.mark.parametrize("step", ["survey._Packer.finish", "batching._join_approval"])
+@pytest.mark.parametrize("step", ["tasks.reading._Packer.finish", "tasks.storing._join_approval"])
 def test_an_import_that_dies_shows_nothing_and_a_retry_doubles_nothing(analyst, user, small_parts, step):
     analyst.post("add_records", files=SimpleUploadedFile("shop.html", page_of(analyst.books).encode()))
     with pytest.MonkeyPatch.context() as patch:
@@ -133,7 +135,7 @@ def test_an_import_that_dies_shows_nothing_and_a_retry_doubles_nothing(analyst, 
 
 def split_import(analyst):
     analyst.post("add_records", files=SimpleUploadedFile("shop.html", page_of(analyst.books).encode()))
-    whole = queue.latest(analyst.project, upkeep.READ)
+    whole = queue.latest(analyst.project, jobs.READ)
     running.run_job(whole.pk, "first")
     whole.refresh_from_db()
     return whole, list(whole.parts.order_by("id"))
@@ -151,9 +153,9 @@ def test_a_large_import_is_stored_in_parts_in_any_order_and_resumes(analyst, use
     analyst.run_jobs()
     assert stored < set(Record.objects.values_list("id", flat=True))
     assert not Parcel.objects.exists()
-    [standing] = standings.of_sites(analyst.target)
-    assert list(standing.shares.values()) == [1, 1, 1]
-    analyst.approve(standing.site)
+    [status] = sites.of_sites(analyst.target)
+    assert list(status.shares.values()) == [1, 1, 1]
+    analyst.approve(status.site)
     assert analyst.table() == analyst.books
 
 

@@ -20,11 +20,13 @@ def _crash_once(job):
 def _sabotage(**_):
     from django.db import connection
 
-    from extraction import findings, reading, survey
+    from extraction.tasks import findings
+    from extraction.tasks import importing
+    from extraction.tasks import reading
     from labelwright.jobs import running
 
     # So that the sample is large enough to be split into parts.
-    survey._HELD_ELEMENTS, reading._RECORDS_A_PART, findings._ROWS_A_PART = 100, 10, 15
+    reading._HELD_ELEMENTS, importing._RECORDS_A_PART, findings._ROWS_A_PART = 100, 10, 15
     saving, end = running.Run.saving, running.end
 
     @contextmanager

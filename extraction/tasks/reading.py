@@ -5,11 +5,11 @@ import random
 
 from django.utils.translation import gettext as _
 
-from extraction import upkeep
 from extraction.engine.layouts.layout import Layout, learn_layout
 from extraction.engine.table.formats import SourceFormat
 from extraction.models import Batch, Intake, Kind, Parcel, Record, Site
-from extraction.origins import Origin
+from extraction.services import jobs
+from extraction.tasks.records import Origin
 from labelwright.errors import LabelwrightError
 from labelwright.files import records
 from labelwright.files.errors import Problem, Problems
@@ -36,7 +36,7 @@ def survey(run: Run, intake: Intake) -> None:
     intake.known = sum(packer.known for packer in packers)
     intake.selector = origin.page.selector if origin.page else ""
     intake.surveyed = True
-    with upkeep.importing(run, intake, locked=True):
+    with jobs.importing(run, intake, locked=True):
         intake.save()
 
 
@@ -106,7 +106,7 @@ class _Packer:
         self._format.add_named(self._unseen)
         held, self._held, self._unseen, batch = self._held, [], [], self._batch
         if held:
-            with upkeep.importing(self._run, self._intake):
+            with jobs.importing(self._run, self._intake):
                 if batch.pk is None:
                     batch.save()
                 Parcel.objects.create(batch=batch, start=batch.size, size=len(held), records=held)
@@ -126,7 +126,7 @@ class _Packer:
                 batch.new_layout = layout.extended(self._sample.whole()).to_json()
             else:
                 batch.new_layout = learn_layout(self._sample.whole()).to_json()
-        with upkeep.importing(self._run, self._intake):
+        with jobs.importing(self._run, self._intake):
             if batch.new_layout and not batch.site:
                 batch.site = Site.objects.create(target=target, name=batch.source)
             batch.save()

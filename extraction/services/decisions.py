@@ -6,8 +6,8 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from extraction import upkeep
 from extraction.models import Batch, Choice, Column, Override, Record, Site, SlotColumns, Target
+from extraction.services import jobs
 from labelwright.errors import LabelwrightError
 from labelwright.projects import history
 from labelwright.projects.models import HistoryEntry
@@ -18,7 +18,7 @@ SUBJECT = "review"
 @transaction.atomic
 def choose(target: Target, user: User, site: Site, slot: int, column: Column | None, field_name: str) -> None:
     """Sends a field to a column, or with None leaves it out, for all the site's open records."""
-    upkeep.lock(target)
+    jobs.lock(target)
     if not site.batches.filter(live=True, approval=None).exists():
         raise LabelwrightError(_("%s has been approved meanwhile. Reload the page.") % site.name)
     before, after = _choice(site.pk, slot), [column and column.pk]
@@ -32,7 +32,7 @@ def choose(target: Target, user: User, site: Site, slot: int, column: Column | N
 
 
 def undo_choice(entry: HistoryEntry) -> None:
-    upkeep.locked_target(entry)
+    jobs.locked_target(entry)
     site_id, slot = entry.payload["site"], entry.payload["slot"]
     if _choice(site_id, slot) != entry.payload["after"]:
         raise history.CannotUndo(_("That field has been changed or approved since. Undo that first."))
@@ -63,7 +63,7 @@ def correct(
     target: Target, user: User, record: Record, overrides: dict[int, int | None], left_out: bool
 ) -> None:
     """Makes one record differ from its site. `overrides` replaces any before it: element to column id."""
-    upkeep.lock(target)
+    jobs.lock(target)
     before = _correction(record)
     after = {"overrides": [list(pair) for pair in sorted(overrides.items())], "left_out": left_out}
     if before == after:
@@ -75,10 +75,10 @@ def correct(
 
 
 def undo_correction(entry: HistoryEntry) -> None:
-    target, record = upkeep.locked_target(entry), Record.objects.get(pk=entry.payload["record"])
+    target, record = jobs.locked_target(entry), Record.objects.get(pk=entry.payload["record"])
     if _correction(record) != entry.payload["after"]:
         raise history.CannotUndo(_("That record has been corrected again since. Undo that first."))
-    _apply(target, upkeep.undoer(entry), record, entry.payload["before"])
+    _apply(target, jobs.undoer(entry), record, entry.payload["before"])
 
 
 def _correction(record: Record) -> dict[str, Any]:
@@ -97,7 +97,9 @@ def _apply(target: Target, user: User, record: Record, correction: dict[str, Any
     record.batch.left_out = sorted([*others, record.number]) if correction["left_out"] else others
     record.batch.save(update_fields=["left_out"])
     if Batch.objects.filter(pk=record.batch_id, approval__isnull=False).exists():
-        from extraction import findings  # It needs numpy, which the server should not wait for at its start.
+        from extraction.tasks import (
+            findings,  # It needs numpy, which the server should not wait for at its start.
+        )
 
         findings.check_again(target, record.pk)
-        upkeep.refresh(target, user)
+        jobs.refresh(target, user)

@@ -6,10 +6,11 @@ from itertools import pairwise
 from django.db.models import Count, F, QuerySet
 from django.utils.translation import gettext as _
 
-from extraction import rows, upkeep
 from extraction.engine.table.rows import key_of
 from extraction.models import Batch, Finding, Record, Target
-from extraction.survey import digest
+from extraction.selectors import rows
+from extraction.services import jobs
+from extraction.tasks.reading import digest
 from labelwright.jobs.running import Run
 
 _ROWS_A_PART = 20_000
@@ -21,7 +22,7 @@ def check_rows(run: Run) -> None:
     if target is None:
         return
     with run.saving():
-        upkeep.lock(target)
+        jobs.lock(target)
         target.unchecked_batches().update(checking=F("revision"))
         sizes = dict(target.unchecked_batches().values_list("id", "size"))
     parts = [
@@ -54,9 +55,9 @@ def _check(run: Run, batch: int, start: int, stop: int) -> None:
     found = unchanged.select_related("approval", "intake__target").first()
     if found is None:
         return
-    deriver = rows.Deriver(found.intake.target)
+    builder = rows.RowBuilder(found.intake.target)
     for stored in rows.in_order([found], start, stop, left_out=True):
-        findings = _findings(deriver, stored)
+        findings = _findings(builder, stored)
         with run.saving():
             if not unchanged.select_for_update().values("id"):
                 return
@@ -67,7 +68,7 @@ def check_again(target: Target, record_id: int) -> None:
     """After one record has changed, under the project's lock."""
     record = Record.objects.select_related("batch__approval").get(pk=record_id)
     if record.batch.checked == record.batch.revision:
-        _replace([record], _findings(rows.Deriver(target), [record]))
+        _replace([record], _findings(rows.RowBuilder(target), [record]))
     else:  # A job may have the old row in hand.
         Batch.objects.filter(pk=record.batch_id).update(revision=F("revision") + 1)
 
@@ -77,10 +78,10 @@ def _replace(stored: Sequence[Record], findings: list[Finding]) -> None:
     Finding.objects.bulk_create(findings)
 
 
-def _findings(deriver: rows.Deriver, stored: Sequence[Record]) -> list[Finding]:
-    key_places = [place for place, column in enumerate(deriver.columns) if column.key]
+def _findings(builder: rows.RowBuilder, stored: Sequence[Record]) -> list[Finding]:
+    key_places = [place for place, column in enumerate(builder.columns) if column.key]
     findings = []
-    for mapped in deriver.derive([record for record in stored if not record.is_left_out]):
+    for mapped in builder.build([record for record in stored if not record.is_left_out]):
         record, is_flagged = mapped.record, any(cell.flag for cell in mapped.cells)
         key = digest(parts) if (parts := key_of(mapped.cells, key_places)) else None
         if is_flagged or key is not None:

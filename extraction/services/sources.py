@@ -8,8 +8,8 @@ from django.db import IntegrityError, transaction
 from django.db.models import Exists, F, OuterRef
 from django.utils.translation import gettext as _
 
-from extraction import upkeep
 from extraction.models import Batch, Intake, Kind, State, Target
+from extraction.services import jobs
 from labelwright.errors import LabelwrightError
 from labelwright.projects import history
 from labelwright.projects.models import HistoryEntry, Upload
@@ -26,7 +26,7 @@ def enqueue(target: Target, user: User, kind: Kind, origin: Origin, options: dic
     else:
         fields = {"name": name_for_copy(user, origin, target.project)[:420], "relation": origin}
     intake = target.intakes.create(kind=kind, options=options, created_by=user, **fields)
-    upkeep.read_waiting(target, user)
+    jobs.read_waiting(target, user)
     return intake
 
 
@@ -34,7 +34,7 @@ def enqueue(target: Target, user: User, kind: Kind, origin: Origin, options: dic
 def add(
     target: Target, user: User, kind: Kind, origins: Sequence[Origin], options: dict[str, Any]
 ) -> list[Intake]:
-    upkeep.lock(target)
+    jobs.lock(target)
     added = [enqueue(target, user, kind, origin, options) for origin in origins]
     for intake in added:
         _record(target, user, _("Added “%s”") % intake.name, added=intake)
@@ -43,18 +43,18 @@ def add(
 
 @transaction.atomic
 def remove(target: Target, user: User, intake: Intake) -> None:
-    upkeep.lock(target)
+    jobs.lock(target)
     intake.refresh_from_db()
     if intake.state != State.REMOVED:
         _record(target, user, _("Removed “%s”") % intake.name, removed=intake)
         _set_state(target, intake.pk, State.REMOVED)
-        upkeep.refresh(target, user)
+        jobs.refresh(target, user)
 
 
 @transaction.atomic
 def read_again(target: Target, user: User, intake: Intake, options: dict[str, Any]) -> Intake:
     """Replaces an intake with a new reading of the same origin."""
-    upkeep.lock(target)
+    jobs.lock(target)
     intake.refresh_from_db()
     if intake.state == State.REMOVED:
         raise LabelwrightError(_("“%s” has been removed or read again since.") % intake.name)
@@ -63,12 +63,12 @@ def read_again(target: Target, user: User, intake: Intake, options: dict[str, An
     fresh = enqueue(target, user, Kind(intake.kind), intake.upload or intake.relation, options)
     _record(target, user, _("Read “%s” again") % intake.name, added=fresh, removed=intake)
     _set_state(target, intake.pk, State.REMOVED)
-    upkeep.refresh(target, user)
+    jobs.refresh(target, user)
     return fresh
 
 
 def undo(entry: HistoryEntry) -> None:
-    target, user = upkeep.locked_target(entry), upkeep.undoer(entry)
+    target, user = jobs.locked_target(entry), jobs.undoer(entry)
     if added := entry.payload["added"]:
         if _approved_by_hand(added):
             raise history.CannotUndo(_("Its records have been approved since. Undo that first."))
@@ -81,8 +81,8 @@ def undo(entry: HistoryEntry) -> None:
     if removed := entry.payload["removed"]:
         _set_state(target, removed, entry.payload["state"])
         if entry.payload["state"] == State.WAITING:
-            upkeep.read_waiting(target, user)
-    upkeep.refresh(target, user)
+            jobs.read_waiting(target, user)
+    jobs.refresh(target, user)
 
 
 def settle_sites(target: Target) -> None:
@@ -105,7 +105,7 @@ def _approved_by_hand(intake_id: int) -> bool:
 def _set_state(target: Target, intake_id: int, state: str) -> None:
     target.intakes.filter(pk=intake_id).update(state=state, surveyed=False)
     batches = Batch.objects.filter(intake_id=intake_id)
-    upkeep.forget_findings(batches)
+    jobs.forget_findings(batches)
     batches.update(live=state == State.DONE)
     settle_sites(target)
 

@@ -8,8 +8,9 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from extraction import decisions, standings, upkeep
 from extraction.models import Approval, Batch, Site, SlotColumns, Target
+from extraction.selectors import sites
+from extraction.services import decisions, jobs
 from labelwright.errors import LabelwrightError
 from labelwright.projects import history
 from labelwright.projects.models import HistoryEntry
@@ -18,25 +19,25 @@ from labelwright.projects.models import HistoryEntry
 @transaction.atomic
 def approve(target: Target, user: User, site: Site, mapping: SlotColumns, last_batch: int) -> int:
     """Approves the mapping that the person saw, whatever the model has said since. Returns the row count."""
-    upkeep.lock(target)
-    standing = standings.of_site(target, site.pk)
-    if not standing or not standing.pending:
+    jobs.lock(target)
+    status = sites.of_site(target, site.pk)
+    if not status or not status.pending:
         return 0
-    if standing.pending[-1].pk != last_batch or mapping.keys() != standing.shares.keys():
+    if status.pending[-1].pk != last_batch or mapping.keys() != status.shares.keys():
         raise LabelwrightError(_("The records of %s have changed meanwhile. Reload the page.") % site.name)
     if not any(mapping.values()):
         raise LabelwrightError(_("No field goes to a column, so every row would be empty."))
-    _record(target, user, _("Approved %s") % site.name, [_approve(target, user, standing, mapping)], site.pk)
-    return standing.pending_size
+    _record(target, user, _("Approved %s") % site.name, [_approve(target, user, status, mapping)], site.pk)
+    return status.pending_size
 
 
 @transaction.atomic
 def approve_confident(
     target: Target, user: User, threshold: float, site_ids: Collection[int]
-) -> list[standings.Standing]:
+) -> list[sites.SiteStatus]:
     """Those of the sites that the person was shown whose every field is still at least this confident."""
-    upkeep.lock(target)
-    chosen = [s for s in standings.of_sites(target) if s.site.pk in site_ids and s.is_confident(threshold)]
+    jobs.lock(target)
+    chosen = [s for s in sites.of_sites(target) if s.site.pk in site_ids and s.is_confident(threshold)]
     if chosen:
         summary = ngettext(
             "Approved %(count)d site at confidence %(threshold).2f or more",
@@ -47,11 +48,9 @@ def approve_confident(
     return chosen
 
 
-def _approve(
-    target: Target, user: User, standing: standings.Standing, mapping: SlotColumns
-) -> dict[str, Any]:
-    site = standing.site
-    whole = list((standing.approved_columns | mapping).items())
+def _approve(target: Target, user: User, status: sites.SiteStatus, mapping: SlotColumns) -> dict[str, Any]:
+    site = status.site
+    whole = list((status.approved_columns | mapping).items())
     approval = site.approvals.create(mapping=whole, examples=target.example_batch(), created_by=user)
     site.batches.filter(live=True, approval=None).update(approval=approval)
     choices = decisions.choices_of(site.pk)
@@ -64,11 +63,11 @@ def _record(
 ) -> None:
     payload = {"site": site_id, "approvals": done}
     history.record(target.project, user, "extraction.approve", summary, payload, decisions.SUBJECT)
-    upkeep.refresh(target, user)
+    jobs.refresh(target, user)
 
 
 def undo_approval(entry: HistoryEntry) -> None:
-    target = upkeep.locked_target(entry)
+    target = jobs.locked_target(entry)
     for done in entry.payload["approvals"]:
         batches = Batch.objects.filter(approval_id=done["approval"])
         later = Batch.objects.filter(site_id=done["site"], approval_id__gt=done["approval"])
@@ -76,18 +75,18 @@ def undo_approval(entry: HistoryEntry) -> None:
             raise history.CannotUndo(
                 _("The site has been reopened or approved again since. Undo that first.")
             )
-        upkeep.forget_findings(batches)
+        jobs.forget_findings(batches)
         Approval.objects.filter(pk=done["approval"]).delete()
         decisions.replace_choices(done["site"], dict(done["choices"] + decisions.choices_of(done["site"])))
-    upkeep.refresh(target, upkeep.undoer(entry))
+    jobs.refresh(target, jobs.undoer(entry))
 
 
 @transaction.atomic
 def reopen(target: Target, user: User, site: Site) -> None:
     """Takes a site's rows out of the table. Its mapping stays, as a person's choices."""
-    upkeep.lock(target)
-    standing = standings.of_site(target, site.pk)
-    if not standing or not standing.approval:
+    jobs.lock(target)
+    status = sites.of_site(target, site.pk)
+    if not status or not status.approval:
         return
     batches = site.batches.filter(approval__isnull=False)
     payload = {
@@ -95,21 +94,21 @@ def reopen(target: Target, user: User, site: Site) -> None:
         "batches": list(batches.values_list("id", "approval_id")),
         "before": decisions.choices_of(site.pk),
     }
-    decisions.replace_choices(site.pk, standing.approved_columns | standing.choices)
-    upkeep.forget_findings(batches)
+    decisions.replace_choices(site.pk, status.approved_columns | status.choices)
+    jobs.forget_findings(batches)
     batches.update(approval=None)
     payload["after"] = decisions.choices_of(site.pk)
     summary = _("Reopened %s") % site.name
     history.record(target.project, user, "extraction.reopen", summary, payload, decisions.SUBJECT)
-    upkeep.refresh(target, user)
+    jobs.refresh(target, user)
 
 
 def undo_reopening(entry: HistoryEntry) -> None:
-    target, site_id = upkeep.locked_target(entry), entry.payload["site"]
+    target, site_id = jobs.locked_target(entry), entry.payload["site"]
     approved = Batch.objects.filter(site_id=site_id, approval__isnull=False).exists()
     if approved or decisions.choices_of(site_id) != entry.payload["after"]:
         raise history.CannotUndo(_("The site has been changed or approved since. Undo that first."))
     for batch_id, approval_id in entry.payload["batches"]:
         Batch.objects.filter(pk=batch_id).update(approval_id=approval_id)
     decisions.replace_choices(site_id, dict(entry.payload["before"]))
-    upkeep.refresh(target, upkeep.undoer(entry))
+    jobs.refresh(target, jobs.undoer(entry))

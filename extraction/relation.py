@@ -10,11 +10,11 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from extraction import findings
 from extraction.engine.table.rows import with_key_flagged
 from extraction.models import Batch, Finding, Kind, Record, Target
-from extraction.rows import Deriver, MappedRecord, in_order
-from extraction.standings import Standing, of_sites
+from extraction.selectors.rows import MappedRecord, RowBuilder, in_order
+from extraction.selectors.sites import SiteStatus, of_sites
+from extraction.tasks import findings
 from labelwright.files.writers import Column
 from labelwright.files.writers.columns import with_flags
 from labelwright.relations.relation import Origin, Relation, Row
@@ -34,8 +34,8 @@ class WholeTable(Relation):
         self._target = target
 
     @cached_property
-    def deriver(self) -> Deriver:
-        return Deriver(self._target)
+    def builder(self) -> RowBuilder:
+        return RowBuilder(self._target)
 
     @cached_property
     def batches(self) -> list[Batch]:
@@ -47,7 +47,7 @@ class WholeTable(Relation):
         return sorted(wanted, key=lambda batch: bool(batch.site_id))
 
     @cached_property
-    def _open_sites(self) -> dict[int | None, Standing]:
+    def _open_sites(self) -> dict[int | None, SiteStatus]:
         if self._min_confidence is None:
             return {}
         proposed = (s for s in of_sites(self._target) if s.pending and s.is_proposed)
@@ -57,15 +57,15 @@ class WholeTable(Relation):
         return type(self)(self._target, min_confidence)
 
     def columns(self) -> list[Column]:
-        return with_flags([Column(column.name, ColumnType(column.type)) for column in self.deriver.columns])
+        return with_flags([Column(column.name, ColumnType(column.type)) for column in self.builder.columns])
 
     def count(self) -> int:
         return sum(batch.row_count for batch in self.batches)
 
     def mapped(self, start: int = 0, stop: int | None = None) -> Iterator[MappedRecord]:
-        mappings = {site_id: standing.mapping() for site_id, standing in self._open_sites.items()}
+        mappings = {site_id: status.mapping() for site_id, status in self._open_sites.items()}
         for stored in in_order(self.batches, start, stop):
-            yield from self.deriver.derive(stored, mappings)
+            yield from self.builder.build(stored, mappings)
 
     def found(self, wanted: Sequence[Finding]) -> list[MappedRecord]:
         batches = {batch.pk: batch for batch in self.batches}
@@ -73,10 +73,10 @@ class WholeTable(Relation):
         listed = [stored[finding.record_id] for finding in wanted if finding.batch_id in batches]
         for record in listed:
             record.batch = batches[record.batch_id]
-        return self.deriver.derive(listed)
+        return self.builder.build(listed)
 
     def rows(self, start: int = 0, stop: int | None = None) -> Iterator[Row]:
-        key_places = [place for place, column in enumerate(self.deriver.columns) if column.key]
+        key_places = [place for place, column in enumerate(self.builder.columns) if column.key]
         repeated = findings.repeated_keys(self._target) if key_places else set()
         for mapped in self.mapped(start, stop):
             cells = (
@@ -111,7 +111,7 @@ class WholeTable(Relation):
 
     def _row(self, cells: list[Cell], origin: Origin) -> Row:
         flagged = [place for place, cell in enumerate(cells) if cell.flag]
-        flags = flags_text((self.deriver.columns[place].name, cells[place]) for place in flagged)
+        flags = flags_text((self.builder.columns[place].name, cells[place]) for place in flagged)
         raw = {place: cells[place].raw for place in flagged}
         return Row([*(cell.value for cell in cells), flags], origin, flagged=raw)
 
@@ -135,7 +135,7 @@ class RawText(WholeTable):
         return _("%s (raw text)") % target.name, _("Each cell as its site wrote it, captions and all.")
 
     def columns(self) -> list[Column]:
-        return [Column(column.name) for column in self.deriver.columns]
+        return [Column(column.name) for column in self.builder.columns]
 
     def _row(self, cells: list[Cell], origin: Origin) -> Row:
         return Row([cell.raw or None for cell in cells], origin)

@@ -7,10 +7,10 @@ from functools import cached_property
 
 from django.utils.translation import gettext as _
 
-from extraction import rows
 from extraction.engine.layouts.layout import UNPLACED, Layout
 from extraction.models import Column, Override, Proposal, Record, SlotColumns, Target
-from extraction.standings import CONFIDENT, Standing
+from extraction.selectors import rows
+from extraction.selectors.sites import CONFIDENT, SiteStatus
 
 _SAMPLES = 4
 _STRAYS = 10
@@ -64,11 +64,11 @@ class Screen:
 class Review:
     """A model that trains meanwhile must not change what the person has before them."""
 
-    def __init__(self, target: Target, standing: Standing, screen: Screen | None = None) -> None:
+    def __init__(self, target: Target, status: SiteStatus, screen: Screen | None = None) -> None:
         self._screen = screen
-        self.target, self.standing, self.site = target, standing, standing.site
+        self.target, self.status, self.site = target, status, status.site
         self.columns = target.columns()
-        self.mapping = standing.mapping() | (screen.mapping if screen else {})
+        self.mapping = status.mapping() | (screen.mapping if screen else {})
         self._by_id: dict[int | None, Column] = {column.pk: column for column in self.columns}
         self._layout = Layout.from_json(self.site.layout)
 
@@ -76,10 +76,10 @@ class Review:
     def fields(self) -> list[Field]:
         """Doubtful ones first, then by column so that rivals are neighbours, then those left out."""
         samples: dict[int, list[str]] = defaultdict(list)
-        for batch in reversed(self.standing.shown):
+        for batch in reversed(self.status.shown):
             for slot, texts in batch.samples:
                 samples[slot] += texts
-        slots = [slot for slot in (*self._layout.order, UNPLACED) if slot in self.standing.shares]
+        slots = [slot for slot in (*self._layout.order, UNPLACED) if slot in self.status.shares]
         fields = [self._field(slot, list(dict.fromkeys(samples[slot]))[:_SAMPLES]) for slot in slots]
         places: dict[int | None, int] = {column.pk: place for place, column in enumerate(self.columns)}
         return sorted(
@@ -106,7 +106,7 @@ class Review:
     @property
     def doubts(self) -> int:
         if self._screen:
-            return sum(not self.standing.is_decided(slot) for slot in self._screen.doubtful)
+            return sum(not self.status.is_decided(slot) for slot in self._screen.doubtful)
         return sum(field.doubtful for field in self.fields)
 
     @property
@@ -114,34 +114,34 @@ class Review:
         """How many fields would get another column, or come into doubt, if the page were loaded anew."""
         if not self._screen:
             return 0
-        moved = {slot for slot, column in self.standing.mapping().items() if column != self.mapping[slot]}
+        moved = {slot for slot, column in self.status.mapping().items() if column != self.mapping[slot]}
         return len(moved | ({field.slot for field in self.fields if field.doubtful} - self._screen.doubtful))
 
     def _field(self, slot: int, samples: list[str]) -> Field:
-        standing, column = self.standing, self.mapping[slot]
-        others = [pair for pair in standing.candidates(slot) if pair[0] != column]
+        status, column = self.status, self.mapping[slot]
+        others = [pair for pair in status.candidates(slot) if pair[0] != column]
         runner_up, its_chance = others[0] if others else (None, 0.0)
         own = None if slot == UNPLACED else self._layout.slots[slot]
-        chosen = standing.pending and slot in standing.choices
+        chosen = status.pending and slot in status.choices
         return Field(
             slot=slot,
             name=own.name if own else _("Fits no other field"),
             name_is_caption=bool(own and own.caption and not own.key),
             samples=samples,
-            share=standing.shares[slot],
+            share=status.shares[slot],
             column_id=column,
-            chance=standing.chance(slot, column),
-            decided_by="choice" if chosen else "approval" if standing.is_decided(slot) else "",
+            chance=status.chance(slot, column),
+            decided_by="choice" if chosen else "approval" if status.is_decided(slot) else "",
             runner_up=self._by_id.get(runner_up),
-            runner_up_chance=its_chance if standing.pending else 0,
-            negligible=standing.is_negligible(slot, column),
+            runner_up_chance=its_chance if status.pending else 0,
+            negligible=status.is_negligible(slot, column),
         )
 
     def warnings(self) -> list[str]:
         """What is wrong with the mapping as a whole."""
         shares: dict[int | None, float] = defaultdict(float)
         for slot, column_id in self.mapping.items():
-            shares[column_id] += self.standing.shares[slot]
+            shares[column_id] += self.status.shares[slot]
         found = []
         for column in self.columns:
             if column.required and not shares[column.pk]:
@@ -151,19 +151,19 @@ class Review:
         return found
 
     def preview(self, start: int, stop: int) -> list[rows.MappedRecord]:
-        deriver, parts = (
-            rows.Deriver(self.target),
-            rows.in_order(self.standing.shown, start, stop, left_out=True),
+        builder, parts = (
+            rows.RowBuilder(self.target),
+            rows.in_order(self.status.shown, start, stop, left_out=True),
         )
-        return [mapped for stored in parts for mapped in deriver.derive(stored, {self.site.pk: self.mapping})]
+        return [mapped for stored in parts for mapped in builder.build(stored, {self.site.pk: self.mapping})]
 
     @cached_property
     def _strays(self) -> list[Stray]:
         listed = Proposal.objects.filter(site=self.site).values_list("strays", flat=True).first() or []
-        pending = Record.objects.filter(batch__in=self.standing.pending)
+        pending = Record.objects.filter(batch__in=self.status.pending)
         records = pending.in_bulk([stray["record"] for stray in listed])
         settled = set(Override.objects.filter(record__in=records).values_list("record_id", "element"))
-        left_out = {(batch.pk, number) for batch in self.standing.pending for number in batch.left_out}
+        left_out = {(batch.pk, number) for batch in self.status.pending for number in batch.left_out}
         found = []
         for stray in listed:
             record, element = records.get(stray["record"]), stray["element"]

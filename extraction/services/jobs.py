@@ -74,5 +74,5 @@ def forget_findings(batches: QuerySet[Batch]) -> None:
     batches.update(revision=F("revision") + 1)
 
 
-def jobs(target: Target, *kinds: str) -> list[Job]:
+def latest(target: Target, *kinds: str) -> list[Job]:
     return [job for kind in kinds if (job := queue.latest(target.project, kind))]

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from django.utils.translation import gettext as _
 
-from extraction import rows, standings
 from extraction.engine.layouts.layout import Layout
 from extraction.engine.mapping.mapper import Mapper, train
 from extraction.engine.mapping.quality import leave_one_site_out
 from extraction.models import Column, Kind, Proposal, Record, Report, Site, Target
+from extraction.selectors import rows, sites
 from labelwright.files import records, schemas
 from labelwright.jobs.running import Run
 
@@ -22,7 +22,7 @@ _MOST_STRAYS = 100
 
 def propose(run: Run) -> None:
     target = Target.objects.filter(project=run.project).first()
-    waiting = [standing for standing in standings.of_sites(target) if standing.pending] if target else []
+    waiting = [status for status in sites.of_sites(target) if status.pending] if target else []
     if not target or not waiting:
         return
     columns = target.columns()
@@ -30,14 +30,14 @@ def propose(run: Run) -> None:
     mapper = train(*_lessons(target, columns), target.model, progress=run.progress)
     for warning in mapper.warnings:
         run.notice(warning)
-    for done, standing in enumerate(waiting):
+    for done, status in enumerate(waiting):
         run.progress(_("Proposing columns"), done, len(waiting))
-        _propose_columns(run, mapper, columns, standing)
+        _propose_columns(run, mapper, columns, status)
     # Second, so that the review can start meanwhile.
-    waiting = [standing for standing in standings.of_sites(target) if standing.pending and standing.ranked]
-    for done, standing in enumerate(waiting):
+    waiting = [status for status in sites.of_sites(target) if status.pending and status.ranked]
+    for done, status in enumerate(waiting):
         run.progress(_("Looking for records that differ"), done, len(waiting))
-        _find_strays(run, mapper, columns, standing)
+        _find_strays(run, mapper, columns, status)
 
 
 def measure(run: Run) -> None:
@@ -71,20 +71,18 @@ def _layout(site: Site) -> Layout:
     return Layout.from_json(Site.objects.values_list("layout", flat=True).get(pk=site.pk))
 
 
-def _witnesses(standing: standings.Standing, most: int) -> list[Record]:
-    share = max(1, most // len(standing.pending))
-    return [record for batch in standing.pending for record in rows.sample(batch, share)]
+def _witnesses(status: sites.SiteStatus, most: int) -> list[Record]:
+    share = max(1, most // len(status.pending))
+    return [record for batch in status.pending for record in rows.sample(batch, share)]
 
 
-def _propose_columns(
-    run: Run, mapper: Mapper, columns: Sequence[Column], standing: standings.Standing
-) -> None:
-    site = standing.site
+def _propose_columns(run: Run, mapper: Mapper, columns: Sequence[Column], status: sites.SiteStatus) -> None:
+    site = status.site
     ids: dict[str | None, int] = {column.name: column.pk for column in columns}
     names: dict[int | None, str] = {column.pk: column.name for column in columns}
     # Not a person's choices, which may yet be undone: the proposal would then pass them off as its own.
-    fixed = {slot: names.get(column_id) for slot, column_id in standing.approved_columns.items() if slot >= 0}
-    witnesses = [record.plain(site.name) for record in _witnesses(standing, _RECORDS_TO_JUDGE_BY)]
+    fixed = {slot: names.get(column_id) for slot, column_id in status.approved_columns.items() if slot >= 0}
+    witnesses = [record.plain(site.name) for record in _witnesses(status, _RECORDS_TO_JUDGE_BY)]
     ranked = [
         [(ids.get(name), round(chance, 4)) for name, chance in proposal.ranked[:5]]
         for proposal in mapper.suggest(_layout(site), witnesses, fixed)
@@ -93,23 +91,23 @@ def _propose_columns(
         Proposal.objects.update_or_create(site=site, defaults={"ranked": ranked})
 
 
-def _find_strays(run: Run, mapper: Mapper, columns: Sequence[Column], standing: standings.Standing) -> None:
-    site, layout = standing.site, _layout(standing.site)
+def _find_strays(run: Run, mapper: Mapper, columns: Sequence[Column], status: sites.SiteStatus) -> None:
+    site, layout = status.site, _layout(status.site)
     ids: dict[str | None, int] = {column.name: column.pk for column in columns}
     names: dict[int | None, str] = {column.pk: column.name for column in columns}
-    by_slot = [standing.column_of(slot) for slot in range(len(layout.slots))]
-    basis = [[batch.pk for batch in standing.pending], by_slot]
+    by_slot = [status.column_of(slot) for slot in range(len(layout.slots))]
+    basis = [[batch.pk for batch in status.pending], by_slot]
     proposal = Proposal.objects.filter(site=site)
     if proposal.values_list("strays_basis", flat=True).first() == basis:
         return
-    stored = _witnesses(standing, _RECORDS_TO_SEARCH)
+    stored = _witnesses(status, _RECORDS_TO_SEARCH)
     found = mapper.disagreements(layout, [r.plain(site.name) for r in stored], [*map(names.get, by_slot)])
     strays = [
         {
             "record": stored[stray.record].pk,
             "element": stray.element,
             "column": ids.get(stray.column),
-            "instead_of": standing.column_of(stored[stray.record].slots[stray.element]),
+            "instead_of": status.column_of(stored[stray.record].slots[stray.element]),
             "chance": round(stray.probability, 4),
         }
         for stray in sorted(found, key=lambda stray: -stray.probability)[:_MOST_STRAYS]

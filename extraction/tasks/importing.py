@@ -7,9 +7,10 @@ from contextlib import suppress
 
 from django.utils.translation import gettext as _
 
-from extraction import batching, upkeep
 from extraction.models import Intake, Parcel, Record, State, Target
-from extraction.survey import survey
+from extraction.services import jobs
+from extraction.tasks import storing
+from extraction.tasks.reading import survey
 from labelwright.errors import LabelwrightError
 from labelwright.jobs.running import Run
 
@@ -32,9 +33,9 @@ def read_intakes(run: Run) -> None:
                     _("Storing %s") % intake.name, [{"intake": intake.pk, "parcels": ids} for ids in parts]
                 )
                 return
-            batching.store(run, intake, parts[0])
-            batching.make_live(run, intake)
-        except upkeep.Withdrawn:
+            storing.store(run, intake, parts[0])
+            storing.make_live(run, intake)
+        except jobs.Withdrawn:
             _discard_unfinished(run, intake)
         except LabelwrightError as error:
             _discard_unfinished(run, intake)
@@ -44,19 +45,19 @@ def read_intakes(run: Run) -> None:
     # Once for all the files, so that the model is not trained between them.
     with run.saving():
         for target in Target.objects.filter(project=run.project):
-            upkeep.refresh(target, run.user)
+            jobs.refresh(target, run.user)
 
 
 def store_part(run: Run) -> None:
     if intake := Intake.objects.filter(pk=run.arguments["intake"], surveyed=True).first():
-        with suppress(upkeep.Withdrawn):
-            batching.store(run, intake, run.arguments["parcels"])
+        with suppress(jobs.Withdrawn):
+            storing.store(run, intake, run.arguments["parcels"])
 
 
 def read_on(run: Run) -> None:
     with run.saving():
         for target in Target.objects.filter(project=run.project):
-            upkeep.read_waiting(target, run.user)
+            jobs.read_waiting(target, run.user)
 
 
 def _parts(intake: Intake) -> list[list[int]]:

@@ -104,7 +104,7 @@ class MappedRecord:
     cells: list[Cell]
 
 
-class Deriver:
+class RowBuilder:
     """Turns records into rows of the target as it is now. It keeps what batches share, so reuse it."""
 
     def __init__(self, target: Target) -> None:
@@ -115,7 +115,7 @@ class Deriver:
         self._examples: dict[int | None, list[list[str]]] = {None: []}
         self._makers: dict[int, tuple[RowMaker, Layout]] = {}
 
-    def derive(
+    def build(
         self, stored: Sequence[Record], open_mappings: Mapping[int | None, SlotColumns] | None = None
     ) -> list[MappedRecord]:
         """Each record must have its batch at hand."""

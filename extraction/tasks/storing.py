@@ -6,10 +6,10 @@ from itertools import groupby
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from extraction import intakes, upkeep
 from extraction.engine.layouts.layout import UNPLACED, Layout
 from extraction.engine.table.formats import SourceFormat
 from extraction.models import Batch, Intake, Parcel, Record, Site, State
+from extraction.services import jobs, sources
 from labelwright.jobs.running import Run
 
 _SAMPLES = 4
@@ -28,7 +28,7 @@ def store(run: Run, intake: Intake, parcel_ids: list[int]) -> None:
             done += 1
             if parcel := Parcel.objects.filter(pk=parcel_id).first():
                 rows = _unpacked(parcel, layout)
-                with upkeep.importing(run, intake):
+                with jobs.importing(run, intake):
                     if Parcel.objects.filter(pk=parcel_id).delete()[0]:
                         Record.objects.bulk_create(rows)
                         if layout:
@@ -63,9 +63,9 @@ def _tally(batch_id: int, rows: list[Record]) -> None:
 
 def make_live(run: Run, intake: Intake) -> None:
     """All its batches together, so that an intake is whole or absent."""
-    with upkeep.importing(run, intake, locked=True):
+    with jobs.importing(run, intake, locked=True):
         if not intake.target.intakes.filter(pk=intake.pk, surveyed=True).exists():
-            raise upkeep.Withdrawn  # And restored since.
+            raise jobs.Withdrawn  # And restored since.
         batches = list(intake.batches.select_related("site").defer("site__layout").order_by("id"))
         for batch in batches:
             if batch.site:
@@ -74,7 +74,7 @@ def make_live(run: Run, intake: Intake) -> None:
                 intake.problems += _join_approval(batch, batch.site)
             batch.live, batch.new_layout = True, {}
             batch.save()
-        intakes.settle_sites(intake.target)
+        sources.settle_sites(intake.target)
         intake.state, intake.kept = State.DONE, sum(batch.size for batch in batches)
         intake.save()
 

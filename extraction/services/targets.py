@@ -10,9 +10,9 @@ from django.db.models import F
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from extraction import intakes, upkeep
 from extraction.engine import DEFAULT_MODEL
 from extraction.models import Column, Kind, Target
+from extraction.services import jobs, sources
 from labelwright.errors import LabelwrightError
 from labelwright.files import schemas
 from labelwright.files.errors import UnreadableFile
@@ -57,7 +57,7 @@ def read_file(upload: Upload, table: str = "") -> schemas.Target:
 def create_from_file(project: Project, user: User, upload: Upload, found: schemas.Target) -> Target:
     target = create(project, user, found.name, found.columns)
     if found.rows:
-        intakes.enqueue(target, user, Kind.ROWS, upload, {"columns": _ids(target, found.columns)})
+        sources.enqueue(target, user, Kind.ROWS, upload, {"columns": _ids(target, found.columns)})
     return target
 
 
@@ -67,7 +67,7 @@ def create_from_relation(project: Project, user: User, reference: str) -> Target
     columns = [schemas.Column(column.name, str(column.type)) for column in relation.own_columns()]
     target = create(project, user, name_for_copy(user, reference, project), columns)
     if relation.narrowed(None).count():
-        intakes.enqueue(target, user, Kind.ROWS, reference, {"columns": _ids(target, columns)})
+        sources.enqueue(target, user, Kind.ROWS, reference, {"columns": _ids(target, columns)})
     return target
 
 
@@ -82,7 +82,7 @@ def create_from_database(project: Project, user: User, connection: str, table: s
         target = create(project, user, found.target.name, found.target.columns)
         if upload:
             options = {"columns": _ids(target, found.target.columns), "remote_table": found.table_id}
-            intakes.enqueue(target, user, Kind.ROWS, upload, options)
+            sources.enqueue(target, user, Kind.ROWS, upload, options)
     return target
 
 
@@ -90,7 +90,7 @@ def add_rows(target: Target, user: User, upload: Upload) -> None:
     found = read_file(upload)
     if not found.rows:
         raise LabelwrightError(_("%s has no rows under its header.") % upload.name)
-    intakes.add(target, user, Kind.ROWS, [upload], {"columns": _ids(target, found.columns)})
+    sources.add(target, user, Kind.ROWS, [upload], {"columns": _ids(target, found.columns)})
 
 
 def columns_named(target: Target, names: Sequence[str]) -> list[Column]:
@@ -107,12 +107,12 @@ def _ids(target: Target, columns: Sequence[schemas.Column]) -> list[int]:
 
 
 def undo_creation(entry: HistoryEntry) -> None:
-    target = upkeep.locked_target(entry)
+    target = jobs.locked_target(entry)
     if target.intakes.exclude(kind=Kind.ROWS).exists():
         raise history.CannotUndo(_("Records have been added for this target. Edit it instead."))
     # The changes made since refer to what is about to go, so they end here too.
     later = entry.project.history.filter(kind__startswith="extraction.", undone_at=None)
-    later.update(undone_at=timezone.now(), undone_by=upkeep.undoer(entry))
+    later.update(undone_at=timezone.now(), undone_by=jobs.undoer(entry))
     target.delete()
 
 
@@ -122,7 +122,7 @@ def edit(
 ) -> None:
     """Each column comes with its id, or None if it is new. Those that are not listed are removed."""
     schemas.check_names([column.name for _id, column in columns])
-    upkeep.lock(target)
+    jobs.lock(target)
     before = snapshot(target)
     listed = [{"id": column_id, **_fields(column)} for column_id, column in columns]
     if before == {"name": name, "model": model, "columns": listed}:
@@ -133,10 +133,10 @@ def edit(
 
 
 def undo_edit(entry: HistoryEntry) -> None:
-    target = upkeep.locked_target(entry)
+    target = jobs.locked_target(entry)
     if snapshot(target) != entry.payload["after"]:
         raise history.CannotUndo(_("The target has been edited since. Undo that first."))
-    _restore(target, upkeep.undoer(entry), entry.payload["before"])
+    _restore(target, jobs.undoer(entry), entry.payload["before"])
 
 
 def snapshot(target: Target) -> dict[str, Any]:
@@ -161,4 +161,4 @@ def _restore(target: Target, user: User, wanted: dict[str, Any]) -> None:
     target.name, target.model = wanted["name"], wanted["model"]
     target.save(update_fields=["name", "model"])
     target.batches().update(revision=F("revision") + 1)
-    upkeep.refresh(target, user)
+    jobs.refresh(target, user)

@@ -11,7 +11,7 @@ _RARE = 0.05
 
 
 @dataclass
-class Standing:
+class SiteStatus:
     site: Site
     column_ids: set[int]
     batches: list[Batch] = field(default_factory=list)
@@ -105,17 +105,17 @@ class Standing:
         return bool(self.pending) and self.is_proposed and not self.changes and self.confidence >= threshold
 
 
-def of_sites(target: Target, site_id: int | None = None) -> list[Standing]:
+def of_sites(target: Target, site_id: int | None = None) -> list[SiteStatus]:
     """All the sites by name, or just one, in the same few queries."""
     sites = target.sites.filter(live=True, **({"pk": site_id} if site_id else {}))
     column_ids = {column.pk for column in target.columns()}
     listed = sites.order_by("name") if site_id else sites.defer("layout").order_by("name")
-    found = {site.pk: Standing(site, column_ids) for site in listed}
+    found = {site.pk: SiteStatus(site, column_ids) for site in listed}
     batches = Batch.objects.filter(site__in=found, live=True).select_related("approval__created_by")
     for batch in (batches if site_id else batches.defer("samples")).order_by("id"):
-        standing = found[batch.site_id or 0]
-        batch.site = standing.site
-        standing.batches.append(batch)
+        status = found[batch.site_id or 0]
+        batch.site = status.site
+        status.batches.append(batch)
     for choice in Choice.objects.filter(site__in=found):
         found[choice.site_id].choices[choice.slot] = choice.column_id
     for site_pk, ranked in Proposal.objects.filter(site__in=found).values_list("site_id", "ranked"):
@@ -123,7 +123,7 @@ def of_sites(target: Target, site_id: int | None = None) -> list[Standing]:
     return list(found.values())
 
 
-def of_site(target: Target, site_id: int) -> Standing | None:
+def of_site(target: Target, site_id: int) -> SiteStatus | None:
     return next(iter(of_sites(target, site_id)), None) if site_id else None
 
 
