@@ -63,6 +63,6 @@ def approve_confident(request: Request, target: Target) -> HttpResponse:
 @with_target
 def undo(request: Request, target: Target) -> HttpResponse:
     entry = history.undo_last(target.project, request.user, decisions.SUBJECT)
-    messages.success(request, _("Undone: %s") % entry.summary)
+    messages.success(request, _("Undone: %s") % entry.words)
     site = target.sites.filter(pk=entry.payload["site"], live=True).only("id").first()
     return go_to(request, url("site", target, site.pk) if site else url("sites", target))

@@ -103,7 +103,7 @@ def approve_confident(request: Request, project_id: int, table_id: int) -> HttpR
 def undo(request: Request, project_id: int, table_id: int) -> HttpResponse:
     table = get_table(request, project_id, table_id)
     entry = history.undo_last(table.project, request.user, table.key)
-    messages.success(request, _("Undone: %s") % entry.summary)
+    messages.success(request, _("Undone: %s") % entry.words)
     changed = table.columns.filter(pk__in=[change["column"] for change in entry.payload["changes"]])
     return _board(request, table, focus_after=changed[0].position - 1)
 

@@ -29,7 +29,7 @@ class ProjectOut(Schema):
 
 class ChangeOut(Schema):
     id: int
-    summary: str
+    summary: str = Field(alias="words")
     user: str = Field(alias="user.username")
     created_at: datetime
     undone_at: datetime | None

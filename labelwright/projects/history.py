@@ -1,78 +1,182 @@
-"""Records each change by a person, and undoes it."""
+"""Records each change by a person, and holds the one rule for undo and for a form that is out of date.
 
-from collections.abc import Callable
+    words = gettext_lazy("%(site)s: %(field)s")
+    CHOOSE = kinds.register(Kind("extraction.choose", gettext_lazy("Fields"), words, rows.put_back(Choice)))
+
+    @transaction.atomic
+    def choose(project, user, site, slot, column, version=None):
+        thing = f"site/{site.pk}/field/{slot}"
+        history.require_version(project, version, thing)  # Or, with no form, `history.lock(project)`.
+        if written := rows.write(Choice, {"site_id": site.pk, "slot": slot}, {"column_id": column.pk}):
+            values, payload = {"site": site.name, "field": slot}, {"rows": written}
+            history.record(project, user, CHOOSE, values, payload, changed=[thing], needs=["target"])
+
+A *thing* is any name that is unique in its project. Its *version* is the id of the last entry that made,
+changed or removed it and is not undone. An entry can be undone unless a later one names one of its things.
+The exception is `needs`, which is only about being there: it clashes with `made` and `removed` alone.
+"""
+
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
-from django.db import transaction
-from django.db.models import QuerySet
+from django.db import connection, transaction
+from django.db.models import Max, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from labelwright.errors import LabelwrightError
-from labelwright.projects.models import HistoryEntry, Project, Role
+from labelwright.projects.kinds import KINDS, Kind, register
+from labelwright.projects.models import HistoryEntry, HistoryLink, How, Project, Role
 
-_undoers: dict[str, Callable[[HistoryEntry], None]] = {}
-_removals: set[str] = set()
+_WRITES = (How.MADE, How.CHANGED, How.REMOVED)
+#: For what a later entry did with a thing, the earlier entries that it is in the way of.
+_IN_THE_WAY_OF = {
+    How.MADE: tuple(How),
+    How.REMOVED: tuple(How),
+    How.CHANGED: _WRITES,
+    How.NEEDS: (How.MADE, How.REMOVED),
+}
 
 
 class CannotUndo(LabelwrightError):
-    """Raised by an undo function when later work would be lost."""
+    """Nothing was changed."""
 
 
-def register_undo(kind: str, undoer: Callable[[HistoryEntry], None], *, to_bin: bool = False) -> None:
-    """With `to_bin`, the change removes something, which the project's bin lists until it is undone."""
-    _undoers[kind] = undoer
-    if to_bin:
-        _removals.add(kind)
+class OutOfDate(LabelwrightError):
+    """What a form or a request would change is no longer as its sender saw it."""
 
 
-def in_bin(project: Project) -> QuerySet[HistoryEntry]:
-    return project.history.filter(kind__in=_removals, undone_at=None)
+def lock(project: Project) -> None:
+    """Makes a project's changes and undos take turns. Call it first in a transaction, before other locks."""
+    # On SQLite every transaction holds the one write lock already.
+    if connection.features.has_select_for_update:
+        list(Project.objects.select_for_update(no_key=True).filter(pk=project.pk).values_list("pk"))
 
 
 def record(
-    project: Project, user: User, kind: str, summary: str, payload: dict[str, Any], subject: str = ""
+    project: Project,
+    user: User,
+    kind: Any,
+    values: Any = None,
+    payload: dict[str, Any] | None = None,
+    subject: str = "",
+    *,
+    made: Iterable[str] = (),
+    changed: Iterable[str] = (),
+    removed: Iterable[str] = (),
+    needs: Iterable[str] = (),
 ) -> HistoryEntry:
-    """Call it in the change's own transaction. `subject` names the page whose undo key takes it back."""
-    return HistoryEntry.objects.create(
-        project=project, user=user, kind=kind, subject=subject, summary=summary, payload=payload
+    """Call it in the change's own transaction.
+
+    `values` fill the kind's words, and hold no translated text. `payload` is what its undo reads. `subject`
+    names the page whose undo key takes it back.
+    """
+    words = (
+        {"kind": kind, "summary": values}
+        if isinstance(kind, str)
+        else {"kind": kind.key, "values": values or {}}
     )
+    entry = HistoryEntry.objects.create(
+        project=project, user=user, subject=subject, payload=payload or {}, **words
+    )
+    things = {How.MADE: made, How.CHANGED: changed, How.REMOVED: removed, How.NEEDS: needs}
+    HistoryLink.objects.bulk_create(
+        HistoryLink(project=project, entry=entry, thing=thing, how=how)
+        for how, names in things.items()
+        for thing in set(names)
+    )
+    return entry
 
 
-def can_undo(entry: HistoryEntry) -> bool:
-    return entry.undone_at is None and entry.kind in _undoers
+def register_undo(kind: str, undoer: Callable[[HistoryEntry], None], *, to_bin: bool = False) -> None:
+    register(Kind(kind, kind, "", undoer, to_bin, kind.startswith("projects.")))
 
 
-def last_change(project: Project, user: User, subject: str) -> HistoryEntry | None:
-    entries = project.history.filter(user=user, subject=subject, undone_at=None, kind__in=list(_undoers))
-    return entries.order_by("-id").first()
+def version(project: Project, thing: str) -> int:
+    """For a form to send back. It is 0 until someone changes the thing."""
+    links = HistoryLink.objects.filter(project=project, thing=thing, how__in=_WRITES)
+    return links.aggregate(id=Max("entry_id", default=0))["id"]
+
+
+def require_version(project: Project, seen: int | None, thing: str) -> None:
+    """Takes the `lock`, and refuses unless `seen` is the thing's version. None is for a caller with none."""
+    lock(project)
+    if seen is not None and seen != version(project, thing):
+        raise OutOfDate(
+            _("This has been changed since you opened it, so nothing was saved. Reload it first.")
+        )
+
+
+def in_the_way(entry: HistoryEntry) -> HistoryEntry | None:
+    """The newest of the later entries that must be undone before this one."""
+    found = []
+    for how, earlier in _IN_THE_WAY_OF.items():
+        later = HistoryLink.objects.filter(
+            project=entry.project_id, thing=OuterRef("thing"), how=how, entry__gt=entry.pk
+        )
+        newest = Subquery(later.order_by("-entry_id").values("entry_id")[:1])
+        found.append(entry.links.filter(how__in=earlier).aggregate(id=Max(newest))["id"] or 0)
+    return HistoryEntry.objects.filter(pk=max(found)).first()
 
 
 @transaction.atomic
 def undo(entry: HistoryEntry, user: User) -> None:
-    if entry.kind not in _undoers:
+    """The kind's `undo` finds the person in `entry.undone_by`, and may record an entry of its own."""
+    put_back = entry.kind in KINDS and KINDS[entry.kind].undo
+    if not put_back:
         raise CannotUndo(_("This change cannot be undone."))
+    lock(entry.project)
+    now = timezone.now()
     # One conditional UPDATE, so that a double click undoes once.
-    pending = HistoryEntry.objects.filter(pk=entry.pk, undone_at=None)
-    if not pending.update(undone_at=timezone.now(), undone_by=user):
+    if not HistoryEntry.objects.filter(pk=entry.pk, undone_at=None).update(undone_at=now, undone_by=user):
         raise CannotUndo(_("This change is already undone."))
+    if later := in_the_way(entry):
+        raise CannotUndo(_refusal(later, user))
+    entry.links.all().delete()
     entry.undone_by = user
-    _undoers[entry.kind](entry)
+    put_back(entry)
+    entry.undone_at = now
+
+
+def _refusal(later: HistoryEntry, user: User) -> str:
+    # Annotators tag without seeing each other's work, and cannot open History.
+    if later.user != user and later.project.memberships.filter(user=user, role=Role.ANNOTATOR).exists():
+        return _("Someone else has changed that since, so it cannot be undone.")
+    if can_undo(later):
+        text = _("A later change by %(name)s is in the way: %(change)s. Undo that first.")
+    else:
+        text = _("A later change by %(name)s is in the way, and cannot be undone: %(change)s.")
+    return text % {"name": later.user.username, "change": later.words}
+
+
+def can_undo(entry: HistoryEntry) -> bool:
+    return entry.undone_at is None and entry.kind in KINDS and KINDS[entry.kind].undo is not None
 
 
 def may_undo(role: str, entry: HistoryEntry, user: User) -> bool:
     """An admin undoes anyone's change; others undo their own, and restore from the bin."""
-    if entry.kind.startswith("projects."):
+    kind = KINDS.get(entry.kind)
+    if role == Role.ADMIN or (kind and kind.admins_only):
         return role == Role.ADMIN
-    return role == Role.ADMIN or entry.user_id == user.pk or entry.kind in _removals
+    return entry.user_id == user.pk or bool(kind and kind.to_bin)
 
 
 def undo_as(role: str, entry: HistoryEntry, user: User) -> None:
     if not may_undo(role, entry, user):
         raise PermissionDenied
     undo(entry, user)
+
+
+def in_bin(project: Project) -> QuerySet[HistoryEntry]:
+    return project.history.filter(kind__in=[k.key for k in KINDS.values() if k.to_bin], undone_at=None)
+
+
+def last_change(project: Project, user: User, subject: str) -> HistoryEntry | None:
+    undoable = [kind.key for kind in KINDS.values() if kind.undo]
+    entries = project.history.filter(user=user, subject=subject, undone_at=None, kind__in=undoable)
+    return entries.order_by("-id").first()
 
 
 def undo_last(project: Project, user: User, subject: str) -> HistoryEntry:

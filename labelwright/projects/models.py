@@ -4,6 +4,7 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from labelwright.projects import workflows
+from labelwright.projects.kinds import KINDS
 
 
 class Role(models.TextChoices):
@@ -81,14 +82,46 @@ class HistoryEntry(models.Model):
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     kind = models.CharField(max_length=60)
     subject = models.CharField(max_length=100, blank=True)
-    summary = models.TextField()
+    values = models.JSONField(default=dict, help_text="What fills the words of its kind.")
+    summary = models.TextField(help_text="The words that release 0.1.0 stored. Empty in later entries.")
     payload = models.JSONField(default=dict)
     created_at = models.DateTimeField(auto_now_add=True)
     undone_at = models.DateTimeField(null=True)
     undone_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
 
     class Meta:
-        indexes = [models.Index(fields=["project", "user", "subject", "-id"], name="history_last_change")]
+        indexes = [
+            models.Index(fields=["project", "user", "subject", "-id"], name="history_last_change"),
+            models.Index(fields=["project", "kind", "-id"], name="history_of_a_kind"),
+        ]
+
+    @property
+    def words(self) -> str:
+        """In the reader's language."""
+        return self.summary or KINDS[self.kind].describe(self.values)
+
+
+class How(models.TextChoices):
+    MADE = "made"
+    CHANGED = "changed"
+    REMOVED = "removed"
+    NEEDS = "needs"
+
+
+class HistoryLink(models.Model):
+    """An entry that is not undone, and a thing that it names. The entry's id is the version that it made."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
+    entry = models.ForeignKey(HistoryEntry, models.CASCADE, related_name="links")
+    thing = models.CharField(max_length=200)
+    how = models.CharField(max_length=10, choices=How)
+
+    class Meta:
+        constraints = [
+            # Also the index by which a version, or an entry in the way, is found.
+            models.UniqueConstraint(fields=["project", "thing", "how", "entry"], name="one_link_each"),
+            models.CheckConstraint(condition=models.Q(how__in=How.values), name="link_how_known"),
+        ]
 
 
 class Erasure(models.Model):

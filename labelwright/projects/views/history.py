@@ -25,5 +25,5 @@ def undo(request: Request, project_id: int, entry_id: int) -> HttpResponse:
     project = get_project(request, project_id)
     entry = get_object_or_404(project.history, pk=entry_id)
     history.undo_as(project.role, entry, request.user)
-    messages.success(request, _("Undone: %s") % entry.summary)
+    messages.success(request, _("Undone: %s") % entry.words)
     return go_back(request)
