@@ -17,9 +17,9 @@ from pathlib import Path
 
 from measure import shared
 
-from labeling.engine.counts.factory import open_sources
 from labeling.engine.counts.indexing import CorpusFile
-from labeling.engine.counts.options import EvidenceOptions
+from labeling.engine.evidence.factory import open_sources
+from labeling.engine.evidence.options import EvidenceOptions
 from labeling.engine.naming import name_columns
 from labeling.engine.options import Options
 from labeling.engine.sampling import Sample, sample_rows

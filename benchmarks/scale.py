@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import served
 
-PLACES = served.TAGGED_ADS.parents[2] / "labeling" / "samples" / "places.csv"
+PLACES = served.TAGGED_ADS.parents[2] / "labeling" / "sample" / "places.csv"
 MOST_GROWTH = 1.2
 MOST_MEGABYTES = 2500
 

@@ -7,9 +7,11 @@ from ninja import Field, File, Form, Router, Schema, Status
 from ninja.files import UploadedFile
 from ninja.pagination import paginate
 
-from labeling import board, decisions, name_lists, tables
 from labeling.models import Table
-from labeling.views.lookup import get_column, get_table
+from labeling.selectors.columns import Card, cards_of
+from labeling.selectors.lookup import get_column, get_table
+from labeling.selectors.tables import tables_of
+from labeling.services import decisions, name_lists, tables
 from labelwright.api.schemas import ApprovedOut, JobOut, Name, TableOptionsIn
 from labelwright.files.errors import UnreadableFile
 from labelwright.files.tables import read_table
@@ -59,7 +61,7 @@ class NamesIn(Schema):
 @router.get(_TABLES, response=list[TableOut])
 @paginate
 def list_tables(request: Request, project_id: int) -> QuerySet[Table]:
-    return tables.tables_of(get_project(request, project_id, "labeling"))
+    return tables_of(get_project(request, project_id, "labeling"))
 
 
 @router.post(_TABLES, response={201: TableOut})
@@ -87,8 +89,8 @@ def remove_table(request: Request, project_id: int, table_id: int) -> Any:
 
 @router.get(_TABLE + "/columns", response=list[ColumnOut])
 @paginate
-def list_columns(request: Request, project_id: int, table_id: int) -> list[board.Card]:
-    return board.cards_of(get_table(request, project_id, table_id), request.user)
+def list_columns(request: Request, project_id: int, table_id: int) -> list[Card]:
+    return cards_of(get_table(request, project_id, table_id), request.user)
 
 
 @router.put(_DECISION, response={204: None})

@@ -2,7 +2,6 @@ from django.apps import AppConfig
 from django.db.models.signals import pre_delete
 from django.utils.translation import gettext_lazy as _
 
-from labelwright.jobs import kinds
 from labelwright.projects import workflows
 
 
@@ -10,7 +9,9 @@ class LabelingConfig(AppConfig):
     name = "labeling"
 
     def ready(self) -> None:
-        from labeling import decisions, documents, relation, remembering, removal, setup, workflow
+        from labeling import relation, workflow
+        from labeling.services import decisions, jobs, removal, setup
+        from labeling.services.erasing import clear_caches, forget
         from labelwright.projects import erasing, history
 
         workflows.register(
@@ -32,16 +33,10 @@ class LabelingConfig(AppConfig):
                 waiting=workflow.waiting,
             )
         )
-        kinds.register(
-            kinds.JobKind("labeling.import", _("Reading the table"), "labeling.importing.import_table")
-        )
-        kinds.register(kinds.JobKind("labeling.name", _("Finding names"), "labeling.tasks.name_table"))
-        kinds.register(
-            kinds.JobKind("labeling.index", _("Indexing the documents"), "labeling.documents.index")
-        )
+        jobs.register()
         history.register_undo("labeling.setup", setup.undo)
         history.register_undo("labeling.decide", decisions.undo)
         history.register_undo("labeling.add", removal.undo_addition)
         history.register_undo("labeling.remove", removal.undo_removal, to_bin=True)
-        erasing.clearing_caches.connect(documents.clear_caches)
-        pre_delete.connect(remembering.forget, sender="projects.Project")
+        erasing.clearing_caches.connect(clear_caches)
+        pre_delete.connect(forget, sender="projects.Project")

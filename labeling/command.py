@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
-from labeling.engine.counts.flags import EvidenceFlags, evidence_flags
+from labeling.engine.evidence.flags import EvidenceFlags, evidence_flags
 from labeling.engine.options import (
     ASSIGNMENTS,
     LANGUAGES,

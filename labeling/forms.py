@@ -4,7 +4,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from labeling.engine.counts.options import QUERY_KINDS, RANGES, SOURCES, EvidenceOptions
+from labeling.engine.evidence.options import QUERY_KINDS, RANGES, SOURCES, EvidenceOptions
 from labeling.engine.options import MODELS, default_model
 from labeling.models import LONGEST_NAME
 

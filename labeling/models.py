@@ -68,7 +68,7 @@ class Table(models.Model):
     )
     revision = models.PositiveIntegerField(default=0, help_text="Counts changes, so that a poll is cheap.")
 
-    # Its columns, and those that are decided: set by `tables.with_counts`.
+    # Its columns, and those that are decided: set by `with_counts`.
     width: int
     decided: int
 

@@ -8,8 +8,9 @@ from typing import Any
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from labeling import models, tables
+from labeling import models
 from labeling.models import Table
+from labeling.selectors.tables import tables_of, with_counts
 from labelwright.files.writers import Column
 from labelwright.files.writers.columns import distinct_names
 from labelwright.projects.models import Project
@@ -24,7 +25,7 @@ _Kept = list[tuple[int, str, Reader]]
 
 
 def relations_of(project: Project) -> list[Relation]:
-    ready = tables.tables_of(project).filter(stage=Table.Stage.READY)
+    ready = tables_of(project).filter(stage=Table.Stage.READY)
 
     @cache
     def kept() -> dict[int, _Kept]:
@@ -37,7 +38,7 @@ def relations_of(project: Project) -> list[Relation]:
             found[table_id].append((at, name or f"column_{at + 1}", _reader(**parser)))
         return found
 
-    return [_TableRelation(table, kept) for table in tables.with_counts(ready.select_related("upload"))]
+    return [_TableRelation(table, kept) for table in with_counts(ready.select_related("upload"))]
 
 
 class _TableRelation(Relation):

@@ -9,13 +9,14 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from labeling.models import Column
-from labeling.tables import accept, add_table, read, tables_of
+from labeling.selectors.tables import tables_of
+from labeling.services.tables import accept, add_table, read
 from labelwright.projects.models import Project, Role
 from labelwright.projects.workflows import Task
 
 
 def load_sample(project: Project, user: User) -> str:
-    files = sorted(resources.files("labeling").joinpath("samples").iterdir(), key=lambda file: file.name)
+    files = sorted(resources.files("labeling").joinpath("sample").iterdir(), key=lambda file: file.name)
     tables = [add_table(project, user, file.name, io.BytesIO(file.read_bytes())) for file in files]
     for table in tables:
         accept(table, user, read(table))

@@ -4,11 +4,10 @@ import json
 import re
 from typing import Any
 
-from labeling.engine.counts import remote
-from labeling.engine.counts.search import SearchFailed, no_names
-from labeling.engine.counts.services import CHAT, header_setting
+from labeling.engine.remote import client
+from labeling.engine.remote.services import CHAT, header_setting
 from labeling.engine.sampling import Sample
-from labeling.engine.sources import Candidate
+from labeling.engine.sources import Candidate, SearchFailed, no_names
 from labeling.engine.text import clip
 from labelwright import environment
 from labelwright.errors import LabelwrightError
@@ -40,7 +39,7 @@ class ChatCandidates:
             )
         key = header_setting("LABELWRIGHT_CHAT_KEY")
         headers = {"Authorization": f"Bearer {key}"} if key else {}
-        self._client = remote.Client(CHAT, per_minute=60, timeout=180, headers=headers)
+        self._client = client.Client(CHAT, per_minute=60, timeout=180, headers=headers)
 
     def propose(self, sample: Sample, language: str, progress: Progress) -> list[Candidate]:
         filled = [column for column, values in enumerate(sample.values) if values]
@@ -78,13 +77,13 @@ class ChatCandidates:
 
 
 def _examples(sample: Sample, column: int) -> list[str]:
-    return [remote.plain(clip(value, _VALUE_LENGTH)) for value in sample.values[column][:_VALUES_SHOWN]]
+    return [client.plain(clip(value, _VALUE_LENGTH)) for value in sample.values[column][:_VALUES_SHOWN]]
 
 
 def _read(reply: dict[str, Any], numbers: list[str]) -> dict[str, list[str]]:
     """Models wrap their JSON in reasoning, prose or fences, and vary its keys."""
     if reply.get("error"):
-        raise remote.TryAgain(_("It reported an error in place of an answer."))
+        raise client.TryAgain(_("It reported an error in place of an answer."))
     content = _THINKING.sub("", reply["choices"][0]["message"]["content"] or "")
     try:
         answer = json.JSONDecoder().raw_decode(content, content.index("{"))[0]
@@ -101,6 +100,6 @@ def _read(reply: dict[str, Any], numbers: list[str]) -> dict[str, list[str]]:
 
 def _names(proposed: object) -> list[str]:
     listed = proposed if isinstance(proposed, list) else [proposed]
-    names = (remote.plain(name) for name in listed if isinstance(name, str))
+    names = (client.plain(name) for name in listed if isinstance(name, str))
     fit = (name for name in names if name[:1].isalnum() and name.isprintable() and len(name) <= _LONGEST_NAME)
     return list(dict.fromkeys(fit))

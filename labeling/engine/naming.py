@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from labeling.engine import assignment, kinds, language, settled, text, vocabulary, weights
-from labeling.engine.judges import Judge, ModelJudge, Table, WordNetJudge
-from labeling.engine.model.evidence import Likeness
+from labeling.engine import assignment, kinds, known_columns, language, text, vocabulary
+from labeling.engine.builtin import weights
+from labeling.engine.builtin.model_evidence import Similarity
+from labeling.engine.builtin.sources import BuiltinSource, ModelSource, Table, WordNetSource
 from labeling.engine.names import Name, understand
 from labeling.engine.options import Options
 from labeling.engine.ranking import Ranking
@@ -22,7 +23,7 @@ from labelwright.translation import gettext as _
 _BLOCK = 10
 _SETTLED_SHARE = 0.9
 _SHORTLISTS = (5, 3)
-"""How many names are tried at each closer look."""
+"""How many names are tried each time that more evidence is gathered."""
 _LABELS_TO_COUNT = 10
 
 
@@ -34,13 +35,13 @@ def name_columns(
 ) -> TableResult:
     """`on_column` hears of each column as it finishes; the final joint choice may revise it."""
     options = options or Options()
-    recognised = settled.recognitions(sample, options)
-    results = settled.settled_columns(sample, options, recognised)
+    recognised = known_columns.matches(sample, options)
+    results = known_columns.results(sample, options, recognised)
     for column in sorted(results):
         on_column(results[column])
     decided = {column: result.label for column, result in results.items() if result.label}
     run = _Run(sample, options, decided, progress)
-    hints = {column: settled.as_candidate(column, item) for column, item in recognised.items()}
+    hints = {column: known_columns.as_candidate(column, item) for column, item in recognised.items()}
     rankings = []
     for ranking in run.rank([column for column in range(sample.width) if column not in results], hints):
         rankings.append(ranking)
@@ -64,7 +65,7 @@ class _Run:
         self.model: language_model.LanguageModel | None = None
         self.notices: dict[str, None] = {}
         self._sample, self._options, self._decided, self._progress = sample, options, decided, progress
-        self._likeness: Likeness | None = None
+        self._similarity: Similarity | None = None
         self._vocabulary = vocabulary.load(options.vocabularies)
         self._counters = list(options.evidence_sources)
         self._finds_names = options.builtin_candidates and not options.only_labels
@@ -74,8 +75,8 @@ class _Run:
         if not columns:
             return
         self._done = self._sample.width - len(columns)
-        recalled = [candidate for candidate, _share in hints.values()]
-        offered = [self._understand(c) for c in (*recalled, *self._options.labels, *self._proposed())]
+        approved = [candidate for candidate, _share in hints.values()]
+        offered = [self._understand(c) for c in (*approved, *self._options.labels, *self._proposed())]
         filled = [column for column in range(self._sample.width) if self._sample.values[column]]
         table = Table(
             self._sample,
@@ -84,22 +85,24 @@ class _Run:
             {column: self._understand(Candidate(label)) for column, label in self._decided.items()},
             self._options.only_labels,
         )
-        builtin = self._finds_names or self._options.builtin_evidence
-        if builtin and self._options.model != "none":
+        uses_builtin = self._finds_names or self._options.builtin_evidence
+        if uses_builtin and self._options.model != "none":
             self._load_models()
         blocks = -(-len(columns) // _BLOCK)
         for n in range(blocks):
             block = columns[n * len(columns) // blocks : (n + 1) * len(columns) // blocks]
-            self._pulse()
-            judge = self._judge(table, block) if builtin else None
-            rankings = [Ranking(c, table.kinds[c], self._names(c, table, offered, judge)) for c in block]
+            self._report_progress()
+            builtin = self._builtin_source(table, block) if uses_builtin else None
+            rankings = [Ranking(c, table.kinds[c], self._names(c, table, offered, builtin)) for c in block]
             for ranking in rankings:
                 ranking.head_start = hints[ranking.index][1] if ranking.index in hints else 0.0
-            weighed = self._weigh(rankings, judge) if judge and self._options.builtin_evidence else rankings
+            weighed = (
+                self._weigh(rankings, builtin) if builtin and self._options.builtin_evidence else rankings
+            )
             for ranking in weighed:
                 self._count(ranking)
                 self._done += 1
-                self._pulse()
+                self._report_progress()
                 yield ranking
 
     def choose(self, rankings: Sequence[Ranking]) -> list[tuple[str | None, set[str]]]:
@@ -113,7 +116,7 @@ class _Run:
             (label, taken | set(filter(None, chosen[:n] + chosen[n + 1 :]))) for n, label in enumerate(chosen)
         ]
 
-    def _pulse(self) -> None:
+    def _report_progress(self) -> None:
         self._progress(_("Naming columns"), self._done, self._sample.width)
 
     def _understand(self, candidate: Candidate, english: str = "") -> Name:
@@ -129,7 +132,7 @@ class _Run:
     def _load_models(self) -> None:
         try:
             self.model = language_model.load(self._options.model, self._progress)
-            self._likeness = Likeness(embeddings.load(self._progress))
+            self._similarity = Similarity(embeddings.load(self._progress))
         except ModelUnavailable as error:
             if self._options.require_model:
                 raise
@@ -141,21 +144,25 @@ class _Run:
                 )
             self.notices[f"{notice} {error}"] = None
 
-    def _judge(self, table: Table, block: Sequence[int]) -> Judge:
-        judge = (
-            ModelJudge(table, block, self.model, self._likeness, self._pulse)
+    def _builtin_source(self, table: Table, block: Sequence[int]) -> BuiltinSource:
+        builtin = (
+            ModelSource(table, block, self.model, self._similarity, self._report_progress)
             if self.model
-            else WordNetJudge(table, block)
+            else WordNetSource(table, block)
         )
-        self.subject = self.subject or self._vocabulary.label(judge.subject, self.language) or judge.subject
-        return judge
+        self.subject = (
+            self.subject or self._vocabulary.label(builtin.subject, self.language) or builtin.subject
+        )
+        return builtin
 
-    def _names(self, column: int, table: Table, offered: Sequence[Name], judge: Judge | None) -> list[Name]:
+    def _names(
+        self, column: int, table: Table, offered: Sequence[Name], builtin: BuiltinSource | None
+    ) -> list[Name]:
         """One for each label, as its first origin has it: the user's come before the found ones."""
         names = [name for name in offered if name.candidate.column in (None, column)]
         if self._finds_names:  # Else a name that the user brought would rank below the same one found.
             names = [_preferred(name, name.candidate.weight * weights.USUAL_NAME) for name in names]
-        for found in judge.propose(column) if judge and self._finds_names else ():
+        for found in builtin.propose(column) if builtin and self._finds_names else ():
             if label := self._vocabulary.label(found.english, self.language, table.kinds[column].possible):
                 weight = weights.preference(found.english, known=found.english in self._vocabulary.kinds)
                 names.append(
@@ -166,18 +173,18 @@ class _Run:
             distinct.setdefault(name.label if self._options.only_labels else text.key(name.label), name)
         return list(distinct.values())
 
-    def _weigh(self, rankings: Sequence[Ranking], judge: Judge) -> Iterator[Ranking]:
+    def _weigh(self, rankings: Sequence[Ranking], builtin: BuiltinSource) -> Iterator[Ranking]:
         """Yields each as soon as it is settled; the others get more of their values looked at."""
         waiting = [ranking for ranking in rankings if ranking.names]
         yield from (ranking for ranking in rankings if not ranking.names)
         for count in (*_SHORTLISTS, 0):
             for ranking in waiting:
-                ranking.evidence = judge.weigh(ranking.index, ranking.names)
-                ranking.support = {name.label: judge.support(ranking.index, name) for name in ranking.names}
+                ranking.evidence = builtin.weigh(ranking.index, ranking.names)
+                ranking.support = {name.label: builtin.support(ranking.index, name) for name in ranking.names}
             unsettled = self._unsettled(rankings) if count else set()
             yield from (ranking for ranking in waiting if ranking.index not in unsettled)
             waiting = [ranking for ranking in waiting if ranking.index in unsettled]
-            judge.look_closer({ranking.index: ranking.leaders(count) for ranking in waiting})
+            builtin.gather_more({ranking.index: ranking.leaders(count) for ranking in waiting})
 
     def _unsettled(self, rankings: Sequence[Ranking]) -> set[int]:
         chosen = zip(rankings, self.choose(rankings), strict=True)

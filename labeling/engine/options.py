@@ -11,7 +11,7 @@ from labelwright.errors import LabelwrightError
 from labelwright.translation import gettext as _
 
 if TYPE_CHECKING:
-    from labeling.engine.memory import Remembered
+    from labeling.engine.approved_names import ApprovedName
 
 MODELS = ("smollm2-360m", "smollm2-135m", "none")
 LANGUAGES = ("auto", "en", "pt")
@@ -46,7 +46,7 @@ class Options:
     assignment: str = "matched"
     vocabularies: Sequence[Path] = field(default_factory=default_vocabularies)
     """Files that extend the built-in vocabulary."""
-    remembered: Sequence["Remembered"] = ()
+    approved_names: Sequence["ApprovedName"] = ()
     """Approved columns that this user may see, the newest first."""
     fixed: Mapping[int, str] = field(default_factory=dict)
     """Names that a person has decided, by column index. They are kept, and inform the other columns."""

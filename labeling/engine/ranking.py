@@ -28,7 +28,7 @@ class Ranking:
     names: Sequence[Name]
     evidence: list[Evidence] = field(default_factory=list)
     support: dict[str, float | None] = field(default_factory=dict)
-    """By label: see `Judge.support`."""
+    """By label: see `BuiltinSource.support`."""
     head_start: float = 0.0
     """The share of the score that goes to the first name, which was approved for a column like this."""
 

@@ -36,7 +36,7 @@ class Evidence:
     notices: Sequence[str] = ()
     """Passed on, once each, to the table's notices."""
     strength: float = 1.0
-    """This source's say when several are mixed."""
+    """This source's weight when several are mixed."""
 
 
 @dataclass(frozen=True)

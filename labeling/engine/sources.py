@@ -6,7 +6,9 @@ from typing import Protocol
 
 from labeling.engine.results import Evidence
 from labeling.engine.sampling import Sample
+from labelwright.errors import LabelwrightError
 from labelwright.progress import Progress
+from labelwright.translation import gettext as _
 from labelwright.translation import gettext_noop
 
 # Origins are stored in English. A page translates these when it shows them.
@@ -18,6 +20,16 @@ VOCABULARY = gettext_noop("vocabulary")
 VALUE_KIND = gettext_noop("value kind")
 APPROVED_BEFORE = gettext_noop("approved before")
 DECIDED = gettext_noop("decided")
+
+
+class SearchFailed(LabelwrightError):
+    """A query has no answer, which is not an answer of zero. The text calls the source "it"."""
+
+
+def no_names(source: str, failure: SearchFailed) -> LabelwrightError:
+    return LabelwrightError(
+        _("%(source)s proposed no names. %(reason)s") % {"source": source, "reason": failure}
+    )
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,14 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_GET, require_POST
 
-from labeling import board, decisions, explanation, name_lists, remembering, tables
 from labeling.forms import ColumnNameForm
 from labeling.models import Suggestion, Table
-from labeling.views.lookup import get_column, get_table
+from labeling.selectors import approved_names, explanation
+from labeling.selectors.columns import cards_of, next_undecided
+from labeling.selectors.lookup import get_column, get_table
+from labeling.selectors.name_lists import names_in_use
+from labeling.selectors.tables import current_job, next_unfinished
+from labeling.services import decisions, tables
 from labelwright.projects import history
 from labelwright.web.forms import cleaned
 from labelwright.web.requests import Request, go_back, page_of
@@ -23,29 +27,27 @@ _COLUMNS_A_PAGE = 60
 def _context(request: Request, table: Table, *, focus_after: int | None = None) -> dict[str, Any]:
     """`focus_after` moves the keyboard on to the next undecided column."""
     table.refresh_from_db(fields=["revision", "without_model"])
-    cards = board.cards_of(table, request.user)
+    cards = cards_of(table, request.user)
     page = page_of(request, cards, _COLUMNS_A_PAGE)
     start = page.start_index() - 1
     return {
         "project": table.project,
         "table": table,
         "page": page,
-        "focus": None
-        if focus_after is None
-        else board.next_undecided(list(page), max(focus_after - start, -1)),
+        "focus": None if focus_after is None else next_undecided(list(page), max(focus_after - start, -1)),
         "decided": sum(card.decision is not None for card in cards),
         "confident": sum(card.is_confident for card in cards),
-        "withheld": not remembering.may_see_suggestions(table, request.user),
+        "withheld": not approved_names.may_see_suggestions(table, request.user),
         "last_change": history.last_change(table.project, request.user, table.key),
-        "next_table": tables.next_unfinished(table.project, after=table),
-        "job": tables.current_job(table),
+        "next_table": next_unfinished(table.project, after=table),
+        "job": current_job(table),
     }
 
 
-def _board(request: Request, table: Table, *, focus_after: int | None = None) -> HttpResponse:
+def _columns(request: Request, table: Table, *, focus_after: int | None = None) -> HttpResponse:
     if not request.htmx:
         return go_back(request)
-    return render(request, "labeling/board.html", _context(request, table, focus_after=focus_after))
+    return render(request, "labeling/columns.html", _context(request, table, focus_after=focus_after))
 
 
 @require_GET
@@ -54,18 +56,18 @@ def review(request: Request, project_id: int, table_id: int) -> HttpResponse:
     if table.stage == Table.Stage.PREVIEW:
         return redirect(table)
     if not request.htmx:
-        context = _context(request, table, focus_after=-1) | {"names": name_lists.in_use(table.project)}
+        context = _context(request, table, focus_after=-1) | {"names": names_in_use(table.project)}
         return render(request, "labeling/review.html", context)
     if request.GET.get("revision") == str(table.revision):
         return HttpResponse(status=204)
     # The first columns have just arrived, so the keyboard has nowhere to be yet.
-    return _board(request, table, focus_after=-1 if request.GET.get("revision") == "0" else None)
+    return _columns(request, table, focus_after=-1 if request.GET.get("revision") == "0" else None)
 
 
 @require_GET
 def job(request: Request, project_id: int, table_id: int) -> HttpResponse:
     table = get_table(request, project_id, table_id)
-    return render(request, "labeling/review.html#job", {"job": tables.current_job(table)})
+    return render(request, "labeling/review.html#job", {"job": current_job(table)})
 
 
 @require_POST
@@ -74,21 +76,21 @@ def name(request: Request, project_id: int, table_id: int, number: int) -> HttpR
     decisions.name_column(
         column, request.user, " ".join(cleaned(ColumnNameForm(request.POST))["name"].split())
     )
-    return _board(request, column.table, focus_after=column.position)
+    return _columns(request, column.table, focus_after=column.position)
 
 
 @require_POST
 def ignore(request: Request, project_id: int, table_id: int, number: int) -> HttpResponse:
     column = get_column(request, project_id, table_id, number)
     decisions.ignore_column(column, request.user)
-    return _board(request, column.table, focus_after=column.position)
+    return _columns(request, column.table, focus_after=column.position)
 
 
 @require_POST
 def reopen(request: Request, project_id: int, table_id: int, number: int) -> HttpResponse:
     column = get_column(request, project_id, table_id, number)
     decisions.reopen_column(column, request.user)
-    return _board(request, column.table)
+    return _columns(request, column.table)
 
 
 @require_POST
@@ -96,7 +98,7 @@ def approve_confident(request: Request, project_id: int, table_id: int) -> HttpR
     table = get_table(request, project_id, table_id)
     count = decisions.approve_confident(table, request.user)
     messages.success(request, ngettext("Approved %d name.", "Approved %d names.", count) % count)
-    return _board(request, table, focus_after=-1)
+    return _columns(request, table, focus_after=-1)
 
 
 @require_POST
@@ -105,7 +107,7 @@ def undo(request: Request, project_id: int, table_id: int) -> HttpResponse:
     entry = history.undo_last(table.project, request.user, table.key)
     messages.success(request, _("Undone: %s") % entry.words)
     changed = table.columns.filter(pk__in=[change["column"] for change in entry.payload["changes"]])
-    return _board(request, table, focus_after=changed[0].position - 1)
+    return _columns(request, table, focus_after=changed[0].position - 1)
 
 
 @require_POST
@@ -119,7 +121,7 @@ def run_again(request: Request, project_id: int, table_id: int) -> HttpResponse:
 def why(request: Request, project_id: int, table_id: int, number: int) -> HttpResponse:
     column = get_column(request, project_id, table_id, number)
     suggestion = get_object_or_404(Suggestion, column=column)
-    if not remembering.may_see_suggestions(column.table, request.user):
+    if not approved_names.may_see_suggestions(column.table, request.user):
         raise Http404
     context = {
         "number": number,

@@ -9,9 +9,12 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST
 
-from labeling import documents, name_lists, removal, setup, tables
-from labeling.engine.counts.options import SOURCES
+from labeling.engine.evidence.options import SOURCES
 from labeling.forms import NameListForm, SetupForm
+from labeling.selectors.documents import documents_of
+from labeling.selectors.name_lists import lists_of
+from labeling.selectors.setup import choices_of
+from labeling.services import documents, name_lists, removal, setup, tables
 from labelwright.errors import LabelwrightError
 from labelwright.jobs import queue
 from labelwright.projects.access import get_project
@@ -25,8 +28,8 @@ from labelwright.web.uploading import take_files
 @require_http_methods(["GET", "POST"])
 def edit(request: Request, project_id: int) -> HttpResponse:
     project = get_project(request, project_id, "labeling")
-    files = documents.documents_of(project)
-    form = SetupForm(request.POST or None, choices=setup.current(project), has_documents=bool(files))
+    files = documents_of(project)
+    form = SetupForm(request.POST or None, choices=choices_of(project), has_documents=bool(files))
     if form.is_valid():
         setup.change(project, request.user, form.choices())
         if "run" not in request.POST:
@@ -38,7 +41,7 @@ def edit(request: Request, project_id: int) -> HttpResponse:
         "project": project,
         "form": form,
         "list_form": NameListForm(relations=catalogue.choices(request.user)),
-        "name_lists": name_lists.lists_of(project),
+        "name_lists": lists_of(project),
         "sources": SOURCES.values(),
         "documents": files,
         "job": queue.latest(project, "labeling.index"),
@@ -70,7 +73,7 @@ def add_names(request: Request, project_id: int) -> HttpResponse:
 
 @require_POST
 def remove_names(request: Request, project_id: int, list_id: int) -> HttpResponse:
-    lists = name_lists.lists_of(get_project(request, project_id, "labeling"))
+    lists = lists_of(get_project(request, project_id, "labeling"))
     removal.remove(get_object_or_404(lists, pk=list_id), request.user)
     return redirect("labeling:setup", project_id)
 
@@ -85,6 +88,6 @@ def add_documents(request: Request, project_id: int) -> HttpResponse:
 
 @require_POST
 def remove_document(request: Request, project_id: int, document_id: int) -> HttpResponse:
-    files = documents.documents_of(get_project(request, project_id, "labeling"))
+    files = documents_of(get_project(request, project_id, "labeling"))
     documents.remove(get_object_or_404(files, pk=document_id), request.user)
     return redirect("labeling:setup", project_id)

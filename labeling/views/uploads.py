@@ -10,9 +10,12 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 
-from labeling import setup, tables, workflow
+from labeling import workflow
 from labeling.models import Table
-from labeling.views.lookup import get_table
+from labeling.selectors.lookup import get_table
+from labeling.selectors.setup import privacy_warnings
+from labeling.selectors.tables import latest_jobs, next_unfinished, tables_of, with_counts
+from labeling.services import tables
 from labelwright.projects.access import get_project
 from labelwright.projects.models import Project
 from labelwright.web.requests import Request, go_to
@@ -25,12 +28,12 @@ _PREVIEW_COLUMNS = 40
 @require_GET
 def index(request: Request, project_id: int) -> HttpResponse:
     project = get_project(request, project_id, "labeling")
-    jobs = tables.latest_jobs(project)
+    jobs = latest_jobs(project)
     context = {
         "project": project,
-        "tables": [(table, jobs.get(table.key)) for table in tables.with_counts(tables.tables_of(project))],
+        "tables": [(table, jobs.get(table.key)) for table in with_counts(tables_of(project))],
         "busy": any(job.is_active for job in jobs.values()),
-        "next_table": tables.next_unfinished(project),
+        "next_table": next_unfinished(project),
     }
     return render(request, "labeling/tables.html" + ("#list" if request.htmx else ""), context)
 
@@ -48,7 +51,7 @@ def add_samples(request: Request, project_id: int) -> HttpResponse:
 
 
 def _in_preview(project: Project) -> list[Table]:
-    return list(tables.tables_of(project).filter(stage=Table.Stage.PREVIEW).select_related("upload"))
+    return list(tables_of(project).filter(stage=Table.Stage.PREVIEW).select_related("upload"))
 
 
 def _preview_context(table: Table) -> dict[str, Any]:
@@ -77,7 +80,7 @@ def preview(request: Request, project_id: int) -> HttpResponse:
         "project": project,
         "previews": previews,
         "doubtful": sum(item["preview"].needs_a_look for item in previews),
-        "warnings": setup.privacy_warnings(project),
+        "warnings": privacy_warnings(project),
     }
     return render(request, "labeling/preview.html", context)
 

@@ -6,7 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from annotation import jobs, preferences
-from labeling import decisions
+from labeling.services import decisions
 from labelwright.jobs import queue
 from labelwright.jobs.models import Job, State
 from labelwright.projects import changes

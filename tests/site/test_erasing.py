@@ -11,9 +11,10 @@ from django.db import connection
 from django.urls import reverse
 from django.utils import timezone
 
-from labeling import documents
 from labeling.engine.counts.indexing import CorpusFile, build_index
-from labeling.engine.counts.ledger import Ledger
+from labeling.engine.remote.cache import RequestCache
+from labeling.selectors.documents import corpus_of
+from labeling.services import documents
 from labelwright.backup.restoring import restore
 from labelwright.backup.saving import save
 from labelwright.projects import erasing
@@ -61,8 +62,8 @@ def test_erasing_leaves_no_copy_and_spares_what_is_anothers(client, user, projec
     other, chance = make_project("labeling"), random.Random(1)
     documents.add(other, user, "theirs.txt", io.BytesIO(b"Rivers such as the Douro."))
     of_a_command = CorpusFile("notes.txt", lambda: io.BytesIO(b"Hills."))
-    kept = [build_index(files).path for files in (documents.corpus_of(other), [of_a_command])]
-    Ledger("wiki").remember("question", SECRET.decode())
+    kept = [build_index(files).path for files in (corpus_of(other), [of_a_command])]
+    RequestCache("wiki").remember("question", SECRET.decode())
     # Rows of both that share pages, and an index in which they move about.
     HistoryEntry.objects.bulk_create(
         HistoryEntry(project=owner, user=user, subject=f"{chance.random()}{word * chance.randint(1, 7)}")

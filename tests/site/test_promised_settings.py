@@ -8,8 +8,8 @@ import sys
 import platformdirs
 import pytest
 
-from labeling.engine.counts.factory import open_sources
-from labeling.engine.counts.options import EvidenceOptions
+from labeling.engine.evidence.factory import open_sources
+from labeling.engine.evidence.options import EvidenceOptions
 from labeling.engine.options import Options
 from labelwright import environment
 from labelwright.files import limits

@@ -16,7 +16,7 @@ import pytest
 
 from annotation.notebook import train_tagger
 from extraction.notebook import train_mapper
-from labeling.engine.counts.options import SOURCES
+from labeling.engine.evidence.options import SOURCES
 from labeling.notebook import label_rows
 from labelwright.__main__ import commands, main
 from labelwright.files.tables import SEPARATORS

@@ -21,10 +21,11 @@ def run(code, home, **settings):
 
 _USE_EVERY_DATABASE = """
 import io, os
-from labeling.engine.counts import indexing, ledger
+from labeling.engine.counts import indexing
+from labeling.engine.remote import cache
 prepare_database()
 prepare_broker()
-ledger.Ledger("wiki").remember("question", "answer")
+cache.RequestCache("wiki").remember("question", "answer")
 indexing.build_index([indexing.CorpusFile("notes.txt", lambda: io.BytesIO(b"Harbours such as Porto."))])
 os._exit(0)  # Leaves the write-ahead log.
 """

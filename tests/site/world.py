@@ -10,8 +10,9 @@ from annotation import attributes, batches, jobs, saving
 from annotation.models import Corpus, State
 from annotation.schema import Schema
 from extraction.models import Record
-from labeling import documents, name_lists, tables
 from labeling.models import Setup
+from labeling.selectors.tables import tables_of
+from labeling.services import documents, name_lists, tables
 from labelwright.accounts import first_admin, people
 from labelwright.projects import changes, team, workflows
 from tests.support.site import api_of, client_of
@@ -193,7 +194,7 @@ class World:
 
     def _find_ids(self):
         naming, mapping = self.projects["labeling"], self.projects["extraction"]
-        table, ad = tables.tables_of(naming).first(), self.corpus.ads.get(state=State.DISPUTED)
+        table, ad = tables_of(naming).first(), self.corpus.ads.get(state=State.DISPUTED)
         record = Record.objects.filter(batch__site__isnull=False, batch__approval=None).first()
         fields = self._call("get", mapping, f"/extraction/sites/{record.batch.site_id}/fields")["items"]
         return {

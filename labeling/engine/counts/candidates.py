@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from labeling.engine.counts.nouns import noun
-from labeling.engine.counts.search import Engine, Query, SearchFailed, first_values, no_names, terms
+from labeling.engine.counts.search import Engine, Query, first_values, terms
 from labeling.engine.results import Snippet
 from labeling.engine.sampling import Sample
-from labeling.engine.sources import Candidate
+from labeling.engine.sources import Candidate, SearchFailed, no_names
 from labelwright.progress import Progress
 from labelwright.translation import gettext as _
 from labelwright.values.text import fold

@@ -4,8 +4,9 @@ import sqlite3
 from typing import Any
 
 from labeling.engine.counts.indexing import Index, connect
-from labeling.engine.counts.search import NEAR_WORDS, PLURALS_COUNT, Query, SearchFailed
+from labeling.engine.counts.search import NEAR_WORDS, PLURALS_COUNT, Query
 from labeling.engine.results import Snippet
+from labeling.engine.sources import SearchFailed
 from labelwright.progress import Progress
 from labelwright.translation import gettext as _
 

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from labeling.engine.affinity import affinity, settled
-from labeling.engine.counts.search import Engine, Query, QueryKind, SearchFailed, first_values, searchable
+from labeling.engine.counts.search import Engine, Query, QueryKind, first_values, searchable
 from labeling.engine.results import Evidence, Snippet
 from labeling.engine.sampling import Sample
+from labeling.engine.sources import SearchFailed
 from labeling.engine.text import spoken
 from labelwright.progress import Progress
 from labelwright.translation import gettext as _

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from labeling.engine.counts import remote
 from labeling.engine.counts.search import NEAR_WORDS, PLURALS_COUNT, Query
-from labeling.engine.counts.services import INFINIGRAM
+from labeling.engine.remote import client
+from labeling.engine.remote.services import INFINIGRAM
 from labeling.engine.results import Snippet
 from labelwright import environment
 from labelwright.progress import Progress
@@ -24,7 +24,7 @@ class InfiniGram:
 
     def __init__(self) -> None:
         self._index = environment.text("LABELWRIGHT_INFINIGRAM_INDEX", "v4_rpj_llama_s4")
-        self._client = remote.Client(INFINIGRAM, per_minute=600, timeout=30)
+        self._client = client.Client(INFINIGRAM, per_minute=600, timeout=30)
 
     def describe(self) -> str:
         counted = _("Occurrences in %(index)s at %(host)s, which estimates how often common phrases meet.")
@@ -36,7 +36,7 @@ class InfiniGram:
             return self._find(query, progress)["count"]
         # Its OR binds tighter than its AND.
         return self._ask(
-            lambda reply: remote.whole_count(reply["count"]),
+            lambda reply: client.whole_count(reply["count"]),
             progress,
             query_type="count",
             query=" OR ".join(map(_literal, query.label_forms)) + f" AND {_literal(query.phrase)}",
@@ -70,7 +70,7 @@ class InfiniGram:
     def _ask(self, read: Callable[[Any], Any], progress: Progress, **request: object) -> Any:
         def read_unless_error(reply: dict[str, Any]) -> Any:
             if "error" in reply:
-                raise remote.TryAgain(remote.reported(reply["error"]))
+                raise client.TryAgain(client.reported(reply["error"]))
             return read(reply)
 
         return self._client.ask(read_unless_error, progress, json={"index": self._index, **request})
@@ -82,13 +82,13 @@ def _literal(text: str) -> str:
 
 
 def _read_found(reply: dict[str, Any]) -> dict[str, Any]:
-    segments = [[remote.whole_count(a), remote.whole_count(b)] for a, b in reply["segment_by_shard"]]
-    return {"count": remote.whole_count(reply["cnt"]), "segments": segments}
+    segments = [[client.whole_count(a), client.whole_count(b)] for a, b in reply["segment_by_shard"]]
+    return {"count": client.whole_count(reply["cnt"]), "segments": segments}
 
 
 def _read_document(reply: dict[str, Any]) -> str:
     # Spans are decoded one by one, which drops the space between them.
-    return remote.plain(" ".join(span[0] for span in reply["spans"]))
+    return client.plain(" ".join(span[0] for span in reply["spans"]))
 
 
 def _spread(segments: list[list[int]], limit: int) -> Iterator[tuple[int, int]]:

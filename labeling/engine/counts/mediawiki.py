@@ -4,10 +4,11 @@ from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser
 
-from labeling.engine.counts import remote
-from labeling.engine.counts.search import NEAR_WORDS, Query, SearchFailed
-from labeling.engine.counts.services import MEDIAWIKI
+from labeling.engine.counts.search import NEAR_WORDS, Query
+from labeling.engine.remote import client
+from labeling.engine.remote.services import MEDIAWIKI
 from labeling.engine.results import Snippet
+from labeling.engine.sources import SearchFailed
 from labelwright.progress import Progress
 from labelwright.translation import gettext as _
 
@@ -22,9 +23,9 @@ class MediaWiki:
 
     def __init__(self) -> None:
         self.title = MEDIAWIKI.title
-        self._client = remote.Client(
+        self._client = client.Client(
             MEDIAWIKI,
-            per_minute=200 if remote.contact() else 10,  # Wikimedia's limits.
+            per_minute=200 if client.contact() else 10,  # Wikimedia's limits.
             timeout=30,
             headers={"Promise-Non-Write-API-Action": "true"},
         )
@@ -71,15 +72,15 @@ def _quoted(text: str) -> str:
 def _read(reply: dict[str, Any]) -> dict[str, Any]:
     if "error" in reply:
         code = reply["error"]["code"]
-        failure = remote.TryAgain if code.startswith(_PASSING_ERRORS) else SearchFailed
-        raise failure(remote.reported(code))
+        failure = client.TryAgain if code.startswith(_PASSING_ERRORS) else SearchFailed
+        raise failure(client.reported(code))
     if "search" in reply.get("warnings", {}):  # As when it timed out, and counted only a part.
-        raise remote.TryAgain(_("It warned that its results are not reliable."))
+        raise client.TryAgain(_("It warned that its results are not reliable."))
     found = reply["query"]
     return {
-        "count": remote.whole_count(found["searchinfo"]["totalhits"]),
+        "count": client.whole_count(found["searchinfo"]["totalhits"]),
         "hits": [
-            [remote.plain(LexborHTMLParser(hit["snippet"]).text()), remote.plain(hit["title"])]
+            [client.plain(LexborHTMLParser(hit["snippet"]).text()), client.plain(hit["title"])]
             for hit in found["search"]
         ],
     }

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import Literal, Protocol
 
 from labeling.engine.results import Snippet
-from labelwright.errors import LabelwrightError
 from labelwright.learning.wordnet import plural
 from labelwright.progress import Progress
 from labelwright.translation import gettext as _
@@ -19,10 +18,6 @@ PLURALS_COUNT = gettext_noop("Except in an exact phrase, the plural of a label c
 _TERM = re.compile(r"[^\W_]+")
 _MOST_TERMS = 12
 _MOST_CHARACTERS = 100  # Two of them and a few words fit in MediaWiki's 300.
-
-
-class SearchFailed(LabelwrightError):
-    """A query has no answer, which is not an answer of zero. The text calls the source "it"."""
 
 
 @dataclass(frozen=True)
@@ -67,12 +62,6 @@ class Engine(Protocol):
         """Plain text around the best matches."""
 
     def close(self) -> None: ...
-
-
-def no_names(source: str, failure: SearchFailed) -> LabelwrightError:
-    return LabelwrightError(
-        _("%(source)s proposed no names. %(reason)s") % {"source": source, "reason": failure}
-    )
 
 
 def terms(text: str) -> list[str]:

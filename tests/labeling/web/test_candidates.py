@@ -4,7 +4,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
-from labeling import setup
+from labeling.selectors.setup import choices_of
 from tests.support.site import HTMX
 
 TOWNS = ["Oslo", "Lima", "Accra", "Porto", "Leeds", "Kyoto", "Quito", "Perth"]
@@ -85,7 +85,7 @@ def test_own_documents_give_names_with_counts_and_snippets(client, project, post
     text = "".join(f"We ship to harbours such as {town} each week.\n\n" for town in TOWNS)
     post("add_documents", {"files": SimpleUploadedFile("notes.txt", text.encode())})
     assert [job.kind for job in run_jobs()] == ["labeling.index"]
-    assert setup.current(project)["sources"]["sources"] == ["model", "corpus"]
+    assert choices_of(project)["sources"]["sources"] == ["model", "corpus"]
     post("setup", CHOICES | {"sources": ["corpus"]})
     table = add_table("\n".join(TOWNS).encode())
     assert "harbour" in candidates(table, 0)[:2]
@@ -104,7 +104,7 @@ def test_a_remote_source_is_off_until_the_operator_allows_it_and_then_warns(
     client, project, post, upload, monkeypatch
 ):
     post("setup", CHOICES | {"sources": ["model", "mediawiki"]})
-    assert setup.current(project)["sources"] == {}
+    assert choices_of(project)["sources"] == {}
     monkeypatch.setenv("LABELWRIGHT_MEDIAWIKI_URL", "https://wiki.example.org/w/api.php")
     page = client.get(reverse("labeling:setup", args=[project.pk])).text
     assert "will leave this machine, for wiki.example.org" in page
@@ -115,6 +115,6 @@ def test_a_remote_source_is_off_until_the_operator_allows_it_and_then_warns(
 
 def test_a_change_of_settings_can_be_undone(client, project, post):
     post("setup", CHOICES | {"language": "pt"})
-    assert setup.current(project)["language"] == "pt"
+    assert choices_of(project)["language"] == "pt"
     client.post(reverse("projects:undo", args=[project.pk, project.history.get().pk]))
-    assert setup.current(project)["language"] == "auto"
+    assert choices_of(project)["language"] == "auto"

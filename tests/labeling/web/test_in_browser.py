@@ -5,13 +5,13 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from labeling import name_lists
 from labeling.models import Decision
+from labeling.services import name_lists
 from tests.support.site import PASSWORD
 
 pytestmark = pytest.mark.browser
 
-PLACES = resources.files("labeling").joinpath("samples/places.csv")
+PLACES = resources.files("labeling").joinpath("sample/places.csv")
 
 
 @pytest.mark.model

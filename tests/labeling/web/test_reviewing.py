@@ -6,10 +6,11 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from labeling import tables, tasks
 from labeling.engine.kinds import KINDS
-from labeling.kind_titles import KIND_TITLES
 from labeling.models import Decision, Suggestion
+from labeling.selectors.kind_titles import KIND_TITLES
+from labeling.selectors.tables import next_unfinished
+from labeling.tasks import naming
 from tests.support.site import HTMX, client_of
 
 CONTACTS = b"".join(b"user%d@example.org,%d,https://example.org/%d\n" % (n, 1990 + n, n) for n in range(12))
@@ -96,7 +97,7 @@ def test_running_again_never_replaces_a_decision(table, act, run_jobs):
 
 
 def test_columns_appear_as_they_finish(add_table, monkeypatch):
-    stored, name_columns = [], tasks.name_columns
+    stored, name_columns = [], naming.name_columns
 
     def watched(sample, options, progress, on_column):
         def watch(result):
@@ -105,12 +106,12 @@ def test_columns_appear_as_they_finish(add_table, monkeypatch):
 
         return name_columns(sample, options, progress, watch)
 
-    monkeypatch.setattr(tasks, "name_columns", watched)
+    monkeypatch.setattr(naming, "name_columns", watched)
     add_table(CONTACTS)
     assert stored == [1, 2, 3]
 
 
-def test_a_poll_brings_the_board_only_when_it_has_changed(client, table, act):
+def test_a_poll_brings_the_columns_only_when_it_has_changed(client, table, act):
     url = f"{table.get_absolute_url()}?revision={table.revision}"
     assert client.get(url, headers=HTMX).status_code == 204
     act("ignore", table, 1)
@@ -136,8 +137,8 @@ def test_typing_a_name_offers_those_in_use_and_the_next_table_is_an_unfinished_o
     finished, last = add_table(b"red\nblue\n"), add_table(b"1\n2\n")
     act("name", finished, 1, name="hue")
     assert '<option value="hue">' in client.get(table.get_absolute_url()).text
-    assert tables.next_unfinished(table.project, after=table) == last
-    assert tables.next_unfinished(table.project, after=last) == table
+    assert next_unfinished(table.project, after=table) == last
+    assert next_unfinished(table.project, after=last) == table
 
 
 def test_all_tables_come_in_one_zip_under_names_of_their_own(client, project, add_table, act):

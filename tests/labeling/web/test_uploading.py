@@ -5,8 +5,8 @@ import openpyxl
 import pytest
 from django.urls import reverse
 
-from labeling import importing
 from labeling.models import Suggestion, Table
+from labeling.tasks import importing
 from labelwright.jobs import queue, running
 from labelwright.jobs.models import Job
 

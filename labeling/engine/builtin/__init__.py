@@ -1,0 +1,1 @@
+"""The built-in candidates and evidence: the language model, WordNet, kinds of value and the vocabulary."""

@@ -1,0 +1,1 @@
+"""Choosing the sources of evidence for a run, and opening them."""

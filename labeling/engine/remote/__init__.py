@@ -1,0 +1,1 @@
+"""Asking the outside services that an operator turned on."""

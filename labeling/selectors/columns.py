@@ -1,0 +1,72 @@
+"""What the review page shows of each column."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.contrib.auth.models import User
+
+from labeling.models import Column, Decision, Suggestion, Table
+from labeling.selectors import approved_names
+
+_BARS_SHOWN = 4
+
+
+@dataclass
+class Card:
+    column: Column
+    suggestion: Suggestion | None
+    decision: Decision | None
+    # The numbers of the other columns that have, or are offered, this one's name.
+    repeats: list[int] = field(default_factory=list)
+
+    @property
+    def number(self) -> int:
+        return self.column.position + 1
+
+    @property
+    def proposed(self) -> str:
+        return self.suggestion.label if self.suggestion else ""
+
+    @property
+    def name(self) -> str:
+        """The name that it has, or would have if it were approved. Empty for an ignored column."""
+        return self.decision.name if self.decision else self.proposed
+
+    @property
+    def leading(self) -> list[dict[str, Any]]:
+        return self.suggestion.candidates[:_BARS_SHOWN] if self.suggestion else []
+
+    @property
+    def further(self) -> list[dict[str, Any]]:
+        return self.suggestion.candidates[_BARS_SHOWN:] if self.suggestion else []
+
+    @property
+    def is_confident(self) -> bool:
+        return bool(not self.decision and self.suggestion and self.suggestion.confident)
+
+
+def cards_of(table: Table, user: User) -> list[Card]:
+    columns = table.columns.select_related("suggestion", "decision").defer(
+        "fingerprint", "suggestion__evidence"
+    )
+    cards = [
+        Card(column, getattr(column, "suggestion", None), getattr(column, "decision", None))
+        for column in columns
+    ]
+    # Asked after they are read, so that a run that saves in between cannot get past.
+    if not approved_names.may_see_suggestions(table, user):
+        for card in cards:
+            card.suggestion = None
+    by_name = defaultdict(list)
+    for card in cards:
+        by_name[card.name.casefold()].append(card.number)
+    for card in cards:
+        if card.name:
+            card.repeats = [number for number in by_name[card.name.casefold()][:6] if number != card.number]
+    return cards
+
+
+def next_undecided(cards: list[Card], after: int = -1) -> Card | None:
+    """The first undecided column after a position, going round to the start."""
+    return next((card for card in cards[after + 1 :] + cards[: after + 1] if not card.decision), None)

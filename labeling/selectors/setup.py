@@ -1,0 +1,19 @@
+"""A project's choices for the engine."""
+
+from typing import Any
+
+from django.forms.models import model_to_dict
+
+from labeling.engine.evidence.options import SOURCES, EvidenceOptions
+from labeling.models import Setup
+from labelwright.projects.models import Project
+
+
+def choices_of(project: Project) -> dict[str, Any]:
+    return model_to_dict(Setup.of(project), exclude=["id", "project"])
+
+
+def privacy_warnings(project: Project) -> list[str]:
+    """One for each chosen source that is sent cell values off this machine."""
+    chosen = (SOURCES[key] for key in EvidenceOptions(**Setup.of(project).sources).sources)
+    return [source.privacy for source in chosen if source.enabled and source.leaves_machine]

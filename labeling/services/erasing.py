@@ -1,0 +1,29 @@
+"""What is deleted with an erased project or a removed document, besides its own rows."""
+
+from datetime import datetime
+from typing import Any
+
+from django.db.models import F
+
+from labeling.engine.counts.indexing import CorpusFile, remove_outdated
+from labeling.engine.remote import cache
+from labeling.models import Suggestion, Table
+from labeling.selectors.documents import corpus_of
+from labelwright.projects.models import Project
+
+
+def clear_caches(erased_at: datetime | None, **signal: Any) -> None:
+    """Deletes this machine's copies of text that has been removed or erased."""
+    remove_outdated(_corpus_by_id)
+    cache.forget_answers(erased_at.timestamp() if erased_at else 0)
+
+
+def _corpus_by_id(project_id: str) -> list[CorpusFile]:
+    project = Project.objects.filter(pk=project_id).first() if project_id.isdecimal() else None
+    return corpus_of(project) if project else []
+
+
+def forget(instance: Project, **signal: Any) -> None:
+    """A project that is erased takes its names out of the others' suggestions."""
+    Suggestion.objects.filter(column__table__remembered_from=instance).delete()
+    Table.objects.filter(remembered_from=instance).update(revision=F("revision") + 1)

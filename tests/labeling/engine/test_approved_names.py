@@ -1,0 +1,86 @@
+import json
+import random
+
+import pytest
+
+from labeling.engine.approved_names import ApprovedName, recognise
+from labeling.engine.fingerprints import fingerprint
+from labeling.engine.naming import name_columns
+from labeling.engine.options import Options
+from labeling.engine.sampling import sample_rows
+from labeling.engine.sources import Candidate
+
+NAMES = ["Order no", "Placed on", "Goods", "Units", "Net"]
+
+
+def orders(month, order=range(5)):
+    chance = random.Random(month)
+    rows = [
+        [
+            f"PO-{month}{n:03}",
+            f"2025-{month:02}-{chance.randint(1, 28):02}",
+            chance.choice(["Oak plank", "Steel nail", "Wood glue", "Hinge"]),
+            str(chance.randint(1, 20)),
+            f"{chance.uniform(50, 900):.2f}",
+        ]
+        for n in range(60)
+    ]
+    return sample_rows([[row[column] for column in order] for row in rows])
+
+
+def approved(sample, names, table="march"):
+    prints = json.loads(json.dumps([fingerprint(sample, column) for column in range(sample.width)]))
+    return [ApprovedName(name, item, table, f"{table}.csv") for name, item in zip(names, prints, strict=True)]
+
+
+def test_next_months_file_with_its_columns_moved_is_named_without_the_model():
+    order = [4, 2, 0, 3, 1]
+    result = name_columns(orders(4, order), Options(approved_names=approved(orders(3), NAMES)))
+    assert [column.label for column in result.columns] == [NAMES[n] for n in order]
+    assert all(column.confident and "march.csv" in column.candidates[0].reason for column in result.columns)
+    assert not result.notices  # The model is out of reach here, so asking for it would have left one.
+
+
+def test_a_table_that_only_looks_alike_is_not_recognised():
+    rows = [[f"Peak {chr(65 + n)}", str(n % 17 + 1), f"{100 + 31.7 * n:.2f}"] for n in range(26)]
+    assert recognise(sample_rows(rows), approved(orders(3), NAMES)) == {}
+
+
+def test_a_column_is_known_by_its_values_in_another_table():
+    sample = sample_rows([["Hinge", "x@example.com"], ["Wood glue", "y@example.com"], ["Oak plank", ""]])
+    result = name_columns(sample, Options(model="none", approved_names=approved(orders(3), NAMES)))
+    assert [column.label for column in result.columns] == ["Goods", "email"]
+    assert result.columns[0].candidates[0].origin == "approved before"
+
+
+def test_twin_columns_keep_their_order_but_are_not_confident():
+    order, names = [2, 4, 4], ["Goods", "Debit", "Credit"]
+    columns = name_columns(
+        orders(4, order), Options(approved_names=approved(orders(3, order), names))
+    ).columns
+    assert [(c.label, c.confident) for c in columns] == [("Goods", True), ("Debit", False), ("Credit", False)]
+    assert columns[1].candidates[1].label == "Credit"
+
+
+def test_the_newest_approval_wins():
+    renamed = approved(orders(3), [name.upper() for name in NAMES], "april")
+    found = recognise(orders(5), renamed + approved(orders(3), NAMES))
+    assert found[2].approved.label == "GOODS"
+
+
+def test_a_list_that_replaces_all_candidates_replaces_remembered_ones_too():
+    labels = [Candidate("goods"), Candidate("date")]
+    options = Options(
+        model="none", labels=labels, only_labels=True, approved_names=approved(orders(3), NAMES)
+    )
+    assert {column.label for column in name_columns(orders(4), options).columns} == {"goods", "date"}
+
+
+@pytest.mark.parametrize("stored", [{"format": 99}, {}])
+def test_a_fingerprint_of_another_format_is_passed_over(stored):
+    assert recognise(orders(3), [ApprovedName("x", stored, "t")]) == {}
+
+
+def test_a_lone_letter_is_not_a_shared_word():
+    isbns = sample_rows([["080442957X"], ["155404295X"], ["0306406152"]])
+    assert not recognise(sample_rows([["x"], ["x"], ["x"]]), approved(isbns, ["isbn"]))
