@@ -10,9 +10,11 @@ from ninja.files import UploadedFile
 from ninja.pagination import paginate
 from pydantic import StringConstraints
 
-from annotation import attributes, batches, jobs, payloads, queue, reports, saving, schema
 from annotation.models import Attribute, Batch, Corpus, Report, State
-from annotation.views.lookup import get_corpus
+from annotation.selectors import payloads, reports, schema
+from annotation.selectors.corpus import get_corpus
+from annotation.services import attributes, batches, jobs, saving
+from annotation.services.picks import hand
 from labelwright.api.schemas import Constraints, JobOut, Name, TableOptionsIn, Text
 from labelwright.errors import LabelwrightError
 from labelwright.files.ads.types import Options
@@ -177,7 +179,7 @@ def add_attribute(request: Request, project_id: int, data: AttributeIn) -> Any:
 def next_ad(request: Request, project_id: int) -> Any:
     """Your next ad, with the model's suggestions. It stays the same until you save it. 204: none is left."""
     corpus = get_corpus(request, project_id, Role.ANNOTATOR)
-    picks = queue.hand(corpus, request.user)
+    picks = hand(corpus, request.user)
     return (
         _ad_out(corpus, payloads.one_ad(corpus, request.user, picks[0].ad_id)) if picks else Status(204, None)
     )

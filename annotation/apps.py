@@ -6,10 +6,10 @@ class AnnotationConfig(AppConfig):
     name = "annotation"
 
     def ready(self) -> None:
-        from annotation import attributes, batches, jobs, preferences, saving
-        from annotation.overview import summary, waiting
         from annotation.relation import relations
         from annotation.sample.loading import load_sample
+        from annotation.selectors.overview import summary, waiting
+        from annotation.services import attributes, batches, jobs, saving, settings
         from labelwright.jobs import kinds
         from labelwright.projects import history, workflows
 
@@ -43,5 +43,5 @@ class AnnotationConfig(AppConfig):
         history.register_undo(attributes.CHANGE, attributes.undo)
         history.register_undo(batches.IMPORT, batches.undo_import)
         history.register_undo(batches.REMOVE, batches.undo_removal, to_bin=True)
-        history.register_undo(preferences.CHANGE, preferences.undo)
-        history.register_undo(jobs.BORROW.key, preferences.undo_borrowing)
+        history.register_undo(settings.CHANGE, settings.undo)
+        history.register_undo(jobs.BORROW.key, settings.undo_borrowing)

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
-from annotation.engine.attributes import AttributeRules, Conventions, guess_rules, with_schema
-from annotation.engine.rows import RowMaker
-from annotation.engine.table import Table
-from annotation.engine.types import DEFAULT_MODEL, MODELS, CannotTrain, Example, Prediction
+from annotation.engine.rows.attributes import AttributeRules, Conventions, guess_rules, with_schema
+from annotation.engine.rows.maker import RowMaker
+from annotation.engine.rows.table import Table
+from annotation.engine.types import DEFAULT_MODEL, MODELS, CannotTrain, Example, Suggestion
 from labelwright import console, flags
 from labelwright.files.ads.json_shapes import doccano_item
 from labelwright.files.ads.offsets import OFFSETS
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 
 _CHARACTERS_A_BATCH = 3_000_000
 
-_Result = tuple[Ad, Prediction] | Problem
+_Result = tuple[Ad, Suggestion] | Problem
 
 
 @dataclass
@@ -103,8 +103,8 @@ def command(
       labelwright tag ads.txt --train tagged.jsonl -o table.csv
       labelwright tag ads.xlsx --column description --train tagged.jsonl --format jsonl
     """
-    from annotation.engine.corpus import SAMPLE_ADS, Corpus
     from annotation.engine.tagger import train
+    from annotation.engine.text.corpus import SAMPLE_ADS, Corpus
 
     # Spans are made by the million and form no cycles: the collector would rescan them in vain.
     gc.set_threshold(100_000)
@@ -208,7 +208,7 @@ def _results(
                 yield item
             elif item.by_a_person:
                 confidence = 0.0 if item.fault else 1.0  # So that faulty tags sort first for review.
-                yield item, Prediction(list(item.spans), [1.0] * len(item.spans), confidence)
+                yield item, Suggestion(list(item.spans), [1.0] * len(item.spans), confidence)
             else:
                 yield item, next(guesses)
         done += len(batch)
@@ -246,7 +246,7 @@ def _write_table(
 ) -> None:
     table, counts = Table(maker, survey.has_ids, list(survey.fields)), FlagCounts()
 
-    def values(ad: Ad, guess: Prediction) -> list[Value]:
+    def values(ad: Ad, guess: Suggestion) -> list[Value]:
         row = maker.row(ad.text, guess.spans, guess.span_confidences)
         counts.add(f"line {ad.line}", maker.flagged(row))
         return table.values(ad, row, guess.confidence)

@@ -7,10 +7,10 @@ from django.db.models import Exists, OuterRef
 from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy as _
 
-from annotation import attributes, preferences
 from annotation.engine.types import MODELS
 from annotation.models import DECIDED, Ad, Attribute, Corpus
-from annotation.schema import Schema
+from annotation.selectors.schema import Schema
+from annotation.services import attributes, settings
 from labelwright.files.ads.columns import TableColumn
 from labelwright.files.ads.source import AdSource
 from labelwright.files.ads.types import Options
@@ -150,7 +150,7 @@ class SettingsForm(forms.Form):
     )
 
     def __init__(self, data: Any, corpus: Corpus) -> None:
-        super().__init__(data, initial=preferences.current(corpus))
+        super().__init__(data, initial=settings.current(corpus))
         # One that is ticked stays on offer while its file is in the bin.
         names = dict.fromkeys([*corpus.field_names(), *corpus.annotator_fields])
         field: Any = self.fields["annotator_fields"]

@@ -9,7 +9,7 @@ from django.db.models.functions import Lower
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from annotation.engine.attributes import AttributeRules
+from annotation.engine.rows.attributes import AttributeRules
 from annotation.engine.types import DEFAULT_MODEL
 from labelwright.projects.models import Project, Upload
 from labelwright.relations.column_types import TYPE_TITLES
@@ -219,7 +219,7 @@ class Ad(models.Model):
     # A hash of the text. It finds duplicates, and its order is a fixed random order.
     digest = models.BigIntegerField()
     duplicate = models.BooleanField(default=False)
-    # The tagging that counts, and the state that all of them add up to: see `standing.resolve`.
+    # The tagging that counts, and the state that all of them add up to: see `selectors.taggings.resolve`.
     tagging = models.OneToOneField("Tagging", models.RESTRICT, null=True, related_name="+")
     state = models.CharField(max_length=10, choices=State, default=State.NEW)
     # Changes with each save. One that started from another revision is a conflict.

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 
 from annotation.engine import tagger as engine
-from annotation.engine.attributes import AttributeRules, Conventions, guess_rules, with_schema
-from annotation.engine.corpus import Corpus
-from annotation.engine.rows import RowMaker
-from annotation.engine.types import DEFAULT_MODEL, CannotTrain, Example, Prediction
+from annotation.engine.rows.attributes import AttributeRules, Conventions, guess_rules, with_schema
+from annotation.engine.rows.maker import RowMaker
+from annotation.engine.text.corpus import Corpus
+from annotation.engine.types import DEFAULT_MODEL, CannotTrain, Example, Suggestion
 from labelwright.errors import LabelwrightError
 from labelwright.files.ads.json_shapes import STATUS
 from labelwright.files.ads.types import Span
@@ -56,7 +56,7 @@ class Tagger:
         model = np.frombuffer(self._model.to_bytes(), np.uint8)
         arrays.save(path, arrays.pack(_KIND, _FORMAT, details, {"model": model}))
 
-    def _result(self, text: str, guess: Prediction) -> dict[str, Any]:
+    def _result(self, text: str, guess: Suggestion) -> dict[str, Any]:
         row = self._maker.row(text, guess.spans, guess.span_confidences)
         cells = {self._rules[attribute].name: cell for attribute, cell in row.cells.items()}
         return {

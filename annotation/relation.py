@@ -10,9 +10,9 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from annotation.engine.table import Table
+from annotation.engine.rows.table import Table
 from annotation.models import DECIDED, Ad, Batch, Corpus
-from annotation.schema import Schema
+from annotation.selectors.schema import Schema
 from labelwright.files.ads import types
 from labelwright.files.ads.writing import TAGGED_FORMATS
 from labelwright.files.writers.columns import Column

@@ -41,8 +41,8 @@ def new_corpus(size: int) -> tuple[Any, Any]:
     call_command("migrate", verbosity=0)
     from django.contrib.auth.models import User
 
-    from annotation import batches
     from annotation.models import Corpus
+    from annotation.services import batches
     from labelwright.jobs.running import run_job
     from labelwright.projects.changes import create_project
 

@@ -11,11 +11,11 @@ from statistics import fmean
 
 import measure
 
-from annotation.engine.corpus import Corpus
-from annotation.engine.held_out import Comparison, cross_validate
 from annotation.engine.picking import pick
-from annotation.engine.quality import estimate
+from annotation.engine.quality.cross_validation import Comparison, cross_validate
+from annotation.engine.quality.report import estimate
 from annotation.engine.tagger import train
+from annotation.engine.text.corpus import Corpus
 from annotation.engine.types import Example
 from labelwright.files.ads.types import Span
 from labelwright.progress import silent

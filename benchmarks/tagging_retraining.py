@@ -6,8 +6,8 @@ from statistics import median
 from tagging_estimate import read_examples, true_f1
 from tagging_speed import spliced_ads
 
-from annotation.engine.corpus import Corpus
 from annotation.engine.tagger import train
+from annotation.engine.text.corpus import Corpus
 from annotation.engine.types import Example
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from annotation.engine.tagger import Tagger
-from annotation.engine.words import NUMBER, Texts, look_up, numbered
+from annotation.engine.text.words import NUMBER, Texts, look_up, numbered
 
 #: One pick in this many is drawn at random. Only those ads can stand for the corpus in an estimate.
 RANDOM_EVERY = 3
@@ -48,7 +48,7 @@ def pick(
     lengths = texts.tokens.lengths[: len(pool)]
     appeal = (lengths + np.median(lengths) / 2 + 1) ** -_LENGTH_COST
     if tagger:
-        appeal *= [1.1 - prediction.confidence for prediction in tagger.predict(pool)]
+        appeal *= [1.1 - suggestion.confidence for suggestion in tagger.predict(pool)]
     left = list(range(len(pool)))
     chance.shuffle(left)
     picks = []

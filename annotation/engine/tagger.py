@@ -5,17 +5,17 @@ from dataclasses import dataclass
 
 from threadpoolctl import threadpool_limits
 
-from annotation.engine.candidates import with_rules
-from annotation.engine.combined import Combined
-from annotation.engine.corpus import Corpus
-from annotation.engine.decoding import Model, predictions
-from annotation.engine.hmm import FlatHmm
-from annotation.engine.hmm_training import train_hmm
-from annotation.engine.labelled import Label, LabelledTexts
-from annotation.engine.nested import NestedHmm
-from annotation.engine.rows import AttributeReader
-from annotation.engine.types import DEFAULT_MODEL, MODELS, CannotTrain, Example, Prediction
-from annotation.engine.words import Texts
+from annotation.engine.models.candidates import with_rules
+from annotation.engine.models.combined import Combined
+from annotation.engine.models.decoding import Model, suggestions
+from annotation.engine.models.hmm import FlatHmm
+from annotation.engine.models.hmm_training import train_hmm
+from annotation.engine.models.nested import NestedHmm
+from annotation.engine.rows.maker import AttributeReader
+from annotation.engine.text.corpus import Corpus
+from annotation.engine.text.labelled import Label, LabelledTexts
+from annotation.engine.text.words import Texts
+from annotation.engine.types import DEFAULT_MODEL, MODELS, CannotTrain, Example, Suggestion
 from labelwright.learning import arrays
 from labelwright.progress import Progress, silent
 from labelwright.translation import gettext as _
@@ -50,12 +50,12 @@ class Tagger:
         progress: Progress = silent,
         *,
         readers: Mapping[str, AttributeReader] | None = None,
-    ) -> list[Prediction]:
+    ) -> list[Suggestion]:
         """One for each text. A text's spans do not depend on the texts that come with it.
 
         `readers` hold the attributes' rules.
         """
-        found: list[Prediction] = []
+        found: list[Suggestion] = []
         for chunk in _chunks(texts):
             progress(_("Tagging ads"), len(found), len(texts))
             tokenized = Texts(chunk)
@@ -64,7 +64,7 @@ class Tagger:
                 decoder = self._model.decoder(tokenized)
                 if readers:
                     decoder = with_rules(decoder, chunk, tokenized, self._labels, readers)
-                found += predictions(tokenized, self._labels, decoder)
+                found += suggestions(tokenized, self._labels, decoder)
         return found
 
     def to_bytes(self) -> bytes:
@@ -108,7 +108,7 @@ def train(
             model = train_hmm(tagged, corpus.em_texts, progress)
         else:
             model = Combined.train(tagged, corpus, progress, hurried)
-            notes = corpus.meanings(progress).notes
+            notes = corpus.embeddings(progress).notes
     return Tagger(model_name, tagged.labels, model, notes)
 
 

@@ -33,7 +33,7 @@ class Example:
 
 
 @dataclass(frozen=True)
-class Prediction:
+class Suggestion:
     spans: list[Span]
     #: For each span, the model's probability for its least sure token.
     span_confidences: list[float]

@@ -5,9 +5,9 @@ from django.db import transaction
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
-from annotation import attributes, batches
 from annotation.models import Corpus
-from annotation.schema import Schema
+from annotation.selectors.schema import Schema
+from annotation.services import attributes, batches
 from labelwright.projects.models import Project
 from labelwright.projects.uploads import store_upload
 

@@ -4,11 +4,11 @@ from dataclasses import asdict, replace
 
 from django.utils.translation import gettext as _
 
-from annotation import attributes, jobs
-from annotation.engine.attributes import Conventions
-from annotation.examples import tagged_examples
+from annotation.engine.rows.attributes import Conventions
 from annotation.models import Corpus
-from annotation.schema import Schema
+from annotation.selectors.examples import tagged_examples
+from annotation.selectors.schema import Schema
+from annotation.services import attributes, jobs
 from annotation.tasks.training import MOST_FOR_EXTRACTION, Model, own_model, store
 from labelwright.errors import LabelwrightError
 from labelwright.jobs.running import Run

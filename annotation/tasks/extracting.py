@@ -2,9 +2,9 @@
 
 from django.utils.translation import gettext as _
 
-from annotation.examples import tagged_examples
 from annotation.models import DECIDED, Ad, Corpus, Prediction, Tagging
-from annotation.schema import Schema
+from annotation.selectors.examples import tagged_examples
+from annotation.selectors.schema import Schema
 from annotation.tasks.training import (
     MOST_FOR_EXTRACTION,
     Model,

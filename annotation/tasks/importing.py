@@ -5,11 +5,11 @@ from dataclasses import asdict, dataclass, field
 
 from django.utils.translation import gettext as _
 
-from annotation import attributes, batches, jobs
-from annotation.engine.attributes import AttributeRules, Conventions, guess_rules
+from annotation.engine.rows.attributes import AttributeRules, Conventions, guess_rules
 from annotation.engine.types import Example
 from annotation.models import Ad, Batch, Corpus, State
-from annotation.schema import Schema
+from annotation.selectors.schema import Schema
+from annotation.services import attributes, batches, jobs
 from annotation.tasks.storing import AdWriter
 from labelwright.errors import LabelwrightError
 from labelwright.files import limits
@@ -23,7 +23,7 @@ _LONGEST_NAME = 100
 
 
 @dataclass
-class _Survey:
+class _Contents:
     ads: int = 0
     has_ids: bool = False
     labels: Counter[str] = field(default_factory=Counter)
@@ -45,21 +45,21 @@ def import_batches(run: Run) -> None:
 
 def _import(run: Run, corpus: Corpus, batch: Batch) -> None:
     _clear_leftovers(run, corpus)
-    survey = _survey(run, batch)
+    contents = _scan(run, batch)
     with run.saving():
         corpus.lock()
         if not corpus.size and not corpus.borrowed_model:
-            corpus.conventions = asdict(Conventions.learn(survey.texts))
+            corpus.conventions = asdict(Conventions.learn(contents.texts))
             corpus.save(update_fields=["conventions"])
-        _add_attributes(corpus, survey)
+        _add_attributes(corpus, contents)
     writer = AdWriter(corpus, batch, run.user)
     with batches.opened(batch) as source:
         chunk, characters = [], 0
         for done, ad in enumerate((item for item in source.items() if isinstance(item, types.Ad)), 1):
             chunk.append(ad)
             characters += len(ad.text)
-            if len(chunk) == _ADS_A_WRITE or characters > _CHARACTERS_A_WRITE or done == survey.ads:
-                run.progress(batch.upload.name, done, survey.ads)
+            if len(chunk) == _ADS_A_WRITE or characters > _CHARACTERS_A_WRITE or done == contents.ads:
+                run.progress(batch.upload.name, done, contents.ads)
                 prepared = writer.prepare(chunk)
                 with run.saving():
                     writer.write(prepared)
@@ -69,7 +69,7 @@ def _import(run: Run, corpus: Corpus, batch: Batch) -> None:
         batch.remarks.append(_("%d more problems are not listed.") % source.problems.unlisted)
     writer.counts["rejected"] = source.problems.rejected
     with run.saving():
-        _publish(run, corpus, batch, writer, survey)
+        _publish(run, corpus, batch, writer, contents)
 
 
 def _clear_leftovers(run: Run, corpus: Corpus) -> None:
@@ -82,31 +82,31 @@ def _clear_leftovers(run: Run, corpus: Corpus) -> None:
             Ad.objects.filter(pk__in=ids).delete()
 
 
-def _survey(run: Run, batch: Batch) -> _Survey:
-    survey = _Survey()
+def _scan(run: Run, batch: Batch) -> _Contents:
+    contents = _Contents()
     with batches.opened(batch) as source:
         for ad in source.items():
             if not isinstance(ad, types.Ad):
                 continue
-            survey.ads += 1
-            run.progress(_("Checking %s") % batch.upload.name, survey.ads)
-            survey.has_ids |= ad.id is not None
-            survey.labels.update(span.attribute for span in ad.spans)
-            survey.field_names |= dict.fromkeys(ad.fields)
-            if survey.ads <= _SAMPLE:
-                survey.texts.append(ad.text)
-            if ad.spans and not ad.fault and len(survey.examples) < _SAMPLE:
-                survey.examples.append(Example(ad.text, ad.spans))
-    if not survey.ads:
+            contents.ads += 1
+            run.progress(_("Checking %s") % batch.upload.name, contents.ads)
+            contents.has_ids |= ad.id is not None
+            contents.labels.update(span.attribute for span in ad.spans)
+            contents.field_names |= dict.fromkeys(ad.fields)
+            if contents.ads <= _SAMPLE:
+                contents.texts.append(ad.text)
+            if ad.spans and not ad.fault and len(contents.examples) < _SAMPLE:
+                contents.examples.append(Example(ad.text, ad.spans))
+    if not contents.ads:
         raise LabelwrightError(" ".join([_("The file holds no ads."), *map(str, list(source.problems)[:1])]))
-    limits.COLUMNS.check(len(survey.field_names))
-    return survey
+    limits.COLUMNS.check(len(contents.field_names))
+    return contents
 
 
-def _add_attributes(corpus: Corpus, survey: _Survey) -> None:
+def _add_attributes(corpus: Corpus, contents: _Contents) -> None:
     """The commonest come first, and so get the digits as their keys."""
-    rules = guess_rules(survey.examples)
-    for name, _count in survey.labels.most_common():
+    rules = guess_rules(contents.examples)
+    for name, _count in contents.labels.most_common():
         if len(name) > _LONGEST_NAME:
             raise LabelwrightError(_("The label “%s…” is too long for an attribute's name.") % name[:40])
         if not Schema(corpus).named(name):
@@ -114,15 +114,15 @@ def _add_attributes(corpus: Corpus, survey: _Survey) -> None:
             attributes.create(corpus, name, type=rule.type, repeats=rule.repeat)
 
 
-def _publish(run: Run, corpus: Corpus, batch: Batch, writer: AdWriter, survey: _Survey) -> None:
+def _publish(run: Run, corpus: Corpus, batch: Batch, writer: AdWriter, contents: _Contents) -> None:
     corpus.lock()
     still_wanted = corpus.batches.filter(pk=batch.pk, state=Batch.State.WAITING)
     if not still_wanted.exists():
         return
     writer.enrich_known_ads()
-    counts = {**writer.counts, "has_ids": survey.has_ids}
+    counts = {**writer.counts, "has_ids": contents.has_ids}
     still_wanted.update(
-        state=Batch.State.DONE, counts=counts, remarks=batch.remarks, field_names=list(survey.field_names)
+        state=Batch.State.DONE, counts=counts, remarks=batch.remarks, field_names=list(contents.field_names)
     )
     corpus.last_number += writer.counts["added"]
     corpus.size += writer.counts["added"]

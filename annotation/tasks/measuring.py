@@ -4,11 +4,12 @@ from collections import defaultdict
 
 from django.db.models import Count, Max
 
-from annotation import agreement, standing
-from annotation.engine import quality
-from annotation.examples import tagged_examples
+from annotation.engine.quality import agreement
+from annotation.engine.quality import report as quality
 from annotation.models import Agreement, Corpus, Report
-from annotation.schema import Schema
+from annotation.selectors.examples import tagged_examples
+from annotation.selectors.schema import Schema
+from annotation.selectors.taggings import independent_taggings
 from annotation.tasks.training import corpus_sample
 from labelwright.files.ads.types import Span
 from labelwright.jobs.running import Run
@@ -43,7 +44,7 @@ def compare(run: Run) -> None:
     """Measures agreement on the ads with several independent opinions, those saved last first."""
     corpus = Corpus.of(run.project)
     schema = Schema(corpus)
-    opinions = standing.opinions(corpus)
+    opinions = independent_taggings(corpus)
     twice = opinions.values("ad").annotate(count=Count("pk"), last=Max("saved_at")).filter(count__gt=1)
     ids = [each["ad"] for each in twice.order_by("-last")[:_MOST_COMPARED]]
     spans: dict[str, dict[str, list[Span]]] = defaultdict(dict)

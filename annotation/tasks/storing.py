@@ -12,8 +12,8 @@ from django.db.models import OuterRef, Subquery
 from django.utils.translation import gettext as _
 
 from annotation.models import Ad, Batch, Corpus, Pick, Prediction, State, TaggedSpan, Tagging
-from annotation.saving import span_rows
-from annotation.schema import Schema
+from annotation.selectors.schema import Schema
+from annotation.services.saving import span_rows
 from labelwright.errors import LabelwrightError
 from labelwright.files.ads import types
 from labelwright.values.text import fold

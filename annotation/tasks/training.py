@@ -10,15 +10,16 @@ from typing import Any
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from annotation import jobs, queue
-from annotation.engine import corpus as engine
 from annotation.engine import picking
-from annotation.engine.attributes import Conventions
+from annotation.engine.rows.attributes import Conventions
 from annotation.engine.tagger import Tagger, train
+from annotation.engine.text import corpus as engine
 from annotation.engine.types import MIN_ADS, Example
-from annotation.examples import tagged_examples
 from annotation.models import Ad, Corpus, Pick, Report, StoredModel
-from annotation.schema import Schema, stored_spans
+from annotation.selectors import queue
+from annotation.selectors.examples import tagged_examples
+from annotation.selectors.schema import Schema, stored_spans
+from annotation.services import jobs
 from labelwright.jobs.running import Run
 from labelwright.projects.models import Project
 

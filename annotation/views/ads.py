@@ -9,12 +9,12 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 
-from annotation import batches, jobs
-from annotation.excerpts import field_lines, pieces
 from annotation.forms import ReadingForm
 from annotation.models import Batch, Corpus
 from annotation.sample.loading import load_sample
-from annotation.views.lookup import get_corpus
+from annotation.selectors.corpus import get_corpus
+from annotation.selectors.excerpts import field_lines, pieces
+from annotation.services import batches, jobs
 from labelwright.files.ads.types import Options
 from labelwright.web.requests import Request
 from labelwright.web.uploading import take_files

@@ -10,11 +10,11 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
-from annotation import attributes
 from annotation.forms import REPEATS, AttributeForm, NewAttributeForm
 from annotation.models import DECIDED, TaggedSpan
-from annotation.schema import Schema
-from annotation.views.lookup import get_corpus
+from annotation.selectors.corpus import get_corpus
+from annotation.selectors.schema import Schema
+from annotation.services import attributes
 from labelwright.errors import LabelwrightError
 from labelwright.web.forms import cleaned
 from labelwright.web.requests import Request, go_to

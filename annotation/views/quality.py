@@ -7,11 +7,12 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 
-from annotation import jobs, reports
 from annotation.engine.types import MIN_ADS
 from annotation.models import Report
-from annotation.schema import Schema
-from annotation.views.lookup import get_corpus
+from annotation.selectors import reports
+from annotation.selectors.corpus import get_corpus
+from annotation.selectors.schema import Schema
+from annotation.services import jobs
 from labelwright.files.writers import WRITERS, Column
 from labelwright.values.types import ColumnType
 from labelwright.web.downloads import file_download

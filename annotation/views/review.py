@@ -8,12 +8,14 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 
-from annotation import jobs, overview, saving, standing
-from annotation.excerpts import pieces
 from annotation.forms import SendBackForm
 from annotation.models import DECIDED, Ad, Agreement, Corpus, State, Tagging
-from annotation.schema import Schema
-from annotation.views.lookup import get_corpus
+from annotation.selectors import overview
+from annotation.selectors.corpus import get_corpus
+from annotation.selectors.excerpts import pieces
+from annotation.selectors.schema import Schema
+from annotation.selectors.taggings import live_taggings
+from annotation.services import jobs, saving
 from labelwright.errors import LabelwrightError
 from labelwright.web.forms import cleaned
 from labelwright.web.requests import Request, page_of
@@ -94,7 +96,7 @@ def _go_on(corpus: Corpus, after: Ad) -> HttpResponse:
 def _sides(corpus: Corpus, ad: Ad) -> list[dict[str, Any]]:
     """Each person's version: its pieces, with their attribute and whether the others lack that span."""
     schema = Schema(corpus)
-    spans = {each: schema.engine_spans(each.stored_spans()) for each in standing.live_taggings(corpus, ad)}
+    spans = {each: schema.engine_spans(each.stored_spans()) for each in live_taggings(corpus, ad)}
     finished = [set(own) for each, own in spans.items() if each.state in DECIDED]
     sides = []
     for tagging, own in spans.items():

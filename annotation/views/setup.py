@@ -6,9 +6,9 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 
-from annotation import jobs, preferences
 from annotation.forms import BorrowForm, SettingsForm
-from annotation.views.lookup import get_corpus
+from annotation.selectors.corpus import get_corpus
+from annotation.services import jobs, settings
 from labelwright.errors import LabelwrightError
 from labelwright.jobs import queue
 from labelwright.projects.access import visible_projects
@@ -34,7 +34,7 @@ def page(request: Request, project_id: int) -> HttpResponse:
 @require_POST
 def change(request: Request, project_id: int) -> HttpResponse:
     corpus = get_corpus(request, project_id)
-    preferences.change(corpus, request.user, cleaned(SettingsForm(request.POST, corpus)))
+    settings.change(corpus, request.user, cleaned(SettingsForm(request.POST, corpus)))
     messages.success(request, _("Saved."))
     return redirect("annotation:setup", project_id)
 
@@ -51,5 +51,5 @@ def borrow(request: Request, project_id: int) -> HttpResponse:
 
 @require_POST
 def use_own_model(request: Request, project_id: int) -> HttpResponse:
-    preferences.use_own_model(get_corpus(request, project_id), request.user)
+    settings.use_own_model(get_corpus(request, project_id), request.user)
     return redirect("annotation:setup", project_id)

@@ -7,11 +7,12 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 
-from annotation import jobs, searching
 from annotation.models import Ad
 from annotation.relation import file_ads
-from annotation.schema import Schema, shown
-from annotation.views.lookup import get_corpus
+from annotation.selectors import search
+from annotation.selectors.corpus import get_corpus
+from annotation.selectors.schema import Schema, shown
+from annotation.services import jobs
 from labelwright.errors import LabelwrightError
 from labelwright.files.ads.writing import TAGGED_FORMATS, write_ads
 from labelwright.learning.tokens import tokenize
@@ -27,12 +28,12 @@ def page(request: Request, project_id: int) -> HttpResponse:
     job = jobs.latest(corpus, jobs.EXTRACT)
     schema = Schema(corpus)
     try:
-        ads, error = searching.matching(corpus, schema, request.GET), ""
+        ads, error = search.matching(corpus, schema, request.GET), ""
     except LabelwrightError as refusal:  # Most likely a filter that is half typed.
         ads, error = corpus.ads.none(), str(refusal)
     page = page_of(request, ads.values_list("pk", flat=True), _ROWS_A_PAGE)
     found = Ad.objects.with_spans().in_bulk(list(page))
-    names = [(attribute, searching.filter_name(attribute)) for attribute in schema.attributes]
+    names = [(attribute, search.filter_name(attribute)) for attribute in schema.attributes]
     context = {
         "project": corpus.project,
         "corpus": corpus,
@@ -40,7 +41,7 @@ def page(request: Request, project_id: int) -> HttpResponse:
         "refilter": jobs.latest(corpus, jobs.REFILTER),
         "can_extract": corpus.can_extract,
         "columns": [(attribute, name, request.GET.get(name, "")) for attribute, name in names],
-        "shown": {key: title for key, (title, _condition) in searching.SHOWN.items()},
+        "shown": {key: title for key, (title, _condition) in search.SHOWN.items()},
         "formats": TAGGED_FORMATS,
         "page": page,
         "rows": [_row(found[pk], schema) for pk in page],

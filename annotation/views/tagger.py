@@ -9,11 +9,14 @@ from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
-from annotation import attributes, jobs, payloads, saving
 from annotation.forms import NewAttributeForm
 from annotation.models import Corpus
-from annotation.schema import Schema
-from annotation.views.lookup import get_corpus
+from annotation.selectors import payloads
+from annotation.selectors.ads import find_ad
+from annotation.selectors.corpus import get_corpus
+from annotation.selectors.schema import Schema
+from annotation.services import attributes, jobs, saving
+from annotation.views import tagger_news
 from annotation.views.tagger_requests import AdForm, SaveForm, SpansForm, posted_json
 from labelwright.jobs.access import as_seen_by
 from labelwright.projects.models import Role
@@ -37,7 +40,7 @@ def page(request: Request, project_id: int) -> HttpResponse:
 
 @require_POST
 def news(request: Request, project_id: int) -> HttpResponse:
-    return JsonResponse(payloads.news(get_corpus(request, project_id, Role.ANNOTATOR), request.user))
+    return JsonResponse(tagger_news.news(get_corpus(request, project_id, Role.ANNOTATOR), request.user))
 
 
 @require_POST
@@ -50,7 +53,7 @@ def ad(request: Request, project_id: int) -> HttpResponse:
 def row(request: Request, project_id: int) -> HttpResponse:
     corpus = get_corpus(request, project_id, Role.ANNOTATOR)
     posted, schema = posted_json(request, SpansForm), Schema(corpus)
-    text = saving.find_ad(corpus, posted["ad"]).text
+    text = find_ad(corpus, posted["ad"]).text
     saving.check_spans(posted["spans"], text, schema)
     return JsonResponse({"row": payloads.row_payload(text, posted["spans"], schema)})
 
@@ -68,7 +71,7 @@ def save(request: Request, project_id: int) -> HttpResponse:
             {"theirs": payloads.one_ad(corpus, request.user, ad_id, overrules=posted["overrules"])},
             status=409,
         )
-    return JsonResponse(payloads.news(corpus, request.user))
+    return JsonResponse(tagger_news.news(corpus, request.user))
 
 
 @require_POST
@@ -100,10 +103,10 @@ def _start(request: Request, corpus: Corpus) -> dict[str, Any]:
         f"{reverse(f'annotation:{back}', args=[project.pk])}?{query}" if back in _PAGES_TO_RETURN_TO else ""
     )
     return {
-        "news": payloads.news(corpus, request.user),
+        "news": tagger_news.news(corpus, request.user),
         "ad": payloads.one_ad(corpus, request.user, asked.cleaned_data["ad"]) if is_there else None,
         "may_add_attributes": project.role != Role.ANNOTATOR,
-        "trail": payloads.trail(corpus, request.user),
+        "trail": tagger_news.trail(corpus, request.user),
         "return_to": return_to,
         "urls": {name: reverse(f"annotation:tag_{name}", args=[project.pk]) for name in _REQUESTS},
         # Another installation on this address may use the same ids, but not the same moment of creation.

@@ -86,6 +86,6 @@ tagger.view.root.addEventListener("dblclick", () => run("pick"));
 
 window.addEventListener("focus", () => tagger.refresh());
 window.addEventListener("beforeunload", (event) => {
-  const unstored = !tagger.outbox.shelf.isSafe || !tagger.drafts.shared.isSafe;
+  const unstored = !tagger.outbox.store.isSafe || !tagger.drafts.shared.isSafe;
   if (unstored) event.preventDefault();
 });

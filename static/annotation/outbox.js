@@ -2,7 +2,7 @@
 // waits for a save, and neither a lost connection nor an expired sign-in loses one.
 
 import { Refusal } from "./server.js";
-import { Shelf } from "./shelf.js";
+import { Store } from "./storage.js";
 
 const RETRY_MS = 2000;
 
@@ -14,7 +14,7 @@ export class Outbox {
 
   /** `events` has changed(), saved(save, reply), refused(save, error), and conflict(save, theirs) -> keep mine? */
   constructor(prefix, server, events) {
-    this.shelf = new Shelf("localStorage", `${prefix}save:`);
+    this.store = new Store("localStorage", `${prefix}save:`);
     this.server = server;
     this.events = events;
     window.addEventListener("online", () => this.send());
@@ -22,13 +22,13 @@ export class Outbox {
   }
 
   get waiting() {
-    return this.shelf.values().sort((one, other) => one.order - other.order);
+    return this.store.values().sort((one, other) => one.order - other.order);
   }
 
   /** Returns the ad's new revision. It is made here, so that a save sent twice is known as one. */
   add(save) {
     const revision = crypto.getRandomValues(new Uint32Array(1))[0] >>> 1 || 1;
-    this.shelf.set(revision, { ...save, revision, order: (this.waiting.at(-1)?.order ?? 0) + 1 });
+    this.store.set(revision, { ...save, revision, order: (this.waiting.at(-1)?.order ?? 0) + 1 });
     this.send();
     return revision;
   }
@@ -59,10 +59,10 @@ export class Outbox {
     }
     this.trouble = null;
     if (reply?.theirs && (await this.events.conflict(save, reply.theirs))) {
-      this.shelf.set(save.revision, { ...save, base: reply.theirs.revision });
+      this.store.set(save.revision, { ...save, base: reply.theirs.revision });
       return;
     }
-    this.shelf.remove(save.revision);
+    this.store.remove(save.revision);
     if (reply && !reply.theirs) this.events.saved(save, reply);
   }
 }

@@ -9,7 +9,7 @@ import { Outbox } from "./outbox.js";
 import * as panels from "./panels.js";
 import { Queue } from "./queue.js";
 import { Server } from "./server.js";
-import { Drafts } from "./shelf.js";
+import { Drafts } from "./storage.js";
 import { TextView } from "./text-view.js";
 
 const WHILE_TRAINING_MS = 1000;

@@ -5,8 +5,8 @@ import json
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from annotation import saving
 from annotation.models import Corpus, State
+from annotation.services import saving
 
 pytestmark = pytest.mark.services
 

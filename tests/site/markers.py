@@ -5,7 +5,7 @@ import json
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
-from annotation import jobs, preferences
+from annotation.services import jobs, settings
 from labeling.services import decisions
 from labelwright.jobs import queue
 from labelwright.jobs.models import Job, State
@@ -64,8 +64,8 @@ def _add_ads_and_records(world, private):
     _post(world, world.projects["extraction"], "extraction/sources", "quokkafile.jsonl", records)
     extras = ["quokkaid", {"phone": "quokkafield", "district": "quokkashown"}]
     world.corpus.ads.update(extras=json.dumps(extras))
-    chosen = preferences.current(world.corpus) | {"annotator_fields": ["district"]}
-    preferences.change(world.corpus, world.admin, chosen)
+    chosen = settings.current(world.corpus) | {"annotator_fields": ["district"]}
+    settings.change(world.corpus, world.admin, chosen)
 
 
 def _lend(world, private):

@@ -6,9 +6,9 @@ from itertools import count
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from annotation import attributes, batches, jobs, saving
 from annotation.models import Corpus, State
-from annotation.schema import Schema
+from annotation.selectors.schema import Schema
+from annotation.services import attributes, batches, jobs, saving
 from extraction.models import Record
 from labeling.models import Setup
 from labeling.selectors.tables import tables_of

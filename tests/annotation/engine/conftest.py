@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from annotation.engine.corpus import Corpus
+from annotation.engine.text.corpus import Corpus
 from annotation.engine.types import Example
 from labelwright.files.ads.types import Span
 

@@ -3,15 +3,15 @@
 import numpy as np
 import pytest
 
-from annotation.engine.corpus import Corpus
-from annotation.engine.cues import Cues
-from annotation.engine.decoding import Verdict, predictions
-from annotation.engine.features import WordFeatures, known_keys
-from annotation.engine.hmm_training import train_hmm
-from annotation.engine.labelled import EXTRA, LabelledTexts
+from annotation.engine.models.cues import Cues
+from annotation.engine.models.decoding import Verdict, suggestions
+from annotation.engine.models.features import WordFeatures, known_keys
+from annotation.engine.models.hmm_training import train_hmm
+from annotation.engine.models.word_crf import Loss
 from annotation.engine.tagger import Tagger, train
-from annotation.engine.word_crf import Loss
-from annotation.engine.words import Texts
+from annotation.engine.text.corpus import Corpus
+from annotation.engine.text.labelled import EXTRA, LabelledTexts
+from annotation.engine.text.words import Texts
 from labelwright.learning import embeddings
 from labelwright.progress import silent
 
@@ -47,10 +47,10 @@ def test_words_with_like_neighbours_get_like_vectors():
 
 
 def test_crf_gradient_agrees_with_finite_differences(ads, corpus):
-    tagged, meanings = LabelledTexts(ads[:4]), corpus.meanings(silent)
-    vectors = meanings.of(tagged.words)
-    words = WordFeatures(tagged, known_keys(tagged), meanings.shortened(vectors), corpus.vectors.of(tagged))
-    loss = Loss(tagged, words, Cues.learn(tagged, vectors, meanings)[1])
+    tagged, embeddings = LabelledTexts(ads[:4]), corpus.embeddings(silent)
+    vectors = embeddings.of(tagged.words)
+    words = WordFeatures(tagged, known_keys(tagged), embeddings.shortened(vectors), corpus.vectors.of(tagged))
+    loss = Loss(tagged, words, Cues.learn(tagged, vectors, embeddings)[1])
     random = np.random.default_rng(0)
     point = 0.1 * random.normal(size=loss.size)
     for part in (slice(3), slice(3, 100), slice(None), slice(-80, None)):
@@ -63,8 +63,8 @@ def test_crf_gradient_agrees_with_finite_differences(ads, corpus):
 
 def test_an_ads_own_metadata_is_no_cue_in_training(marked, corpus):
     tagged = LabelledTexts([marked(f"[2|beds] [{word}|beds:meta]") for word in ("rooms", "rooms", "qtos")])
-    meanings = corpus.meanings(silent)
-    _, (_, _, before_metadata) = Cues.learn(tagged, meanings.of(tagged.words), meanings)
+    embeddings = corpus.embeddings(silent)
+    _, (_, _, before_metadata) = Cues.learn(tagged, embeddings.of(tagged.words), embeddings)
     assert before_metadata[::2, tagged.labels.index(("beds", False))] == pytest.approx([2, 2, 0], abs=0.05)
 
 
@@ -76,7 +76,7 @@ def test_a_number_is_never_tagged_in_part(text, spans):
         label_ids = (batch.chains.times == 0) * 1
         return Verdict(np.eye(2)[label_ids], label_ids, np.ones(len(label_ids)))
 
-    (guess,) = predictions(Texts([text]), [EXTRA, ("price", False)], first_token_only)
+    (guess,) = suggestions(Texts([text]), [EXTRA, ("price", False)], first_token_only)
     assert [text[span.start : span.end] for span in guess.spans] == spans
 
 

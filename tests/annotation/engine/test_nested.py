@@ -5,10 +5,10 @@ from itertools import product
 import numpy as np
 import pytest
 
-from annotation.engine.decoding import batches
-from annotation.engine.labelled import LabelledTexts
-from annotation.engine.nested import END, START, M, N, NestedHmm, W
-from annotation.engine.words import Texts
+from annotation.engine.models.decoding import batches
+from annotation.engine.models.nested import END, START, M, N, NestedHmm, W
+from annotation.engine.text.labelled import LabelledTexts
+from annotation.engine.text.words import Texts
 
 EXTRA, TYPE, BEDS, EDGE = 0, 1, 2, -1
 

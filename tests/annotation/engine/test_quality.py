@@ -3,9 +3,9 @@ from dataclasses import replace
 
 import pytest
 
-from annotation.engine.held_out import folds
-from annotation.engine.mentions import metadata_words
-from annotation.engine.quality import report
+from annotation.engine.quality.cross_validation import folds
+from annotation.engine.quality.report import report
+from annotation.engine.rows.mentions import metadata_words
 from annotation.engine.types import CannotTrain
 
 

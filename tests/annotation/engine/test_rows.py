@@ -2,8 +2,8 @@ from decimal import Decimal
 
 import pytest
 
-from annotation.engine.attributes import AttributeRules, Conventions, guess_rules, with_schema
-from annotation.engine.rows import RowMaker
+from annotation.engine.rows.attributes import AttributeRules, Conventions, guess_rules, with_schema
+from annotation.engine.rows.maker import RowMaker
 from labelwright.errors import LabelwrightError
 from labelwright.files.ads.types import Span
 from labelwright.values.rules import Rules

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotation.engine import corpus as corpus_module
-from annotation.engine.corpus import Corpus
 from annotation.engine.tagger import Tagger, train
+from annotation.engine.text import corpus as corpus_module
+from annotation.engine.text.corpus import Corpus
 from annotation.engine.types import MODELS, CannotTrain, Example
 from labelwright.files.ads.types import Span
 

@@ -7,7 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from annotation.models import Corpus
-from annotation.schema import Schema
+from annotation.selectors.schema import Schema
 from tests.support.site import client_of
 
 _REVISIONS = itertools.count(100)

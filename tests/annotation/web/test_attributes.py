@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from django.contrib.staticfiles import finders
 
-from annotation.attributes import KEYS
+from annotation.services.attributes import KEYS
 
 
 @pytest.fixture(autouse=True)

@@ -2,8 +2,9 @@ from decimal import Decimal
 
 import pytest
 
-from annotation import reports, urls
+from annotation import urls
 from annotation.models import Prediction, Report
+from annotation.selectors import reports
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ from django.db import IntegrityError, connection, transaction
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from annotation import queue
 from annotation.models import Corpus, Pick, TaggedSpan, Tagging
+from annotation.services import picks
 
 
 @pytest.fixture(autouse=True)
@@ -128,7 +128,7 @@ def test_two_people_who_ask_at_once_get_different_ads(transactional_db, site, co
         thread.start()
     for thread in threads:
         thread.join()
-    assert len(set(hands)) == len(hands) == 2 * queue.IN_HAND
+    assert len(set(hands)) == len(hands) == 2 * picks.IN_HAND
 
 
 def test_the_last_ads_are_taken_from_someone_who_has_left(site, colleague):

@@ -1,10 +1,10 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from annotation import agreement
-from annotation.examples import tagged_examples
+from annotation.engine.quality import agreement
 from annotation.models import Corpus
-from annotation.schema import Schema
+from annotation.selectors.examples import tagged_examples
+from annotation.selectors.schema import Schema
 from labelwright.files.ads.types import Span
 from labelwright.projects import erasing
 from tests.support.site import HTMX, client_of

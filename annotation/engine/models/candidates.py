@@ -1,0 +1,125 @@
+"""Gives the rules to a model: tokens that could be an attribute's value become likelier to be it.
+
+It works on any model's verdict, so a changed rule needs no training.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+import numpy as np
+
+from annotation.engine.models.decoding import Batch, Decoder, Verdict
+from annotation.engine.rows.maker import AttributeReader
+from annotation.engine.text.labelled import Label
+from annotation.engine.text.words import Texts
+from labelwright.learning.tokens import tokenize
+from labelwright.values import prose
+from labelwright.values.text import fold
+from labelwright.values.types import NUMERIC, TEXTUAL
+
+# The odds of the attribute are multiplied by these: for an allowed value, for a number in its unit and
+# range, and for a number in its range beside its metadata. Beside another's, they are divided.
+_ALLOWED_VALUE, _WITH_UNIT, _OWN_METADATA, _OTHER_METADATA = 5, 5, 30, 10
+_CAPTION_REACH = 5
+
+
+_Value = tuple[int, int, float]
+"""A possible value's first token, the token after its last, and what its odds are multiplied by."""
+
+
+class _Candidates:
+    def __init__(self, label: int, texts: Texts, values: Iterable[_Value], *, announced: bool) -> None:
+        """`announced` is for values that tell little by themselves, as numbers do."""
+        self.label = label
+        self.odds = np.ones(len(texts.word_ids), np.float32)
+        #: For each token of a value, how far it is to the word before and the word after; 0 for none.
+        self.captions = np.zeros((len(texts.word_ids), 2), np.int16)
+        for begin, end, odds in values:
+            self.odds[begin:end] = odds
+            for side, place in enumerate([_caption(texts, begin, -1), _caption(texts, end - 1, 1)]):
+                if announced and place is not None:
+                    self.captions[begin:end, side] = place - np.arange(begin, end)
+
+
+def with_rules(
+    decoder: Decoder,
+    texts: Sequence[str],
+    tokenized: Texts,
+    labels: Sequence[Label],
+    readers: Mapping[str, AttributeReader],
+) -> Decoder:
+    found = []
+    for label, (attribute, meta) in enumerate(labels):
+        if meta or attribute not in readers:
+            continue
+        rules = readers[attribute].rules
+        if rules.type in TEXTUAL and (spellings := [*rules.allowed, *(pair[0] for pair in rules.spellings)]):
+            found.append(_Candidates(label, tokenized, _listed(tokenized, spellings), announced=False))
+        elif rules.type in NUMERIC and (rules.unit or rules.minimum or rules.maximum):
+            found.append(
+                _Candidates(label, tokenized, _numbers(texts, tokenized, readers[attribute]), announced=True)
+            )
+
+    def decode(batch: Batch) -> Verdict:
+        verdict = decoder(batch)
+        factors = np.ones_like(verdict.probabilities)
+        for each in found:
+            by_captions = _by_captions(each.captions[batch.tokens], verdict, labels, each.label)
+            factors[:, each.label] = each.odds[batch.tokens] * by_captions
+        weighted = verdict.probabilities * factors
+        weighted /= weighted.sum(axis=1, keepdims=True)
+        rows, best = np.arange(len(weighted)), weighted.argmax(axis=1)
+        # Elsewhere the model's own choice stands, which may favour a rare label.
+        label_ids = np.where(factors[rows, best] > factors[rows, verdict.label_ids], best, verdict.label_ids)
+        return Verdict(weighted, label_ids, verdict.closes)
+
+    return decode if found else decoder
+
+
+def _by_captions(distances: np.ndarray, verdict: Verdict, labels: Sequence[Label], label: int) -> np.ndarray:
+    """The models see one token to each side, which in "Rent: $950" is not the word that tells."""
+    is_meta = np.array([meta for _, meta in labels])
+    is_own = is_meta & np.array([attribute == labels[label][0] for attribute, _ in labels])
+    places = np.arange(len(distances))[:, None] + distances
+    own, other = (
+        ((verdict.probabilities @ chosen)[places] * (distances != 0)).max(axis=1)
+        for chosen in (is_own, is_meta & ~is_own)
+    )
+    return (1 + _OWN_METADATA * own**2) / (1 + _OTHER_METADATA * other**2)
+
+
+def _listed(texts: Texts, spellings: Sequence[str]) -> Iterator[_Value]:
+    folded = texts.traits["folded"]
+    phrases = {tuple(fold(token.text) for token in tokenize(spelling)) for spelling in spellings} - {()}
+    openings, lengths = {phrase[0] for phrase in phrases}, sorted(set(map(len, phrases)))
+    for first in np.flatnonzero(np.array([word in openings for word in folded], bool)[texts.word_ids]):
+        last = texts.bounds[texts.bounds.searchsorted(first, "right")]
+        for end in (first + length for length in lengths if first + length <= last):
+            if tuple(folded[word] for word in texts.word_ids[first:end]) in phrases:
+                yield int(first), int(end), _ALLOWED_VALUE
+
+
+def _numbers(texts: Sequence[str], tokenized: Texts, reader: AttributeReader) -> Iterator[_Value]:
+    for text, first, last in zip(texts, tokenized.bounds, tokenized.bounds[1:], strict=False):
+        starts = tokenized.tokens.starts[first:last]
+        for number in prose.NUMBER.finditer(text):
+            cell = reader.read(text, *number.span())
+            begin, end = first + starts.searchsorted(number.span())
+            if cell.value is not None and begin < end:
+                yield begin, end, _WITH_UNIT if reader.rules.unit and prose.names_unit(cell.raw) else 1
+
+
+def _caption(texts: Texts, place: int, step: int) -> int | None:
+    """The next word on the line, past signs and such short words as "is", unless it is another number's."""
+    opens_line = texts.tokens.opens_line
+    for _ in range(_CAPTION_REACH):
+        if place + step == len(opens_line) or opens_line[max(place, place + step)]:
+            return None
+        place += step
+        word = texts.words[texts.word_ids[place]]
+        if word[0].isdecimal() or word in {".", ",", ";"}:
+            return None
+        if len(word) > 2:
+            beyond = texts.words[texts.word_ids[(place + step) % len(opens_line)]]
+            is_taken = beyond[0].isdecimal() or (step == 1 and beyond in {":", "$"})
+            return None if is_taken else place
+    return None

@@ -1,0 +1,111 @@
+"""What every model can do, and how its verdict on each token becomes spans."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+
+from annotation.engine.text.labelled import Label
+from annotation.engine.text.words import Texts
+from annotation.engine.types import Suggestion
+from labelwright.files.ads.types import Span
+from labelwright.learning.chain import Chains
+
+_TOKENS_A_BATCH = 16_000
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Whole ads that are decoded together."""
+
+    tokens: np.ndarray  # Places among the tokens of all the texts.
+    chains: Chains
+
+    @classmethod
+    def whole(cls, texts: Texts) -> "Batch":
+        return cls(np.arange(len(texts.word_ids)), texts.chains)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    probabilities: np.ndarray  # (tokens, labels)
+    label_ids: np.ndarray  # (tokens,)
+    closes: np.ndarray  # (tokens,) the probability that a span ends with this token
+
+
+Decoder = Callable[[Batch], Verdict]
+Stored = tuple[Any, dict[str, np.ndarray]]
+
+
+class Model(Protocol):
+    def decoder(self, texts: Texts) -> Decoder:
+        """Does the work that depends on the distinct words alone."""
+
+    def stored(self) -> Stored:
+        """JSON and arrays, from which the class's `restore` makes the model again."""
+
+
+def batches(texts: Texts) -> Iterator[Batch]:
+    """Ads of like length go together, so that few steps of a chain are nearly empty."""
+    order = np.argsort(texts.tokens.lengths, kind="stable")
+    groups = np.cumsum(texts.tokens.lengths[order]) // _TOKENS_A_BATCH
+    for ads in np.split(order, np.flatnonzero(np.diff(groups)) + 1):
+        chains = Chains(texts.tokens.lengths[ads])
+        if len(chains.times):
+            yield Batch(texts.bounds[ads][chains.owners] + chains.times, chains)
+
+
+def suggestions(texts: Texts, labels: Sequence[Label], decoder: Decoder) -> list[Suggestion]:
+    label_ids = np.zeros(len(texts.word_ids), np.intp)
+    sureness, extra, closes = np.zeros((3, len(label_ids)))
+    for batch in batches(texts):
+        verdict = decoder(batch)
+        label_ids[batch.tokens] = verdict.label_ids
+        sureness[batch.tokens] = verdict.probabilities[np.arange(len(batch.tokens)), verdict.label_ids]
+        extra[batch.tokens] = verdict.probabilities[:, 0]
+        closes[batch.tokens] = verdict.closes
+        closes[batch.tokens[batch.chains.lasts]] = 1
+    _keep_numbers_whole(texts, label_ids, sureness, closes)
+    lasts = np.flatnonzero((closes > 0.5) | (label_ids != np.roll(label_ids, -1)))
+    firsts = np.concatenate([[0], lasts + 1])[:-1]
+    tagged = label_ids[firsts] > 0
+    confidences = _rounded(np.minimum.reduceat(sureness, firsts)[tagged])
+    firsts, lasts = firsts[tagged], lasts[tagged]
+    columns = texts.tokens.starts[firsts], texts.tokens.ends[lasts], label_ids[firsts]
+    spans = [Span(a, b, *labels[k]) for a, b, k in zip(*(c.tolist() for c in columns), strict=True)]
+    cuts = firsts.searchsorted(texts.bounds).tolist()
+    expected = _rounded(_expected_f1(texts, label_ids > 0, sureness, extra))
+    return [
+        Suggestion(spans[a:b], confidences[a:b], f1)
+        for a, b, f1 in zip(cuts, cuts[1:], expected, strict=False)
+    ]
+
+
+def _keep_numbers_whole(
+    texts: Texts, label_ids: np.ndarray, sureness: np.ndarray, closes: np.ndarray
+) -> None:
+    """Part of `1.250,00` would be a wrong number, so all of it takes the label of its first digits."""
+    sizes = np.array([len(word) if word.isdecimal() else 0 for word in texts.words], np.intp)[texts.word_ids]
+    marks = np.flatnonzero((texts.among({".", ","}) & texts.glued)[:-1] & texts.glued[1:])
+    before, after = sizes[marks - 1], sizes[marks + 1]
+    # Not `2009,120000` or `2009,120`, which are two numbers.
+    marks = marks[(before > 0) & (after > 0) & ((after < 3) | ((after == 3) & (before <= 3)))]
+    firsts = np.maximum.accumulate(np.where(np.diff(marks, prepend=-3) > 2, marks - 1, 0))
+    closes[marks - 1] = closes[marks] = 0
+    for rest in (marks, marks + 1):
+        sureness[rest] = np.where(label_ids[rest] == label_ids[firsts], sureness[rest], 1 - sureness[rest])
+        label_ids[rest] = label_ids[firsts]
+
+
+def _expected_f1(texts: Texts, tagged: np.ndarray, sureness: np.ndarray, extra: np.ndarray) -> np.ndarray:
+    """One right token is added to each ad, so that an ad with surely nothing to tag scores 1."""
+
+    def sums(values: np.ndarray) -> np.ndarray:
+        return np.diff(np.concatenate([[0], np.cumsum(values)])[texts.bounds])
+
+    return (2 * sums(sureness * tagged) + 1) / (sums(tagged + 1 - extra) + 1)
+
+
+def _rounded(probabilities: np.ndarray) -> list[float]:
+    return probabilities.clip(0, 1).round(3).tolist()

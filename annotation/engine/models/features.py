@@ -1,0 +1,140 @@
+"""The CRF's features.
+
+A token's score is a sum over views: of the word itself, its two neighbours, its clause and its line.
+What a word says in each view is a row of one table, worked out once for each distinct word, so that
+a token costs only a few look-ups.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from annotation.engine.models.decoding import Batch
+from annotation.engine.text.words import Texts, Traits, look_up, numbered
+
+Keys = dict[str, dict[str, int]]
+
+
+@dataclass(frozen=True)
+class _View:
+    """The value of each feature: a larger one is regularised less."""
+
+    traits: dict[str, float]
+    meaning: float
+    neighbours: float
+
+
+_NEAR = _View({"folded": 1, "stem": 0.7, "shape": 1}, meaning=1, neighbours=1)
+_VIEWS = (
+    _View(dict.fromkeys(Traits._fields, 1), meaning=4, neighbours=2.5),
+    _NEAR,
+    _NEAR,
+    _View({"shape": 1}, meaning=2, neighbours=0.7),
+    _View({"shape": 0.7}, meaning=1.5, neighbours=0.7),
+)
+OWN, BEFORE, AFTER, _CLAUSE, _LINE = range(len(_VIEWS))
+_CLAUSE_ENDS = set(',.;:()!|"-/')
+_UNSPACED_CLAUSE_ENDS = set("，。；：！、")
+# A stretch's sum is divided by this power of its length: more words say more, but not in proportion.
+_POOLING = 0.75
+_BUMPS = np.arange(6, dtype=np.float32)
+_LAYOUT_WIDTH = 6 + 2 * len(_BUMPS)
+
+
+def known_keys(tagged: Texts) -> Keys:
+    return {trait: numbered(tagged.traits[trait]) for trait in Traits._fields}
+
+
+class WordFeatures:
+    """A linear map from weights to the table, which is (words, views, labels)."""
+
+    def __init__(self, texts: Texts, keys: Keys, embeddings: np.ndarray, neighbours: np.ndarray) -> None:
+        one_hot = {
+            trait: _one_hot(look_up(keys[trait], texts.traits[trait]), len(keys[trait])) for trait in keys
+        }
+        blocks = [sparse.hstack([one_hot[t] * value for t, value in view.traits.items()]) for view in _VIEWS]
+        by_word = np.arange(len(_VIEWS) * len(texts.words)).reshape(len(_VIEWS), -1).T.ravel()
+        self._sparse = sparse.block_diag(blocks, "csr", np.float32)[by_word]
+        self._dense = np.hstack([embeddings, neighbours])
+        sizes = [embeddings.shape[1], neighbours.shape[1]]
+        values = np.array([[view.meaning, view.neighbours] for view in _VIEWS], np.float32)
+        self._values = values.T.repeat(sizes, axis=0)[:, :, None]
+        self.width = self._sparse.shape[1] + self._values.size
+
+    def table(self, weights: np.ndarray) -> np.ndarray:
+        cut, shape = self._sparse.shape[1], (len(_VIEWS), weights.shape[1])
+        dense = weights[cut:].reshape(-1, *shape) * self._values
+        table = (self._dense @ dense.reshape(len(dense), -1)).reshape(-1, *shape)
+        table += (self._sparse @ weights[:cut]).reshape(table.shape)
+        return table
+
+    def gradient(self, table: np.ndarray) -> np.ndarray:
+        labels = table.shape[2]
+        dense = (self._dense.T @ table.reshape(len(table), -1)).reshape(-1, *table.shape[1:]) * self._values
+        return np.concatenate([self._sparse.T @ table.reshape(-1, labels), dense.reshape(-1, labels)])
+
+
+class TokenFeatures:
+    """A linear map from the table, and from the weights of the layout, to the scores of a batch's tokens."""
+
+    width = _LAYOUT_WIDTH
+
+    def __init__(self, texts: Texts, batch: Batch, opens_clause: np.ndarray) -> None:
+        self._texts, self._batch = texts, batch
+        self._rows = texts.word_ids[batch.tokens] * len(_VIEWS)
+        self._size = len(texts.words) * len(_VIEWS)
+        columns = np.column_stack(
+            [self._rows, np.roll(self._rows, 1) + BEFORE, np.roll(self._rows, -1) + AFTER]
+        )
+        present = np.ones(columns.shape, np.float32)
+        present[batch.chains.firsts, BEFORE] = present[batch.chains.lasts, AFTER] = 0
+        starts = np.arange(0, columns.size + 1, 3)
+        self._near = sparse.csr_array((present.ravel(), columns.ravel(), starts), (len(columns), self._size))
+        self._stretches = [
+            self._stretch(opens_clause, _CLAUSE),
+            self._stretch(texts.tokens.opens_line, _LINE),
+        ]
+
+    def scores(self, table: np.ndarray, layout_weights: np.ndarray) -> np.ndarray:
+        table = table.reshape(self._size, -1)
+        scores = self._near @ table
+        scores += self._layout @ layout_weights
+        for pooling, bounds in self._stretches:
+            scores += (pooling @ table).repeat(np.diff(bounds), axis=0)
+        return scores
+
+    def gradient(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        table = self._near.T @ scores
+        for pooling, bounds in self._stretches:
+            members = sparse.csr_array((np.ones(len(scores), np.float32), np.arange(len(scores)), bounds))
+            table += pooling.T @ (members @ scores)
+        return table.reshape(-1, len(_VIEWS), scores.shape[1]), self._layout.T @ scores
+
+    def _stretch(self, opens: np.ndarray, view: int) -> tuple[sparse.csr_array, np.ndarray]:
+        bounds = np.append(np.flatnonzero(opens[self._batch.tokens]), len(self._rows))
+        lengths = np.diff(bounds)
+        shares = (lengths**-_POOLING).astype(np.float32).repeat(lengths)
+        return sparse.csr_array((shares, self._rows + view, bounds), (len(lengths), self._size)), bounds
+
+    @cached_property
+    def _layout(self) -> np.ndarray:
+        """The space, line break or nothing on each side, and soft bands of place in the ad."""
+        tokens, chains = self._batch.tokens, self._batch.chains
+        gaps = np.where(self._texts.tokens.opens_line[tokens], 2, self._texts.glued[tokens])
+        times = chains.times.astype(np.float32)
+        bands = 5 * times / chains.lengths[chains.owners].astype(np.float32), np.log1p(times)
+        bumps = [1.5 * np.exp(-np.minimum((band - _BUMPS[:, None]) ** 2, 20)) for band in bands]
+        sides = [side == np.arange(3)[:, None] for side in (gaps, np.roll(gaps, -1))]
+        return np.concatenate([*sides, *bumps], dtype=np.float32).T
+
+
+def clause_openings(texts: Texts) -> np.ndarray:
+    after_sign = np.roll(texts.among(_CLAUSE_ENDS), 1) & ~texts.glued
+    return texts.tokens.opens_line | after_sign | np.roll(texts.among(_UNSPACED_CLAUSE_ENDS), 1)
+
+
+def _one_hot(numbers: np.ndarray, count: int) -> sparse.csr_array:
+    known = np.flatnonzero(numbers < count)
+    return sparse.csr_array((np.ones(len(known), np.float32), (known, numbers[known])), (len(numbers), count))

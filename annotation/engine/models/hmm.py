@@ -1,0 +1,69 @@
+"""The two-level HMM flattened into one chain.
+
+A state is (label, kind of token, last of its span or not). Emissions are kept as the ratio
+P(word | state) / P(word), which is all that decoding needs, and lets a word back off to any trait.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from annotation.engine.models.decoding import Batch, Decoder, Stored, Verdict
+from annotation.engine.text.words import Texts, look_up, numbered
+from labelwright.learning.chain import TableDecoder, Transitions
+
+#: From the most general trait to the word itself. Below them all lies the kind of token.
+BACK_OFF = ("shape", "ending", "stem", "folded")
+NEGLIGIBLE = np.float32(1e-9)
+
+
+@dataclass(frozen=True)
+class Level:
+    """Witten-Bell: ratio = own[key] + rest × the ratio of the level below."""
+
+    keys: dict[str, int]
+    own: np.ndarray  # (keys + 1, states); the last row is zeros, for unknown keys
+    rest: np.ndarray  # (states,)
+
+
+@dataclass(frozen=True)
+class FlatHmm:
+    states: np.ndarray  # (states, 3): label, kind, closes
+    kind_shares: np.ndarray  # (kinds,) in the corpus
+    levels: list[Level]
+    transitions: Transitions
+
+    def decoder(self, texts: Texts) -> Decoder:
+        labels, _, closes = self.states.T
+        groups = np.column_stack([np.eye(labels.max() + 1)[labels], closes])
+        table = TableDecoder(self.emissions(texts), self.transitions, groups)
+
+        def decode(batch: Batch) -> Verdict:
+            sums = table.marginals(texts.word_ids[batch.tokens], batch.chains)
+            return Verdict(sums[:, :-1], sums[:, :-1].argmax(axis=1), sums[:, -1])
+
+        return decode
+
+    def emissions(self, texts: Texts) -> np.ndarray:
+        """(distinct words, states), in logarithms."""
+        kinds = texts.kinds[:, None]
+        ratios = ((kinds == self.states[:, 1]) / self.kind_shares[kinds]).astype(np.float32)
+        for trait, level in zip(BACK_OFF, self.levels, strict=True):
+            ratios *= level.rest
+            ratios += level.own[look_up(level.keys, texts.traits[trait])]
+        return np.log(np.where(kinds == self.states[:, 1], ratios, 0) + NEGLIGIBLE)
+
+    def stored(self) -> Stored:
+        arrays = {"states": self.states, "kind_shares": self.kind_shares, **vars(self.transitions)}
+        for trait, level in zip(BACK_OFF, self.levels, strict=True):
+            arrays |= {f"{trait}.own": level.own, f"{trait}.rest": level.rest}
+        return [list(level.keys) for level in self.levels], arrays
+
+    @classmethod
+    def restore(cls, keys: list[list[str]], arrays: dict[str, np.ndarray]) -> "FlatHmm":
+        levels = [
+            Level(numbered(names), arrays[f"{trait}.own"], arrays[f"{trait}.rest"])
+            for trait, names in zip(BACK_OFF, keys, strict=True)
+        ]
+        transitions = Transitions(arrays["start"], arrays["step"], arrays["end"])
+        return cls(arrays["states"], arrays["kind_shares"], levels, transitions)

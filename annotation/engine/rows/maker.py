@@ -1,0 +1,194 @@
+"""Turns an ad's spans into a row of cells. Needs no model, and no numpy."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from functools import cached_property
+from itertools import accumulate
+from math import log
+from typing import Any
+
+from annotation.engine.rows.attributes import AttributeRules, Conventions
+from annotation.engine.rows.mentions import Mention, mentions_by_attribute
+from labelwright.files.ads.types import Span
+from labelwright.values import denials, mentions, prose, units
+from labelwright.values.flags import Cause, Cell, Flag
+from labelwright.values.reader import Reader
+from labelwright.values.text import clean
+from labelwright.values.types import ORDERED, QUANTITIES, TEXTUAL, ColumnType, as_text
+
+_LEAST_CONFIDENCE = 0.3
+# In logarithms. A number is less plausible once it is further from the quartiles than they are apart.
+_LEAST_SPREAD = 0.5
+_ROUND_THOUSANDS = re.compile(r"\d[.,]\d00\b")
+
+
+@dataclass(frozen=True)
+class Row:
+    cells: dict[str, Cell]  # Only the attributes that the ad mentions, or that are required.
+    extra: str  # The words that are in no span.
+
+
+class RowMaker:
+    """It remembers what it has read, so reuse it. An attribute with no rules is text."""
+
+    def __init__(self, rules: Mapping[str, AttributeRules], conventions: Conventions) -> None:
+        self.rules, self._conventions = rules, conventions
+        self._readers: dict[str, AttributeReader] = {}
+        self._missing = {name: Cell(flag=Flag(Cause.REQUIRED)) for name, own in rules.items() if own.required}
+
+    def reader(self, attribute: str) -> "AttributeReader":
+        if attribute not in self._readers:
+            rules = self.rules.get(attribute) or AttributeRules(attribute)
+            self._readers[attribute] = AttributeReader(rules, self._conventions, attribute)
+        return self._readers[attribute]
+
+    @property
+    def readers(self) -> dict[str, "AttributeReader"]:
+        return {attribute: self.reader(attribute) for attribute in self.rules}
+
+    def cells(self, text: str, spans: Sequence[Span], confidences: Sequence[float] = ()) -> dict[str, Cell]:
+        found = mentions_by_attribute(text, spans, confidences)
+        return self._missing | {name: self.reader(name).cell(text, own) for name, own in found.items()}
+
+    def flagged(self, row: Row) -> list[tuple[str, Cell]]:
+        """Under their columns' names."""
+        return [
+            (self.reader(attribute).rules.name, cell) for attribute, cell in row.cells.items() if cell.flag
+        ]
+
+    def row(self, text: str, spans: Sequence[Span], confidences: Sequence[float] = ()) -> Row:
+        ordered = sorted(spans)
+        # A file's spans may overlap.
+        starts = [0, *accumulate((span.end for span in ordered), max)]
+        gaps = zip(starts, [*(span.start for span in ordered), len(text)], strict=True)
+        pieces = " ".join(text[start:end] for start, end in gaps).split()
+        extra = " ".join(piece for piece in pieces if piece.isalnum() or any(map(str.isalnum, piece)))
+        return Row(self.cells(text, spans, confidences), extra)
+
+
+class AttributeReader:
+    def __init__(self, rules: AttributeRules, conventions: Conventions, attribute: str) -> None:
+        self.rules, self._portuguese = rules, conventions.portuguese
+        self._reader = Reader(rules, conventions.format_of(attribute))
+        self._quartiles = conventions.sizes.get(attribute, [0, 0])
+        is_free_text = rules.type == ColumnType.TEXT and not rules.constraints()
+        self._takes_answers = is_free_text and attribute in conventions.answered
+        self._is_money = units.is_currency(units.unit_named(rules.unit))
+
+    @cached_property
+    def _by_usual_mark(self) -> Reader:
+        source = self._reader.format
+        return Reader(self.rules, replace(source, decimal=source.usual_decimal))
+
+    @cached_property
+    def _in_any_unit(self) -> Reader:
+        return Reader(self.rules, replace(self._reader.format, measures=()))
+
+    def cell(self, text: str, found: Sequence[Mention]) -> Cell:
+        if self.rules.type == ColumnType.BOOLEAN:
+            cells = [self._answer(text, mention) for mention in found]
+        else:
+            cells = [cell for mention in found for cell in self._values(text, mention)]
+        if not cells and self._takes_answers:
+            cells = [self._in_words(self._answer(text, mention)) for mention in found]
+        if not cells:
+            raw = mentions.SEPARATOR.join(mention.whole(text) for mention in found)
+            return Cell(None, raw, Flag(Cause.NO_VALUE), 0)
+        cell = self._chosen(cells)
+        if cell.value is not None and cell.confidence < _LEAST_CONFIDENCE and not cell.flag:
+            return Cell(None, cell.raw, Flag(Cause.UNSURE), cell.confidence)
+        return cell
+
+    def read(self, text: str, start: int, end: int) -> Cell:
+        """One value. Its raw text takes in the currency, scale and unit beside it."""
+        if self.rules.type not in QUANTITIES:
+            return self._reader.read(text[start:end])
+        written = text[slice(*prose.widened(text, start, end, money=self._is_money))]
+        cell = self._reader.read(written)
+        # Nobody writes 120.000 for 120, even where a point is the decimal mark.
+        if cell.flag and cell.flag.cause is Cause.DECIMAL_MARK and not _ROUND_THOUSANDS.search(written):
+            return self._by_usual_mark.read(written)
+        # With no currency chosen, an amount in a rarer one breaks no rule. It stays, and is flagged.
+        if (
+            cell.flag
+            and cell.flag.cause is Cause.MIXED_UNITS
+            and units.is_currency(units.unit_named(cell.flag.detail))
+        ):
+            return self._in_any_unit.read(written)._replace(flag=cell.flag)
+        return cell
+
+    def _values(self, text: str, mention: Mention) -> Iterator[Cell]:
+        for start, end, confidence in self._data(text, mention):
+            if self.rules.type in TEXTUAL and denials.is_bare_denial(text[start:end]):
+                continue
+            cell = self.read(text, start, end)
+            is_category = self.rules.type == ColumnType.CATEGORY and cell.value is not None
+            if is_category and denials.is_denied(text, start, end, portuguese=self._portuguese):
+                cell = Cell(None, cell.raw, Flag(Cause.DENIAL))  # "Not a salvage title"
+            if confidence < 1:
+                confidence *= self._plausibility(cell)
+            yield cell._replace(confidence=confidence * cell.confidence)
+
+    def _plausibility(self, cell: Cell) -> float:
+        """Less than 1 for a number that is far smaller or larger than those that people tagged."""
+        low, high = self._quartiles
+        if low <= 0 or not isinstance(cell.value, Decimal | int) or cell.value <= 0:
+            return 1
+        spread = max(log(high / low), _LEAST_SPREAD)
+        beyond = max(log(low / float(cell.value)), log(float(cell.value) / high)) / spread
+        return 1 / (1 + max(beyond - 1, 0) ** 2)
+
+    def _data(self, text: str, mention: Mention) -> list[tuple[int, int, float]]:
+        """A model may cut "Arctic Silver" or "180 mil" in two, which makes no two values."""
+        found: list[tuple[int, int, float]] = []
+        for span, confidence in zip(mention.spans, mention.confidences, strict=True):
+            if span.meta:
+                continue
+            touches = bool(found) and text[found[-1][1] : span.start] in {"", " "}
+            is_new_number = self.rules.type in QUANTITIES and text[span.start].isdecimal()
+            if touches and confidence < 1 and not is_new_number:
+                found[-1] = found[-1][0], span.end, max(found[-1][2], confidence)
+            else:
+                found.append((span.start, span.end, confidence))
+        return found
+
+    def _answer(self, text: str, mention: Mention) -> Cell:
+        raw, portuguese, confidence = mention.whole(text), self._portuguese, max(mention.confidences)
+        if any(denials.holds_denial(text[s.start : s.end], portuguese=portuguese) for s in mention.spans):
+            return Cell(False, raw, None, confidence)
+        if "0" in map(clean, mention.data(text)):
+            return Cell(False, raw, None, confidence)
+        denied = {denials.is_denied(text, s.start, s.end, portuguese=portuguese) for s in mention.spans}
+        if None in denied and True not in denied:
+            return Cell(None, raw, Flag(Cause.DENIAL), confidence)
+        return Cell(True not in denied, raw, None, confidence)
+
+    def _in_words(self, answer: Cell) -> Cell:
+        yes, no = ("sim", "não") if self._portuguese else ("yes", "no")
+        return answer if answer.value is None else answer._replace(value=yes if answer.value else no)
+
+    def _chosen(self, cells: list[Cell]) -> Cell:
+        if len(cells) == 1:
+            return cells[0]
+        repeat, kind = self.rules.repeat, self.rules.type
+        best, read = mentions.best(cells), [cell for cell in cells if cell.value is not None]
+        values: list[Any] = [cell.value for cell in read]
+        if repeat == "best" or not read:
+            return best
+        if repeat == "all" and kind == ColumnType.TEXT:
+            value: Any = mentions.SEPARATOR.join(
+                as_text(same[0].value) for same in mentions.same_values(read)
+            )
+        elif repeat == "sum" and kind in QUANTITIES:
+            value = sum(values)
+        elif repeat in {"min", "max"} and kind in ORDERED - {ColumnType.DATETIME}:
+            value = min(values) if repeat == "min" else max(values)
+        elif repeat in {"first", "last"}:
+            return read[0 if repeat == "first" else -1]._replace(raw=best.raw)
+        else:
+            return best
+        # A sum that lacks one of its parts is wrong.
+        flag = next((cell.flag for cell in cells if cell.flag), None) or self._reader.broken_rule(value)
+        return Cell(None if flag else value, best.raw, flag, max(cell.confidence for cell in read))

@@ -1,0 +1,91 @@
+"""What the tagger's script is told, as JSON."""
+
+from typing import Any
+
+from django.contrib.auth.models import User
+
+from annotation.models import Ad, Corpus, Pick, State
+from annotation.selectors.ads import find_ad
+from annotation.selectors.excerpts import field_lines
+from annotation.selectors.schema import Schema, overlap, shown
+from annotation.selectors.taggings import live_taggings, view_of
+from labelwright.learning.tokens import tokenize
+from labelwright.projects.models import Role
+
+_SPAN_KEYS = ("start", "end", "attribute", "meta", "confidence")
+_LONGEST_FIELDS = 300
+
+
+def attributes_payload(schema: Schema) -> dict[str, Any]:
+    fields = ("id", "name", "colour", "key", "guideline")
+    merged = {pk: schema.current(pk) for pk, attribute in schema.known.items() if attribute.merged_into_id}
+    return {
+        "attributes": [{field: getattr(each, field) for field in fields} for each in schema.attributes],
+        "merged": {pk: into.pk for pk, into in merged.items() if into},
+    }
+
+
+def ad_payload(
+    corpus: Corpus, user: User, ad: Ad, schema: Schema, pick: Pick | None, *, overrules: bool
+) -> dict[str, Any]:
+    """With `overrules`, the tags that count; without, the person's own, and nothing of a colleague's."""
+    taggings = live_taggings(corpus, ad)
+    seen, revision = view_of(ad, taggings, user, overrules=overrules)
+    spans = schema.visible(seen.stored_spans()) if seen else []
+    state = ad.state if overrules else seen.state if seen else State.NEW
+    # A model that has learnt from a colleague's tags on this very ad would give them away.
+    blind = not overrules and any(
+        each.person_id != user.pk and each.state != State.SKIPPED for each in taggings
+    )
+    if state in (State.NEW, State.SKIPPED, State.FLAGGED) and not blind:
+        offered = schema.visible(
+            pick.suggestions if pick and pick.suggestions is not None else ad.model_spans()
+        )
+        spans = sorted(spans + [each for each in offered if not any(overlap(each, span) for span in spans)])
+    return {
+        "id": ad.pk,
+        "number": ad.number,
+        "text": ad.text,
+        # An ad of nothing but marks or control characters has no token, yet the cursor needs a place.
+        "tokens": [token[1:] for token in tokenize(ad.text)] or [(0, len(ad.text))],
+        "spans": [dict(zip(_SPAN_KEYS, span, strict=False)) for span in spans],
+        "row": row_payload(ad.text, spans, schema),
+        "state": state,
+        "blind": blind,
+        "overrules": overrules,
+        "note": seen.note if seen else "",
+        "saved_by": seen.person.username if seen else "",
+        "revision": revision,
+        "fields": " · ".join(_fields_shown(corpus, ad))[:_LONGEST_FIELDS],
+    }
+
+
+def one_ad(corpus: Corpus, user: User, ad_id: int, *, overrules: bool | None = None) -> dict[str, Any]:
+    """Unless told, an analyst sees the tags that count, except of an ad that is in their own queue."""
+    ad = find_ad(corpus, ad_id)
+    pick = corpus.picks.filter(ad=ad).first()
+    if overrules is None:
+        overrules = corpus.project.role != Role.ANNOTATOR and not (pick and pick.person_id == user.pk)
+    return ad_payload(corpus, user, ad, Schema(corpus), pick, overrules=overrules)
+
+
+def row_payload(text: str, spans: list[list[Any]], schema: Schema) -> list[dict[str, Any]]:
+    return [
+        {
+            "name": of.name,
+            "colour": of.colour,
+            "value": shown(cell),
+            "raw": cell.raw,
+            "flag": cell.flag.reason if cell.flag else "",
+        }
+        for of, cell in schema.cells(text, spans)
+        if cell
+    ]
+
+
+def _fields_shown(corpus: Corpus, ad: Ad) -> list[str]:
+    own_id, fields = ad.id_and_fields()
+    if corpus.project.role == Role.ANNOTATOR:
+        own_id = own_id if "id" in corpus.annotator_fields else None
+        fields = {name: value for name, value in fields.items() if name in corpus.annotator_fields}
+    return field_lines(own_id, fields)

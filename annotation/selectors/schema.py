@@ -1,0 +1,105 @@
+"""A corpus's attributes as they are now, and what they make of stored spans.
+
+A stored span is [start, end, attribute id, meta, …]. The engine knows an attribute by its id as text,
+so that renaming one changes nothing for it.
+"""
+
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from annotation.engine.rows.attributes import Conventions
+from annotation.engine.rows.maker import Row, RowMaker
+from annotation.engine.types import Suggestion
+from annotation.models import Attribute, Corpus
+from labelwright.files.ads.types import Span
+from labelwright.values.flags import Cell
+from labelwright.values.text import fold
+from labelwright.values.types import as_text
+
+StoredSpan = Sequence[Any]
+
+
+class Schema:
+    def __init__(self, corpus: Corpus) -> None:
+        self.known = {attribute.pk: attribute for attribute in corpus.attributes.order_by("pk")}
+        self.attributes = [attribute for attribute in self.known.values() if attribute.active]
+        self.conventions = Conventions(**corpus.conventions)
+        self.maker = RowMaker({str(each.pk): each.rules() for each in self.attributes}, self.conventions)
+
+    def current(self, attribute_id: int) -> Attribute | None:
+        """The attribute itself, or the one it was merged into; None once removed."""
+        attribute = self.known.get(attribute_id)
+        while attribute and attribute.merged_into_id:
+            attribute = self.known[attribute.merged_into_id]
+        return attribute if attribute and attribute.active else None
+
+    def named(self, name: str) -> Attribute | None:
+        """Whatever the letter case. The name of a merged attribute leads to the one that took it in."""
+        for attribute in (*self.attributes, *self.known.values()):
+            if attribute.name.casefold() == name.casefold() and self.current(attribute.pk):
+                return self.current(attribute.pk)
+        return None
+
+    def visible(self, stored: Iterable[StoredSpan]) -> list[list[Any]]:
+        """Without the spans of removed attributes, and with merged ones under their new id."""
+        found = ((span, self.current(span[2])) for span in stored)
+        return [[span[0], span[1], attribute.pk, *span[3:]] for span, attribute in found if attribute]
+
+    def engine_spans(self, stored: Iterable[StoredSpan]) -> list[Span]:
+        return [Span(start, end, str(pk), meta) for start, end, pk, meta, *_rest in self.visible(stored)]
+
+    def named_spans(self, stored: Iterable[StoredSpan]) -> list[Span]:
+        return [Span(s[0], s[1], self.known[s[2]].name, s[3]) for s in self.visible(stored)]
+
+    def row(self, text: str, stored: Iterable[StoredSpan]) -> Row:
+        return self.maker.row(text, *self._with_confidences(stored))
+
+    def _with_confidences(self, stored: Iterable[StoredSpan]) -> tuple[list[Span], list[float]]:
+        """A person's span has none, nor has one that a file's model gave."""
+        visible = self.visible(stored)
+        confidences = [span[4] if len(span) > 4 and span[4] is not None else 1 for span in visible]
+        return [Span(start, end, str(pk), meta) for start, end, pk, meta, *_rest in visible], confidences
+
+    def cells(self, text: str, stored: Iterable[StoredSpan]) -> list[tuple[Attribute, Cell | None]]:
+        cells = self.maker.cells(text, *self._with_confidences(stored))
+        return [(attribute, cells.get(str(attribute.pk))) for attribute in self.attributes]
+
+    def filter_values(self, text: str, stored: Iterable[StoredSpan]) -> dict[str, str | float]:
+        """The row in a form that SQL can compare. What is shown or exported is always worked out anew."""
+        values: dict[str, str | float] = {}
+        for attribute, cell in self.cells(text, stored):
+            if cell and isinstance(cell.value, Decimal | int) and attribute.is_numeric:
+                values[number_key(attribute)] = max(-1e300, min(float(cell.value), 1e300))
+            if cell and isinstance(cell.value, bool):
+                values[text_key(attribute)] = "=yes" if cell.value else "=no"
+            elif cell:
+                # The mark keeps SQLite from reading text such as 2009 or null as JSON.
+                values[text_key(attribute)] = "~" + fold(as_text(cell.value) or cell.raw)
+        return values
+
+
+def number_key(attribute: Attribute) -> str:
+    return f"n{attribute.pk}"
+
+
+def text_key(attribute: Attribute) -> str:
+    return f"t{attribute.pk}"
+
+
+def shown(cell: Cell) -> str:
+    if isinstance(cell.value, bool):
+        return _("yes") if cell.value else _("no")
+    return as_text(cell.value) or cell.raw
+
+
+def stored_spans(suggestion: Suggestion, ids: dict[str, int]) -> list[list[Any]]:
+    """`ids` gives the attribute for each of the model's own names."""
+    pairs = zip(suggestion.spans, suggestion.span_confidences, strict=True)
+    return [[s.start, s.end, ids[s.attribute], s.meta, round(confidence, 3)] for s, confidence in pairs]
+
+
+def overlap(one: StoredSpan, other: StoredSpan) -> bool:
+    return one[0] < other[1] and other[0] < one[1]

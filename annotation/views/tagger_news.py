@@ -1,0 +1,57 @@
+"""What the tagger's script is told of the queue and of the progress."""
+
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.utils.translation import gettext as _
+
+from annotation.models import Corpus, Pick, Report
+from annotation.selectors.payloads import ad_payload, attributes_payload
+from annotation.selectors.schema import Schema
+from annotation.services import jobs
+from annotation.services.picks import hand
+from annotation.services.saving import SAVE
+from labelwright.jobs import recovery
+from labelwright.jobs.access import as_seen_by
+from labelwright.jobs.models import Job
+from labelwright.web.templatetags.components import score
+
+_TRAIL = 50
+
+
+def news(corpus: Corpus, user: User) -> dict[str, Any]:
+    """The person's next ads, the attributes, and how far the work has come."""
+    schema = Schema(corpus)
+    picks = hand(corpus, user)
+    report = Report.objects.filter(corpus=corpus).values("f1", "rising").first()
+    quality = _("F1 %s on unseen ads") % score(report["f1"]) + " ↗" * report["rising"] if report else ""
+    job = jobs.latest(corpus, jobs.RETRAIN)
+    training, model = _model_state(
+        job and as_seen_by(corpus.project.role, job), any(p.suggestions is not None for p in picks)
+    )
+    return {
+        "upcoming": [ad_payload(corpus, user, pick.ad, schema, pick, overrules=False) for pick in picks],
+        "done": corpus.count_decided(),
+        "goal": corpus.goal,
+        "quality": quality,
+        "training": training,
+        "model": model if any(pick.kind == Pick.Kind.FIRST for pick in picks) else "",
+        **attributes_payload(schema),
+    }
+
+
+def trail(corpus: Corpus, user: User) -> list[int]:
+    """The ads that the person saved last, the oldest first."""
+    saves = corpus.project.history.filter(user=user, subject="", kind=SAVE, undone_at=None).order_by("-id")
+    return list(dict.fromkeys(saves.values_list("payload__ad", flat=True)[:_TRAIL]))[::-1]
+
+
+def _model_state(job: Job | None, suggests: bool) -> tuple[bool, str]:
+    """Whether new suggestions are on their way, and a phrase about it."""
+    if job and job.is_active:
+        if recovery.lane_has_worker(job.lane):
+            return True, _("Learning…")
+        return True, _("No worker is running, so the model is not learning.")
+    if job and job.error:
+        return False, _("The model could not learn: %s") % job.error
+    return False, "" if suggests else _("Suggestions start after a few ads.")
