@@ -5,7 +5,7 @@ BIN := .venv/bin
 # Tests start many processes, each of which would compile the whole project again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test lint benchmark-tools
+.PHONY: run test lint format benchmark-tools
 
 run: .venv/has-app
 	@exec $(BIN)/labelwright serve --port $(PORT)
@@ -16,8 +16,13 @@ test: .venv/has-test
 lint: .venv/has-test .venv/has-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/python .ci/format.py --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+format: .venv/has-lint
+	$(BIN)/ruff format .
+	$(BIN)/python .ci/format.py
 
 benchmark-tools: .venv/has-benchmarks
 
