@@ -13,7 +13,8 @@ from annotation.engine.rows.attributes import AttributeRules, Conventions, guess
 from annotation.engine.rows.maker import RowMaker
 from annotation.engine.rows.table import Table
 from annotation.engine.types import DEFAULT_MODEL, MODELS, CannotTrain, Example, Suggestion
-from labelwright import console, flags
+from labelwright.cli import console, flags
+from labelwright.cli.telling import tell_doubts, tell_flags, tell_problems
 from labelwright.files.ads.json_shapes import doccano_item
 from labelwright.files.ads.offsets import OFFSETS
 from labelwright.files.ads.reading import FORMATS, read_ads
@@ -21,7 +22,6 @@ from labelwright.files.ads.source import AdSource
 from labelwright.files.ads.types import Ad, Options
 from labelwright.files.errors import Problem, UnreadableFile
 from labelwright.files.tables import TableOptions
-from labelwright.files.telling import tell_doubts, tell_flags, tell_problems
 from labelwright.files.writers import WRITERS, Writer
 from labelwright.progress import Progress
 from labelwright.values.flags import FlagCounts

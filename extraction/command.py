@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, TextIO
 import click
 
 from extraction.engine import DEFAULT_MODEL, MODELS
-from labelwright import console, flags
+from labelwright.cli import console, flags
+from labelwright.cli.telling import tell_doubts, tell_flags, tell_problems
 from labelwright.files.errors import Problem, Problems, UnreadableFile
 from labelwright.files.records import Record, check_labels, read_records
 from labelwright.files.schemas import Target
 from labelwright.files.tables import TableOptions
-from labelwright.files.telling import tell_doubts, tell_flags, tell_problems
 from labelwright.files.text import TextFile
 from labelwright.files.writers import WRITERS, Writer
 from labelwright.learning.pretrained import suggesting

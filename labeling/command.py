@@ -20,9 +20,9 @@ from labeling.engine.options import (
 )
 from labeling.engine.sampling import sample_rows
 from labeling.engine.sources import Candidate
-from labelwright import console, flags
+from labelwright.cli import console, flags
+from labelwright.cli.telling import tell_about_table
 from labelwright.files.tables import Table, TableOptions, read_table
-from labelwright.files.telling import tell_about_table
 from labelwright.files.writers import WRITERS, Column, Writer
 from labelwright.files.writers.columns import distinct_names
 from labelwright.learning.pretrained import suggesting

@@ -9,16 +9,16 @@ from typing import Any, NoReturn
 
 import click
 
+from labelwright.cli.terminal import escape_line
 from labelwright.errors import LabelwrightError
-from labelwright.terminal import escape_line
 
 _COMMANDS = {
     "serve": "labelwright.serving.command:serve",
     "label": "labeling.command:command",
     "tag": "annotation.command:command",
     "map": "extraction.command:command",
-    "preview": "labelwright.files.command:command",
-    "rules": "labelwright.rules_command:command",
+    "preview": "labelwright.cli.preview_command:command",
+    "rules": "labelwright.cli.rules_command:command",
     "worker": "labelwright.serving.command:worker",
     "backup": "labelwright.backup.command:backup",
     "restore": "labelwright.backup.command:restore",

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from labelwright.console import terminal_progress, warn
+from labelwright.cli.console import terminal_progress, warn
 from labelwright.serving.startup import start_django
 
 

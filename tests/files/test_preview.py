@@ -4,7 +4,7 @@ import sys
 
 from click.testing import CliRunner
 
-from labelwright.files.command import command
+from labelwright.cli.preview_command import command
 
 
 def preview(tmp_path, content, *flags):

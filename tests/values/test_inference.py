@@ -5,7 +5,7 @@ from decimal import Decimal
 import pytest
 from click.testing import CliRunner
 
-from labelwright.rules_command import command
+from labelwright.cli.rules_command import command
 from labelwright.values.inference import TypeInference, likely_type
 from labelwright.values.reader import Reader
 from labelwright.values.rules import Rules

@@ -11,7 +11,7 @@ import click
 
 from labeling.engine.counts.indexing import CorpusFile
 from labeling.engine.evidence.options import QUERY_KINDS, RANGES, SOURCES, EvidenceOptions
-from labelwright import console
+from labelwright.cli import console
 from labelwright.files.content import size_of
 from labelwright.progress import Progress
 

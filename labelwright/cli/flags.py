@@ -8,11 +8,11 @@ from typing import Any
 
 import click
 
-from labelwright import console
+from labelwright.cli import console
+from labelwright.cli.telling import tell_problems
 from labelwright.files.errors import UnreadableFile
 from labelwright.files.schemas import SeveralTables, Target, read_target
 from labelwright.files.tables import FIRST_ROWS, SEPARATORS, TableOptions
-from labelwright.files.telling import tell_problems
 from labelwright.files.writers import WRITERS
 from labelwright.values.dates import ORDERS
 

@@ -13,6 +13,7 @@ from typing import Any, BinaryIO, TextIO
 
 import click
 
+from labelwright.cli.terminal import escape_line, escape_lines
 from labelwright.errors import LabelwrightError
 from labelwright.files import limits
 from labelwright.files.content import CHUNK
@@ -20,7 +21,6 @@ from labelwright.files.errors import UnreadableFile
 from labelwright.files.replacing import replacing
 from labelwright.files.text import escape_line_breaks
 from labelwright.progress import Progress, silent
-from labelwright.terminal import escape_line, escape_lines
 
 _ERASE_LINE = "\r\x1b[K"
 

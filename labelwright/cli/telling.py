@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from labelwright.console import display_name, warn
+from labelwright.cli.console import display_name, warn
 from labelwright.files.errors import Problem, Problems
 from labelwright.files.tables import Table, TableOptions
 from labelwright.values.flags import Cause, FlagCounts

@@ -6,10 +6,10 @@ from itertools import islice
 
 import click
 
-from labelwright import console, flags
+from labelwright.cli import console, flags
+from labelwright.cli.telling import tell_about_table
 from labelwright.files.errors import Problem
 from labelwright.files.tables import Row, Table, TableOptions, read_table
-from labelwright.files.telling import tell_about_table
 from labelwright.files.writers import WRITERS, Column
 
 

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 import click
 
-from labelwright import console, flags
+from labelwright.cli import console, flags
+from labelwright.cli.telling import tell_about_table
 from labelwright.files.schemas import as_table_schema, check_names
 from labelwright.files.tables import TableOptions, read_table
-from labelwright.files.telling import tell_about_table
 from labelwright.files.writers.columns import Column, distinct_names
 from labelwright.values.proposals import Proposal, propose
 
