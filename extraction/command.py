@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, TextIO
 import click
 
 from extraction.engine import DEFAULT_MODEL, MODELS
+from extraction.engine.site_names import UNNAMED, name_sites
 from labelwright.cli import console, flags
 from labelwright.cli.telling import tell_doubts, tell_flags, tell_problems
 from labelwright.files.errors import Problem, Problems, UnreadableFile
@@ -57,6 +58,12 @@ if TYPE_CHECKING:
 )
 @flags.writing
 @click.option(
+    "--site",
+    metavar="NAME",
+    default="",
+    help="The one site of all records that name none.  [default: each file is a site]",
+)
+@click.option(
     "--selector", metavar="CSS", default="", help="Picks the records of saved pages.  [default: guessed]"
 )
 @flags.reading(first_row="guessed")
@@ -76,6 +83,7 @@ def command(
     model: str,
     features: str | None,
     no_embeddings: bool,
+    site: str,
     selector: str,
     output_format: str,
     output: str,
@@ -107,9 +115,9 @@ def command(
         chosen = SourceFormat(decimal=decimal, date_order=date_order, units=_units(units, target))
         templates = _read_templates(features) if features else None
         labelled, skipped = _read_labelled(train_path, target) if train_path else ([], 0)
-        files = [
-            (console.display_name(path), _read_records(path, options, selector, progress)) for path in paths
-        ]
+        read = [(path, _read_records(path, options, site or UNNAMED, selector, progress)) for path in paths]
+        name_sites(read)
+        files = [(console.display_name(path), found) for path, found in read]
         items = [item for _, found in files for item in found]
         records = [item for item in items if isinstance(item, Record)]
         with suggesting("Or give --no-embeddings, which needs no download, but is less accurate."):
@@ -171,13 +179,17 @@ def _read_templates(path: str) -> tuple[Template, ...]:
 
 
 def _read_records(
-    path: str, options: TableOptions | None = None, selector: str = "", progress: Progress = silent
+    path: str,
+    options: TableOptions | None = None,
+    site: str = "",
+    selector: str = "",
+    progress: Progress = silent,
 ) -> list[Record | Problem]:
     """The records, with a Problem in the place of each bad one."""
     items: list[Record | Problem] = []
     problems = Problems()
     with console.open_input(path) as stream:
-        for item in read_records(stream, path, options, selector=selector):
+        for item in read_records(stream, path, options, source=site, selector=selector):
             progress("Reading records", len(items))
             if isinstance(item, Problem) and item.option:
                 tell_doubts(path, {item.option: item.message}, has_flags=options is not None)

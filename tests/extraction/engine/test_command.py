@@ -210,3 +210,26 @@ class TestNotebook:
             notebook.train_mapper([["Cot", 5]])
         with pytest.raises(LabelwrightError, match="Record 2: The record is empty"):
             notebook.train_mapper(columns=["name"], embeddings=False).label([["Cot"], []])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "sites"),
+    [
+        ("a/export.csv", ["export"]),
+        ("a/export.csv b/export.csv", ["a/export.csv", "b/export.csv"]),
+        ("a/export.csv a/export.csv", ["export"]),
+        ("a/export.csv own.jsonl", ["a/export.csv", "export"]),
+        ("own.jsonl also.jsonl", ["export"]),
+        ("a/export.csv b/export.csv --site shop", ["shop"]),
+        ("a/export.csv own.jsonl --site export", ["export"]),
+    ],
+)
+def test_a_files_name_alone_never_makes_one_site_of_two_files(run, tmp_path, arguments, sites):
+    for folder in "ab":
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "export.csv").write_text("product,price\nOak chair,$8.50\nPine desk,$9.50\n")
+    own = json.dumps({"source": "export", "elements": ["Oak bed", "$3.50"]}) + "\n"
+    arguments += " --target target.csv --first-row header --format jsonl"
+    status, out, _ = run(arguments, own_jsonl=own, also_jsonl=own)
+    assert not status
+    assert list(dict.fromkeys(json.loads(line)["source"] for line in out.splitlines())) == sites
