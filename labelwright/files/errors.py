@@ -12,6 +12,20 @@ class UnreadableFile(LabelwrightError):
 
 
 @dataclass(frozen=True)
+class Doubt:
+    """A file can be read in several ways. Readers go on with the first choice; callers wait for an answer."""
+
+    option: str
+    """The option that settles it."""
+    message: str
+    choices: tuple[tuple[str, str], ...]
+    """Each value that the option may be given, with its caption."""
+
+    def __str__(self) -> str:
+        return self.message
+
+
+@dataclass(frozen=True)
 class Problem:
     """Something to tell the user about one line of a file that is otherwise good."""
 
