@@ -32,6 +32,7 @@ INSTALLED_APPS = [
     "labelwright.accounts",
     "labelwright.jobs",
     "labelwright.relations",
+    "labelwright.imports",
     "labeling",
     "annotation",
     "extraction",

@@ -22,6 +22,8 @@ class JobKind:
     # For a job that calls `Run.split`: the paths of the function for each part, and of the one after them.
     part_function: str = ""
     finish_function: str = ""
+    # The path of a function that takes the `Job`, as a person cancels it, under the project's lock.
+    cancel_function: str = ""
 
 
 _kinds: dict[str, JobKind] = {}

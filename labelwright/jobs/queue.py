@@ -5,10 +5,12 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
+from django.utils.module_loading import import_string
 from django.utils.translation import get_language
 
 from labelwright.jobs import broker, kinds, parts
 from labelwright.jobs.models import ACTIVE_STATES, Job, Lane, State
+from labelwright.projects import history
 from labelwright.projects.models import Project
 
 
@@ -49,10 +51,15 @@ def latest(project: Project, kind: str, subject: str = "") -> Job | None:
 def cancel(job: Job) -> Job:
     """Stops this work, waiting or running. A running job stops when it next reports progress."""
     if job.state in ACTIVE_STATES:
+        cancel_function = "" if job.whole_id else kinds.get(job.kind).cancel_function
+        if cancel_function:
+            history.lock(job.project)
         job.same_work().filter(state=State.QUEUED).update(state=State.CANCELLED, finished_at=timezone.now())
         job.same_work().filter(state=State.RUNNING).update(cancel_requested=True)
         for whole in job.same_work().filter(state=State.RUNNING, is_split=True):
             parts.stop(whole, State.CANCELLED)
+        if cancel_function:
+            import_string(cancel_function)(job)
     job.refresh_from_db()
     return job
 

@@ -1,0 +1,49 @@
+"""Which rows are there, and where each came from."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from labelwright.imports import matching
+from labelwright.imports.models import File, Holding, Source, State
+
+
+def recount(source: Source) -> None:
+    """After a file has come or gone. It writes one database row, however many rows the file holds."""
+    held = source.holdings.filter(file__state=State.PRESENT).values_list("packed_numbers", flat=True)
+    source.bounds, source.size = matching.union(held.iterator(20))
+    source.save(update_fields=["bounds", "size"])
+
+
+def count_known(holding: Holding) -> int:
+    """How many of its rows its source has now."""
+    bounds = matching.as_array(holding.source.bounds)
+    return int((bounds.searchsorted(matching.as_array(holding.packed_numbers), "right") % 2).sum())
+
+
+class Places:
+    """For each row that is there, the oldest present file that holds it, and its line in that file."""
+
+    def __init__(self, source: Source) -> None:
+        self._files: list[File] = []
+        self._file_at = np.full(source.last_number + 1, -1, np.int32)
+        self._line_at = np.zeros(source.last_number + 1, np.int32)
+        present = source.holdings.filter(file__state=State.PRESENT).select_related("file")
+        for holding in present.defer("file__problems").order_by("-file_id").iterator(20):
+            held, lines = matching.as_array(holding.packed_numbers), matching.as_array(holding.packed_lines)
+            # A file may have come since the source was loaded.
+            known = held <= source.last_number
+            self._file_at[held[known]], self._line_at[held[known]] = len(self._files), lines[known]
+            self._files.append(holding.file)
+
+    def get(self, number: int) -> tuple[File, int] | None:
+        if number >= len(self._file_at) or (place := self._file_at[number]) < 0:
+            return None
+        return self._files[place], int(self._line_at[number])
+
+    def numbers_from(self, file: File) -> Sequence[int]:
+        """In order, the rows of which this is the oldest present file."""
+        found: list[int] = []
+        if file in self._files:
+            found = np.flatnonzero(self._file_at == self._files.index(file)).tolist()
+        return found

@@ -1,0 +1,50 @@
+"""A file's preview, and what keeps it from being imported."""
+
+from typing import Any
+
+from labelwright.errors import LabelwrightError
+from labelwright.files.errors import Doubt, UnreadableFile
+from labelwright.imports.importer import Preview, importer_of
+from labelwright.imports.models import File
+
+
+class OpenDoubt(LabelwrightError):
+    """The file can be read in several ways, and a person must choose."""
+
+    def __init__(self, file: File, doubt: Doubt) -> None:
+        super().__init__(f"{file.name}: {doubt}")
+        self.doubt = doubt
+
+
+def preview(file: File) -> Preview:
+    """Even a file that cannot be read has one, where another encoding or sheet may mend it."""
+    importer = importer_of(file)
+    try:
+        found = importer.preview()
+    except UnreadableFile as error:
+        found = importer.unreadable(str(error))
+    found.form.initial = {**found.form.initial, **file.options}
+    return found
+
+
+def open_doubts(file: File, found: Preview) -> list[Doubt]:
+    return [
+        doubt if isinstance(doubt, Doubt) else Doubt(option, doubt, _menu(found, option))
+        for option, doubt in found.doubts.items()
+        if not file.options.get(option)
+    ]
+
+
+def require_ready(file: File) -> Preview:
+    found = preview(file)
+    if found.error:
+        raise UnreadableFile(f"{file.name}: {found.error}")
+    if doubts := open_doubts(file, found):
+        raise OpenDoubt(file, doubts[0])
+    return found
+
+
+def _menu(found: Preview, option: str) -> tuple[tuple[str, str], ...]:
+    field: Any = found.form.fields.get(option)
+    choices = getattr(field and field.widget, "choices", ())
+    return tuple((value, str(caption)) for value, caption in choices if value)

@@ -1,0 +1,206 @@
+"""A file's way from its upload, through its preview, to the job that imports it."""
+
+from collections.abc import Mapping
+from tempfile import TemporaryFile
+from typing import IO, Any
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from labelwright import environment
+from labelwright.errors import LabelwrightError
+from labelwright.files.errors import UnreadableFile
+from labelwright.imports import copies, jobs, previews
+from labelwright.imports.importer import same_as
+from labelwright.imports.kinds import FileKind
+from labelwright.imports.models import File, State
+from labelwright.jobs.models import Job
+from labelwright.projects import history
+from labelwright.projects.models import Project, Upload
+from labelwright.projects.uploads import store_upload
+from labelwright.relations import catalogue
+from labelwright.relations.copies import name_for_copy
+
+Options = Mapping[str, Any]
+_NEVER_IMPORTED = [State.PREVIEW, State.IMPORTING, State.FAILED, State.CANCELLED]
+
+
+def upload(
+    project: Project,
+    user: User,
+    kind: FileKind,
+    name: str,
+    content: IO[bytes],
+    options: Options | None = None,
+) -> File:
+    """Stores a file for its preview. Call it outside a transaction, so that a large one blocks nobody."""
+    try:
+        stored = store_upload(project, user, name, content)
+    except UnreadableFile as error:
+        raise UnreadableFile(f"{name}: {error}") from error
+    return project.files.create(
+        kind=kind.key, name=stored.name, upload=stored, options=_chosen(options or {}), created_by=user
+    )
+
+
+def copy_table(
+    project: Project,
+    user: User,
+    kind: FileKind,
+    reference: str,
+    options: Options | None = None,
+    *,
+    model_rows: bool = False,
+) -> File:
+    """As `upload`, of a relation as it is now, so that nothing that becomes of its project matters."""
+    relation = catalogue.resolve(user, reference)
+    with TemporaryFile(dir=environment.data_folder()) as content:
+        copies.write(relation if model_rows else relation.narrowed(None), content)
+        file = upload(project, user, kind, name_for_copy(user, reference, project), content, options)
+    file.is_copy = True
+    file.save(update_fields=["is_copy"])
+    return file
+
+
+def add(
+    project: Project,
+    user: User,
+    kind: FileKind,
+    name: str,
+    content: IO[bytes],
+    options: Options | None = None,
+) -> File:
+    """Uploads and accepts in one step, for the API and samples."""
+    return accept_or_discard(upload(project, user, kind, name, content, options), user)
+
+
+def accept_or_discard(file: File, user: User) -> File:
+    """For a file that nobody will preview: if it is refused, it is not kept."""
+    try:
+        return accept(file, user)
+    except BaseException:
+        discard(file, user)
+        raise
+
+
+def set_options(file: File, options: Options) -> None:
+    chosen = _chosen(options)
+    if chosen.get("sheet") != file.options.get("sheet"):
+        chosen = _for_sheet(chosen, chosen.get("sheet", ""))
+    if not File.objects.filter(pk=file.pk, state=State.PREVIEW).update(options=chosen):
+        raise LabelwrightError(_("This file has been imported already, in another tab."))
+    file.options = chosen
+
+
+def accept(file: File, user: User) -> File:
+    """Ends the preview. If the project has this very file already, that is returned and nothing is added."""
+    found = previews.require_ready(file)
+    file.sheet = found.sheet if len(found.sheets) > 1 else ""
+    with transaction.atomic():
+        history.lock(file.project)
+        waiting = File.objects.filter(pk=file.pk, state=State.PREVIEW, options=file.options)
+        if waiting.exists() and (same := same_as(file, State.PRESENT, State.IMPORTING)):
+            discard(file, user)
+            return same[0]
+        if waiting.update(state=State.IMPORTING, sheet=file.sheet, created_by=user):
+            file.state, file.created_by = State.IMPORTING, user
+            jobs.start(file, user)
+    return file
+
+
+@transaction.atomic
+def add_sheet(file: File, user: User) -> File:
+    """A preview of the first of its sheets that no file of the project has."""
+    history.lock(file.project)
+    others = file.project.files.filter(kind=file.kind, upload__sha256=file.upload.sha256)
+    taken = {
+        previews.preview(each).sheet or each.options.get("sheet")
+        if each.state == State.PREVIEW
+        else each.sheet
+        for each in others.filter(state__in=[State.PREVIEW, State.IMPORTING, State.PRESENT])
+    }
+    sheet = next((name for name in previews.preview(file).sheets if name not in taken), None)
+    if sheet is None:
+        raise LabelwrightError(_("All its sheets have been added."))
+    return _another_reading(file, user, _for_sheet(file.options, sheet), replaces=None)
+
+
+@transaction.atomic
+def read_again(file: File, user: User) -> File:
+    """A new preview. A present file stays so until the new reading is whole and takes its place."""
+    history.lock(file.project)
+    file.refresh_from_db()
+    if file.state in {State.FAILED, State.CANCELLED}:
+        again = _another_reading(file, user, file.options, file.replaces)
+        discard(file, user)
+        return again
+    if file.state != State.PRESENT:
+        raise LabelwrightError(_("“%s” has been removed or read again since.") % file)
+    for pending in file.replacements.filter(state__in=_NEVER_IMPORTED):
+        if pending.state in {State.PREVIEW, State.IMPORTING}:
+            return pending
+        discard(pending, user)
+    return _another_reading(file, user, file.options, file)
+
+
+@transaction.atomic
+def cancel(file: File, user: User) -> None:
+    """The job finds it no longer wanted, and deletes what it has written."""
+    history.lock(file.project)
+    if File.objects.filter(pk=file.pk, state=State.IMPORTING).update(state=State.CANCELLED):
+        jobs.start(file, user)
+    file.refresh_from_db()
+    if file.state == State.PRESENT:
+        raise LabelwrightError(_("That file has been added meanwhile."))
+
+
+def cancel_files(job: Job) -> None:
+    """Cancelling the job cancels all that it had to import."""
+    files = jobs.files_of(job.project_id, job.subject)
+    files.filter(state=State.IMPORTING).update(state=State.CANCELLED)
+    if begun := files.exclude(stage="").first():
+        jobs.start(begun, job.created_by)
+
+
+@transaction.atomic
+def discard(file: File, user: User) -> None:
+    """Deletes a file that was never imported, and its upload."""
+    history.lock(file.project)
+    stored = File.objects.filter(pk=file.pk).first()
+    if stored is None or stored.state == State.DISCARDED:
+        return
+    if stored.state not in _NEVER_IMPORTED:
+        raise LabelwrightError(_("That file has been added meanwhile."))
+    if stored.stage:
+        File.objects.filter(pk=file.pk).update(state=State.DISCARDED)
+        jobs.start(stored, user)
+    else:
+        delete(stored)
+
+
+def delete(file: File) -> None:
+    File.objects.filter(pk=file.pk).delete()
+    Upload.objects.filter(pk=file.upload_id, files=None).delete()
+
+
+def _another_reading(file: File, user: User, options: Options, replaces: File | None) -> File:
+    return file.project.files.create(
+        kind=file.kind,
+        name=file.name,
+        upload=file.upload,
+        is_copy=file.is_copy,
+        options=dict(options),
+        replaces=replaces,
+        created_by=user,
+    )
+
+
+def _chosen(options: Options) -> dict[str, Any]:
+    """Without those that are left to be guessed. The readers take numbers as text."""
+    return {name: str(value) if type(value) is int else value for name, value in options.items() if value}
+
+
+def _for_sheet(options: Options, sheet: str) -> dict[str, Any]:
+    """Where one sheet starts, and what heads it, says nothing of another."""
+    return _chosen({**options, "sheet": sheet, "start_line": "", "first_row": "", "column": ""})

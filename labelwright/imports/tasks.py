@@ -1,0 +1,138 @@
+"""Imports the files that wait, one after another: read one, store its rows, and make it present.
+
+A large one is stored in parts, which any worker may take. The job then starts again, and finds it stored.
+"""
+
+import json
+from contextlib import suppress
+
+from django.db.models import Q
+from django.utils.translation import gettext as _
+
+from labelwright.errors import LabelwrightError
+from labelwright.imports import holdings, jobs, matching, presence, services
+from labelwright.imports.importer import Importer, NumberedRow, Withdrawn, importer_of
+from labelwright.imports.models import Chunk, File, Source, Stage, State
+from labelwright.imports.reading import read
+from labelwright.jobs.running import Run
+
+_ROWS_A_PART = 20_000
+_CHUNKS_A_PART = 500
+
+
+def import_files(run: Run) -> None:
+    files = jobs.files_of(run.project.pk, run.job.subject)
+    waiting = files.filter(state=State.IMPORTING)
+    stopped = files.exclude(state=State.IMPORTING).filter(~Q(stage="") | Q(state=State.DISCARDED))
+    # Only one file at a time may have rows beyond a source's last number, so one that has begun comes first.
+    while file := stopped.first() or waiting.order_by(Q(stage=""), "pk").first():
+        importer = _importer(run, file)
+        try:
+            if file.state != State.IMPORTING:
+                _clear(importer)
+            elif _import(importer):
+                return
+        except Withdrawn:
+            pass
+        except LabelwrightError as error:
+            if file.state != State.IMPORTING:
+                raise
+            _fail(importer, error)
+
+
+def store_part(run: Run) -> None:
+    waiting = run.project.files.filter(pk=run.arguments["file"], state=State.IMPORTING, stage=Stage.STORING)
+    if file := waiting.first():
+        importer = _importer(run, file)
+        try:
+            with suppress(Withdrawn):
+                _store(importer, run.arguments["chunks"])
+        except LabelwrightError as error:
+            _fail(importer, error)
+
+
+def go_on(run: Run) -> None:
+    """The parts are stored, and the next job makes the file present."""
+    if file := jobs.files_of(run.project.pk, run.job.whole.subject if run.job.whole else "").first():
+        with run.saving():
+            jobs.start(file, run.user)
+
+
+def _importer(run: Run, file: File) -> Importer:
+    importer = importer_of(file)
+    importer.run = run
+    return importer
+
+
+def _import(importer: Importer) -> bool:
+    """True if it has handed the file to parts."""
+    file = importer.file
+    if file.stage != Stage.STORING:
+        if file.stage:
+            _clear(importer)
+        read(importer)
+    parts = _parts(file)
+    if len(parts) > 1:
+        importer.run.split(_("Storing %s") % file, [{"file": file.pk, "chunks": ids} for ids in parts])
+        return True
+    _store(importer, parts[0])
+    _finish(importer)
+    return False
+
+
+def _parts(file: File) -> list[list[int]]:
+    """The ids of the chunks that are not stored yet. There is always a part, be it empty."""
+    parts: list[list[int]] = [[]]
+    rows = 0
+    for chunk_id, size in file.chunks.order_by("source_id", "pk").values_list("pk", "size"):
+        if rows >= _ROWS_A_PART or len(parts[-1]) == _CHUNKS_A_PART:
+            parts.append([])
+            rows = 0
+        parts[-1].append(chunk_id)
+        rows += size
+    return parts
+
+
+def _store(importer: Importer, chunk_ids: list[int]) -> None:
+    """A chunk goes as its rows come, in one transaction, so any worker may do this, and again."""
+    step = _("Storing %s") % importer.file
+    for done, chunk_id in enumerate(chunk_ids):
+        importer.run.progress(step, done, len(chunk_ids))
+        if chunk := Chunk.objects.filter(pk=chunk_id).select_related("source").first():
+            prepared = importer.prepare(chunk.source, list(map(NumberedRow._make, json.loads(chunk.rows))))
+            with importer.saving():
+                if Chunk.objects.filter(pk=chunk_id).delete()[0]:
+                    importer.store(chunk.source, prepared)
+
+
+def _finish(importer: Importer) -> None:
+    """All its sources together, so that a file is whole or absent."""
+    file = importer.file
+    with importer.saving():
+        file.known, file.stage = 0, ""
+        for holding in file.holdings.select_related("source"):
+            file.known += holdings.count_known(holding)
+            last = int(matching.as_array(holding.packed_numbers).max(initial=0))
+            Source.objects.filter(pk=holding.source_id, last_number__lt=last).update(last_number=last)
+        file.save(update_fields=["known", "stage"])
+        presence.arrive(importer)
+
+
+def _fail(importer: Importer, error: LabelwrightError) -> None:
+    with suppress(Withdrawn), importer.saving():
+        File.objects.filter(pk=importer.file.pk).update(state=State.FAILED, error=str(error))
+
+
+def _clear(importer: Importer) -> None:
+    """Deletes what an import that stopped has written."""
+    file = importer.file
+    importer.run.progress(_("Tidying up"))
+    importer.delete(file.chunks.all(), 10)
+    for source in Source.objects.filter(holdings__file=file):
+        importer.discard(source)
+        importer.delete(source.digests.filter(start__gt=source.last_number), 1)
+    with importer.saving():
+        file.holdings.all().delete()
+        File.objects.filter(pk=file.pk).update(stage="")
+        if File.objects.filter(pk=file.pk, state=State.DISCARDED).exists():
+            services.delete(file)
