@@ -69,13 +69,13 @@ def _export(file_format: str, rows: int) -> None:
     from labelwright.projects.models import Project
     from labelwright.relations import connections, exports
     from labelwright.relations.models import Access
-    from labelwright.relations.selection import Extract, Selection
+    from labelwright.relations.selection import SelectedRows, Selection
 
     project, table = Project.objects.get(), f"benchmark_{uuid.uuid4().hex}"
-    extract = Extract(project.workflow.relations(project)[0], Selection())
+    selected = SelectedRows(project.workflow.relations(project)[0], Selection())
     user = project.memberships.get().user
     project.connection_grants.get_or_create(connection="benchmark", access=Access.WRITE)
-    export = exports.start(project, user, extract, exports.Destination(file_format, "benchmark", table))
+    export = exports.start(project, user, selected, exports.Destination(file_format, "benchmark", table))
     _run_job("relations.export")
     export.refresh_from_db()
     if file_format == "postgres":

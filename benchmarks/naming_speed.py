@@ -53,9 +53,9 @@ def speed_up(name: str) -> float:
     phrase = ", ".join(row[0] for row in ROWS) + " and other"
     phrases = [(phrase, f" {label}") for label in CLASSES.split()]
     started = time.perf_counter()
-    together = model.reading().score(phrases)
+    together = model.scorer().score(phrases)
     middle = time.perf_counter()
-    alone = [model.reading().score([one])[0] for one in phrases]
+    alone = [model.scorer().score([one])[0] for one in phrases]
     shared, separate = middle - started, time.perf_counter() - middle
     gap = abs(together - alone).max()
     print(

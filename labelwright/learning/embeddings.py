@@ -89,13 +89,13 @@ class Embedder:
         places = np.concatenate([np.arange(length) for length in lengths])
         states += self._weights["embeddings.position_embeddings.weight"][places]
         states += self._weights["embeddings.token_type_embeddings.weight"][0]
-        states = self._normalise("embeddings", states)
+        states = self._layer_norm("embeddings", states)
         for layer in (f"encoder.layer.{number}" for number in range(_LAYERS)):
             states += self._dense(f"{layer}.attention.output.dense", self._attend(layer, states, lengths))
-            states = self._normalise(f"{layer}.attention.output", states)
+            states = self._layer_norm(f"{layer}.attention.output", states)
             inner = _gelu(self._dense(f"{layer}.intermediate.dense", states))
             states += self._dense(f"{layer}.output.dense", inner)
-            states = self._normalise(f"{layer}.output", states)
+            states = self._layer_norm(f"{layer}.output", states)
         return np.add.reduceat(states, np.cumsum(lengths) - lengths)
 
     def _attend(self, layer: str, states: Vectors, lengths: NDArray) -> Vectors:
@@ -116,7 +116,7 @@ class Embedder:
         result += self._weights[f"{name}.bias"]
         return result
 
-    def _normalise(self, name: str, states: Vectors) -> Vectors:
+    def _layer_norm(self, name: str, states: Vectors) -> Vectors:
         states -= states.mean(axis=1, keepdims=True)
         states /= np.sqrt(np.einsum("ij,ij->i", states, states) / DIMENSIONS + 1e-12)[:, None]
         states *= self._weights[f"{name}.LayerNorm.weight"]

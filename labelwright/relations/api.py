@@ -17,7 +17,7 @@ from labelwright.files.writers import WRITERS
 from labelwright.projects.access import get_project
 from labelwright.relations import catalogue, exports
 from labelwright.relations.models import POSTGRES, Export
-from labelwright.relations.selection import Extract, Selection
+from labelwright.relations.selection import SelectedRows, Selection
 from labelwright.values.types import ColumnType, Value, as_text
 from labelwright.web.requests import Request
 
@@ -100,22 +100,22 @@ class ExportOut(Schema):
 
 @router.get("/{int:project_id}/relations", response=list[RelationOut])
 @paginate
-def list_relations(request: Request, project_id: int) -> list[Extract]:
+def list_relations(request: Request, project_id: int) -> list[SelectedRows]:
     project = get_project(request, project_id)
-    return [Extract(relation, Selection()) for relation in project.workflow.relations(project)]
+    return [SelectedRows(relation, Selection()) for relation in project.workflow.relations(project)]
 
 
 @router.get(_RELATION + "/rows", response=RowsOut)
 def list_rows(request: Request, project_id: int, key: str, wanted: Query[RowsIn]) -> dict[str, Any]:
     """Approved rows only, unless `min_confidence` is given."""
     relation = catalogue.find_or_404(get_project(request, project_id), key)
-    extract = Extract(relation, Selection(wanted.min_confidence, origin=wanted.origin))
-    names, first = [column.name for column in extract.columns], min(wanted.offset, extract.count)
+    selected = SelectedRows(relation, Selection(wanted.min_confidence, origin=wanted.origin))
+    names, first = [column.name for column in selected.columns], min(wanted.offset, selected.count)
     items = [
-        dict(zip(names, map(_for_json, extract.values(row)), strict=True))
-        for row in extract.rows(first, first + wanted.limit)
+        dict(zip(names, map(_for_json, selected.values(row)), strict=True))
+        for row in selected.rows(first, first + wanted.limit)
     ]
-    return {"items": items, "count": extract.count, "left_out": extract.left_out}
+    return {"items": items, "count": selected.count, "left_out": selected.left_out}
 
 
 @router.post(_RELATION + "/exports", response={202: ExportOut})
@@ -125,9 +125,11 @@ def start_export(request: Request, project_id: int, key: str, data: ExportIn) ->
     pairs = (
         None if data.columns is None else [(each.column, each.name or each.column) for each in data.columns]
     )
-    extract = Extract(catalogue.find_or_404(project, key), Selection(data.min_confidence, pairs, data.origin))
+    selected = SelectedRows(
+        catalogue.find_or_404(project, key), Selection(data.min_confidence, pairs, data.origin)
+    )
     destination = exports.Destination(data.format, data.connection, data.table, data.append)
-    return Status(202, exports.start(project, request.user, extract, destination))
+    return Status(202, exports.start(project, request.user, selected, destination))
 
 
 @router.get("/{int:project_id}/exports", response=list[ExportOut])

@@ -9,16 +9,16 @@ from django.utils.text import slugify
 from labelwright.files.writers import WRITERS
 from labelwright.files.writers.columns import Column, distinct_names
 from labelwright.relations.relation import Relation
-from labelwright.relations.selection import Extract, Selection
+from labelwright.relations.selection import SelectedRows, Selection
 
 
 def write_zip(out: BinaryIO, relations: Sequence[Relation], file_format: str) -> None:
     """Approved rows only. A table whose columns are all ignored gets no file."""
-    extracts = [extract for relation in relations if (extract := Extract(relation, Selection())).columns]
+    tables = [selected for relation in relations if (selected := SelectedRows(relation, Selection())).columns]
     names = distinct_names(
-        [Column(slugify(extract.relation.name, allow_unicode=True)[:100] or "table") for extract in extracts]
+        [Column(slugify(selected.relation.name, allow_unicode=True)[:100] or "table") for selected in tables]
     )
     with ZipFile(out, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-        for name, extract in zip(names, extracts, strict=True):
+        for name, selected in zip(names, tables, strict=True):
             with archive.open(f"{name}.{WRITERS[file_format].extension}", "w", force_zip64=True) as member:
-                extract.write(cast(BinaryIO, member), file_format)
+                selected.write(cast(BinaryIO, member), file_format)

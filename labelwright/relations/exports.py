@@ -16,7 +16,7 @@ from labelwright.projects.models import Project, Upload
 from labelwright.projects.uploads import open_upload
 from labelwright.relations import connections, postgres
 from labelwright.relations.models import JOB_KIND, POSTGRES, Access, Export
-from labelwright.relations.selection import Extract
+from labelwright.relations.selection import SelectedRows
 from labelwright.web.downloads import attachment
 
 # About a second's work: it need not wait behind a model's long run.
@@ -46,8 +46,8 @@ def with_jobs(project: Project) -> list[Export]:
     return found
 
 
-def start(project: Project, user: User, extract: Extract, destination: Destination) -> Export:
-    extract.check_exportable()
+def start(project: Project, user: User, selected: SelectedRows, destination: Destination) -> Export:
+    selected.check_exportable()
     if destination.format == POSTGRES:
         connections.check_granted(project, destination.connection, Access.WRITE)
         postgres.split_name(destination.table)
@@ -55,13 +55,13 @@ def start(project: Project, user: User, extract: Extract, destination: Destinati
         destination = Destination(destination.format)
     else:
         raise LabelwrightError(_("The format must be one of %s.") % ", ".join([*WRITERS, POSTGRES]))
-    quick = extract.count * len(extract.columns) <= _MOST_QUICK_CELLS
+    quick = selected.count * len(selected.columns) <= _MOST_QUICK_CELLS
     with transaction.atomic():
         export = project.exports.create(
             created_by=user,
-            relation=extract.relation.key,
-            name=extract.relation.name,
-            selection=asdict(extract.selection),
+            relation=selected.relation.key,
+            name=selected.relation.name,
+            selection=asdict(selected.selection),
             **asdict(destination),
         )
         queue.start(project, user, JOB_KIND, export.subject, {"export": export.pk}, quick=quick)

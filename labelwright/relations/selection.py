@@ -34,7 +34,7 @@ class Selection:
     origin: bool = False
 
 
-class Extract:
+class SelectedRows:
     """A selection applied to a relation. It raises LabelwrightError if the two do not fit."""
 
     def __init__(self, relation: Relation, selection: Selection) -> None:

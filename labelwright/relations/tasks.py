@@ -18,7 +18,7 @@ from labelwright.projects.models import Role, Upload
 from labelwright.relations import appending, catalogue, connections, postgres
 from labelwright.relations.models import POSTGRES, Access, Export
 from labelwright.relations.relation import Row
-from labelwright.relations.selection import Extract, Selection
+from labelwright.relations.selection import SelectedRows, Selection
 from labelwright.values.types import Value
 
 _CHUNK_BYTES = 1 << 20
@@ -38,11 +38,11 @@ def run_export(run: Run) -> None:
 def _make_file(run: Run, export: Export) -> None:
     # An attempt that died may have left the start of one.
     Upload.objects.filter(pk=export.file_id or 0).delete()
-    extract = _extract(export)
+    selected = _selected(export)
     with tempfile.TemporaryFile() as temporary:
         file, writer = cast(BinaryIO, temporary), WRITERS[export.format]
-        rows = (values for _row, values in _rows(run, export, extract))
-        export.notices = writer.write(file, extract.columns, rows, export.name)
+        rows = (values for _row, values in _rows(run, export, selected))
+        export.notices = writer.write(file, selected.columns, rows, export.name)
         with run.saving():
             name = f"{export.subject}.{writer.extension}"
             size = file.seek(0, io.SEEK_END)
@@ -76,9 +76,9 @@ def _copy_to_postgres(run: Run, export: Export) -> None:
     with connections.connect(run.project, export.connection, Access.WRITE) as connection:
         # An attempt may have died between PostgreSQL's commit and ours. Its rows must not go in twice.
         if not (export.transaction_id and postgres.was_committed(connection, export.transaction_id)):
-            extract = _extract(export)
+            selected = _selected(export)
             write = appending.append if export.append else postgres.create
-            sent = write(connection, export, extract.columns, _rows(run, export, extract), run.progress)
+            sent = write(connection, export, selected.columns, _rows(run, export, selected), run.progress)
             export.rows, export.notices = sent.rows, sent.notices
             export.transaction_id = sent.delivery.transaction_id
             with run.saving():
@@ -99,20 +99,20 @@ def _check_access(run: Run, export: Export) -> None:
         raise LabelwrightError(_("The person who started this export may no longer export from the project."))
 
 
-def _extract(export: Export) -> Extract:
+def _selected(export: Export) -> SelectedRows:
     relation = catalogue.find(export.project, export.relation)
     if relation is None:
         raise LabelwrightError(_("“%s” has been removed from the project.") % export.name)
-    return Extract(relation, Selection(**export.selection))
+    return SelectedRows(relation, Selection(**export.selection))
 
 
-def _rows(run: Run, export: Export, extract: Extract) -> Iterator[tuple[Row, list[Value]]]:
-    step, export.rows, export.left_out = _("Reading rows"), 0, extract.left_out
-    for row in extract.rows():
+def _rows(run: Run, export: Export, selected: SelectedRows) -> Iterator[tuple[Row, list[Value]]]:
+    step, export.rows, export.left_out = _("Reading rows"), 0, selected.left_out
+    for row in selected.rows():
         if export.rows % _ROWS_A_REPORT == 0:
-            run.progress(step, export.rows, extract.count)
+            run.progress(step, export.rows, selected.count)
         export.rows += 1
-        yield row, extract.values(row, export.format)
+        yield row, selected.values(row, export.format)
     run.progress(_("Writing"))
 
 

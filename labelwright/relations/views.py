@@ -18,7 +18,7 @@ from labelwright.relations import bundle, catalogue, connections, exports, forma
 from labelwright.relations.column_types import TYPE_TITLES
 from labelwright.relations.models import Access
 from labelwright.relations.relation import Relation
-from labelwright.relations.selection import Extract, Selection
+from labelwright.relations.selection import SelectedRows, Selection
 from labelwright.values.types import NUMERIC, as_text
 from labelwright.web.downloads import file_download
 from labelwright.web.requests import Request, go_back, go_to, page_of
@@ -35,8 +35,8 @@ def index(request: Request, project_id: int) -> HttpResponse:
     relations = project.workflow.relations(project)
     if len(relations) == 1:
         return redirect("relations:browse", project.pk, relations[0].key)
-    extracts = [Extract(relation, Selection()) for relation in relations]
-    context = {"project": project, "extracts": extracts, "left_out": any(each.left_out for each in extracts)}
+    tables = [SelectedRows(relation, Selection()) for relation in relations]
+    context = {"project": project, "tables": tables, "left_out": any(each.left_out for each in tables)}
     context |= {"writers": WRITERS, "format": formats.last_chosen(request.user)}
     return render(request, "relations/index.html", context)
 
@@ -50,7 +50,7 @@ def browse(request: Request, project_id: int, key: str) -> HttpResponse:
     selection = Selection()
     try:
         selection = forms.read_selection(request.GET)
-        context |= _preview(request, Extract(relation, selection), file_format)
+        context |= _preview(request, SelectedRows(relation, selection), file_format)
     except LabelwrightError as error:
         context["fault"] = str(error)
     if request.htmx:
@@ -89,8 +89,8 @@ def download_all(request: Request, project_id: int) -> FileResponse:
 @require_POST
 def start(request: Request, project_id: int, key: str) -> HttpResponse:
     project = get_project(request, project_id)
-    extract = Extract(catalogue.find_or_404(project, key), forms.read_selection(request.POST))
-    export = exports.start(project, request.user, extract, forms.read_destination(request.POST))
+    selected = SelectedRows(catalogue.find_or_404(project, key), forms.read_selection(request.POST))
+    export = exports.start(project, request.user, selected, forms.read_destination(request.POST))
     formats.remember(request.user, export.format)
     if not request.htmx:
         return go_to(request, reverse("relations:exports", args=[project.pk]))
@@ -128,9 +128,9 @@ def _posted_format(request: Request) -> str:
 def _download(request: Request, relation: Relation, file_format: str) -> FileResponse:
     if file_format not in WRITERS:
         raise Http404
-    writer, extract = WRITERS[file_format], Extract(relation, forms.read_selection(request.GET))
-    extract.check_exportable()
-    write = partial(extract.write, file_format=file_format)
+    writer, selected = WRITERS[file_format], SelectedRows(relation, forms.read_selection(request.GET))
+    selected.check_exportable()
+    write = partial(selected.write, file_format=file_format)
     return file_download(relation.name, writer.extension, writer.media_type, write)
 
 
@@ -138,17 +138,17 @@ def _changed(detail: dict[str, Any]) -> HttpResponse:
     return trigger_client_event(HttpResponse(status=204), "exports-changed", {**detail, "target": "body"})
 
 
-def _preview(request: Request, extract: Extract, file_format: str) -> dict[str, Any]:
-    size = min(_ROWS_A_PAGE, max(_CELLS_A_PAGE // max(len(extract.columns), 1), 10))
-    page = page_of(request, range(extract.count), size)
+def _preview(request: Request, selected: SelectedRows, file_format: str) -> dict[str, Any]:
+    size = min(_ROWS_A_PAGE, max(_CELLS_A_PAGE // max(len(selected.columns), 1), 10))
+    page = page_of(request, range(selected.count), size)
     first = (page.number - 1) * size
-    numeric = [column.type in NUMERIC for column in extract.columns]
+    numeric = [column.type in NUMERIC for column in selected.columns]
     rows = [
-        (row.origin, list(zip(numeric, map(as_text, extract.values(row, file_format)), strict=True)))
-        for row in extract.rows(first, first + size)
+        (row.origin, list(zip(numeric, map(as_text, selected.values(row, file_format)), strict=True)))
+        for row in selected.rows(first, first + size)
     ]
-    heads = [(column.name, TYPE_TITLES[column.type], column.type in NUMERIC) for column in extract.columns]
-    return {"extract": extract, "page": page, "heads": heads, "rows": rows}
+    heads = [(column.name, TYPE_TITLES[column.type], column.type in NUMERIC) for column in selected.columns]
+    return {"selected": selected, "page": page, "heads": heads, "rows": rows}
 
 
 def _recent(project: Project, key: str) -> dict[str, Any]:

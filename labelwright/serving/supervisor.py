@@ -22,7 +22,7 @@ _SHORTEST_PAUSE = 0.2
 _LONGEST_PAUSE = 30
 
 
-class _Keeper(threading.Thread):
+class _Supervisor(threading.Thread):
     def __init__(self, lane: str, identity: str, stopping: threading.Event) -> None:
         super().__init__(name=f"{lane}@{identity}")
         self.lane = lane
@@ -65,15 +65,15 @@ def supervised_workers(home: Path) -> Iterator[None]:
             f"Labelwright is already running on the data in {home}. Stop it, or set LABELWRIGHT_HOME."
         ) from None
     stopping = threading.Event()
-    keepers = [_Keeper(lane, _identity(home), stopping) for lane in Lane.values]
+    supervisors = [_Supervisor(lane, _identity(home), stopping) for lane in Lane.values]
     try:
-        for keeper in keepers:
-            keeper.start()
+        for supervisor in supervisors:
+            supervisor.start()
         yield
     finally:
         stopping.set()
-        for keeper in keepers:
-            keeper.join()
+        for supervisor in supervisors:
+            supervisor.join()
         lock.release()
 
 

@@ -14,14 +14,14 @@ from labelwright.serving.startup import prepare_database, start_django
 def fill(user, run_jobs):
     from labelwright.projects import changes, workflows
     from labelwright.relations import exports
-    from labelwright.relations.selection import Extract, Selection
+    from labelwright.relations.selection import SelectedRows, Selection
 
     for key, workflow in workflows.registered().items():
         project = changes.create_project(user, key, key)
         workflow.load_sample(project, user)
         changes.rename(project, user, str(workflow.sample_name))
         run_jobs()
-        extract = Extract(workflow.relations(project)[0], Selection(min_confidence=0))
+        extract = SelectedRows(workflow.relations(project)[0], Selection(min_confidence=0))
         exports.start(project, user, extract, exports.Destination("csv"))
         run_jobs()
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from labelwright.learning import wordnet
-from labelwright.learning.language_model import reading
+from labelwright.learning.language_model import scoring
 from labelwright.learning.language_model.model import load
 from labelwright.learning.language_model.network import Network
 
@@ -13,7 +13,7 @@ PHRASES = [("Oslo is in", " Norway"), ("Oslo is in", " northern Europe"), ("Oslo
 @pytest.mark.model
 def test_it_agrees_with_the_reference_implementation():
     """The figure is what torch and CTranslate2 both give."""
-    assert load("smollm2-135m").reading().score([("", f"{MUSICIANS} musicians")]) == pytest.approx(
+    assert load("smollm2-135m").scorer().score([("", f"{MUSICIANS} musicians")]) == pytest.approx(
         -56.97, abs=0.01
     )
 
@@ -25,13 +25,13 @@ def test_sharing_beginnings_changes_the_cost_but_not_the_scores(monkeypatch):
     monkeypatch.setattr(
         Network, "forward", lambda own, tokens, *rest: read.extend(tokens) or forward(own, tokens, *rest)
     )
-    alone = [model.reading().score([phrase])[0] for phrase in PHRASES]
+    alone = [model.scorer().score([phrase])[0] for phrase in PHRASES]
     read_alone = len(read)
-    monkeypatch.setattr(reading, "_BATCH", 4)
-    together = model.reading()
+    monkeypatch.setattr(scoring, "_BATCH", 4)
+    together = model.scorer()
     assert together.score(PHRASES) == pytest.approx(alone, abs=1e-3)
     assert len(read) - read_alone <= read_alone / 2
-    assert model.reading("Oslo").score(PHRASES) == pytest.approx(alone, abs=1e-3)
+    assert model.scorer("Oslo").score(PHRASES) == pytest.approx(alone, abs=1e-3)
 
 
 @pytest.mark.model
@@ -41,7 +41,7 @@ def test_a_damaged_stored_prefix_is_read_again(tmp_path, monkeypatch):
     first = model._stored_prefix("Once upon", lambda: None)
     (path,) = tmp_path.glob("cache/*.npz")
     path.write_bytes(path.read_bytes()[:999])
-    assert np.allclose(model._stored_prefix("Once upon", lambda: None).memory.keys, first.memory.keys)
+    assert np.allclose(model._stored_prefix("Once upon", lambda: None).cache.keys, first.cache.keys)
 
 
 @pytest.mark.parametrize(

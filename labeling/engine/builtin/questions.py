@@ -42,7 +42,7 @@ class Questions:
         self.baselines: Sequence[Guess] = ()
         """The answers when no values are shown: how common each name is."""
         self._key = key
-        self._reading = model.reading(prompts.EXAMPLES, report_progress)
+        self._scorer = model.scorer(prompts.EXAMPLES, report_progress)
         self._excerpts = prompts.Excerpts(sample, model.encode)
         self._groups = {column: self._excerpts.groups(column, alone=self.alone) for column in shown}
         self._context = prompts.EXAMPLES + self._excerpts.context(shown)
@@ -76,7 +76,7 @@ class Questions:
                 scores = answers.beside[row[column]] = {}
                 answers.beside_phrases.append(f"{start}{{label}}:{value}".strip())
                 asked += [(scores, name, (f"{start}{name.capitalize()}:", value)) for name in names]
-        for (scores, name, _), score in zip(asked, self._reading.score(p for *_, p in asked), strict=True):
+        for (scores, name, _), score in zip(asked, self._scorer.score(p for *_, p in asked), strict=True):
             scores[name] = float(score)
 
     def _ending(self, cell: str) -> str:
@@ -87,7 +87,7 @@ class Questions:
         )
 
     def _next_tokens(self, phrases: Sequence[str]) -> Iterable[np.ndarray]:
-        return self._reading.next_tokens([self._context + phrase for phrase in phrases]) if phrases else ()
+        return self._scorer.next_tokens([self._context + phrase for phrase in phrases]) if phrases else ()
 
     def _finish_names(self, guesses: Sequence[Guess]) -> None:
         starts = [

@@ -11,8 +11,8 @@ import numpy as np
 from filelock import FileLock
 
 from labelwright import environment
-from labelwright.learning.language_model.network import Memory, Network
-from labelwright.learning.language_model.reading import Prefix, Reading
+from labelwright.learning.language_model.network import KVCache, Network
+from labelwright.learning.language_model.scoring import Prefix, Scorer
 from labelwright.learning.pretrained import Pretrained, fetch
 from labelwright.progress import Progress, silent
 from labelwright.translation import gettext as _
@@ -61,7 +61,7 @@ def load(name: str, progress: Progress = silent) -> "LanguageModel":
 
 
 class LanguageModel:
-    """Threads may share it; each takes a `reading` of its own."""
+    """Threads may share it; each takes a `scorer` of its own."""
 
     def __init__(self, pretrained: Pretrained, files: dict[str, Path]) -> None:
         from tokenizers import Tokenizer
@@ -74,17 +74,17 @@ class LanguageModel:
         self._prefixes: dict[str, Prefix] = {}
         self.encode = lru_cache(maxsize=4096)(self._encode)
 
-    def reading(self, prefix: str = "", pulse: Callable[[], None] = lambda: None) -> Reading:
-        """`prefix` is fixed text, such as worked examples, whose reading is kept on disk for next time.
+    def scorer(self, prefix: str = "", heartbeat: Callable[[], None] = lambda: None) -> Scorer:
+        """`prefix` is fixed text, such as worked examples, whose KV cache is kept on disk for next time.
 
-        `pulse` is called before each pass of the network, and may raise to stop it.
+        `heartbeat` is called before each pass of the network, and may raise to stop it.
         """
-        reading = Reading(self._network, self.encode, self._start, pulse)
+        scorer = Scorer(self._network, self.encode, self._start, heartbeat)
         if prefix:
             if prefix not in self._prefixes:
-                self._prefixes[prefix] = self._stored_prefix(prefix, pulse)
-            reading.resume(self._prefixes[prefix])
-        return reading
+                self._prefixes[prefix] = self._stored_prefix(prefix, heartbeat)
+            scorer.resume(self._prefixes[prefix])
+        return scorer
 
     def decode(self, token: int) -> str:
         return self._tokenizer.decode([token])
@@ -94,15 +94,15 @@ class LanguageModel:
         plain = text.encode("utf-8", "replace").decode()
         return list(self._tokenizer.encode(plain, encode_special_tokens=True).ids)
 
-    def _stored_prefix(self, text: str, pulse: Callable[[], None]) -> Prefix:
+    def _stored_prefix(self, text: str, heartbeat: Callable[[], None]) -> Prefix:
         digest = hashlib.sha256(f"{_PREFIX_FORMAT} {self._revision} {text}".encode()).hexdigest()
         path = environment.data_folder() / "cache" / f"prefix-{digest[:20]}.npz"
         path.parent.mkdir(exist_ok=True)
         with FileLock(path.with_suffix(".lock")):
             try:
                 with np.load(path) as stored:
-                    return Prefix(stored["tokens"].tolist(), Memory(stored["keys"], stored["values"]))
+                    return Prefix(stored["tokens"].tolist(), KVCache(stored["keys"], stored["values"]))
             except (FileNotFoundError, EOFError, ValueError, zipfile.BadZipFile):
-                prefix = self.reading(pulse=pulse).export(text)
-                np.savez(path, tokens=prefix.tokens, keys=prefix.memory.keys, values=prefix.memory.values)
+                prefix = self.scorer(heartbeat=heartbeat).export(text)
+                np.savez(path, tokens=prefix.tokens, keys=prefix.cache.keys, values=prefix.cache.values)
                 return prefix

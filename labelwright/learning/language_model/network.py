@@ -15,18 +15,18 @@ _MOST_THREADS = 8
 
 
 @dataclass(frozen=True)
-class _Part:
+class _Shard:
     """A share of a layer, whose output is added to the other shares'.
 
     Matrices are (outputs, inputs), with the gain of the norm before them multiplied in.
     """
 
-    inward: np.ndarray
-    outward: np.ndarray
+    in_proj: np.ndarray
+    out_proj: np.ndarray
 
 
 @dataclass(frozen=True)
-class Memory:
+class KVCache:
     """The keys and values of tokens already read: (layers, key heads, tokens, head size) each."""
 
     keys: np.ndarray
@@ -54,55 +54,55 @@ class Network:
         self._pool = ThreadPoolExecutor(threads)
         read = _tensor_reader(weights)
         self._embeddings = read("embed_tokens")
-        self._vocabulary_parts = np.array_split(self._embeddings, threads)
+        self._vocabulary_shards = np.array_split(self._embeddings, threads)
         self._final_gain = read("norm")
         self._layers = [
-            (_attention_parts(read, name, self._key_heads), _feed_forward_parts(read, name, threads))
+            (_attention_shards(read, name, self._key_heads), _feed_forward_shards(read, name, threads))
             for name in (f"layers.{n}" for n in range(settings["num_hidden_layers"]))
         ]
 
-    def blank(self, tokens: int = 0) -> Memory:
+    def empty_cache(self, tokens: int = 0) -> KVCache:
         shape = (len(self._layers), self._key_heads, tokens, self._head_size)
-        return Memory(np.empty(shape, np.float32), np.empty(shape, np.float32))
+        return KVCache(np.empty(shape, np.float32), np.empty(shape, np.float32))
 
     def forward(
-        self, tokens: Sequence[int], positions: Sequence[int], visible: np.ndarray, past: Sequence[Memory]
-    ) -> tuple[np.ndarray, Memory]:
-        """The final states, (tokens, width), and the memory of these tokens alone.
+        self, tokens: Sequence[int], positions: Sequence[int], visible: np.ndarray, past: Sequence[KVCache]
+    ) -> tuple[np.ndarray, KVCache]:
+        """The final states, (tokens, width), and the KV cache of these tokens alone.
 
         `visible` is (tokens, past tokens + tokens): what each token may attend to.
         """
         angles = np.outer(positions, self._frequencies)
-        turn = np.cos(angles).astype(np.float32), np.sin(angles).astype(np.float32)
+        rotation = np.cos(angles).astype(np.float32), np.sin(angles).astype(np.float32)
         mask = np.where(visible, np.float32(0), np.float32(-np.inf))
-        memory = self.blank(len(tokens))
+        cache = self.empty_cache(len(tokens))
 
-        def attend(layer: int, inputs: np.ndarray, head: int, part: _Part) -> np.ndarray:
-            heads = _apply(part.inward, inputs).reshape(len(tokens), -1, self._head_size).transpose(1, 0, 2)
-            turned = _rotated(heads[:-1], *turn)
-            memory.keys[layer, head], memory.values[layer, head] = turned[-1], heads[-1]
-            keys = np.concatenate([each.keys[layer, head] for each in (*past, memory)])
-            values = np.concatenate([each.values[layer, head] for each in (*past, memory)])
-            return _apply(part.outward, _attention(turned[:-1], keys, values, mask))
+        def attend(layer: int, inputs: np.ndarray, head: int, shard: _Shard) -> np.ndarray:
+            heads = _apply(shard.in_proj, inputs).reshape(len(tokens), -1, self._head_size).transpose(1, 0, 2)
+            rotated = _rope(heads[:-1], *rotation)
+            cache.keys[layer, head], cache.values[layer, head] = rotated[-1], heads[-1]
+            keys = np.concatenate([each.keys[layer, head] for each in (*past, cache)])
+            values = np.concatenate([each.values[layer, head] for each in (*past, cache)])
+            return _apply(shard.out_proj, _attention(rotated[:-1], keys, values, mask))
 
         states = self._embeddings[list(tokens)]
         with self._blas.limit(limits=1):
             for layer, (heads, slices) in enumerate(self._layers):
-                attending = partial(attend, layer, self._normalised(states))
+                attending = partial(attend, layer, self._rms_norm(states))
                 _add(states, self._pool.map(attending, range(len(heads)), heads))
-                _add(states, self._pool.map(partial(_feed_forward, self._normalised(states)), slices))
-        return self._normalised(states) * self._final_gain, memory
+                _add(states, self._pool.map(partial(_feed_forward, self._rms_norm(states)), slices))
+        return self._rms_norm(states) * self._final_gain, cache
 
     def log_probabilities(self, states: np.ndarray) -> np.ndarray:
         """Of every next token after each state: (states, vocabulary)."""
         with self._blas.limit(limits=1):
-            parts = list(self._pool.map(partial(_apply, states=states), self._vocabulary_parts))
+            parts = list(self._pool.map(partial(_apply, states=states), self._vocabulary_shards))
         logits = np.ascontiguousarray(np.hstack(parts))
         logits -= logits.max(axis=1, keepdims=True)
         logits -= np.log(np.exp(logits).sum(axis=1, keepdims=True))
         return logits
 
-    def _normalised(self, states: np.ndarray) -> np.ndarray:
+    def _rms_norm(self, states: np.ndarray) -> np.ndarray:
         squares = np.einsum("ij,ij->i", states, states)[:, None]
         return states / np.sqrt(squares / states.shape[1] + self._epsilon)
 
@@ -117,17 +117,17 @@ def _apply(matrix: np.ndarray, states: np.ndarray) -> np.ndarray:
     return (matrix @ states.T).T if len(states) < _FEW_STATES else states @ matrix.T
 
 
-def _feed_forward(states: np.ndarray, part: _Part) -> np.ndarray:
-    gate, signal = np.split(_apply(part.inward, states), 2, axis=1)
-    signal *= gate
+def _feed_forward(states: np.ndarray, shard: _Shard) -> np.ndarray:
+    gate, up = np.split(_apply(shard.in_proj, states), 2, axis=1)
+    up *= gate
     with np.errstate(over="ignore"):
         np.exp(np.negative(gate, out=gate), out=gate)
     gate += 1
-    signal /= gate
-    return _apply(part.outward, signal)
+    up /= gate
+    return _apply(shard.out_proj, up)
 
 
-def _rotated(heads: np.ndarray, cos: np.ndarray, sin: np.ndarray) -> np.ndarray:
+def _rope(heads: np.ndarray, cos: np.ndarray, sin: np.ndarray) -> np.ndarray:
     first, second = np.split(heads, 2, axis=-1)
     return np.concatenate([first * cos - second * sin, second * cos + first * sin], axis=-1)
 
@@ -138,27 +138,29 @@ def _attention(queries: np.ndarray, keys: np.ndarray, values: np.ndarray, mask: 
     scores = ((queries * size**-0.5).reshape(-1, size) @ keys.T).reshape(heads, *mask.shape)
     scores += mask
     scores -= scores.max(axis=-1, keepdims=True)
-    shares = np.exp(scores, out=scores).reshape(heads * tokens, -1)
-    attended = shares @ values / shares.sum(axis=-1, keepdims=True)
+    weights = np.exp(scores, out=scores).reshape(heads * tokens, -1)
+    attended = weights @ values / weights.sum(axis=-1, keepdims=True)
     return attended.reshape(heads, tokens, size).transpose(1, 0, 2).reshape(tokens, -1)
 
 
-def _attention_parts(read: Callable[[str], np.ndarray], layer: str, key_heads: int) -> list[_Part]:
-    inward = [read(f"{layer}.self_attn.{kind}_proj") for kind in "qkv"]
-    return _parts(read(f"{layer}.input_layernorm"), inward, read(f"{layer}.self_attn.o_proj"), key_heads)
+def _attention_shards(read: Callable[[str], np.ndarray], layer: str, key_heads: int) -> list[_Shard]:
+    in_proj = [read(f"{layer}.self_attn.{kind}_proj") for kind in "qkv"]
+    return _shards(read(f"{layer}.input_layernorm"), in_proj, read(f"{layer}.self_attn.o_proj"), key_heads)
 
 
-def _feed_forward_parts(read: Callable[[str], np.ndarray], layer: str, count: int) -> list[_Part]:
-    inward = [read(f"{layer}.mlp.{kind}_proj") for kind in ("gate", "up")]
-    return _parts(read(f"{layer}.post_attention_layernorm"), inward, read(f"{layer}.mlp.down_proj"), count)
+def _feed_forward_shards(read: Callable[[str], np.ndarray], layer: str, count: int) -> list[_Shard]:
+    in_proj = [read(f"{layer}.mlp.{kind}_proj") for kind in ("gate", "up")]
+    return _shards(read(f"{layer}.post_attention_layernorm"), in_proj, read(f"{layer}.mlp.down_proj"), count)
 
 
-def _parts(gain: np.ndarray, inward: Sequence[np.ndarray], outward: np.ndarray, count: int) -> list[_Part]:
-    """Each stacks its share of the rows of every inward matrix."""
-    shares = zip(*(np.array_split(matrix, count) for matrix in inward), strict=True)
+def _shards(
+    gain: np.ndarray, in_proj: Sequence[np.ndarray], out_proj: np.ndarray, count: int
+) -> list[_Shard]:
+    """Each stacks its share of the rows of every input projection."""
+    shares = zip(*(np.array_split(matrix, count) for matrix in in_proj), strict=True)
     return [
-        _Part(np.concatenate(rows) * gain, np.ascontiguousarray(columns))
-        for rows, columns in zip(shares, np.array_split(outward, count, axis=1), strict=True)
+        _Shard(np.concatenate(rows) * gain, np.ascontiguousarray(columns))
+        for rows, columns in zip(shares, np.array_split(out_proj, count, axis=1), strict=True)
     ]
 
 

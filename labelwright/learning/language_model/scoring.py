@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from labelwright.learning.language_model.network import Memory, Network
+from labelwright.learning.language_model.network import KVCache, Network
 
 _BATCH = 256
 _STATES_AT_ONCE = 192
@@ -14,10 +14,10 @@ _STATES_AT_ONCE = 192
 
 @dataclass(frozen=True)
 class Prefix:
-    """Text that was read once and can begin many readings."""
+    """Text that was read once and can begin many scorers."""
 
     tokens: Sequence[int]
-    memory: Memory
+    cache: KVCache
 
 
 @dataclass(eq=False)
@@ -27,23 +27,23 @@ class _Node:
     parent: "_Node | None"
     children: dict[int, "_Node"] = field(default_factory=dict)
     slot: int = -1
-    """Its place in the memory, once it has been read."""
+    """Its place in the KV cache, once it has been read."""
     state: np.ndarray | None = None
     log_probability: float | None = None
 
 
-class Reading:
+class Scorer:
     """A tree of all the text read so far, in which each token attends to its ancestors only.
 
     It belongs to one thread, and grows by about 80 kB a token until it is dropped.
     """
 
     def __init__(
-        self, network: Network, tokenizer: Any, start: int, pulse: Callable[[], None] = lambda: None
+        self, network: Network, tokenizer: Any, start: int, heartbeat: Callable[[], None] = lambda: None
     ) -> None:
-        self._network, self._tokenizer, self._pulse = network, tokenizer, pulse
+        self._network, self._tokenizer, self._heartbeat = network, tokenizer, heartbeat
         self._root = _Node(start, 0, None)
-        self._memories: list[Memory] = []
+        self._caches: list[KVCache] = []
         self._read_nodes: list[_Node] = []
 
     def score(self, phrases: Iterable[tuple[str, str]]) -> np.ndarray:
@@ -69,18 +69,18 @@ class Reading:
         return self._tokenizer(text)
 
     def export(self, text: str) -> Prefix:
-        """Reads `text`, which must be the first that this reading sees."""
+        """Reads `text`, which must be the first that this scorer sees."""
         self._read([self._grow(self._root, text)])
-        keys = np.concatenate([memory.keys for memory in self._memories], axis=2)
-        values = np.concatenate([memory.values for memory in self._memories], axis=2)
-        return Prefix([node.token for node in self._read_nodes], Memory(keys, values))
+        keys = np.concatenate([cache.keys for cache in self._caches], axis=2)
+        values = np.concatenate([cache.values for cache in self._caches], axis=2)
+        return Prefix([node.token for node in self._read_nodes], KVCache(keys, values))
 
     def resume(self, prefix: Prefix) -> None:
         """Takes over an exported prefix. Nothing can be scored inside it, or right after it."""
         nodes = [self._root]
         for token in prefix.tokens[1:]:
             nodes.append(self._child(nodes[-1], token))
-        self._remember(nodes, prefix.memory)
+        self._extend_cache(nodes, prefix.cache)
 
     def _grow(self, node: _Node, text: str) -> _Node:
         for token in self.encode(text):
@@ -105,7 +105,7 @@ class Reading:
         nodes = list(unread)
         batches = -(-len(nodes) // _BATCH)
         for n in range(batches):
-            self._pulse()
+            self._heartbeat()
             self._read_batch(nodes[n * len(nodes) // batches : (n + 1) * len(nodes) // batches])
 
     def _read_batch(self, nodes: list[_Node]) -> None:
@@ -123,28 +123,28 @@ class Reading:
             visible[row, known + row] = True
         past, needed = self._needed(np.asarray(visible.any(axis=0)))
         tokens, positions = [node.token for node in nodes], [node.position for node in nodes]
-        states, memory = self._network.forward(tokens, positions, visible[:, needed], past)
+        states, cache = self._network.forward(tokens, positions, visible[:, needed], past)
         for node, state in zip(nodes, states, strict=True):
             node.state = state
-        self._remember(nodes, memory)
+        self._extend_cache(nodes, cache)
 
-    def _needed(self, seen: np.ndarray) -> tuple[list[Memory], np.ndarray]:
-        """Only the memory that some token of the batch attends to, so that a large tree stays cheap."""
+    def _needed(self, seen: np.ndarray) -> tuple[list[KVCache], np.ndarray]:
+        """Only what some token of the batch attends to, so that a large tree stays cheap."""
         past, start = [], 0
-        for memory in self._memories:
-            slots = np.flatnonzero(seen[start : start + len(memory)])
-            if len(slots) == len(memory):
-                past.append(memory)
+        for cache in self._caches:
+            slots = np.flatnonzero(seen[start : start + len(cache)])
+            if len(slots) == len(cache):
+                past.append(cache)
             elif len(slots):
-                past.append(Memory(memory.keys[:, :, slots], memory.values[:, :, slots]))
-            start += len(memory)
+                past.append(KVCache(cache.keys[:, :, slots], cache.values[:, :, slots]))
+            start += len(cache)
         return past, np.flatnonzero(seen)
 
-    def _remember(self, nodes: list[_Node], memory: Memory) -> None:
+    def _extend_cache(self, nodes: list[_Node], cache: KVCache) -> None:
         for slot, node in enumerate(nodes, len(self._read_nodes)):
             node.slot = slot
         self._read_nodes += nodes
-        self._memories.append(memory)
+        self._caches.append(cache)
 
     def _predict(self, nodes: Sequence[_Node]) -> np.ndarray:
         rows = self._network.log_probabilities(np.array([node.state for node in nodes]))
