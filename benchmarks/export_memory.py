@@ -67,12 +67,12 @@ def _import(path: Path) -> None:
 
 def _export(file_format: str, rows: int) -> None:
     from labelwright.projects.models import Project
-    from labelwright.relations import connections, exports
+    from labelwright.relations import catalogue, connections, exports
     from labelwright.relations.models import Access
     from labelwright.relations.selection import SelectedRows, Selection
 
     project, table = Project.objects.get(), f"benchmark_{uuid.uuid4().hex}"
-    selected = SelectedRows(project.workflow.relations(project)[0], Selection())
+    selected = SelectedRows(catalogue.of_project(project)[0], Selection())
     user = project.memberships.get().user
     project.connection_grants.get_or_create(connection="benchmark", access=Access.WRITE)
     export = exports.start(project, user, selected, exports.Destination(file_format, "benchmark", table))

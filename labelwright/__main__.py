@@ -22,7 +22,7 @@ _COMMANDS = {
     "worker": "labelwright.serving.command:worker",
     "backup": "labelwright.backup.command:backup",
     "restore": "labelwright.backup.command:restore",
-    "reset-password": "labelwright.accounts.command:reset_password",
+    "reset-password": "labelwright.serving.reset_password:reset_password",
 }
 # As a shell reports a program that a closed pipe ended.
 _CLOSED_PIPE = 141

@@ -1,7 +1,7 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from labelwright.accounts.views import people, signing_in, tokens
+from labelwright.accounts.views import joining, people, signing_in, tokens
 
 app_name = "accounts"
 urlpatterns = [
@@ -9,6 +9,7 @@ urlpatterns = [
     path("sign-out/", LogoutView.as_view(), name="sign_out"),
     path("password/", signing_in.ChangePassword.as_view(), name="password"),
     path("welcome/<str:token>/", signing_in.create_first_admin, name="first_admin"),
+    path("join/<str:secret>/", joining.join, name="join"),
     path("reset/<str:uidb64>/<str:token>/", signing_in.ResetPassword.as_view(), name="reset"),
     path("tokens/", tokens.index, name="tokens"),
     path("tokens/<int:token_id>/revoke/", tokens.revoke, name="revoke_token"),

@@ -3,7 +3,6 @@ from django.db import models
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
-from labelwright.projects import workflows
 from labelwright.projects.kinds import KINDS
 
 
@@ -26,10 +25,6 @@ class Project(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("projects:front_page", args=[self.pk])
-
-    @property
-    def workflow(self) -> workflows.Workflow:
-        return workflows.get(self.workflow_key)
 
 
 class Membership(models.Model):

@@ -31,7 +31,7 @@ def invite(project: Project, admin: User, role: str, note: str) -> str:
         created_by=admin,
         expires_at=timezone.now() + _INVITATION_LASTS,
     )
-    return reverse("projects:join", args=[secret])
+    return reverse("accounts:join", args=[secret])
 
 
 def find_invitation(secret: str) -> Invitation | None:

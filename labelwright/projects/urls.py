@@ -21,6 +21,5 @@ urlpatterns = [
     path("", projects.home, name="home"),
     path("new/<slug:workflow_key>/", projects.create, name="create"),
     path("new/<slug:workflow_key>/sample/", projects.create_sample, name="create_sample"),
-    path("join/<str:secret>/", team.join, name="join"),
     path("projects/<int:project_id>/", include(_project)),
 ]

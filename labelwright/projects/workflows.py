@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+# An `apps.py` imports this before any model can be loaded.
 if TYPE_CHECKING:
     from django.contrib.auth.models import User
     from django_stubs_ext import StrOrPromise
 
     from labelwright.projects.models import Project
-    from labelwright.relations.relation import Relation
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,8 @@ class Workflow:
     load_sample: Callable[[Project, User], str]
     # One line for the home page, such as "3 tables · 12 of 18 columns decided".
     summary: Callable[[Project], str]
-    relations: Callable[[Project], Sequence[Relation]]
+    # Each is a `Relation`, which `relations.catalogue` hands out.
+    relations: Callable[[Project], Sequence[Any]]
     # What this user could do next, given `project.role`.
     waiting: Callable[[Project, User], Sequence[Task]]
 
@@ -55,6 +56,10 @@ def register(workflow: Workflow) -> None:
 
 def get(key: str) -> Workflow:
     return _workflows[key]
+
+
+def of(project: Project) -> Workflow:
+    return _workflows[project.workflow_key]
 
 
 def registered() -> dict[str, Workflow]:

@@ -102,7 +102,7 @@ class ExportOut(Schema):
 @paginate
 def list_relations(request: Request, project_id: int) -> list[SelectedRows]:
     project = get_project(request, project_id)
-    return [SelectedRows(relation, Selection()) for relation in project.workflow.relations(project)]
+    return [SelectedRows(relation, Selection()) for relation in catalogue.of_project(project)]
 
 
 @router.get(_RELATION + "/rows", response=RowsOut)

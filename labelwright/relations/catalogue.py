@@ -1,17 +1,24 @@
 """Finds relations, in one project or in all that a user may read."""
 
+from collections.abc import Sequence
+
 from django.contrib.auth.models import User
 from django.http import Http404
 from django.utils.translation import gettext as _
 
 from labelwright.errors import LabelwrightError
+from labelwright.projects import workflows
 from labelwright.projects.access import visible_projects
 from labelwright.projects.models import Project, Role
 from labelwright.relations.relation import Relation
 
 
+def of_project(project: Project) -> Sequence[Relation]:
+    return workflows.of(project).relations(project)
+
+
 def find(project: Project, key: str) -> Relation | None:
-    return next((relation for relation in project.workflow.relations(project) if relation.key == key), None)
+    return next((relation for relation in of_project(project) if relation.key == key), None)
 
 
 def find_or_404(project: Project, key: str) -> Relation:
@@ -27,7 +34,7 @@ def choices(user: User, exclude: Project | None = None) -> list[tuple[str, str]]
         (f"{project.pk}/{relation.key}", f"{project.name} › {relation.name}")
         for project in visible_projects(user, Role.ANALYST).order_by("name", "pk")
         if project != exclude
-        for relation in project.workflow.relations(project)
+        for relation in of_project(project)
     ]
 
 

@@ -32,7 +32,7 @@ _RECENT_EXPORTS = 5
 @require_GET
 def index(request: Request, project_id: int) -> HttpResponse:
     project = get_project(request, project_id)
-    relations = project.workflow.relations(project)
+    relations = catalogue.of_project(project)
     if len(relations) == 1:
         return redirect("relations:browse", project.pk, relations[0].key)
     tables = [SelectedRows(relation, Selection()) for relation in relations]
@@ -81,7 +81,7 @@ def download_chosen(request: Request, project_id: int, key: str) -> FileResponse
 @require_http_methods(["GET", "POST"])
 def download_all(request: Request, project_id: int) -> FileResponse:
     project = get_project(request, project_id)
-    relations, file_format = project.workflow.relations(project), _posted_format(request) or "csv"
+    relations, file_format = catalogue.of_project(project), _posted_format(request) or "csv"
     write = partial(bundle.write_zip, relations=relations, file_format=file_format)
     return file_download(project.name, "zip", "application/zip", write)
 

@@ -7,6 +7,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.urls import reverse
 
 from annotation.models import Corpus
+from labelwright.projects import workflows
 from labelwright.projects.models import Project
 from tests.support.site import client_of
 
@@ -104,7 +105,7 @@ def test_they_are_shown_only_to_the_lenders_members(make, client, user, make_use
     urls = [table.get_absolute_url() for table in tables]
     urls.append(reverse("labeling:why", args=[naming.pk, tables[2].pk, 1]))
     for each in ours:
-        for name in (*(tab.url_name for tab in each.workflow.tabs), "projects:history"):
+        for name in (*(tab.url_name for tab in workflows.of(each).tabs), "projects:history"):
             urls.append(reverse(name, args=[each.pk]))
     answers = {url: client_of(colleague).get(url, follow=True) for url in urls}
     assert {answer.status_code for answer in answers.values()} == {200}

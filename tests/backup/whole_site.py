@@ -46,10 +46,17 @@ def shown():
 
 
 def _project(project, get):
-    for name in [*(tab.url_name for tab in project.workflow.tabs), "relations:exports", "projects:history"]:
+    from labelwright.projects import workflows
+    from labelwright.relations import catalogue
+
+    for name in [
+        *(tab.url_name for tab in workflows.of(project).tabs),
+        "relations:exports",
+        "projects:history",
+    ]:
         get(reverse(name, args=[project.pk]))
     files = {}
-    for relation in project.workflow.relations(project):
+    for relation in catalogue.of_project(project):
         get(relation.url)
         get(reverse("relations:browse", args=[project.pk, relation.key]))
         url = reverse("relations:download", args=[project.pk, relation.key, "jsonl"])

@@ -11,6 +11,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 from playwright.sync_api import expect
 
+from labelwright.relations import catalogue
+
 ROWS = [
     ["Alice", "=1+1", "00501", "4111111111111111111", "-5"],
     ["Bob", "x;=2+2", "02134", "5500000000000000004", "-7"],
@@ -36,7 +38,7 @@ def project(make_project, api, run_jobs):
 
 @pytest.fixture
 def key(project):
-    return project.workflow.relations(project)[0].key
+    return catalogue.of_project(project)[0].key
 
 
 @pytest.fixture

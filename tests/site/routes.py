@@ -8,7 +8,7 @@ from django.urls import URLResolver, get_resolver
 
 _PAGES = {
     "anyone": """
-        accounts:sign_in accounts:first_admin accounts:reset projects:join health_endpoint set_language
+        accounts:sign_in accounts:first_admin accounts:reset accounts:join health_endpoint set_language
         api:openapi-json api:openapi-view""",
     "signed in": """
         projects:home accounts:sign_out accounts:password accounts:tokens""",

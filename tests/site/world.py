@@ -15,6 +15,7 @@ from labeling.selectors.tables import tables_of
 from labeling.services import documents, name_lists, tables
 from labelwright.accounts import first_admin, people
 from labelwright.projects import changes, team, workflows
+from labelwright.relations import catalogue
 from tests.support.site import api_of, client_of
 
 ROLES = ["admin", "analyst", "annotator"]
@@ -68,7 +69,7 @@ class World:
         self._add_ads(12 * size, member)
         self._add_sites(4 * size)
         for key, project in self.projects.items():
-            relation = project.workflow.relations(project)[0].key
+            relation = catalogue.of_project(project)[0].key
             self._call("post", project, f"/relations/{relation}/exports", json={})
             self._link = team.invite(project, self.admin, "analyst", markup("note"))
             if key != "labeling":
@@ -96,7 +97,7 @@ class World:
             r"/projects/{project_id}(/(history|bin|team|jobs|exports|relations|{key}|rows|))*", template
         ):
             for project in (self.projects["annotation"], self.projects["extraction"]):
-                yield template.format(project_id=project.pk, key=project.workflow.relations(project)[0].key)
+                yield template.format(project_id=project.pk, key=catalogue.of_project(project)[0].key)
 
     def _call(self, method, project, path, who="admin", **body):
         response = self.apis[who](method, f"/projects/{project.pk}{path}", **body)

@@ -5,6 +5,7 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
+from labelwright.projects import workflows
 from labelwright.projects.access import roles_from
 from labelwright.projects.models import Project, Role
 from labelwright.projects.workflows import Tab
@@ -20,7 +21,7 @@ def project_tabs(request: HttpRequest, project: Project) -> list[dict[str, Any]]
         Tab(_("History"), "projects:history", Role.ANALYST),
         Tab(_("Team"), "projects:team", Role.ADMIN),
     ]
-    tabs = [tab for tab in (*project.workflow.tabs, *shared) if project.role in roles_from(tab.role)]
+    tabs = [tab for tab in (*workflows.of(project).tabs, *shared) if project.role in roles_from(tab.role)]
     urls = [reverse(tab.url_name, args=[project.pk]) for tab in tabs]
     current = max((url for url in urls if request.path.startswith(url)), key=len, default="")
     return [

@@ -32,8 +32,8 @@ def home(request: Request) -> HttpResponse:
         "workflows": workflows.registered().values() if may_start_projects(request.user) else (),
         "page": page,
         "summaries": [
-            (project, project.workflow.summary(project), project.workflow.waiting(project, request.user))
-            for project in page
+            (project, workflow, workflow.summary(project), workflow.waiting(project, request.user))
+            for project, workflow in zip(page, map(workflows.of, page), strict=True)
         ],
         "bin": visible_projects(request.user, Role.ADMIN, deleted=True).order_by("-deleted_at"),
     }
@@ -64,7 +64,7 @@ def create_sample(request: Request, workflow_key: str) -> HttpResponse:
 @require_GET
 def front_page(request: Request, project_id: int) -> HttpResponse:
     project = get_project(request, project_id, role=Role.ANNOTATOR)
-    for tab in project.workflow.tabs:
+    for tab in workflows.of(project).tabs:
         if project.role in roles_from(tab.role):
             return redirect(tab.url_name, project.pk)
     return render(request, "projects/nothing_to_do.html", {"project": project})

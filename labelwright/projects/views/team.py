@@ -1,19 +1,16 @@
 from django.contrib import messages
-from django.contrib.auth.decorators import login_not_required
 from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST
 
-from labelwright.accounts.forms import NewAccountForm
 from labelwright.projects import team
 from labelwright.projects.access import get_project
 from labelwright.projects.forms import InvitationForm, RoleForm
 from labelwright.projects.models import Role
-from labelwright.web.errors import error_response
 from labelwright.web.forms import cleaned
-from labelwright.web.requests import Request, absolute_url, sign_in_as
+from labelwright.web.requests import Request, absolute_url
 
 
 @require_http_methods(["GET", "POST"])
@@ -52,27 +49,3 @@ def withdraw(request: Request, project_id: int, invitation_id: int) -> HttpRespo
     project = get_project(request, project_id, role=Role.ADMIN)
     get_object_or_404(project.invitations, pk=invitation_id).delete()
     return redirect("projects:team", project.pk)
-
-
-@login_not_required
-@require_http_methods(["GET", "POST"])
-def join(request: Request, secret: str) -> HttpResponse:
-    invitation = team.find_invitation(secret)
-    if invitation is None:
-        text = _("It has been used, was withdrawn, or is over a week old. Ask for a new one.")
-        return error_response(request, 404, _("This invitation does not work"), text)
-    project = invitation.project
-    form = NewAccountForm(request.POST or None)
-    if request.user.is_authenticated:
-        # An admin who tries the link out does not use it up.
-        if project.memberships.filter(user=request.user).exists():
-            return redirect(project)
-        if request.method == "POST":
-            team.join(invitation, request.user)
-            return redirect(project)
-    elif form.is_valid():
-        user = form.save(commit=False)
-        team.join(invitation, user)
-        sign_in_as(request, user)
-        return redirect(project)
-    return render(request, "projects/join.html", {"invitation": invitation, "form": form})

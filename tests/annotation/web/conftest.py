@@ -8,6 +8,7 @@ from django.urls import reverse
 
 from annotation.models import Corpus
 from annotation.selectors.schema import Schema
+from labelwright.relations import catalogue
 from tests.support.site import client_of
 
 _REVISIONS = itertools.count(100)
@@ -93,7 +94,7 @@ class Site:
         ]
 
     def rows(self):
-        (relation,) = self.project.workflow.relations(self.project)
+        (relation,) = catalogue.of_project(self.project)
         names = [column.name for column in relation.columns()]
         return [dict(zip(names, row.values, strict=True)) for row in relation.rows()]
 

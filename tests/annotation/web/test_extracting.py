@@ -5,6 +5,7 @@ import pytest
 from annotation import urls
 from annotation.models import Prediction, Report
 from annotation.selectors import reports
+from labelwright.relations import catalogue
 
 
 @pytest.fixture
@@ -34,7 +35,7 @@ def test_the_rest_is_extracted_into_typed_rows_marked_as_the_models(extracted):
         True,
     ]
     assert 0 < rows[11]["confidence"] <= 1
-    (relation,) = extracted.project.workflow.relations(extracted.project)
+    (relation,) = catalogue.of_project(extracted.project)
     assert [(row.values[0], row.origin.reviewed) for row in relation.rows(9, 11)] == [
         ("car-9", True),
         ("car-10", False),
@@ -64,7 +65,7 @@ def test_an_extraction_in_many_parts_covers_each_ad_and_can_be_narrowed(site, ca
     assert len(site.run_jobs()) > 4
     assert site.corpus.extracted_at_change == site.corpus.changes
     Prediction.objects.filter(ad__number=9).update(confidence=0.01)
-    (relation,) = site.project.workflow.relations(site.project)
+    (relation,) = catalogue.of_project(site.project)
     assert [relation.narrowed(least).count() for least in (None, 0.02, 0)] == [4, 10, 11]
     assert len(list(relation.narrowed(0.02).rows())) == 10
 

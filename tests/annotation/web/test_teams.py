@@ -6,7 +6,7 @@ from annotation.models import Corpus
 from annotation.selectors.examples import tagged_examples
 from annotation.selectors.schema import Schema
 from labelwright.files.ads.types import Span
-from labelwright.projects import erasing
+from labelwright.projects import erasing, workflows
 from tests.support.site import HTMX, client_of
 
 MAKE, MODEL = (0, 4, "make"), (5, 7, "model")
@@ -40,7 +40,7 @@ def training_size(site):
 def waiting(site, name):
     membership = site.project.memberships.get(user__username=name)
     site.project.role = membership.role
-    return [task.text for task in site.project.workflow.waiting(site.project, membership.user)]
+    return [task.text for task in workflows.of(site.project).waiting(site.project, membership.user)]
 
 
 def test_a_second_person_gets_the_ad_blind_and_one_tagging_already_trains(site, colleague, second):
