@@ -25,7 +25,7 @@ def import_files(run: Run) -> None:
     waiting = files.filter(state=State.IMPORTING)
     stopped = files.exclude(state=State.IMPORTING).filter(~Q(stage="") | Q(state=State.DISCARDED))
     # Only one file at a time may have rows beyond a source's last number, so one that has begun comes first.
-    while file := stopped.first() or waiting.order_by(Q(stage=""), "pk").first():
+    while file := stopped.first() or waiting.order_by("-stage", "pk").first():
         importer = _importer(run, file)
         try:
             if file.state != State.IMPORTING:
