@@ -13,6 +13,7 @@ from ninja.security import HttpBearer
 from labelwright.accounts import tokens
 from labelwright.api import jobs, projects
 from labelwright.errors import LabelwrightError
+from labelwright.imports.previews import OpenDoubt
 
 
 class PersonalToken(HttpBearer):
@@ -44,6 +45,13 @@ api.add_router("/projects", jobs.router)
 @api.exception_handler(LabelwrightError)
 def _refused(request: HttpRequest, error: Exception) -> HttpResponse:
     return api.create_response(request, {"detail": str(error)}, status=422)
+
+
+@api.exception_handler(OpenDoubt)
+def _in_doubt(request: HttpRequest, error: OpenDoubt) -> HttpResponse:
+    choices = [{"value": value, "caption": caption} for value, caption in error.doubt.choices]
+    reply = {"detail": str(error), "option": error.doubt.option, "choices": choices}
+    return api.create_response(request, reply, status=422)
 
 
 @api.exception_handler(ValidationError)

@@ -62,6 +62,10 @@ class Preview:
     #: Why it cannot be imported as it is read now.
     error: str = ""
 
+    @property
+    def chosen_sheet(self) -> str:
+        return self.sheet if len(self.sheets) > 1 else ""
+
 
 class Withdrawn(Exception):
     """The file was cancelled while it was imported."""
@@ -76,6 +80,8 @@ class Importer(ABC):
     #: False: they are stored in order as they are read, by this same importer.
     in_parts = False
     rows_a_chunk = 1000
+    #: The style sheets that its preview's template needs.
+    styles: Sequence[str] = ()
 
     #: Set in a job.
     run: Run

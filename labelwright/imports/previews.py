@@ -3,9 +3,11 @@
 from typing import Any
 
 from labelwright.errors import LabelwrightError
+from labelwright.files.content import binary_kind, byte_chunks
 from labelwright.files.errors import Doubt, UnreadableFile
 from labelwright.imports.importer import Preview, importer_of
 from labelwright.imports.models import File
+from labelwright.projects.uploads import open_upload
 
 
 class OpenDoubt(LabelwrightError):
@@ -42,6 +44,19 @@ def require_ready(file: File) -> Preview:
     if doubts := open_doubts(file, found):
         raise OpenDoubt(file, doubts[0])
     return found
+
+
+def require_mendable(file: File) -> None:
+    """Another encoding or separator may mend a text, and another sheet a workbook, but nothing a PDF."""
+    found = preview(file)
+    if not found.error or found.sheets:
+        return
+    try:
+        is_text = not binary_kind(next(byte_chunks(open_upload(file.upload)), b""))
+    except UnreadableFile:
+        is_text = False
+    if not is_text:
+        raise UnreadableFile(f"{file.name}: {found.error}")
 
 
 def _menu(found: Preview, option: str) -> tuple[tuple[str, str], ...]:

@@ -75,6 +75,24 @@ def add(
     return accept_or_discard(upload(project, user, kind, name, content, options), user)
 
 
+def receive(file: File, user: User) -> File:
+    """After an upload from a page. A file that no option could mend is refused; a second copy is dropped."""
+    if not file.file_kind.previewed:
+        return accept_or_discard(file, user)
+    try:
+        previews.require_mendable(file)
+    except BaseException:
+        discard(file, user)
+        raise
+    with transaction.atomic():
+        history.lock(file.project)
+        for same in same_as(file, State.PREVIEW):
+            if same.name == file.name and same.pk < file.pk:
+                discard(file, user)
+                return same
+    return file
+
+
 def accept_or_discard(file: File, user: User) -> File:
     """For a file that nobody will preview: if it is refused, it is not kept."""
     try:
@@ -86,8 +104,9 @@ def accept_or_discard(file: File, user: User) -> File:
 
 def set_options(file: File, options: Options) -> None:
     chosen = _chosen(options)
-    if chosen.get("sheet") != file.options.get("sheet"):
-        chosen = _for_sheet(chosen, chosen.get("sheet", ""))
+    sheet = chosen.get("sheet", "")
+    if sheet != file.options.get("sheet", "") and sheet != previews.preview(file).sheet:
+        chosen = _for_sheet(chosen, sheet)
     if not File.objects.filter(pk=file.pk, state=State.PREVIEW).update(options=chosen):
         raise LabelwrightError(_("This file has been imported already, in another tab."))
     file.options = chosen
@@ -96,7 +115,7 @@ def set_options(file: File, options: Options) -> None:
 def accept(file: File, user: User) -> File:
     """Ends the preview. If the project has this very file already, that is returned and nothing is added."""
     found = previews.require_ready(file)
-    file.sheet = found.sheet if len(found.sheets) > 1 else ""
+    file.sheet = found.chosen_sheet
     with transaction.atomic():
         history.lock(file.project)
         waiting = File.objects.filter(pk=file.pk, state=State.PREVIEW, options=file.options)
@@ -120,9 +139,12 @@ def add_sheet(file: File, user: User) -> File:
         else each.sheet
         for each in others.filter(state__in=[State.PREVIEW, State.IMPORTING, State.PRESENT])
     }
-    sheet = next((name for name in previews.preview(file).sheets if name not in taken), None)
+    found = previews.preview(file)
+    sheet = next((name for name in found.sheets if name not in taken), None)
     if sheet is None:
         raise LabelwrightError(_("All its sheets have been added."))
+    if file.state == State.PREVIEW:
+        set_options(file, file.options | {"sheet": found.sheet})
     return _another_reading(file, user, _for_sheet(file.options, sheet), replaces=None)
 
 

@@ -1,0 +1,88 @@
+"""What pages and the API read."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django import forms
+from django.db.models import Max, Q, QuerySet
+from django.utils.translation import gettext as _
+
+from labelwright.files.errors import Doubt
+from labelwright.imports import jobs, previews
+from labelwright.imports.importer import Preview, same_as
+from labelwright.imports.models import File, State
+from labelwright.jobs.models import ACTIVE_STATES, Job
+from labelwright.jobs.models import State as JobState
+from labelwright.projects.models import Project
+
+PENDING = [State.PREVIEW, State.IMPORTING, State.FAILED, State.CANCELLED]
+
+
+def files_of(project: Project, *kinds: str) -> QuerySet[File]:
+    """The newest first, with those in the bin."""
+    files = project.files.exclude(state__in=[State.REPLACED, State.DISCARDED]).select_related("upload")
+    return (files.filter(kind__in=kinds) if kinds else files).order_by("-pk")
+
+
+def in_preview(project: Project) -> QuerySet[File]:
+    return files_of(project).filter(state=State.PREVIEW).order_by("pk")
+
+
+def jobs_of(project: Project, files: Sequence[File]) -> list[Job]:
+    """Those that are importing these files, or have failed to."""
+    subjects = {jobs.subject_of(file) for file in files if file.state == State.IMPORTING}
+    own = project.jobs.filter(kind=jobs.IMPORT.key, subject__in=subjects)
+    newest = own.values("subject").annotate(newest=Max("id")).values("newest")
+    found = own.filter(Q(pk__in=newest) | Q(state__in=ACTIVE_STATES))
+    # Of two for the same work, the running one is the last here, and so is kept.
+    ordered = sorted(found, key=lambda job: job.state == JobState.RUNNING)
+    return list({job.subject: job for job in ordered}.values())
+
+
+@dataclass(frozen=True)
+class PreviewCard:
+    file: File
+    preview: Preview
+    doubts: list[Doubt]
+    #: The file of the project that this is a second copy of.
+    same: File | None
+
+    @property
+    def waits(self) -> bool:
+        return bool(self.preview.error or self.doubts)
+
+    @property
+    def needs_a_look(self) -> bool:
+        return self.waits or bool(self.preview.problems or self.same)
+
+    @property
+    def questions(self) -> list[tuple[Doubt, forms.BoundField]]:
+        return [(doubt, self.preview.form[doubt.option]) for doubt in self.doubts]
+
+    @property
+    def other_fields(self) -> list[forms.BoundField]:
+        asked = {doubt.option for doubt in self.doubts}
+        return [field for field in self.preview.form if field.name not in asked]
+
+
+def preview_card(file: File) -> PreviewCard:
+    preview = previews.preview(file)
+    preview.form.auto_id = f"file-{file.pk}-%s"
+    doubts = previews.open_doubts(file, preview)
+    for doubt in doubts:
+        _ask(preview.form, doubt)
+    file.sheet = preview.chosen_sheet
+    same = same_as(file, State.PRESENT, State.IMPORTING)
+    return PreviewCard(file, preview, doubts, same[0] if same and not doubts else None)
+
+
+def _ask(form: forms.Form, doubt: Doubt) -> None:
+    """The menu has no guess to fall back on, and the likely answers come first."""
+    field: Any = form.fields.get(doubt.option) or form.base_fields[doubt.option]
+    others = [each for each in getattr(field.widget, "choices", ()) if each[0]]
+    choices = {"": _("Choose…")} | dict(doubt.choices)
+    choices |= {value: caption for value, caption in others if value not in choices}
+    form.fields[doubt.option] = forms.ChoiceField(
+        label=field.label, required=False, choices=list(choices.items())
+    )
