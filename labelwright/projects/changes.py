@@ -3,10 +3,23 @@
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy as _
 
 from labelwright.projects import history
+from labelwright.projects.kinds import Kind, register
 from labelwright.projects.models import HistoryEntry, Project, Role
+
+
+def _put_name_back(entry: HistoryEntry) -> None:
+    Project.objects.filter(pk=entry.project_id).update(name=entry.payload["before"])
+
+
+_TITLE = _("Project")
+RENAME = register(
+    Kind("projects.rename", _TITLE, _("Renamed the project to “%(name)s”"), _put_name_back, admins_only=True)
+)
+DELETE = register(Kind("projects.delete", _TITLE, _("Moved the project to the bin")))
+RESTORE = register(Kind("projects.restore", _TITLE, _("Restored the project")))
 
 
 @transaction.atomic
@@ -19,29 +32,24 @@ def create_project(user: User, name: str, workflow_key: str) -> Project:
 
 @transaction.atomic
 def rename(project: Project, user: User, name: str) -> None:
+    history.lock(project)
+    project.refresh_from_db(fields=["name"])
     if name == project.name:
         return
-    summary = _("Renamed the project to “%s”") % name
-    history.record(project, user, "projects.rename", summary, {"before": project.name, "after": name})
+    history.record(project, user, RENAME, {"name": name}, {"before": project.name}, changed=["project/name"])
     project.name = name
     project.save(update_fields=["name"])
-
-
-def undo_rename(entry: HistoryEntry) -> None:
-    unchanged = Project.objects.filter(pk=entry.project_id, name=entry.payload["after"])
-    if not unchanged.update(name=entry.payload["before"]):
-        raise history.CannotUndo(_("The project has been renamed again since."))
 
 
 @transaction.atomic
 def move_to_bin(project: Project, user: User) -> None:
     project.deleted_at = timezone.now()
-    project.save(update_fields=["deleted_at"])
-    history.record(project, user, "projects.delete", _("Moved the project to the bin"), {})
+    if Project.objects.filter(pk=project.pk, deleted_at=None).update(deleted_at=project.deleted_at):
+        history.record(project, user, DELETE)
 
 
 @transaction.atomic
 def restore(project: Project, user: User) -> None:
     project.deleted_at = None
-    project.save(update_fields=["deleted_at"])
-    history.record(project, user, "projects.restore", _("Restored the project"), {})
+    if Project.objects.filter(pk=project.pk, deleted_at__isnull=False).update(deleted_at=None):
+        history.record(project, user, RESTORE)

@@ -96,8 +96,13 @@ def register_undo(kind: str, undoer: Callable[[HistoryEntry], None], *, to_bin: 
 
 def version(project: Project, thing: str) -> int:
     """For a form to send back. It is 0 until someone changes the thing."""
-    links = HistoryLink.objects.filter(project=project, thing=thing, how__in=_WRITES)
-    return links.aggregate(id=Max("entry_id", default=0))["id"]
+    return versions(project, [thing])[thing]
+
+
+def versions(project: Project, things: Iterable[str]) -> dict[str, int]:
+    found = dict.fromkeys(things, 0)
+    links = HistoryLink.objects.filter(project=project, thing__in=found, how__in=_WRITES)
+    return found | dict(links.values_list("thing").annotate(Max("entry_id")))
 
 
 def require_version(project: Project, seen: int | None, thing: str) -> None:

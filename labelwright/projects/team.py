@@ -1,6 +1,7 @@
 """Who is in a project, and how they come to be."""
 
 from datetime import timedelta
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -8,13 +9,37 @@ from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from labelwright.errors import LabelwrightError
 from labelwright.projects import history
+from labelwright.projects.kinds import Kind, register
 from labelwright.projects.models import HistoryEntry, Invitation, Membership, Project, Role
 from labelwright.web.secrets import digest, new_secret
 
 _INVITATION_LASTS = timedelta(days=7)
+
+
+def _joined(values: dict[str, Any]) -> str:
+    return _("Joined as %s") % Role(values["role"]).label
+
+
+def _role_set(values: dict[str, Any]) -> str:
+    if values["role"] is None:
+        return _("Took %(name)s out of the project") % values
+    return _("Made %(name)s %(role)s") % {"name": values["name"], "role": Role(values["role"]).label}
+
+
+def _put_role_back(entry: HistoryEntry) -> None:
+    _replace_role(entry.project, entry.payload["user"], entry.payload["before"])
+
+
+JOIN = register(Kind("projects.join", gettext_lazy("Team"), _joined))
+ROLE = register(Kind("projects.role", gettext_lazy("Team"), _role_set, _put_role_back, admins_only=True))
+
+
+def member_thing(user_id: int) -> str:
+    return f"member/{user_id}"
 
 
 def open_invitations() -> QuerySet[Invitation]:
@@ -41,34 +66,33 @@ def find_invitation(secret: str) -> Invitation | None:
 @transaction.atomic
 def join(invitation: Invitation, user: User) -> None:
     """Uses the invitation up. `user` may be new and not yet saved."""
+    project, role = invitation.project, invitation.role
+    history.lock(project)
     if not Invitation.objects.filter(pk=invitation.pk).delete()[0]:
         raise LabelwrightError(_("This invitation has just been used."))
     if user.pk is None:
         user.save()
-    invitation.project.memberships.get_or_create(user=user, defaults={"role": invitation.role})
-    summary = _("Joined as %s") % Role(invitation.role).label
-    history.record(invitation.project, user, "projects.join", summary, {})
+    if project.memberships.get_or_create(user=user, defaults={"role": role})[1]:
+        history.record(project, user, JOIN, {"role": role}, changed=[member_thing(user.pk)])
 
 
 @transaction.atomic
-def set_role(project: Project, admin: User, member: User, role: str | None) -> None:
+def set_role(
+    project: Project, admin: User, member: User, role: str | None, version: int | None = None
+) -> None:
     """None takes the member out of the project. Their work stays."""
-    before = _replace_role(project, member.pk, role)
-    if before != role:
-        summary = _("Made %(name)s %(role)s") if role else _("Took %(name)s out of the project")
-        summary %= {"name": member.username, "role": role and Role(role).label}
-        payload = {"user": member.pk, "before": before, "after": role}
-        history.record(project, admin, "projects.role", summary, payload)
+    # Or two admins could each take the other out.
+    history.lock(project)
+    before = project.memberships.filter(user=member).values_list("role", flat=True).first()
+    if before == role:
+        return
+    history.require_version(project, version, member_thing(member.pk))
+    _replace_role(project, member.pk, role)
+    values, payload = {"name": member.username, "role": role}, {"user": member.pk, "before": before}
+    history.record(project, admin, ROLE, values, payload, changed=[member_thing(member.pk)])
 
 
-def undo_role(entry: HistoryEntry) -> None:
-    if _replace_role(entry.project, entry.payload["user"], entry.payload["before"]) != entry.payload["after"]:
-        raise history.CannotUndo(_("That person's role has been changed again since."))
-
-
-def _replace_role(project: Project, user_id: int, role: str | None) -> str | None:
-    # Locked, or two admins could each take the other out.
-    members = {member.user_id: member for member in project.memberships.select_for_update().order_by("pk")}
+def _replace_role(project: Project, user_id: int, role: str | None) -> None:
     if role:
         Membership.objects.update_or_create(project=project, user_id=user_id, defaults={"role": role})
     else:
@@ -77,7 +101,6 @@ def _replace_role(project: Project, user_id: int, role: str | None) -> str | Non
         project.invitations.filter(created_by=user_id).delete()
     if not has_active_admin(project):
         raise LabelwrightError(_("A project needs an admin. Make someone else one first."))
-    return members[user_id].role if user_id in members else None
 
 
 def has_active_admin(project: Project) -> bool:

@@ -39,7 +39,7 @@ def test_undo_goes_in_order_and_happens_once(client, make_project):
         reverse("projects:undo", args=[project.pk, e.pk]) for e in project.history.order_by("pk")
     )
 
-    assert "renamed again since" in client.post(earlier, follow=True).text
+    assert "in the way: Renamed the project to “Third”" in client.post(earlier, follow=True).text
     client.post(later)
     assert "already undone" in client.post(later, follow=True).text
     client.post(earlier)

@@ -5,9 +5,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST
 
-from labelwright.projects import team
+from labelwright.projects import history, team
 from labelwright.projects.access import get_project
-from labelwright.projects.forms import InvitationForm, RoleForm
+from labelwright.projects.forms import InvitationForm, RoleForm, VersionForm
 from labelwright.projects.models import Role
 from labelwright.web.forms import cleaned
 from labelwright.web.requests import Request, absolute_url
@@ -21,9 +21,13 @@ def index(request: Request, project_id: int) -> HttpResponse:
         link = absolute_url(request, team.invite(project, request.user, **form.cleaned_data))
     changes = dict(project.history.values_list("user").annotate(Count("pk")))
     members = project.memberships.select_related("user").order_by("user__username")
+    versions = history.versions(project, [team.member_thing(member.user_id) for member in members])
     context = {
         "project": project,
-        "members": [(member, changes.get(member.user_id, 0)) for member in members],
+        "members": [
+            (member, changes.get(member.user_id, 0), versions[team.member_thing(member.user_id)])
+            for member in members
+        ],
         "roles": Role.choices,
         "invitations": team.open_invitations().filter(project=project).order_by("pk"),
         "form": form,
@@ -37,7 +41,7 @@ def set_role(request: Request, project_id: int, user_id: int) -> HttpResponse:
     project = get_project(request, project_id, role=Role.ADMIN)
     member = get_object_or_404(project.memberships, user=user_id).user
     role = None if "remove" in request.POST else cleaned(RoleForm(request.POST))["role"]
-    team.set_role(project, request.user, member, role)
+    team.set_role(project, request.user, member, role, cleaned(VersionForm(request.POST))["version"])
     messages.success(
         request, _("Saved.") if role else _("%s is out of the project. Their work stays.") % member
     )
