@@ -14,7 +14,7 @@ from labelwright.jobs import queue
 from labelwright.projects import history
 from labelwright.projects.models import Project, Upload
 from labelwright.projects.uploads import open_upload
-from labelwright.relations import connections, postgres
+from labelwright.relations import connections, history_kinds, postgres
 from labelwright.relations.models import JOB_KIND, POSTGRES, Access, Export
 from labelwright.relations.selection import SelectedRows
 from labelwright.web.downloads import attachment
@@ -85,5 +85,4 @@ def remove(export: Export, user: User) -> None:
         Upload.objects.filter(pk=current.file_id or 0).delete()
         current.delete()
         if current.finished_at:
-            summary = _("Removed an export of “%s”") % export.name
-            history.record(export.project, user, "relations.remove", summary, {})
+            history.record(export.project, user, history_kinds.REMOVE, {"name": export.name})

@@ -8,7 +8,9 @@ from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 
+from labelwright.projects import history
 from labelwright.projects.access import require_site_admin, visible_projects
+from labelwright.projects.forms import VersionForm
 from labelwright.projects.models import Membership, Project, Role
 from labelwright.relations import connections, grants
 from labelwright.relations.models import Access, ConnectionGrant
@@ -18,7 +20,7 @@ from labelwright.web.requests import Request, go_back, page_of
 _PROJECTS_A_PAGE = 50
 
 
-class _GrantForm(forms.Form):
+class _GrantForm(VersionForm):
     project = forms.IntegerField()
     connection = forms.CharField()
     access = forms.MultipleChoiceField(choices=Access, required=False)
@@ -40,7 +42,7 @@ def index(request: Request) -> HttpResponse:
     context = {
         "page": page,
         "names": names,
-        "rows": [(project, [(name, _access(project, name)) for name in names]) for project in page],
+        "rows": [(project, _cells(project, names)) for project in page],
         # A project's name is for its members. Other site admins know it by its number and its admins.
         "own": set(visible_projects(request.user).values_list("pk", flat=True)),
         "kinds": Access.choices,
@@ -55,10 +57,11 @@ def grant(request: Request) -> HttpResponse:
     project = get_object_or_404(Project, pk=wanted["project"], deleted_at=None)
     if wanted["access"]:
         connections.check_configured(wanted["connection"])
-    grants.set_access(project, request.user, wanted["connection"], wanted["access"])
+    grants.set_access(project, request.user, wanted["connection"], wanted["access"], wanted["version"])
     messages.success(request, _("The access is saved."))
     return go_back(request)
 
 
-def _access(project: Project, connection: str) -> set[str]:
-    return {grant.access for grant in project.connection_grants.all() if grant.connection == connection}
+def _cells(project: Project, names: list[str]) -> list[tuple[str, set[str], int]]:
+    versions = history.versions(project, map(grants.thing, names))
+    return [(name, grants.access_of(project, name), versions[grants.thing(name)]) for name in names]

@@ -4,21 +4,31 @@ from collections.abc import Collection
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.utils.translation import gettext as _
 
 from labelwright.projects import history
 from labelwright.projects.models import Project
-from labelwright.relations.models import Access
+from labelwright.relations.history_kinds import GRANT
+
+
+def thing(connection: str) -> str:
+    return f"connection/{connection}"
+
+
+def access_of(project: Project, connection: str) -> set[str]:
+    return {grant.access for grant in project.connection_grants.all() if grant.connection == connection}
 
 
 @transaction.atomic
-def set_access(project: Project, user: User, connection: str, wanted: Collection[str]) -> None:
-    grants = project.connection_grants
-    changed, _kinds = grants.filter(connection=connection).exclude(access__in=wanted).delete()
-    for access in wanted:
-        changed += grants.get_or_create(connection=connection, access=access)[1]
-    if changed:
-        titles = ", ".join(str(access.label) for access in Access if access in wanted)
-        words = {"name": connection, "access": titles or _("No access")}
-        summary = _("Set the access to the connection “%(name)s”: %(access)s") % words
-        history.record(project, user, "relations.grant", summary, {})
+def set_access(
+    project: Project, user: User, connection: str, wanted: Collection[str], version: int | None = None
+) -> None:
+    history.lock(project)
+    before, after = access_of(project, connection), set(wanted)
+    if before == after:
+        return
+    history.require_version(project, version, thing(connection))
+    project.connection_grants.filter(connection=connection, access__in=before - after).delete()
+    for access in after - before:
+        project.connection_grants.create(connection=connection, access=access)
+    values = {"connection": connection, "access": sorted(after)}
+    history.record(project, user, GRANT, values, changed=[thing(connection)])

@@ -15,7 +15,7 @@ from labelwright.jobs.running import Run
 from labelwright.projects import history
 from labelwright.projects.access import visible_projects
 from labelwright.projects.models import Role, Upload
-from labelwright.relations import appending, catalogue, connections, postgres
+from labelwright.relations import appending, catalogue, connections, history_kinds, postgres
 from labelwright.relations.models import POSTGRES, Access, Export
 from labelwright.relations.relation import Row
 from labelwright.relations.selection import SelectedRows, Selection
@@ -124,6 +124,5 @@ def _finish(run: Run, export: Export) -> None:
 
 
 def _record(export: Export) -> None:
-    where = f"{export.connection}: {export.table}" if export.format == POSTGRES else export.format_title
-    summary = _("Exported “%(name)s” (%(where)s)") % {"name": export.name, "where": where}
-    history.record(export.project, export.created_by, "relations.export", summary, {"export": export.pk})
+    values = {name: getattr(export, name) for name in ("name", "format", "connection", "table")}
+    history.record(export.project, export.created_by, history_kinds.EXPORT, values)

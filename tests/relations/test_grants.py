@@ -43,7 +43,7 @@ def test_only_a_grant_to_write_lets_a_project_see_and_use_a_connection(
     assert attempts() == (True, 204, 202)
     grant(site_admin, project)
     assert attempts() == (False, 422, 422)
-    assert [entry.summary.split(": ")[1] for entry in project.history.order_by("pk")] == [
+    assert [entry.words.split(": ")[1] for entry in project.history.order_by("pk")] == [
         "Read",
         "Read, Write",
         "No access",
