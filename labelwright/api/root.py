@@ -12,7 +12,7 @@ from ninja.security import HttpBearer
 
 from labelwright.accounts import tokens
 from labelwright.api import jobs, projects
-from labelwright.errors import LabelwrightError
+from labelwright.errors import LabelwrightError, OutOfDate
 from labelwright.imports.previews import OpenDoubt
 
 
@@ -44,7 +44,8 @@ api.add_router("/projects", jobs.router)
 
 @api.exception_handler(LabelwrightError)
 def _refused(request: HttpRequest, error: Exception) -> HttpResponse:
-    return api.create_response(request, {"detail": str(error)}, status=422)
+    status = 409 if isinstance(error, OutOfDate) else 422
+    return api.create_response(request, {"detail": str(error)}, status=status)
 
 
 @api.exception_handler(OpenDoubt)

@@ -9,6 +9,8 @@ from labelwright.projects import history
 from labelwright.projects.kinds import Kind, register
 from labelwright.projects.models import HistoryEntry, Project, Role
 
+NAME_THING = "project/name"
+
 
 def _put_name_back(entry: HistoryEntry) -> None:
     Project.objects.filter(pk=entry.project_id).update(name=entry.payload["before"])
@@ -31,12 +33,13 @@ def create_project(user: User, name: str, workflow_key: str) -> Project:
 
 
 @transaction.atomic
-def rename(project: Project, user: User, name: str) -> None:
+def rename(project: Project, user: User, name: str, version: int | None = None) -> None:
     history.lock(project)
     project.refresh_from_db(fields=["name"])
     if name == project.name:
         return
-    history.record(project, user, RENAME, {"name": name}, {"before": project.name}, changed=["project/name"])
+    history.require_version(project, version, NAME_THING)
+    history.record(project, user, RENAME, {"name": name}, {"before": project.name}, changed=[NAME_THING])
     project.name = name
     project.save(update_fields=["name"])
 

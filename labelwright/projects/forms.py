@@ -14,9 +14,3 @@ class RoleForm(forms.Form):
 
 class InvitationForm(RoleForm):
     note = forms.CharField(label=_("For whom (optional)"), max_length=100, required=False)
-
-
-class VersionForm(forms.Form):
-    """Sends back the `history.version` that a page was drawn from."""
-
-    version = forms.IntegerField(required=False, widget=forms.HiddenInput)

@@ -26,7 +26,7 @@ from django.db.models import Max, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from labelwright.errors import LabelwrightError
+from labelwright.errors import LabelwrightError, OutOfDate
 from labelwright.projects.kinds import KINDS, Kind, register
 from labelwright.projects.models import HistoryEntry, HistoryLink, How, Project, Role
 
@@ -42,10 +42,6 @@ _IN_THE_WAY_OF = {
 
 class CannotUndo(LabelwrightError):
     """Nothing was changed."""
-
-
-class OutOfDate(LabelwrightError):
-    """What a form or a request would change is no longer as its sender saw it."""
 
 
 def lock(project: Project) -> None:
@@ -106,12 +102,17 @@ def versions(project: Project, things: Iterable[str]) -> dict[str, int]:
 
 
 def require_version(project: Project, seen: int | None, thing: str) -> None:
-    """Takes the `lock`, and refuses unless `seen` is the thing's version. None is for a caller with none."""
+    """Takes the `lock`, and refuses unless `seen` is the thing's version. None is for a caller with none.
+
+    The refusal quotes History, so it is not for what annotators change.
+    """
     lock(project)
-    if seen is not None and seen != version(project, thing):
-        raise OutOfDate(
-            _("This has been changed since you opened it, so nothing was saved. Reload it first.")
-        )
+    if seen is None or seen == (current := version(project, thing)):
+        return
+    if later := project.history.filter(pk=current, pk__gt=seen).first():
+        text = _("Nothing was saved, because %(name)s has changed this since you opened it: %(change)s.")
+        raise OutOfDate(text % {"name": later.user.username, "change": later.words})
+    raise OutOfDate(_("Nothing was saved, because a change to this has been undone since you opened it."))
 
 
 def in_the_way(entry: HistoryEntry) -> HistoryEntry | None:

@@ -10,11 +10,10 @@ from django.views.decorators.http import require_GET, require_POST
 
 from labelwright.projects import history
 from labelwright.projects.access import require_site_admin, visible_projects
-from labelwright.projects.forms import VersionForm
 from labelwright.projects.models import Membership, Project, Role
 from labelwright.relations import connections, grants
 from labelwright.relations.models import Access, ConnectionGrant
-from labelwright.web.forms import cleaned
+from labelwright.web.forms import VersionForm, cleaned
 from labelwright.web.requests import Request, go_back, page_of
 
 _PROJECTS_A_PAGE = 50

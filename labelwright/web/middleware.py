@@ -6,7 +6,7 @@ from django.utils.cache import patch_vary_headers
 from django.utils.translation import gettext as _
 from django_htmx.http import trigger_client_event
 
-from labelwright.errors import LabelwrightError
+from labelwright.errors import LabelwrightError, OutOfDate
 from labelwright.web.errors import disk_full_message, error_response, is_disk_full
 from labelwright.web.requests import from_script, go_back
 
@@ -58,4 +58,7 @@ class Feedback:
         if request.method == "POST" and not from_script(request):
             messages.error(request, str(error))
             return go_back(request)
+        if isinstance(error, OutOfDate):
+            text = f"{error} {_('Reload the page to see it as it is now.')}"
+            return error_response(request, 409, _("That did not work"), text)
         return error_response(request, 422, _("That did not work"), str(error))

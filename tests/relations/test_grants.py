@@ -18,9 +18,18 @@ def site_admin(make_user):
     return make_user("keeper", is_superuser=True)
 
 
-def grant(person, project, *access, connection="shop"):
-    fields = {"project": project.pk, "connection": connection, "access": access}
+def grant(person, project, *access, connection="shop", **more):
+    fields = {"project": project.pk, "connection": connection, "access": access, **more}
     return client_of(person).post(reverse("grant_connection"), fields, headers=HTMX)
+
+
+def test_a_second_tab_cannot_give_back_access_that_was_taken_away(configured, project, site_admin):
+    grant(site_admin, project, "read", version=0)
+    seen = project.history.get().pk
+    assert f'name="version" value="{seen}"' in client_of(site_admin).get(reverse("connections")).text
+    grant(site_admin, project, version=seen)
+    assert grant(site_admin, project, "read", "write", version=seen).status_code == 409
+    assert not ConnectionGrant.objects.exists()
 
 
 def test_only_a_grant_to_write_lets_a_project_see_and_use_a_connection(

@@ -5,7 +5,7 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from labelwright.projects import workflows
+from labelwright.projects import changes, history, workflows
 from labelwright.projects.access import roles_from
 from labelwright.projects.models import Project, Role
 from labelwright.projects.workflows import Tab
@@ -28,3 +28,8 @@ def project_tabs(request: HttpRequest, project: Project) -> list[dict[str, Any]]
         {"title": tab.title, "url": url, "current": url == current}
         for tab, url in zip(tabs, urls, strict=True)
     ]
+
+
+@register.simple_tag
+def name_version(project: Project) -> int:
+    return history.version(project, changes.NAME_THING)

@@ -17,7 +17,7 @@ from labelwright.projects.access import (
 )
 from labelwright.projects.forms import ProjectNameForm
 from labelwright.projects.models import HistoryEntry, Role
-from labelwright.web.forms import cleaned
+from labelwright.web.forms import VersionForm, cleaned
 from labelwright.web.requests import Request, go_back, go_to, page_of
 
 
@@ -73,7 +73,11 @@ def front_page(request: Request, project_id: int) -> HttpResponse:
 @require_POST
 def rename(request: Request, project_id: int) -> HttpResponse:
     project = get_project(request, project_id, role=Role.ADMIN)
-    changes.rename(project, request.user, cleaned(ProjectNameForm(request.POST))["name"])
+    name, version = (
+        cleaned(ProjectNameForm(request.POST))["name"],
+        cleaned(VersionForm(request.POST))["version"],
+    )
+    changes.rename(project, request.user, name, version)
     return go_back(request)
 
 

@@ -7,9 +7,9 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from labelwright.projects import history, team
 from labelwright.projects.access import get_project
-from labelwright.projects.forms import InvitationForm, RoleForm, VersionForm
+from labelwright.projects.forms import InvitationForm, RoleForm
 from labelwright.projects.models import Role
-from labelwright.web.forms import cleaned
+from labelwright.web.forms import VersionForm, cleaned
 from labelwright.web.requests import Request, absolute_url
 
 
@@ -25,8 +25,8 @@ def index(request: Request, project_id: int) -> HttpResponse:
     context = {
         "project": project,
         "members": [
-            (member, changes.get(member.user_id, 0), versions[team.member_thing(member.user_id)])
-            for member in members
+            (m, m.user.username, changes.get(m.user_id, 0), versions[team.member_thing(m.user_id)])
+            for m in members
         ],
         "roles": Role.choices,
         "invitations": team.open_invitations().filter(project=project).order_by("pk"),
