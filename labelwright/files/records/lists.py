@@ -78,11 +78,11 @@ def _kinds_in(page: Outline, node: Node) -> set[str]:
 
 
 def _proposals(page: Outline) -> Iterator[tuple[Node, ...]]:
-    kinds: dict[tuple[str, str], list[Node]] = defaultdict(list)
+    kinds: dict[tuple[str, int, str], list[Node]] = defaultdict(list)
     for node in page.elements:
-        if node.end > node.start or node.tag in {"img", "input", "hr"}:
+        if (node.end > node.start or node.tag in {"img", "input", "hr"}) and not node.is_aside:
             for name in {"", *node.classes}:
-                kinds[node.path, name].append(node)
+                kinds[node.path, node.depth, name].append(node)
     for anchors in kinds.values():
         if len(anchors) >= _FEWEST_RECORDS:
             depths = Counter(_parting_depth(*pair) for pair in pairwise(anchors))
@@ -123,6 +123,7 @@ def _alike(page: Outline, regions: list[Region]) -> list[Region]:
 
 def _layout(texts: list[Node]) -> set[tuple[str, object]]:
     """What records have in common: so many texts at a path, amounts there, the same captions there."""
+    texts = [text for text in texts if not text.is_aside]
     paths = [text.path for text in texts]
     return {
         *_numbered(paths),
@@ -156,7 +157,7 @@ def _worth(page: Outline, regions: list[Region]) -> float:
 
 def _is_field(text: Node) -> bool:
     """A count in brackets is not: a name with one is a search filter, and those outnumber the records."""
-    return has_content(text.text) and not _FILTER_COUNT.fullmatch(text.text)
+    return has_content(text.text) and not text.is_aside and not _FILTER_COUNT.fullmatch(text.text)
 
 
 def _is_menu(fields: list[list[Node]]) -> bool:

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 from selectolax.lexbor import SelectolaxError
@@ -9,11 +10,13 @@ from selectolax.lexbor import SelectolaxError
 from labelwright.files.errors import UnreadableFile
 from labelwright.files.records.lists import Region, find_list, with_following_siblings
 from labelwright.files.records.outline import Node, Outline
-from labelwright.files.records.pieces import split_alike
+from labelwright.files.records.pieces import join_amounts, split_alike
 from labelwright.files.records.types import Element
 from labelwright.translation import gettext as _
 
 _ADDRESSES = {"a": "href", "img": "src"}
+#: The key of an amount that is struck out.
+STRUCK_OUT = "list price"
 
 
 class PageList(NamedTuple):
@@ -34,8 +37,9 @@ def read_page(html: str, selector: str = "") -> PageList:
                 "once it shows."
             )
         )
+    regions = _without_hidden_copies(page, regions)
     names = _header_names(page, regions[0].root)
-    records = split_alike([list(_texts(page, region, names)) for region in regions])
+    records = split_alike([_texts(page, region, names) for region in regions])
     return PageList(
         [(*texts, *addresses) for texts, addresses in zip(records, _addresses(regions), strict=True)],
         selector or _describe(page, [region.root for region in regions]),
@@ -61,10 +65,42 @@ def _select(page: Outline, selector: str) -> list[Region]:
     return with_following_siblings(page, roots)
 
 
-def _texts(page: Outline, region: Region, names: list[str]) -> Iterator[Element]:
-    for text in page.texts[region.start : region.end]:
-        holders = _holders(text, region.root)
-        yield Element(text.text, path=_path(holders, region.root), key=_key(holders, region.root, names))
+def _without_hidden_copies(page: Outline, regions: list[Region]) -> list[Region]:
+    """A hidden record may wait behind "Show more". It may also be a script's template, or a second copy."""
+    texts = {region: tuple(text.text for text in _shown(page, region)) for region in regions}
+    seen = {texts[region] for region in regions if not region.root.hidden_at}
+    return [
+        region
+        for region in regions
+        if not region.root.hidden_at or not (texts[region] in seen or "{{" in "".join(texts[region]))
+    ] or regions
+
+
+def _shown(page: Outline, region: Region) -> list[Node]:
+    """Words for screen readers repeat what stands beside them, unless that is a picture."""
+    texts = [
+        text for text in page.texts[region.start : region.end] if text.hidden_at <= region.root.hidden_at
+    ]
+    beside_text = {holder for text in texts if not text.spoken_in for holder in _holders(text, region.root)}
+    return [text for text in texts if not text.spoken_in or text.spoken_in.parent not in beside_text]
+
+
+def _texts(page: Outline, region: Region, names: list[str]) -> list[Element]:
+    """A price that is struck out goes last, so that the one to pay is where it is in the other records."""
+    current, struck_out = [], []
+    for is_struck_out, run in groupby(_shown(page, region), key=lambda text: text.is_struck_out):
+        elements = []
+        for text in run:
+            holders = _holders(text, region.root)
+            elements.append(
+                Element(text.text, path=_path(holders, region.root), key=_key(holders, region.root, names))
+            )
+        for element in join_amounts(elements):
+            if is_struck_out and any(map(str.isdigit, element.text)):
+                struck_out.append(element._replace(key=STRUCK_OUT))
+            else:
+                current.append(element)
+    return current + struck_out
 
 
 def _holders(node: Node, root: Node) -> list[Node]:
@@ -79,6 +115,7 @@ def _holders(node: Node, root: Node) -> list[Node]:
 
 def _path(holders: list[Node], root: Node) -> str:
     """Inside a record a class tells a price from a list price; on the record itself it says odd or even."""
+    holders = [node for node in holders if node.tag != "ins"]
     steps = [node.tag if node is root else ".".join([node.tag, *node.classes[:1]]) for node in holders]
     return "/".join([root.parent.path if root.parent else "", *steps])
 
@@ -96,7 +133,10 @@ def _header_names(page: Outline, row: Node) -> list[str]:
     table = row.ancestor(row.depth - 2)
     for header in (each for section in table.children for each in section.children):
         if header.children and all(cell.tag == "th" for cell in header.children):
-            return [" ".join(text.text for text in page.texts[c.start : c.end]) for c in header.children]
+            return [
+                " ".join(text.text for text in _shown(page, Region(c, c.start, c.end)))
+                for c in header.children
+            ]
     return []
 
 

@@ -99,3 +99,87 @@ def test_a_full_stop_separates_fields_but_not_sentences():
         "Paperback",
         "Read The Time Machine today. You will like it.",
     )
+
+
+def shop(prices, head=""):
+    """A card for each book, with `prices` taking turns. They may use {whole}, {cents}, {price} and {old}."""
+    cards = []
+    for n, (title, author, price) in enumerate(BOOKS):
+        whole, cents = price[1:].split(".")
+        shown = prices[n % len(prices)].format(whole=whole, cents=cents, price=price, old=f"$2{n}.00")
+        cards.append(f"<li class=product><h3>{title}</h3><p>{author}</p><div class=price>{shown}</div></li>")
+    return f"<head>{head}</head>{MENU}<ul>{''.join(cards)}</ul>"
+
+
+@pytest.mark.parametrize(
+    "price",
+    [
+        "${whole}<sup>{cents}</sup>",
+        "${whole}.<sup>{cents}</sup>",
+        "<a href=#>${whole}<sup>{cents}</sup></a>",
+        "<sup>$</sup><b>{whole}</b><sup><span>{cents}</span></sup>",
+        "<span>${whole}</span><span class=price-cents>{cents}</span>",
+        "<span class=a-offscreen>{price}</span><span aria-hidden=true><span>$</span>"
+        "<span>{whole}<span>.</span></span><span>{cents}</span></span>",
+        "<span hidden>000{whole}</span>{price}",
+        "<span style='display: none'>{old}</span><b>{price}</b>",
+        "${whole}<span style='visibility:hidden'>7</span>.{cents}",
+        "<span class=sr-only>Price:</span> {price}",
+        "<a href=#>{price}<span class=visually-hidden> each</span></a>",
+        "<b class=d-none>{old}</b><b class='d-none d-md-block'>{price}</b>",
+        "<b class=member>{old}</b><b class=wide>{price}</b>",
+    ],
+)
+def test_a_price_is_read_as_it_shows(price):
+    styles = "<style>@media (max-width: 9em) { .wide { display: none } } .a, .member { display:none }</style>"
+    assert texts(shop([price], styles)) == BOOKS
+
+
+@pytest.mark.parametrize(
+    ("price", "read"),
+    [
+        ("R$ 1.25{whole}<sup>{cents}</sup>", "R$ 1.258,99"),
+        ("$1,25{whole}<sup>{cents}</sup>", "$1,258.99"),
+        ("{whole}<sup>{cents}</sup> €", "8,99€"),
+        ("{whole}€<sup>{cents}</sup>", "8,99€"),
+    ],
+)
+def test_raised_cents_get_the_decimal_mark_of_their_amount(price, read):
+    assert texts(shop([price]))[0] == (*BOOKS[0][:2], read)
+
+
+def test_a_footnote_is_no_cents():
+    html = each("<div><h3>{0}</h3><p>{1}</p><i>196{n}<sup>12</sup></i><b>{2}<sup>13</sup></b></div>")
+    assert texts(html)[0] == (*BOOKS[0][:2], "1960", "12", "$8.99", "13")
+
+
+@pytest.mark.parametrize("plain", [[], ["<b>{price}</b>"], ["<b>{price}</b>"] * 2])
+@pytest.mark.parametrize(
+    "sale",
+    [
+        "<del><b>{old}</b></del> <ins><b>{price}</b></ins>",
+        "<s>{old}</s> <b>{price}</b>",
+        "<b>{price}</b> <strike>{old}</strike>",
+        "<b style='text-decoration: line-through'>{old}</b><b>{price}</b>",
+        "<span class=old-price>{old}</span><b>{price}</b>",
+        "<del aria-hidden=true><b>{old}</b></del><span class=screen-reader-text>It was {old}.</span>"
+        "<ins aria-hidden=true><b>{price}</b></ins><span class=screen-reader-text>It is {price}.</span>",
+    ],
+)
+def test_a_price_that_is_struck_out_goes_last_as_the_list_price(sale, plain):
+    records = read_page(shop([sale, *plain])).records
+    assert [tuple(element.text for element in record[:3]) for record in records] == BOOKS
+    assert len({record[2].path for record in records}) == 1
+    assert [(element.text, element.key) for element in records[0][3:]] == [("$20.00", "list price")]
+
+
+def test_words_for_screen_readers_stay_where_they_stand_for_a_picture():
+    stars = "<i class=stars><span class=sr-only>{whole} stars</span></i>{price}"
+    assert texts(shop([stars]))[0][2:] == ("8 stars", "$8.99")
+
+
+def test_hidden_records_are_read_unless_they_are_copies_or_templates():
+    hidden = CARD.replace("class=card", "class=card hidden")
+    more = each(hidden, [*BOOKS[4:], BOOKS[0], ("{{title}}", "{{author}}", "${{price}}")])
+    assert texts(each(CARD, BOOKS[:4]) + more) == BOOKS
+    assert texts(f"<div style='display:none'>{LAYOUTS['list']}</div>") == BOOKS
