@@ -15,11 +15,11 @@ from annotation.engine.rows.table import Table
 from annotation.engine.types import DEFAULT_MODEL, MODELS, CannotTrain, Example, Suggestion
 from labelwright.cli import console, flags
 from labelwright.cli.telling import tell_doubts, tell_flags, tell_problems
-from labelwright.files.ads.json_shapes import doccano_item
 from labelwright.files.ads.offsets import OFFSETS
 from labelwright.files.ads.reading import FORMATS, read_ads
 from labelwright.files.ads.source import AdSource
 from labelwright.files.ads.types import Ad, Options
+from labelwright.files.ads.writing import doccano_item
 from labelwright.files.errors import Problem, UnreadableFile
 from labelwright.files.tables import TableOptions
 from labelwright.files.writers import WRITERS, Writer

@@ -1,14 +1,20 @@
 """Ads in one column of a table. The other columns are the user's fields."""
 
+import ast
+import json
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
-from labelwright.files.ads.source import TEXT_NAMES, AdSource
+from labelwright.files.ads.json_shapes import DOCCANO_SPANS, Parts, read_span, take_apart
+from labelwright.files.ads.objects import Item, ads_of
+from labelwright.files.ads.prose import is_text_name, may_be_heading
+from labelwright.files.ads.source import AdSource, first_row_doubt
 from labelwright.files.ads.types import Ad, Options
 from labelwright.files.errors import Problem, UnreadableFile
-from labelwright.files.tables import TableOptions, read_table
+from labelwright.files.tables import Row, TableOptions, read_table
+from labelwright.files.text import storable
 from labelwright.translation import gettext as _
 
 _SAMPLE = 200
@@ -19,17 +25,42 @@ class TableColumn(AdSource):
 
     def __init__(self, stream: BinaryIO, name: str, options: Options) -> None:
         super().__init__(options)
-        by_name = bool(options.column) and not options.column.isdecimal()
-        first_row = options.first_row or ("header" if by_name else "data")
         chosen = TableOptions(
-            options.encoding, options.separator, options.sheet, first_row, options.start_line
+            options.encoding, options.separator, options.sheet, options.first_row, options.start_line
         )
         self.table = read_table(stream, name, chosen)
-        self.problems, self.encoding = self.table.problems, self.table.encoding
         self._sample = list(islice(self.table.rows(), _SAMPLE))
+        if not options.first_row and self.table.header is None and self._starts_with_names():
+            self.table = self.table.with_header()
+            self._sample = list(islice(self.table.rows(), _SAMPLE))
+        self.problems, self.encoding = self.table.problems, self.table.encoding
         self.columns = _distinct_names(self.table.header or [], self.table.width)
-        self.column = self._chosen_column() if options.column else self._guessed_column()
-        self._note_doubts()
+        if not self.columns:
+            raise UnreadableFile(_("The table has no rows."))
+        rows = [row.padded(len(self.columns)) for row in self._sample]
+        cells = {name: [row[place] for row in rows] for place, name in enumerate(self.columns)}
+        self._tag_columns = [name for name in cells if any(map(_holds_tags, cells[name]))]
+        self._id_column = next((name for name in cells if name.casefold() == "id"), "")
+        texts = {name: cells[name] for name in cells if name not in self._tag_columns} or cells
+        self.column = self._chosen_column() if options.column else self._guess_column(texts)
+        self.doubts |= self.table.doubts
+        if not options.first_row and self.table.header is None and rows:
+            first, *others = cells[self.column]
+            if may_be_heading(first, others) and not any(map(str.isdigit, "".join(rows[0]))):
+                self.doubts.setdefault("first_row", first_row_doubt(first))
+
+    def _starts_with_names(self) -> bool:
+        """A column that is chosen by name has one. So has one that is called `text` or the like."""
+        wanted = self.options.column
+        if wanted and not wanted.removeprefix("column ").isdecimal():
+            return True
+        if not self._sample:
+            return False
+        first, *others = (row.cells for row in self._sample)
+        below = {cell for row in others for cell in row}
+        if any(map(str.isdigit, "".join(first))) or not others:
+            return False
+        return any(is_text_name(cell) and cell not in below for cell in first)
 
     @property
     def is_ragged(self) -> bool:
@@ -46,35 +77,45 @@ class TableColumn(AdSource):
             raise UnreadableFile(message % {"name": self.options.column, "names": ", ".join(self.columns)})
         return known[wanted]
 
-    def _guessed_column(self) -> str:
-        if not self.columns:
-            raise UnreadableFile(_("The table has no rows."))
-        rows = [row.padded(len(self.columns)) for row in self._sample]
-        return self._guess_column({name: [row[i] for row in rows] for i, name in enumerate(self.columns)})
-
-    def _note_doubts(self) -> None:
-        self.doubts |= self.table.doubts
-        if self.options.first_row or self.table.header is not None or not self._sample:
-            return
-        if self.table.looks_like_header or any(
-            c.strip().casefold() in TEXT_NAMES for c in self._sample[0].cells
-        ):
-            self.doubts["first_row"] = _("The first row looks like column names, but was read as an ad.")
-
     def _read(self) -> Iterator[Ad | Problem]:
-        names = self.columns
-        for row in self.table.items():
-            if isinstance(row, Problem):
-                yield row
-                continue
-            if len(row.cells) > len(names):
-                names = _distinct_names(names, len(row.cells))
-            fields = dict(zip(names, row.padded(len(names)), strict=True))
-            text = fields.pop(self.column)
-            id_column = next((name for name in fields if name.casefold() == "id"), "")
-            yield Ad(text, id=fields.pop(id_column, "") or None, fields=fields, line=row.line)
+        items = (row if isinstance(row, Problem) else self._item(row) for row in self.table.items())
+        yield from ads_of(self, items, list(map(self._item, self._sample)))
         self.encoding = self.table.encoding
-        self._note_doubts()
+        self.doubts |= self.table.doubts
+
+    def _item(self, row: Row) -> Item:
+        names = self.columns
+        if len(row.cells) > len(names):
+            names = _distinct_names(names, len(row.cells))
+        fields: dict[str, Any] = dict(zip(names, row.padded(len(names)), strict=True))
+        if self._id_column != self.column and (own_id := fields.pop(self._id_column, "")):
+            fields["id"] = own_id
+        if not self._tag_columns and "annotation_id" not in fields:
+            return Item(row.line, Parts(fields))
+        # Label Studio's first tags may come after the sample.
+        tag_columns = [name for name in fields if name in self._tag_columns or _holds_tags(fields[name])]
+        tags = [span for name in tag_columns if name != self.column for span in _tags(fields.pop(name))]
+        key = next((key for key in reversed(DOCCANO_SPANS) if key not in fields), "spans")
+        return Item(row.line, take_apart(fields | {key: tags}))
+
+
+def _tags(cell: str) -> list[Any]:
+    """A list as Label Studio writes it into a cell, in JSON, or as a data frame does, in Python."""
+    if not cell.strip():
+        return []
+    for parse in json.loads, ast.literal_eval:
+        try:
+            tags = json.loads(storable(json.dumps(parse(cell), ensure_ascii=False)).replace("\\u0000", ""))
+        except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+            continue
+        return tags if isinstance(tags, list) else [tags]
+    return [[cell]]
+
+
+def _holds_tags(cell: str) -> bool:
+    """A span names its attribute in words, unlike a list of numbers."""
+    spans = read_span(_tags(cell)[0]) if cell.startswith(("[{", "[[", "[(")) else None
+    return spans is not None and not spans[0].attribute.isdecimal()
 
 
 def _distinct_names(header: list[str], width: int) -> list[str]:

@@ -1,22 +1,32 @@
 """CoNLL: a token and its tag on each line, and a blank line after each ad."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from itertools import pairwise
 
 from labelwright.files.ads.plain import blocks, head_lines
 from labelwright.files.ads.source import TextSource
-from labelwright.files.ads.types import Ad, Span
+from labelwright.files.ads.token_tags import (
+    SPACE_IN_TAG,
+    TAG,
+    Tokenizer,
+    joined,
+    places_in,
+    spans_of,
+    token_edges,
+)
+from labelwright.files.ads.types import Ad
 from labelwright.files.errors import Problem
 from labelwright.files.text import TextFile
 from labelwright.translation import gettext as _
 
-#: The start and end of each token of a text.
-Tokenizer = Callable[[str], Iterable[tuple[int, int]]]
-
-_TAG = re.compile(r"O|([BIESLU])-(\S.*)")
-#: The format has no way to say that tags are a model's. This comment, above an ad's tokens, does.
-_BY_A_MODEL = "# labelwright = model"
+#: The format has no way to say that tags are a model's. This line, above an ad's tokens, does. It has two
+#: columns because doccano and spaCy know no comments, and stop at any other line.
+_BY_A_MODEL = "#labelwright=model\tO\n"
+_MODEL_MARK = re.compile(r"# ?labelwright ?= ?model(\s+O)?\s*")
+_HEADER = re.compile(
+    r"(\S+\s+)?(tokens?|words?|form)\s(.*\s)?(ner|ner_tags?|tags?|labels?)\s*", re.IGNORECASE
+)
 
 
 class Conll(TextSource):
@@ -25,36 +35,48 @@ class Conll(TextSource):
     format = "conll"
 
     def _read(self) -> Iterator[Ad | Problem]:
+        token_column = int(_is_numbered(self._text))
         for first, lines in blocks(self._text.lines()):
-            rows = [(number, _columns(line)) for number, line in enumerate(lines, first) if _is_token(line)]
-            if bad := next((number for number, columns in rows if not _is_tagged(columns)), None):
+            rows = [(n, _columns(line)) for n, line in enumerate(lines, first) if _is_token(n, line)]
+            if bad := next((n for n, columns in rows if not _is_tagged(columns[token_column:])), None):
                 yield self._reject(bad, _("A token and then a tag, such as O or B-price, were expected."))
             elif rows:
-                predicted = _BY_A_MODEL in map(str.strip, lines)
-                yield _ad([(columns[0], columns[-1]) for _, columns in rows], rows[0][0], predicted)
+                tokens = [columns[token_column] for _n, columns in rows]
+                # In the two columns that we write, a text reads back the same whatever its script.
+                text = " ".join(tokens) if lines[-1].count("\t") == 1 else joined(tokens)
+                spans, fault = spans_of(places_in(text, tokens), (columns[-1] for _n, columns in rows))
+                predicted = any(map(_MODEL_MARK.fullmatch, lines))
+                yield Ad(text, tuple(spans), not predicted, predicted, fault, line=rows[0][0])
 
 
 def looks_like_conll(text: TextFile) -> bool:
-    rows = [_columns(line) for line in head_lines(text)[:300] if _is_token(line)]
+    rows = [_columns(line) for n, line in enumerate(head_lines(text)[:300], 1) if _is_token(n, line)]
     return bool(rows) and sum(map(_is_tagged, rows)) >= 0.8 * len(rows)
 
 
 def conll_block(ad: Ad, tokenize: Tokenizer) -> str:
-    """In IOB2. A token is cut where a span starts or ends inside it, so that no span grows."""
-    edges = {edge for token in tokenize(ad.text) for edge in token}
-    edges |= {0, len(ad.text), *(edge for span in ad.spans for edge in span[:2])}
-    waiting = list(reversed(ad.spans))
-    lines = [_BY_A_MODEL + "\n"] if ad.predicted else []
-    previous = None
+    """In IOB2. A span is cut at its spaces only, so that its value reads back as it was written."""
+    edges = token_edges(ad, tokenize)
+    for start, end, *_label in ad.spans:
+        edges.difference_update(range(start + 1, end))
+    starting = {span.start: span for span in ad.spans}
+    lines = [_BY_A_MODEL] if ad.predicted else []
     for start, end in pairwise(sorted(edges)):
-        while waiting and waiting[-1].end <= start:
-            waiting.pop()
-        span = waiting[-1] if waiting and waiting[-1].start <= start else None
-        for token in ad.text[start:end].split():
-            tag = f"{'I' if span == previous else 'B'}-{' '.join(span.label.split())}" if span else "O"
+        label = SPACE_IN_TAG.join(starting[start].label.split()) if start in starting else ""
+        for count, token in enumerate(ad.text[start:end].split()):
+            tag = f"{'I' if count else 'B'}-{label}" if label else "O"
             lines.append(f"{token}\t{tag}\n")
-            previous = span
     return "".join(lines) + "\n"
+
+
+def _is_numbered(text: TextFile) -> bool:
+    """True if the first column counts the tokens, in each ad or right through the file."""
+    rows = [_columns(line) for n, line in enumerate(head_lines(text)[:300], 1) if _is_token(n, line)]
+    rows = list(filter(_is_tagged, rows))
+    if not rows or not all(len(row) > 2 and re.fullmatch(r"[0-9]{1,9}", row[0]) for row in rows):
+        return False
+    numbers = [int(row[0]) for row in rows]
+    return numbers[0] <= 1 and sum(b in (a + 1, numbers[0]) for a, b in pairwise(numbers)) >= len(rows) // 2
 
 
 def _columns(line: str) -> list[str]:
@@ -63,26 +85,11 @@ def _columns(line: str) -> list[str]:
 
 
 def _is_tagged(columns: list[str]) -> bool:
-    return len(columns) > 1 and bool(_TAG.fullmatch(columns[-1]))
+    return len(columns) > 1 and bool(TAG.fullmatch(columns[-1]))
 
 
-def _is_token(line: str) -> bool:
-    is_comment = line.startswith("#") and not _is_tagged(_columns(line))
-    return bool(line.strip()) and not is_comment and not line.startswith("-DOCSTART-")
-
-
-def _ad(tokens: list[tuple[str, str]], line: int, predicted: bool) -> Ad:
-    spans: list[Span] = []
-    start, open_label = 0, ""
-    for token, tag in tokens:
-        end = start + len(token)
-        prefix, _dash, label = tag.partition("-")
-        if prefix in "IEL" and label == open_label:
-            spans[-1] = spans[-1]._replace(end=end)
-        elif label:
-            spans.append(Span.labelled(start, end, label))
-        start, open_label = end + 1, label if prefix in "BI" else ""
-    fault = "" if all(span.attribute for span in spans) else _("A tag names no attribute.")
-    named = tuple(span for span in spans if span.attribute)
-    text = " ".join(token for token, _tag in tokens)
-    return Ad(text, named, tagged=not predicted, predicted=predicted, fault=fault, line=line)
+def _is_token(number: int, line: str) -> bool:
+    if line.startswith("#"):
+        return _is_tagged(_columns(line)) and not _MODEL_MARK.fullmatch(line)
+    is_header = number == 1 and len(line) < 200 and _HEADER.fullmatch(line)
+    return bool(line.strip()) and not is_header and not line.startswith("-DOCSTART-")

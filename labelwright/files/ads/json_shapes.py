@@ -1,18 +1,25 @@
-"""One JSON item as doccano, Label Studio or Prodigy shape it, to an ad and back."""
+"""One JSON item as doccano, Label Studio, Prodigy, spaCy or Hugging Face shape it, taken apart."""
 
-from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from labelwright.files.ads.types import Ad, Span
+from labelwright.files.ads.token_tags import TAG, joined, places_in, spans_of
+from labelwright.files.ads.types import Span
 from labelwright.translation import gettext as _
 
 #: doccano has no way to say that spans are a model's, that a person found nothing to tag, or that a person's
 #: tags need mending. This key does.
 STATUS = "labelwright"
-_DOCCANO_SPANS = ("label", "labels", "entities")
-_PRODIGY_OWN = {"spans", "tokens", "answer", "_input_hash", "_task_hash", "_view_id", "_is_binary"}
-_RESERVED = {"text", "id", "annotations", "predictions", STATUS, *_DOCCANO_SPANS, *_PRODIGY_OWN}
+#: Names the keys whose "" stands for `null` or `absent`, which doccano cannot store.
+BLANKS = "labelwright_blanks"
+#: doccano adds it to all that it exports.
+DOCCANO_COMMENTS = "Comments"
+DOCCANO_SPANS = ("label", "labels", "entities")
+PRODIGY_OWN = {"spans", "tokens", "answer", "_input_hash", "_task_hash", "_view_id", "_is_binary"}
+_LABEL_STUDIO_OWN = {"annotator", "annotation_id", "created_at", "updated_at", "lead_time", "agreement"}
+_MARKS = {"data", "answer", "annotation_id", STATUS, *DOCCANO_SPANS}
+_TOKENS = ("tokens", "words")
+_TAGS = ("ner_tags", "ner_labels", "ner_tags_str", "ner", "tags", "labels", "label", "bio_tags")
 
 
 @dataclass
@@ -26,14 +33,41 @@ class Parts:
     offsets_are_known: bool = True
     warning: str = ""
     fault: str = ""
+    #: One annotator's row of a task. Those of the others follow it.
+    is_annotation: bool = False
+    #: Prodigy's accept, reject or ignore, if it was asked about these spans only.
+    yes_or_no: str = ""
 
 
 def take_apart(item: dict[str, Any]) -> Parts:
+    if _MARKS.isdisjoint(item) and list not in map(type, item.values()):  # Most ads, by the million.
+        return Parts(item)
     if isinstance(item.get("data"), dict) and "text" not in item:
         return _label_studio_parts(item)
+    is_doccano = STATUS in item or ("text" in item and _holds_spans(item.get("label", "")))
+    if _is_label_studio_row(item):
+        return _label_studio_row_parts(item)
+    if not is_doccano and (parts := _token_list_parts(item)):
+        return parts
+    if not is_doccano and isinstance(item.get("ents"), list):
+        content = {key: value for key, value in item.items() if key not in {"ents", "sents", "tokens"}}
+        return Parts(content, item["ents"], tagged=True)
     if isinstance(item.get("spans"), list) or item.get("answer") in ("accept", "reject", "ignore"):
         return _prodigy_parts(item)
+    if not is_doccano and any("start" in token for token in _objects(item.get("tokens"))[:1]):
+        item = {key: value for key, value in item.items() if key != "tokens"}
     return _doccano_parts(item)
+
+
+def spacy_parts(item: Any) -> list[Parts] | None:
+    """From a pair of a text and its entities, or from a document of spaCy 2's training files."""
+    match item:
+        case [str(text), {"entities": list(spans), **more}]:
+            fields = {str(key): value for key, value in more.items()}
+            return [Parts(fields | {"text": text}, spans, tagged=True)]
+        case {"paragraphs": [{"sentences": list()}, *_] as paragraphs}:
+            return [_spacy_paragraph_parts(each) for each in _objects(paragraphs)]
+    return None
 
 
 def read_span(given: Any) -> list[Span] | None:
@@ -41,7 +75,7 @@ def read_span(given: Any) -> list[Span] | None:
     if isinstance(given, dict):
         start, end = (given.get(edge, given.get(f"{edge}_offset")) for edge in ("start", "end"))
         given = [start, end, given.get("labels", given.get("label"))]
-    if not isinstance(given, list) or len(given) < 3:
+    if not isinstance(given, list | tuple) or len(given) < 3:
         return None
     start, end = _whole(given[0]), _whole(given[1])
     labels = given[2] if isinstance(given[2], list) else [given[2]]
@@ -51,67 +85,30 @@ def read_span(given: Any) -> list[Span] | None:
     return spans if all(span.attribute for span in spans) else None
 
 
-def doccano_item(ad: Ad, more: Mapping[str, Any] | None = None) -> dict[str, Any]:
-    """`more` holds further keys of ours, to which the user's fields give way."""
-    spans = [[span.start, span.end, span.label] for span in ad.spans]
-    item = {**_content(ad, more or ()), "label": spans, **(more or {})}
-    if ad.predicted:
-        item[STATUS] = "model"
-    elif ad.fault:
-        item[STATUS] = "faulty"
-    elif ad.tagged and not ad.spans:
-        item[STATUS] = "tagged"
-    return item
-
-
-def label_studio_item(ad: Ad) -> dict[str, Any]:
-    result = [
-        {
-            "from_name": "label",
-            "to_name": "text",
-            "type": "labels",
-            "value": {"start": s.start, "end": s.end, "text": ad.text[s.start : s.end], "labels": [s.label]},
-        }
-        for s in ad.spans
-    ]
-    item: dict[str, Any] = {"data": _content(ad)}
-    if ad.predicted:
-        item["predictions"] = [{"model_version": "labelwright", "result": result}]
-    elif ad.tagged or result:
-        item["annotations"] = [{"result": result}]
-    return item
-
-
-def prodigy_item(ad: Ad) -> dict[str, Any]:
-    """Without tokens, which Prodigy adds with its own tokenizer."""
-    item = _content(ad)
-    if ad.spans or ad.tagged or ad.predicted:
-        item["spans"] = [{"start": span.start, "end": span.end, "label": span.label} for span in ad.spans]
-    if not ad.predicted and "spans" in item:
-        item["answer"] = "accept"
-    return item
-
-
-def _content(ad: Ad, taken: Collection[str] = ()) -> dict[str, Any]:
-    content: dict[str, Any] = {} if ad.id is None else {"id": ad.id}
-    content["text"] = ad.text
-    for name, value in ad.fields.items():
-        free = name
-        while free in _RESERVED or free in taken or (free != name and free in ad.fields):
-            free += "_"
-        content[free] = value
-    return content
+def _is_label_studio_row(item: dict[str, Any]) -> bool:
+    """A file in another format may carry Label Studio's keys as fields."""
+    if "annotation_id" not in item or "annotator" not in item or STATUS in item:
+        return False
+    own_spans = [item[key] for key in ("label", "spans", "tokens") if isinstance(item.get(key), list)]
+    return all(_holds_regions(each) or _is_list_of(each, str) for each in own_spans)
 
 
 def _doccano_parts(item: dict[str, Any]) -> Parts:
     # A "label" of one or several plain words is the user's own category, and stays a field.
-    keys = [key for key in _DOCCANO_SPANS if _holds_spans(item.get(key, ""))]
+    keys = [key for key in DOCCANO_SPANS if _holds_spans(item.get(key, ""))]
+    keys = keys or [key for key, value in item.items() if _holds_regions(value)]
     spans = [span for key in keys for span in item[key] or []]
-    content = {key: value for key, value in item.items() if key not in keys and key != STATUS}
+    content = {key: value for key, value in item.items() if key not in keys and key not in {STATUS, BLANKS}}
+    for name, meaning in item[BLANKS].items() if isinstance(item.get(BLANKS), dict) else ():
+        if content.get(name) == "" and meaning == "null":
+            content[name] = None
+        elif content.get(name) == "":
+            del content[name]
     predicted = item.get(STATUS) == "model"
     tagged = not predicted and (bool(spans) or item.get(STATUS) == "tagged")
     fault = _("Its tags are marked as faulty.") if item.get(STATUS) == "faulty" else ""
-    return Parts(content, spans, tagged, predicted, offsets_are_known=False, fault=fault)
+    never_in_doccano = (STATUS in item and DOCCANO_COMMENTS not in item) or _holds_regions(spans)
+    return Parts(content, spans, tagged, predicted, offsets_are_known=never_in_doccano, fault=fault)
 
 
 def _holds_spans(value: Any) -> bool:
@@ -120,24 +117,30 @@ def _holds_spans(value: Any) -> bool:
     return value is None
 
 
+def _holds_regions(value: Any) -> bool:
+    """Label Studio's spans, which stand under whatever name the project gave its control."""
+    return any("labels" in each and "start" in each for each in _objects(value))
+
+
 def _prodigy_parts(item: dict[str, Any]) -> Parts:
-    content = {key: value for key, value in item.items() if key not in _PRODIGY_OWN}
-    spans = _list(item.get("spans"))
-    match item.get("answer"):
-        case "accept":
-            return Parts(content, spans, tagged=True)
-        case None:
-            return Parts(content, spans, predicted=True)
-        case answer:
-            return Parts(
-                content, warning=_("The answer is “%s”, so the ad is taken without its tags.") % str(answer)
-            )
+    content = {key: value for key, value in item.items() if key not in PRODIGY_OWN}
+    spans = [s for s in _list(item.get("spans")) if not (isinstance(s, dict) and s.get("answer") == "reject")]
+    answer, view = item.get("answer"), item.get("_view_id")
+    if answer is None:
+        return Parts(content, spans, predicted=True)
+    if view in ("classification", "choice"):  # The question was about the whole text, not its spans.
+        return Parts(content | {"answer": answer}, spans, predicted=bool(spans))
+    if spans and (item.get("_is_binary") is True or view in ("ner", "spans")):
+        return Parts(content, spans, yes_or_no=str(answer))
+    if answer == "accept":
+        return Parts(content, spans, tagged=True)
+    return Parts(content, warning=_("The answer is “%s”, so the ad is taken without its tags.") % str(answer))
 
 
 def _label_studio_parts(item: dict[str, Any]) -> Parts:
     content = {key: item[key] for key in ("id", "meta") if item.get(key) not in (None, {})} | item["data"]
     given = _objects(item.get("annotations") or item.get("completions"))
-    if annotations := [each for each in given if not each.get("was_cancelled")]:
+    if annotations := [each for each in given if not (each.get("was_cancelled") or each.get("skipped"))]:
         trusted = [each for each in annotations if each.get("ground_truth")] or annotations
         *others, last = map(_regions, trusted)
         differ = any(_read_spans(regions) != _read_spans(last) for regions in others)
@@ -146,6 +149,61 @@ def _label_studio_parts(item: dict[str, Any]) -> Parts:
     if predictions := _objects(item.get("predictions")):
         return Parts(content, _regions(predictions[-1]), predicted=True)
     return Parts(content)
+
+
+def _label_studio_row_parts(item: dict[str, Any]) -> Parts:
+    """JSON-MIN and CSV have a row for each annotation, and one with no id for a task that has none."""
+    keys = [key for key, value in item.items() if _holds_regions(value) or value == []]
+    spans = [region for key in keys for region in item[key]]
+    content = {key: value for key, value in item.items() if key not in keys and key not in _LABEL_STUDIO_OWN}
+    tagged = bool(spans) or item["annotation_id"] not in (None, "")
+    return Parts(content, spans, tagged, is_annotation=True)
+
+
+def _token_list_parts(item: dict[str, Any]) -> Parts | None:
+    tokens_key = next((key for key in _TOKENS if _is_list_of(item.get(key), str)), "")
+    if not tokens_key:
+        return None
+    tokens = item[tokens_key]
+    # Beside a text, a list of words may be the user's own keywords.
+    for key in _TAGS:
+        if _is_list_of(item.get(key), str) and ("text" not in item or any(map(TAG.fullmatch, item[key]))):
+            content = {name: value for name, value in item.items() if name not in {tokens_key, key}}
+            return _tagged_token_parts(content, tokens, item[key])
+    are_numbers = any(_is_list_of(item.get(key), int) for key in _TAGS)
+    if "text" in item and not are_numbers:
+        return None
+    message = _(
+        "The tags are numbers, and the file does not say what they stand for, so the ad is taken "
+        "without them. Save them as names, such as B-price."
+    )
+    content = {name: value for name, value in item.items() if name != tokens_key}
+    return Parts({"text": joined(tokens)} | content, warning=message if are_numbers else "")
+
+
+def _tagged_token_parts(content: dict[str, Any], tokens: list[str], tags: list[str]) -> Parts:
+    if not isinstance(content.get("text"), str):
+        content["text"] = joined(tokens)
+    places = places_in(content["text"], tokens)
+    spans, fault = spans_of(places, ("O" if tag == "-" else tag for tag in tags))
+    if len(tokens) != len(tags):
+        message = _("The tokens number %(tokens)s, and the tags %(tags)s.")
+        fault = message % {"tokens": len(tokens), "tags": len(tags)}
+    elif len(places) < len(tokens):
+        fault = _("The token “%s” is not at its place in the text.") % tokens[len(places)][:40]
+    # spaCy writes "-" where nobody has tagged.
+    triples = [[span.start, span.end, span.label] for span in spans]
+    is_whole = "-" not in tags
+    return Parts(content, triples, tagged=is_whole, predicted=bool(spans) and not is_whole, fault=fault)
+
+
+def _spacy_paragraph_parts(paragraph: dict[str, Any]) -> Parts:
+    tokens = [
+        token for each in _objects(paragraph.get("sentences")) for token in _objects(each.get("tokens"))
+    ]
+    words = [str(token.get("orth", "")) for token in tokens]
+    tags = [str(token.get("ner") or "-") for token in tokens]
+    return _tagged_token_parts({"text": paragraph.get("raw") or None}, words, tags)
 
 
 def _read_spans(regions: list[Any]) -> set[Span]:
@@ -171,3 +229,7 @@ def _whole(value: Any) -> int | None:
     if type(value) is int or (isinstance(value, float) and value.is_integer()):
         return int(value)
     return int(value) if isinstance(value, str) and value.strip().isdecimal() and len(value) < 20 else None
+
+
+def _is_list_of(value: Any, kind: type) -> bool:
+    return isinstance(value, list) and bool(value) and all(type(each) is kind for each in value)

@@ -6,13 +6,11 @@ from dataclasses import replace
 from itertools import pairwise
 
 from labelwright.files import limits
+from labelwright.files.ads.prose import likely_columns
 from labelwright.files.ads.types import Ad, Options, Span
-from labelwright.files.errors import Problem, Problems
+from labelwright.files.errors import Doubt, Problem, Problems
 from labelwright.files.text import TextFile
 from labelwright.translation import gettext as _
-
-#: What a column or key that holds the ad is usually called, the likeliest first.
-TEXT_NAMES = ("text", "texto", "ad", "anuncio", "anúncio", "description", "descricao", "descrição", "body")
 
 
 class AdSource(ABC):
@@ -27,14 +25,14 @@ class AdSource(ABC):
         #: The columns or keys that could hold the text, and the one that is taken to.
         self.columns: list[str] = []
         self.column = ""
-        #: For each option whose guess may be wrong, a sentence that says what was done.
-        self.doubts: dict[str, str] = {}
+        #: The questions that the file leaves open, by the option that settles each.
+        self.doubts: dict[str, Doubt] = {}
         self._spellings: dict[str, str] = {}
 
     def items(self) -> Iterator[Ad | Problem]:
         """One for each item of the file, in order: the ad, or why it was rejected."""
         most, longest = limits.ROWS.value, limits.CELL_LENGTH.value
-        for count, item in enumerate(self._read()):
+        for count, item in enumerate(self.unchecked()):
             if count == most:
                 raise limits.ROWS.refusal()
             if isinstance(item, Problem):
@@ -46,25 +44,28 @@ class AdSource(ABC):
             else:
                 yield self._with_sound_spans(item) if item.spans or item.fault else item
 
+    def unchecked(self) -> Iterator[Ad | Problem]:
+        """Ads as the file has them, for an archive to check along with those of its other files."""
+        return self._read()
+
     @abstractmethod
-    def _read(self) -> Iterator[Ad | Problem]:
-        """Ads as the file has them, not yet checked."""
+    def _read(self) -> Iterator[Ad | Problem]: ...
 
     def _reject(self, line: int, message: str) -> Problem:
         return self.problems.add(line, message, rejected=True)
 
-    def _guess_column(self, samples: Mapping[str, Iterable[str]]) -> str:
-        """The column that holds the ads. Failing a name, it has the most words."""
-        by_name = {name.strip().casefold(): name for name in samples}
-        words = {name: sum(len(value.split()) for value in values) for name, values in samples.items()}
-        best = max(words, key=words.__getitem__)
-        for known in TEXT_NAMES:
-            # A column called "ad" may hold only the ad's number.
-            if known in by_name and (known == "text" or 2 * words[by_name[known]] >= words[best]):
-                return by_name[known]
-        if len(words) > 1:
-            self.doubts["column"] = _("The ads were taken from “%s”, which has the most words.") % best
-        return best
+    def _guess_column(self, samples: Mapping[str, list[str]]) -> str:
+        likely = likely_columns(samples)
+        if len(likely) > 1:
+            examples = {name: " ".join(max(samples[name], key=len, default="").split()) for name in samples}
+            names = likely + [name for name in samples if name not in likely]
+            message = _("The ads could be in “%(first)s” or in “%(second)s”.")
+            self.doubts["column"] = Doubt(
+                "column",
+                message % {"first": likely[0], "second": likely[1]},
+                tuple((name, f"{name}: {examples[name][:60]}") for name in names),
+            )
+        return likely[0]
 
     def _respelt(self, span: Span) -> Span:
         """`Rent` and `rent` are one attribute, spelt as the file first has it."""
@@ -90,12 +91,19 @@ class TextSource(AdSource):
         self._text = text
         self.problems = text.problems
         self.encoding = text.encoding
+        if text.encoding_doubt:
+            self.doubts["encoding"] = text.encoding_doubt
 
-    def items(self) -> Iterator[Ad | Problem]:
-        yield from super().items()
+    def unchecked(self) -> Iterator[Ad | Problem]:
+        yield from self._read()
         self.encoding = self._text.encoding
         if self._text.encoding_doubt:
             self.doubts["encoding"] = self._text.encoding_doubt
+
+
+def first_row_doubt(first: str) -> Doubt:
+    message = _("The first row, “%s”, could be an ad or a heading.") % first.strip()
+    return Doubt("first_row", message, (("data", _("An ad")), ("header", _("A heading"))))
 
 
 def _out_of_range(spans: Iterable[Span], length: int) -> str:

@@ -53,12 +53,13 @@ class Options:
     """What the user chose. Whatever is left empty is guessed."""
 
     format: str = ""
-    #: The column or JSON key that holds the text: a name, or a column's number counted from 1.
+    #: The column or JSON key that holds the text: a name, a path such as `ad.body`, or a column's number.
     column: str = ""
     #: "header" if a table's first row names its columns, or "data".
     first_row: str = ""
     encoding: str = ""
     separator: str = ""
+    #: A sheet, one list of a JSON document, or the files of an archive, such as `*.txt`.
     sheet: str = ""
     start_line: str = ""
     #: What the offsets of a doccano file count: "code-points" or "utf-16".

@@ -6,28 +6,9 @@ import zipfile
 import pytest
 import xlsxwriter
 
-from labelwright.files.ads.reading import read_ads
-from labelwright.files.ads.types import Ad, Options, Span
+from labelwright.files.ads.types import Ad, Span
 from labelwright.files.errors import Problem, UnreadableFile
-
-
-def read(content, name="", **options):
-    source = read_ads(
-        io.BytesIO(content.encode() if isinstance(content, str) else content), name, Options(**options)
-    )
-    return list(source.items()), source
-
-
-def jsonl(*items):
-    return "".join(json.dumps(item) + "\n" for item in items)
-
-
-def texts(items):
-    return [item.text for item in items if isinstance(item, Ad)]
-
-
-def tagged_words(ad):
-    return [(ad.text[span.start : span.end], span.label) for span in ad.spans]
+from tests.files.ads.helpers import jsonl, read, tagged_words, texts
 
 
 def task(text, *values, **annotation):
@@ -38,7 +19,7 @@ def task(text, *values, **annotation):
 def test_doccano_offsets_after_an_emoji_give_the_same_word(span):
     (ad,), source = read(jsonl({"text": "🚗 Ford Ka 2009", "label": [span]}))
     assert ad.spans == (Span(2, 6, "make"),)
-    assert ("offsets" in source.doubts) == (span[0] == 3)
+    assert not source.doubts
 
 
 def test_an_ad_that_fits_both_offsets_follows_the_rest_of_the_file():
@@ -164,7 +145,7 @@ def test_what_no_person_finished_is_not_tagged():
 def test_the_text_key_is_guessed_or_chosen():
     content = json.dumps({"count": 1, "ads": [{"title": "Sofa", "details": "Blue sofa, as new"}]})
     items, source = read(content)
-    assert (texts(items), "column" in source.doubts) == (["Blue sofa, as new"], True)
+    assert (texts(items), "column" in source.doubts) == (["Blue sofa, as new"], False)
     assert texts(read(content, column="title")[0]) == ["Sofa"]
     with pytest.raises(UnreadableFile, match="title, details"):
         read(content, column="body")
@@ -214,10 +195,10 @@ def test_a_column_of_a_table_keeps_the_others_as_fields():
     assert read(content, column="text")[0][0] == ad
 
 
-def test_a_likely_header_is_pointed_out_and_kept():
+def test_a_header_is_no_ad():
     items, source = read("id,text,price\n1,Blue sofa as new,80\n2,Oak bed with slats,50\n", "ads.csv")
-    assert texts(items) == ["text", "Blue sofa as new", "Oak bed with slats"]
-    assert "first_row" in source.doubts
+    assert texts(items) == ["Blue sofa as new", "Oak bed with slats"]
+    assert not source.doubts
 
 
 def test_plain_lines_named_csv_are_not_cut_at_their_commas():
