@@ -54,7 +54,7 @@ def take_apart(item: dict[str, Any]) -> Parts:
         return Parts(content, item["ents"], tagged=True)
     if isinstance(item.get("spans"), list) or item.get("answer") in ("accept", "reject", "ignore"):
         return _prodigy_parts(item)
-    if not is_doccano and any("start" in token for token in _objects(item.get("tokens"))[:1]):
+    if "label" not in item and any("start" in token for token in _objects(item.get("tokens"))[:1]):
         item = {key: value for key, value in item.items() if key != "tokens"}
     return _doccano_parts(item)
 
@@ -123,11 +123,14 @@ def _holds_regions(value: Any) -> bool:
 
 
 def _prodigy_parts(item: dict[str, Any]) -> Parts:
-    content = {key: value for key, value in item.items() if key not in PRODIGY_OWN}
+    content = {key: value for key, value in item.items() if key not in PRODIGY_OWN and key != STATUS}
     spans = [s for s in _list(item.get("spans")) if not (isinstance(s, dict) and s.get("answer") == "reject")]
     answer, view = item.get("answer"), item.get("_view_id")
-    if answer is None:
+    # Prodigy's db-in accepts every line that has no answer. Only a line that a person saw has a view.
+    if answer is None or (view is None and item.get(STATUS) == "model"):
         return Parts(content, spans, predicted=True)
+    if view is None and item.get(STATUS) == "untouched" and not spans:
+        return Parts(content)
     if view in ("classification", "choice"):  # The question was about the whole text, not its spans.
         return Parts(content | {"answer": answer}, spans, predicted=bool(spans))
     if spans and (item.get("_is_binary") is True or view in ("ner", "spans")):

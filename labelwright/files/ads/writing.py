@@ -111,6 +111,8 @@ def _prodigy_item(ad: Ad, tokenize: Tokenizer) -> dict[str, Any]:
         ]
     if not ad.predicted and "spans" in item:
         item["answer"] = "accept"
+    else:
+        item[STATUS] = "model" if ad.predicted else "untouched"
     return item
 
 

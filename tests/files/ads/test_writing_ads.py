@@ -180,3 +180,10 @@ def test_conll_keeps_numbers_and_values_whole():
 def test_exports_without_tokens_or_a_status_on_each_line_read_back(content):
     spans = (Span(0, 4, "car make"),)
     assert read(content)[0] == [Ad("Ford Ka", spans, predicted=True), Ad("Ford Ka", spans, tagged=True)]
+
+
+def test_a_line_that_prodigy_accepted_on_import_is_a_persons_only_once_one_has_seen_it():
+    corpus = [Ad("Ford Ka", (Span(0, 4, "make"),), predicted=True), Ad("Fiat Uno")]
+    imported = [item | {"answer": "accept"} for item in lines(corpus, "prodigy")]
+    assert read(jsonl(*imported))[0] == corpus
+    assert all(ad.tagged for ad in read(jsonl(*(item | {"_view_id": "ner_manual"} for item in imported)))[0])
