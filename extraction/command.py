@@ -13,7 +13,7 @@ from extraction.engine import DEFAULT_MODEL, MODELS
 from extraction.engine.site_names import UNNAMED, name_sites
 from labelwright.cli import console, flags
 from labelwright.cli.telling import tell_doubts, tell_flags, tell_problems
-from labelwright.files.errors import Problem, Problems, UnreadableFile
+from labelwright.files.errors import Doubt, Problem, Problems, UnreadableFile
 from labelwright.files.records import Record, check_labels, read_records
 from labelwright.files.schemas import Target
 from labelwright.files.tables import TableOptions
@@ -66,7 +66,8 @@ if TYPE_CHECKING:
 @click.option(
     "--selector", metavar="CSS", default="", help="Picks the records of saved pages.  [default: guessed]"
 )
-@flags.reading(first_row="guessed")
+@flags.reading()
+@flags.reading_of("train")
 @flags.value_formats
 @click.option(
     "--unit",
@@ -88,6 +89,7 @@ def command(
     output_format: str,
     output: str,
     options: TableOptions,
+    train_options: TableOptions,
     decimal: str,
     date_order: str,
     units: Sequence[str],
@@ -114,7 +116,7 @@ def command(
         target = flags.read_rules(target_path, table)
         chosen = SourceFormat(decimal=decimal, date_order=date_order, units=_units(units, target))
         templates = _read_templates(features) if features else None
-        labelled, skipped = _read_labelled(train_path, target) if train_path else ([], 0)
+        labelled, skipped = _read_labelled(train_path, train_options, target) if train_path else ([], 0)
         read = [(path, _read_records(path, options, site or UNNAMED, selector, progress)) for path in paths]
         name_sites(read)
         files = [(console.display_name(path), found) for path, found in read]
@@ -180,30 +182,33 @@ def _read_templates(path: str) -> tuple[Template, ...]:
 
 def _read_records(
     path: str,
-    options: TableOptions | None = None,
+    options: TableOptions,
     site: str = "",
     selector: str = "",
     progress: Progress = silent,
+    prefix: str = "",
 ) -> list[Record | Problem]:
     """The records, with a Problem in the place of each bad one."""
     items: list[Record | Problem] = []
     problems = Problems()
+    doubts: dict[str, Doubt] = {}
     with console.open_input(path) as stream:
         for item in read_records(stream, path, options, source=site, selector=selector):
             progress("Reading records", len(items))
-            if isinstance(item, Problem) and item.option:
-                tell_doubts(path, {item.option: item.message}, has_flags=options is not None)
+            if isinstance(item, Problem) and item.doubt:
+                doubts.setdefault(item.doubt.option, item.doubt)
             elif isinstance(item, Problem):
                 problems.add(item.line, item.message, rejected=item.rejected)
             if not isinstance(item, Problem) or item.rejected:
                 items.append(item)
+    tell_doubts(path, doubts, prefix=prefix)
     tell_problems(path, problems)
     return items
 
 
-def _read_labelled(path: str, target: Target) -> tuple[list[Record], int]:
+def _read_labelled(path: str, options: TableOptions, target: Target) -> tuple[list[Record], int]:
     """The records that can be learnt from, and the number of the others."""
-    names, items = [column.name for column in target.columns], _read_records(path)
+    names, items = [column.name for column in target.columns], _read_records(path, options, prefix="train-")
     records, problems = [], Problems()
     for item in items:
         if isinstance(item, Problem):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
 import click
@@ -21,7 +22,7 @@ from labeling.engine.options import (
 from labeling.engine.sampling import sample_rows
 from labeling.engine.sources import Candidate
 from labelwright.cli import console, flags
-from labelwright.cli.telling import tell_about_table
+from labelwright.cli.telling import tell_about_table, tell_doubts
 from labelwright.files.tables import Table, TableOptions, read_table
 from labelwright.files.writers import WRITERS, Column, Writer
 from labelwright.files.writers.columns import distinct_names
@@ -74,7 +75,7 @@ def command(
 ) -> None:
     """Name the columns of tables that have no header.
 
-    TABLE is CSV, TSV, a spreadsheet, JSON or HTML; - is standard input.
+    TABLE is CSV, TSV, a spreadsheet, JSON, HTML or Parquet; - is standard input.
 
     \b
     Examples:
@@ -101,10 +102,15 @@ def command(
             only_labels=bool(labels),
             **choices,
         )
+        for path in paths if len(paths) > 1 else ():  # A question about the last comes before any result.
+            if Path(path).is_file():
+                with console.open_input(path) as stream:
+                    tell_doubts(path, read_table(stream, path, options).doubts)
         with evidence.open(progress) as sources:
             for path in paths:
                 with console.open_input(path) as stream:
                     table = read_table(stream, path, options)
+                    tell_doubts(path, table.doubts)
                     sample = sample_rows((row.cells for row in table.rows()), width=len(table.header or ()))
                     tell_about_table(path, table, options)
                     result = name_columns(sample, _with_header(sources.added_to(naming), table), progress)

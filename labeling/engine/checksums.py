@@ -2,67 +2,51 @@
 
 import re
 
+import stdnum.iban
+import stdnum.isbn
+import stdnum.issn
+from stdnum import ean, luhn
+from stdnum.br import cnpj as br_cnpj
+from stdnum.br import cpf as br_cpf
+
 _VIN_VALUES = dict(zip("0123456789ABCDEFGHJKLMNPRSTUVWXYZ", "012345678912345678123457923456789", strict=True))
 _VIN_WEIGHTS = (8, 7, 6, 5, 4, 3, 2, 10, 0, 9, 8, 7, 6, 5, 4, 3, 2)
 
 
-def _digits(cell: str, pattern: str) -> list[int]:
-    """The digits of a cell that has this pattern apart from its separators, X being ten; else none."""
-    bare = re.sub(r"[-. /]", "", cell.upper())
-    return [10 if c == "X" else int(c) for c in bare] if re.fullmatch(pattern, bare, re.ASCII) else []
-
-
-def _descending_mod_11(digits: list[int]) -> bool:
-    return bool(digits) and sum(n * digit for n, digit in enumerate(reversed(digits), 1)) % 11 == 0
-
-
-def _gs1(digits: list[int]) -> bool:
-    return bool(digits) and (sum(digits[-1::-2]) + 3 * sum(digits[-2::-2])) % 10 == 0
+def _bare(cell: str) -> str:
+    return re.sub(r"[-. /]", "", cell)
 
 
 def isbn(cell: str) -> bool:
-    cell = re.sub(r"(?i)^isbn(-1[03])?:?", "", cell)
-    # Spreadsheets drop the leading zero of a ten-digit one.
-    return _descending_mod_11(_digits(cell, r"\d{8,9}[\dX]")) or _gs1(_digits(cell, r"97[89]\d{10}"))
+    return stdnum.isbn.is_valid(_bare(re.sub(r"(?i)^isbn(-1[03])?:?", "", cell)))
 
 
 def issn(cell: str) -> bool:
-    return _descending_mod_11(_digits(cell, r"\d{7}[\dX]"))
+    return stdnum.issn.is_valid(_bare(cell))
 
 
 def barcode(cell: str) -> bool:
-    return _gs1(_digits(cell, r"\d{8}|\d{12,14}"))
+    return ean.is_valid(_bare(cell))
 
 
 def card(cell: str) -> bool:
-    digits = _digits(cell, r"[2-6]\d{14,15}")
-    doubled = (sum(divmod(2 * digit, 10)) for digit in digits[-2::-2])
-    return bool(digits) and (sum(digits[-1::-2]) + sum(doubled)) % 10 == 0
+    return bool(re.fullmatch(r"[2-6][0-9]{14,15}", _bare(cell))) and luhn.is_valid(_bare(cell))
 
 
 def iban(cell: str) -> bool:
-    bare = cell.upper().replace(" ", "")
-    if not re.fullmatch(r"[A-Z]{2}[0-9]{2}[A-Z0-9]{11,30}", bare):
-        return False
-    return int("".join(str(int(c, 36)) for c in bare[4:] + bare[:4])) % 97 == 1
-
-
-def _brazilian(digits: list[int], cycle: int) -> bool:
-    def check(body: list[int]) -> int:
-        return sum((2 + n % cycle) * digit for n, digit in enumerate(reversed(body))) * 10 % 11 % 10
-
-    return len(set(digits)) > 1 and digits[-2:] == [check(digits[:-2]), check(digits[:-1])]
+    return stdnum.iban.is_valid(cell, check_country=False)
 
 
 def cpf(cell: str) -> bool:
-    return _brazilian(_digits(cell, r"\d{11}"), cycle=10)
+    return len(set(_bare(cell))) > 1 and br_cpf.is_valid(_bare(cell))
 
 
 def cnpj(cell: str) -> bool:
-    return _brazilian(_digits(cell, r"\d{14}"), cycle=8)
+    return br_cnpj.is_valid(cell)
 
 
 def vin(cell: str) -> bool:
+    """python-stdnum has no check for it."""
     if len(cell) != 17 or cell.isdigit() or not set(cell) <= set(_VIN_VALUES):
         return False
     total = sum(int(_VIN_VALUES[c]) * weight for c, weight in zip(cell, _VIN_WEIGHTS, strict=True))

@@ -12,7 +12,7 @@ from labelwright.cli import console
 from labelwright.cli.telling import tell_problems
 from labelwright.files.errors import UnreadableFile
 from labelwright.files.schemas import SeveralTables, Target, read_target
-from labelwright.files.tables import FIRST_ROWS, SEPARATORS, TableOptions
+from labelwright.files.tables import FIRST_ROWS, SEPARATORS, TOTALS, TableOptions
 from labelwright.files.writers import WRITERS
 from labelwright.values.dates import ORDERS
 
@@ -22,36 +22,52 @@ _FORMATS = ("csv", "exact-csv", "jsonl")
 _OTHER_ENDINGS = {writer.extension for writer in WRITERS.values()}.union(["xls", "ods"]).difference(_FORMATS)
 
 
-def reading(*, first_row: str = "data") -> Callable[[Command], Command]:
+def reading(*, first_row: str = "guessed") -> Callable[[Command], Command]:
     """How the command's arguments are read, passed as `options`. `first_row` is its default, in words."""
+    return _reading("", first_row)
+
+
+def reading_of(flag: str) -> Callable[[Command], Command]:
+    """The same for the file of a flag: for "train", --train-encoding and so on, passed as `train_options`.
+
+    The help leaves them out, since a question names the one that answers it.
+    """
+    return _reading(f"{flag}-", "")
+
+
+def _reading(prefix: str, first_row: str) -> Callable[[Command], Command]:
     guessed = "  [default: guessed]"
-    flags = [
-        click.option("--encoding", metavar="NAME", help=f"Such as utf-8, utf-16 or cp1252.{guessed}"),
-        click.option(
-            "--separator", metavar="NAME", help=f"A character, or {', '.join(SEPARATORS)}.{guessed}"
-        ),
-        click.option("--sheet", metavar="NAME", help=f"A sheet or HTML table, by name or number.{guessed}"),
-        click.option(
-            "--first-row",
-            type=click.Choice(list(FIRST_ROWS)),
-            help=f"What a table's first row is.  [default: {first_row}]",
-        ),
-        click.option(
-            "--start-line",
-            type=click.IntRange(min=1),
-            metavar="N",
-            help="The line on which a table starts.  [default: below any titles]",
-        ),
-    ]
+    flags: dict[str, dict[str, Any]] = {
+        "encoding": {"metavar": "NAME", "help": f"Such as utf-8, utf-16 or cp1252.{guessed}"},
+        "separator": {"metavar": "NAME", "help": f"A character, or {', '.join(SEPARATORS)}.{guessed}"},
+        "sheet": {
+            "metavar": "NAME",
+            "help": f"A sheet, HTML table or JSON list, by name or number.{guessed}",
+        },
+        "first-row": {
+            "type": click.Choice(list(FIRST_ROWS)),
+            "help": f"What a table's first row is.  [default: {first_row}]",
+        },
+        "start-line": {
+            "type": click.IntRange(min=1),
+            "metavar": "N",
+            "help": "The line on which a table starts.  [default: below any titles]",
+        },
+        "totals": {
+            "type": click.Choice(list(TOTALS)),
+            "help": "What to do with totals, notes below the table and repeated headers.  [default: skip]",
+        },
+    }
+    start = prefix.replace("-", "_")
 
     def decorate(command: Command) -> Command:
         @wraps(command)
         def with_options(**given: Any) -> Any:
-            chosen = {field.name: str(given.pop(field.name) or "") for field in fields(TableOptions)}
-            return command(options=TableOptions(**chosen), **given)
+            chosen = {field.name: str(given.pop(start + field.name) or "") for field in fields(TableOptions)}
+            return command(**{f"{start}options": TableOptions(**chosen)}, **given)
 
-        for flag in reversed(flags):
-            flag(with_options)
+        for name, settings in reversed(flags.items()):
+            click.option(f"--{prefix}{name}", hidden=bool(prefix), **settings)(with_options)
         return with_options
 
     return decorate

@@ -1,9 +1,11 @@
 """What a command says on standard error about a file that it has read."""
 
+import shlex
 from collections.abc import Iterable, Mapping
 
 from labelwright.cli.console import display_name, warn
-from labelwright.files.errors import Problem, Problems
+from labelwright.errors import LabelwrightError
+from labelwright.files.errors import Doubt, Problem, Problems
 from labelwright.files.tables import Table, TableOptions
 from labelwright.values.flags import Cause, FlagCounts
 
@@ -21,11 +23,18 @@ def tell_problems(path: str, problems: Iterable[Problem]) -> None:
         warn(f"{display_name(path)}: and {problems.unlisted:,} more like these.")
 
 
-def tell_doubts(path: str, doubts: Mapping[str, str], *, has_flags: bool = True) -> None:
-    """The reading flags are for a command's arguments, not for a file such as that of --train."""
-    for option, doubt in doubts.items():
-        flag = "input-format" if option == "format" else option.replace("_", "-")
-        warn(f"{display_name(path)}: {doubt}" + (f" Use --{flag} to choose." if has_flags else ""))
+def tell_doubts(path: str, doubts: Mapping[str, Doubt], *, prefix: str = "") -> None:
+    """Stops the command if there is any, so call it before writing. `prefix` is that of the file's flags."""
+    questions = []
+    for doubt in doubts.values():
+        flag = prefix + ("input-format" if doubt.option == "format" else doubt.option.replace("_", "-"))
+        answers = [
+            f"--{flag} {shlex.quote(value)}" + ("" if caption.lower() == value.lower() else f" ({caption})")
+            for value, caption in doubt.choices
+        ]
+        questions.append(f"{doubt} Give {' or '.join(answers)}.")
+    if questions:
+        raise LabelwrightError(f"{display_name(path)}: {' '.join(questions)}")
 
 
 def tell_flags(counts: FlagCounts) -> None:
@@ -39,13 +48,13 @@ def tell_flags(counts: FlagCounts) -> None:
 def tell_about_table(path: str, table: Table, options: TableOptions) -> None:
     """Call it once the rows have been read."""
     name = display_name(path)
-    tell_doubts(path, table.doubts)
-    if table.looks_like_header and not options.first_row:
-        warn(f"{name}: The first row was read as data. If it names the columns, use --first-row header.")
+    if table.header is not None and table.keys is None and not options.first_row:
+        warn(f"{name}: The first row was read as column names. Use --first-row data to keep it as a row.")
     tell_problems(path, table.problems)
     if table.rows_set_aside:
         counts = (
             f"{table.rows_read:,} rows read, {table.rows_kept:,} kept, {table.rows_set_aside:,} set aside."
         )
         hint = " Use --start-line 1 to keep title lines." if table.has_titles else ""
+        hint += " Use --totals keep to keep totals and notes." if table.has_totals else ""
         warn(f"{name}: {counts}{hint}")

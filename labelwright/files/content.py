@@ -54,9 +54,13 @@ def is_old_office(stream: BinaryIO) -> bool:
     return _start(stream).startswith(_OFFICE)
 
 
+def is_parquet(stream: BinaryIO) -> bool:
+    return _start(stream).startswith(b"PAR1\x15")
+
+
 def is_packed(stream: BinaryIO) -> bool:
-    """A workbook or an archive, as against text that may be gzipped."""
-    return is_zip(stream) or is_old_office(stream)
+    """A workbook, Parquet or an archive, as against text that may be gzipped."""
+    return is_zip(stream) or is_old_office(stream) or is_parquet(stream)
 
 
 def is_named(name: str, *endings: str) -> bool:

@@ -3,7 +3,7 @@
 import codecs
 import re
 
-from labelwright.files.errors import UnreadableFile
+from labelwright.files.errors import Doubt, UnreadableFile
 from labelwright.translation import gettext as _
 from labelwright.translation import gettext_noop
 
@@ -25,20 +25,16 @@ ENCODINGS = {
     "cp950": gettext_noop("Traditional Chinese (Big5)"),
     "cp949": gettext_noop("Korean (EUC-KR)"),
 }
+_NOT_FOR_FILES = {"idna", "punycode", "unicode-escape", "raw-unicode-escape", "undefined", "charmap", "utf-7"}
 _MARKS = {
     codecs.BOM_UTF32_LE: "utf-32-le",
     codecs.BOM_UTF32_BE: "utf-32-be",
     codecs.BOM_UTF16_LE: "utf-16-le",
     codecs.BOM_UTF16_BE: "utf-16-be",
 }
-_NOT_FOR_FILES = {"idna", "punycode", "unicode-escape", "raw-unicode-escape", "undefined", "charmap", "utf-7"}
-_LEGACY = [*list(ENCODINGS)[2:], "cp1257", "cp874", "cp866", "koi8-r", "iso8859-2", "euc-jp"]
-# What Western text does not hold when read as Windows-1252, and other encodings soon do.
-_NOT_WESTERN = re.compile(
-    r"[\ufffdƒ†‡ˆ‰‹›˜¤¦¨¬¯¸]|[À-ÿ]{4}|[a-z][À-ÖØ-ÞŠŒŽŸ]|[^\W\d_][¡-©«±-³µ¶¹¼-¿‚„•][^\W\d_]|\b[¹³¿£¥][a-z]\b"
-)
-_SELDOM_WESTERN = re.compile(r"[ðþýÐÞÝøûšžŠŽŒŸ]|[ìò]\w|õ(?!e)|œ(?!u)|\bè\w|[À-ÿ]{3}")
-_TWO_ALPHABETS = re.compile("[a-z][\\u0370-\\u0e7f]|[\\u0370-\\u0e7f][a-z]")
+_LEGACY = [*list(ENCODINGS)[2:], "cp1257", "cp1258", "cp874", "cp866", "koi8-r", "iso8859-2", "euc-jp"]
+# Western text holds no capital or sign inside a word.
+_NOT_WESTERN = re.compile(r"\ufffd|[a-z][À-ÖØ-ÞŠŒŽŸ]|[^\W\d_][ƒ†‡ˆ‰‹›˜¤¦¨¬¯¸³¹±‚„][^\W\d_]")
 
 
 def codec_named(name: str, start: bytes) -> str:
@@ -59,48 +55,53 @@ def codec_named(name: str, start: bytes) -> str:
 
 
 def wide_encoding(start: bytes) -> str:
-    """UTF-16 or UTF-32, told by the byte order mark or by where the zero bytes fall; else ""."""
-    for mark, name in _MARKS.items():
-        if start.startswith(mark):
-            return name
-    start = start[:4096]
-    if len(start) < 4 or b"\0" not in start:
-        return ""
-    zeros = [start[place::4].count(0) / len(start[place::4]) for place in range(4)]
-    if zeros[3] == 1 and zeros[2] > 0.8 and zeros[0] < 0.3:
-        return "utf-32-le"
-    if zeros[0] == 1 and zeros[1] > 0.8 and zeros[3] < 0.3:
-        return "utf-32-be"
-    even, odd = (zeros[0] + zeros[2]) / 2, (zeros[1] + zeros[3]) / 2
-    if max(even, odd) > 0.1 and min(even, odd) < max(even, odd) / 5:
-        name = "utf-16-le" if odd > even else "utf-16-be"
-        # A stray NUL in a short file is no sign: some separator must be two bytes wide as well.
-        if max(even, odd) > 0.6 or re.search(r"[\r\n\t]", start.decode(name, "ignore")):
-            return name
-    return ""
-
-
-def narrow_encoding(sample: bytes) -> tuple[str, bool]:
-    """The encoding of bytes that are not all ASCII, and whether that is beyond fair doubt."""
-    as_utf8 = codecs.getincrementaldecoder("utf-8")("surrogateescape").decode(sample)
-    invalid = len(re.findall("[\udc80-\udcff]", as_utf8))
-    valid = len(re.findall("[^\x00-\x7f]", as_utf8)) - invalid
-    if valid and valid >= invalid:
-        return "utf-8", True
-    telling = b"\n".join(line for line in sample.splitlines() if not line.isascii())[:100_000]
-    western = telling.decode("cp1252", "replace")
-    signs = len(_NOT_WESTERN.findall(western)) + len(_SELDOM_WESTERN.findall(western))
-    # chardet errs on short or repetitive text, so it is asked only when Windows-1252 reads oddly.
-    if signs <= len(re.findall("[^\x00-\x7f]", western)) / 50:
-        return "cp1252", True
-    if len(set(re.findall("[^\x00-\x7f]", western))) < 3 and "\ufffd" not in western:
-        return "cp1252", False
+    """UTF-16 or UTF-32, with its byte order; else ""."""
+    marked = next((codec for mark, codec in _MARKS.items() if start.startswith(mark)), "")
+    if marked or b"\0" not in start:
+        return marked
     import chardet
 
-    guess = chardet.detect(telling, include_encodings=_LEGACY, compat_names=False)
-    codec = codecs.lookup(guess["encoding"] or "cp1252").name
-    guessed = telling.decode(codec, "replace")
-    if guessed == western:
-        return "cp1252", True
-    mixes_alphabets = len(_TWO_ALPHABETS.findall(guessed)) > len(re.findall("[^\x00-\x7f]+", guessed)) / 2
-    return "cp1252" if mixes_alphabets else codec, False
+    wide = list(_MARKS.values())
+    found = chardet.detect(
+        start[:4096], include_encodings=wide, no_match_encoding=wide[0], compat_names=False
+    )
+    return codecs.lookup(found["encoding"]).name if found["encoding"] and found["confidence"] > 0.5 else ""
+
+
+def narrow_encodings(sample: bytes) -> list[str]:
+    """The likeliest encoding of bytes that are not all ASCII, and after it any that fit as well."""
+    # For one stray byte, chardet would garble a whole file of UTF-8.
+    as_utf8 = codecs.getincrementaldecoder("utf-8")("replace").decode(sample)
+    invalid = as_utf8.count("\ufffd") - sample.count("\ufffd".encode())
+    if len(as_utf8) - len(as_utf8.encode("ascii", "ignore")) >= 2 * invalid:
+        return ["utf-8"]
+    import chardet
+
+    telling = b"".join(line for line in sample.splitlines(keepends=True) if not line.isascii())[:100_000]
+    found = chardet.detect_all(telling, ignore_threshold=True, include_encodings=_LEGACY, compat_names=False)
+    scores = {codecs.lookup(each["encoding"] or "cp1252").name: each["confidence"] for each in found}
+    best = max(scores, key=lambda codec: scores[codec])
+    western = telling.decode("cp1252", "replace")
+    share = scores.get("cp1252", 0) / (scores[best] or 1)
+    is_odd = len(_NOT_WESTERN.findall(western)) > len(re.findall("[^\x00-\x7f]", western)) / 10
+    # A few accents fit many encodings about as well, and of those Windows-1252 is by far the most used.
+    if (share >= 0.7 and not is_odd) or telling.decode(best, "replace") == western:
+        return ["cp1252"]
+    if scores[best] >= 0.1 or (scores[best] > 0 and is_odd):
+        return [best]
+    readings: dict[str, str] = {}
+    for codec in ["cp1252" if share >= 0.45 else best, best, "cp1252", *scores]:
+        readings.setdefault(telling.decode(codec, "replace"), codec)
+    return list(readings.values())[:4]
+
+
+def encoding_doubt(sample: bytes, candidates: list[str]) -> Doubt:
+    """Each choice shows how it reads the first word in question."""
+    words = re.search(rb"[A-Za-z]{0,12}[\x80-\xff][^\x00-\x1f]{0,24}", sample)
+    shown = words[0] if words else b""
+    choices = [
+        (codec, f"{_(ENCODINGS.get(codec, codec))}: {shown.decode(codec, 'ignore')}") for codec in candidates
+    ]
+    return Doubt(
+        "encoding", _("The file does not show its encoding. Which of these reads right?"), tuple(choices)
+    )

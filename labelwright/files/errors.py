@@ -32,8 +32,12 @@ class Problem:
     line: int
     message: str
     rejected: bool = False
-    option: str = ""
-    """If the message is about a guess, the option that overrules it."""
+    doubt: Doubt | None = None
+    """The question, where a reader reports its doubts and its problems as one list."""
+
+    @classmethod
+    def asking(cls, doubt: Doubt) -> "Problem":
+        return cls(1, doubt.message, doubt=doubt)
 
     def __str__(self) -> str:
         return _("line %(line)s: %(message)s") % {"line": self.line, "message": self.message}

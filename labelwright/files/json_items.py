@@ -2,14 +2,15 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import Any, NamedTuple
 
 from labelwright.files import limits
 from labelwright.files.errors import Problem, UnreadableFile
-from labelwright.files.json_cursor import Cursor
+from labelwright.files.json_lists import choose_list, streamed_lists, streamed_rows
+from labelwright.files.json_stream import JsonStream
 from labelwright.files.text import HEAD_LENGTH, REPLACED, TextFile, count_line_ends, storable
 from labelwright.translation import gettext as _
 from labelwright.values.types import NumberText
@@ -18,6 +19,7 @@ JSON_ENDINGS = (".json", ".jsonl", ".ndjson")
 _PREVIEW_LINES = 10_000
 _ITEM_LINE = re.compile(r'\n[\[{"]')
 _COMMENT_LINE = re.compile(r"^[ \t]*(?://|#).*", re.MULTILINE)
+_BETWEEN = re.compile(r"(?:[\s\ufeff]++|(?://|#)[^\r\n]*+)*+")
 _SUSPECT_ESCAPE = re.compile(r"\\u(?:0000|[dD][89a-fA-F])")
 _OPENING = re.compile(
     r'\s*(?:\[\s*)*(?:\{\s*(?:"(?:[^"\\\n]|\\.)*"\s*:|\})|\[\s*"(?:[^"\\\n]|\\.)*"\s*[,\]])'
@@ -62,7 +64,28 @@ def json_items(text: TextFile, *, numbers_as_text: bool = False) -> Iterator[Jso
 
 def wrapped_items(text: TextFile, *, numbers_as_text: bool = False) -> Iterator[JsonItem | Problem]:
     """The items of {"count": 2, "data": [{…}, {…}]}, for when that object is too large to be one item."""
-    return _counted(_Parser(text, numbers_as_text).wrapped(), spare=numbers_as_text)
+    key, _doubt = choose_list(streamed_lists(text))
+    return numbered(streamed_rows(text, key, numbers_as_text=numbers_as_text))
+
+
+def numbered(values: Iterable[Any]) -> Iterator[JsonItem | Problem]:
+    """For items that have no lines of their own."""
+    return _counted((JsonItem(*each) for each in enumerate(values, 1)), spare=1)
+
+
+def starts_with_object(text: TextFile) -> bool:
+    return _bare_head(text).startswith("{")
+
+
+def is_large_object(text: TextFile) -> bool:
+    """Whether the file starts with an object that is too large to be one item."""
+    if is_json_lines(text) or not starts_with_object(text):
+        return False
+    try:
+        next(json_items(text), None)
+    except limits.OverLimit:
+        return True
+    return False
 
 
 def _counted(items: Iterator[JsonItem | Problem], spare: int) -> Iterator[JsonItem | Problem]:
@@ -103,7 +126,7 @@ class _Parser:
             parse_float=number,
             parse_constant=number or {"Infinity": "Infinity", "-Infinity": "-Infinity"}.get,
         )
-        self._text = text
+        self._text, self._numbers_as_text = text, numbers_as_text
         self._deepest = limits.JSON_DEPTH.value
 
     def lines(self) -> Iterator[JsonItem | Problem]:
@@ -132,55 +155,36 @@ class _Parser:
         return value if end == len(source) else self._decoder.decode(source)
 
     def document(self) -> Iterator[JsonItem]:
-        cursor = Cursor(self._text.chunks())
-        while mark := cursor.peek():
-            if mark == "[":
-                yield from self._array(cursor)
-            else:
-                yield self._value(cursor)
-            if cursor.peek() == ",":
-                cursor.skip()
-
-    def wrapped(self) -> Iterator[JsonItem]:
-        cursor = Cursor(self._text.chunks())
-        while cursor.peek() in {"{", ",", ":", "}"}:
-            mark = cursor.peek()
-            cursor.skip()
-            if mark == "}" or cursor.peek() in {"{", "}"}:
-                continue
-            if cursor.peek() != "[":
-                self._value(cursor)
-                continue
-            items = self._array(cursor)
-            for first in items:
-                if isinstance(first.value, dict | list):
-                    self._text.problems.add(first.line, _("Only this list was read, not the keys around it."))
-                    yield first
-                    yield from items
-                    return
-        raise limits.LINE_LENGTH.refusal(_("The JSON object"))
-
-    def _array(self, cursor: Cursor) -> Iterator[JsonItem]:
-        cursor.skip()
-        while cursor.peek() != "]":
-            yield self._value(cursor)
-            if cursor.peek() == ",":
-                cursor.skip()
-            elif cursor.peek() != "]":
-                reason = _("A comma or ] is missing.") if cursor.peek() else _("It ends too soon.")
-                raise _invalid(cursor.line, reason)
-        cursor.skip()
-
-    def _value(self, cursor: Cursor) -> JsonItem:
-        line = cursor.line
+        """`json` tells lines and takes NaN, but needs the whole text. In a large one, items have numbers."""
         try:
-            return self._item(line, *cursor.take(self._decoder))
-        except RecursionError as error:
-            raise limits.JSON_DEPTH.refusal(limits.json_named(line)) from error
-        except ValueError as error:
-            if isinstance(error, json.JSONDecodeError):
-                line += count_line_ends(error.doc[cursor.position : error.pos])
-            raise _invalid(line, _reason(error)) from error
+            source = self._text.read(limits.LINE_LENGTH)
+        except limits.OverLimit:
+            values = JsonStream(self._text, numbers_as_text=self._numbers_as_text).values(wrapped=False)
+            return (JsonItem(number, value) for number, (_key, value) in enumerate(values, 1))
+        return self._held_document(source)
+
+    def _held_document(self, source: str) -> Iterator[JsonItem]:
+        line, counted, end = 1, 0, 0
+        in_array = needs_comma = False
+        while (start := _BETWEEN.match(source, end).end()) < len(source):  # type: ignore[union-attr]
+            line, counted = line + count_line_ends(source[counted:start]), start
+            if source[start] in {",", "]" if in_array else "["}:
+                in_array ^= source[start] != ","
+                end, needs_comma = start + 1, False
+                continue
+            if needs_comma:
+                raise _invalid(line, _("A comma or ] is missing."))
+            try:
+                value, end = self._decoder.raw_decode(source, start)
+            except RecursionError as error:
+                raise limits.JSON_DEPTH.refusal(limits.json_named(line)) from error
+            except ValueError as error:
+                line += count_line_ends(source[start : getattr(error, "pos", start)])
+                raise _invalid(line, _reason(error)) from error
+            yield self._item(line, value, source[start:end])
+            needs_comma = in_array
+        if in_array:
+            raise _invalid(line, _("It ends too soon."))
 
     def _item(self, line: int, value: Any, source: str) -> JsonItem:
         if source.count("[") + source.count("{") > self._deepest and _depth(value) > self._deepest:

@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 from labelwright.files import encodings, limits
 from labelwright.files.content import binary_kind, byte_chunks
-from labelwright.files.errors import Problems, UnreadableFile
+from labelwright.files.errors import Doubt, Problems, UnreadableFile
 from labelwright.translation import gettext as _
 from labelwright.translation import gettext_noop
 
@@ -45,7 +45,8 @@ class TextFile:
 
     def __init__(self, stream: BinaryIO, encoding: str = "") -> None:
         self.problems = Problems()
-        self.encoding_is_doubtful = False
+        self._doubt: Doubt | None = None
+        self._is_all_seen = False
         self._stream = stream
         start = next(byte_chunks(stream), b"")
         if kind := binary_kind(start):
@@ -66,10 +67,16 @@ class TextFile:
         return self._known or "utf-8"
 
     @property
-    def encoding_doubt(self) -> str:
-        """A sentence for the user, if the guess may well be wrong."""
-        message = _("The encoding was taken to be %s: check the accents.")
-        return message % self.encoding if self.encoding_is_doubtful else ""
+    def encoding_is_doubtful(self) -> bool:
+        return self.encoding_doubt is not None
+
+    @property
+    def encoding_doubt(self) -> Doubt | None:
+        """Looks as far as the first byte that is not ASCII, so that the question never comes late."""
+        if not self._known and not self._is_all_seen:
+            next((chunk for chunk in self._decoded() if not chunk.isascii()), None)
+            self._is_all_seen = True
+        return self._doubt
 
     def chunks(self) -> Iterator[str]:
         """The text in pieces of any length. No piece ends between CR and LF."""
@@ -127,8 +134,9 @@ class TextFile:
                     yield chunk.decode("ascii")
                     continue
                 chunk += next(chunks, b"")
-                self._known, sure = encodings.narrow_encoding(chunk)
-                self.encoding_is_doubtful = not sure
+                candidates = encodings.narrow_encodings(chunk)
+                self._known = candidates[0]
+                self._doubt = encodings.encoding_doubt(chunk, candidates) if candidates[1:] else None
             if decoder is None:
                 mixed = self._known == "utf-8" and not self._chosen
                 errors = "surrogateescape" if mixed else "labelwright.mark"

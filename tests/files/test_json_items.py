@@ -53,10 +53,12 @@ def test_items_know_their_lines_in_any_layout(source, lines):
     assert read(source)[1] == list(zip(lines, [{"a": 1}, {"a": 2}], strict=True))
 
 
+@pytest.mark.parametrize("longest", ["250", "10000000"], ids=["streamed", "held"])
 @pytest.mark.parametrize("size", [1, 3, 7])
-def test_an_array_streams_across_chunks(size, monkeypatch):
+def test_an_array_reads_the_same_across_chunks(size, longest, monkeypatch):
+    monkeypatch.setenv("LABELWRIGHT_MAX_LINE_CHARACTERS", longest)
     monkeypatch.setattr(content, "CHUNK", size)
-    values = [{"a": "é\n🚗" * 9}, 12345.5e-30, True, None, "x", [1, [2]], -10]
+    values = [{"a": "é\n🚗" * 9}, 12345.5e-30, True, None, "x", [1, [2]], -10] * 3
     assert [item.value for item in read(json.dumps(values, indent=1))[1]] == values
 
 
@@ -81,3 +83,13 @@ def test_deep_nesting_costs_a_line_of_jsonl_or_a_whole_document(depth):
     assert "LABELWRIGHT_MAX_JSON_DEPTH" in items[1].message
     with pytest.raises(UnreadableFile, match="LABELWRIGHT_MAX_JSON_DEPTH"):
         read(f"[{deep}]")
+
+
+def test_a_large_document_keeps_the_limits_and_replaces_half_an_emoji(monkeypatch):
+    monkeypatch.setenv("LABELWRIGHT_MAX_LINE_CHARACTERS", "100")
+    start = "[" + '{"a": 1},\n' * 20
+    text, items = read(start + '"Sofa \\ud83d"]')
+    assert (items[-1], text.problems.total) == ((21, "Sofa \ufffd"), 1)
+    for end, cause in [("[" * 65, "JSON_DEPTH"), ("oops]", "not valid"), ("9" * 5000 + "]", "not valid")]:
+        with pytest.raises(UnreadableFile, match=cause):
+            read(start + end)

@@ -22,7 +22,7 @@ def test_rows_go_to_standard_output_and_warnings_to_standard_error(tmp_path):
         ["Citroën", "1,5"],
         ["Fiat", "2"],
     ]
-    for told in ["--first-row header", "line 1: Set aside as a title", "5 rows read, 3 kept, 2 set aside"]:
+    for told in ["--first-row data", "line 1: Set aside as a title", "4 rows read, 2 kept, 2 set aside"]:
         assert told in result.stderr
 
 
@@ -37,6 +37,13 @@ def test_an_unreadable_file_exits_with_2_and_one_line(tmp_path):
     result = preview(tmp_path, b"%PDF-1.7")
     assert (result.returncode, result.stdout, result.stderr.count("\n")) == (2, "", 1)
     assert "table: The file looks like a PDF" in result.stderr
+
+
+def test_a_question_stops_the_command_before_it_writes_and_names_the_answers(tmp_path):
+    result = preview(tmp_path, b"Leeds, UK\nParis, France\n")
+    assert (result.returncode, result.stdout) == (2, "")
+    assert "--separator none (None (one column)) or --separator comma" in result.stderr
+    assert preview(tmp_path, b"Leeds, UK\nParis, France\n", "--separator", "comma").returncode == 0
 
 
 def test_flags_override_the_guesses(tmp_path):

@@ -11,6 +11,8 @@ from hypothesis import strategies as st
 
 from labelwright.files.errors import UnreadableFile
 from labelwright.files.tables import TableOptions, read_table
+from labelwright.values.inference import TypeInference
+from labelwright.values.types import ColumnType
 from tests.files.workbooks import ods, raw_xlsx, xlsx
 
 CHARACTERS = st.sampled_from(list(',;\t|"\\\r\n =a1é')) | st.characters(min_codepoint=32, codec="utf-8")
@@ -32,6 +34,7 @@ SAMPLES = [
     xlsx({"S": [["a", 1], ["b", 2.5]]}),
     Path(__file__).with_name("albums.xls").read_bytes(),
 ]
+AS_IT_IS = {"start_line": "1", "first_row": "data", "totals": "keep"}
 EDITS = st.lists(st.tuples(st.floats(0, 1), st.integers(0, 4), st.binary(max_size=4)), max_size=4)
 
 
@@ -73,12 +76,12 @@ def test_what_the_csv_module_writes_reads_back(rows, separator, encoding, quote_
     csv.writer(out, delimiter=separator, quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL).writerows(
         rows
     )
-    assert cells_of(out.getvalue().encode(encoding), separator=separator, start_line="1") == rows
+    assert cells_of(out.getvalue().encode(encoding), separator=separator, **AS_IT_IS) == rows
 
 
 @given(TABLES, st.sampled_from([None, 1]))
 def test_json_reads_back(rows, indent):
-    assert cells_of(json.dumps(rows, indent=indent).encode()) == rows
+    assert cells_of(json.dumps(rows, indent=indent).encode(), **AS_IT_IS) == rows
 
 
 @given(TABLES)
@@ -89,4 +92,4 @@ def test_xlsx_reads_back(rows):
         sheet = book.add_worksheet()
         for number, row in enumerate(rows):
             sheet.write_row(number, 0, row)
-    assert cells_of(out.getvalue(), start_line="1") == rows
+    assert cells_of(out.getvalue(), **AS_IT_IS) == rows

@@ -68,8 +68,8 @@ def test_each_kind_of_workbook_reads_alike(kind, make):
     table, rows = read(make())
     assert rows == ALBUMS == [row.cells for row in table.rows()]
     assert (table.format, table.sheets, table.sheet) == (kind, ["Notes", "Albums"], "Albums")
-    assert [problem.line for problem in table.problems] == [1, 2]
-    assert "Notes" in table.doubts["sheet"]
+    assert [problem.line for problem in table.problems] == [1, 1, 2]
+    assert (table.doubts, "Notes" in next(iter(table.problems)).message) == ({}, True)
     assert read(make(), sheet="notes")[1] == read(make(), sheet="1")[1] == [["Read me"]]
     assert is_workbook(io.BytesIO(make()))
     with pytest.raises(UnreadableFile, match="'Notes', 'Albums'"):

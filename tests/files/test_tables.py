@@ -50,6 +50,15 @@ def test_accents_are_read_however_late_they_come(encoding, ascii_rows):
         ('"Sony 40\\" TV",1\nSofa,2\n', [['Sony 40" TV', "1"], ["Sofa", "2"]]),
         ('"C:\\temp\\",1\nSofa,2\n', [["C:\\temp\\", "1"], ["Sofa", "2"]]),
         ('="02134",a\n="00501",b\n', [["02134", "a"], ["00501", "b"]]),
+        ("1,'sofa, blue',80\n2,'desk',45\n3,lamp,12\n", [["1", "sofa, blue", "80"], ["2", "desk", "45"], ["3", "lamp", "12"]]),
+        ("'a';'it''s'\n'c';'d'\n", [["a", "it's"], ["c", "d"]]),
+        ("'Heroes',1977\nLow,1977\nLodger,1979\n", [["'Heroes'", "1977"], ["Low", "1977"], ["Lodger", "1979"]]),
+        ('"1","40\\", black"\n"2","C:\\temp"\n', [["1", '40", black'], ["2", "C:\\temp"]]),
+        ("1,sofa\\, blue,80\n2,desk,45\n", [["1", "sofa, blue", "80"], ["2", "desk", "45"]]),
+        ('a,"1;2;3;4;5"\nb,"6;7;8;9;0"\n', [["a", "1;2;3;4;5"], ["b", "6;7;8;9;0"]]),
+        ("Austen, Jane\t1775\nEliot, George\t1819\n", [["Austen, Jane", "1775"], ["Eliot, George", "1819"]]),
+        ("Ford  Ka     900\nFiat       1,700\n      Uno     12\n", [["Ford", "Ka", "900"], ["Fiat", "", "1,700"], ["", "Uno", "12"]]),
+        ("Volkswagen Golf  1\nFiat       Uno   2\nOpel             3\nSeat       Leon  4\n", [["Volkswagen", "Golf", "1"], ["Fiat", "Uno", "2"], ["Opel", "", "3"], ["Seat", "Leon", "4"]]),
         ("a\u2028b,c\x0cd\ne,f\n", [["a\u2028b", "c\x0cd"], ["e", "f"]]),
         ("[SOLD] Ka,1\n[NEW] Uno,2\n", [["[SOLD] Ka", "1"], ["[NEW] Uno", "2"]]),
         ("<5,few\n>9,many\n", [["<5", "few"], [">9", "many"]]),
@@ -72,6 +81,16 @@ def test_cells_are_what_their_writer_meant(content, expected):
         CARS_CSV + "\x1a",
         f"```csv\n{CARS_CSV}```\n",
         "Used cars\n" + CARS_CSV,
+        "".join(f"Note {number}\n" for number in range(40)) + CARS_CSV,
+        "Account,123\nOwner,Ann Lee\n" * 8 + "make,model,year\n" + CARS_CSV,
+        "make,model,year\n" + CARS_CSV.replace("Opel", "make,model,year\nOpel"),
+        CARS_CSV + "\nSource: our own count\n",
+        "<style>.key {display: none}</style><table>"
+        + "".join("<tr><td><i hidden>0</i><b class=key>1</b>" + "<td>".join(row) for row in CARS),
+        'MIME-Version: 1.0\nContent-Type: multipart/related; boundary="B"\n\n--B\nContent-Type: text/html\n'
+        "Content-Transfer-Encoding: quoted-printable\n\n<table border=3D1>"
+        + "".join("<tr><td>=\n" + "<td>".join(row) for row in CARS)
+        + "\n--B--\n",
         "Used cars in stock,,\n" + CARS_CSV,
         "Used cars\nLeeds, 2024\n\n" + CARS_CSV,
         "# Exported: today\n# By: a script\n" + CARS_CSV,
@@ -106,7 +125,8 @@ def test_one_column_stays_one_column(values):
 
 
 def test_a_doubtful_separator_is_told_and_can_be_chosen():
-    assert "comma" in read("Leeds, UK\nParis, France\n")[0].doubts["separator"]
+    doubt = read("Leeds, UK\nParis, France\n")[0].doubts["separator"]
+    assert (list(dict(doubt.choices)), str(doubt)) == (["none", "comma"], doubt.message)
     assert read("1,6\n1,2\n")[0].doubts
     table, _ = read("Alien,Horror;SciFi,1979\nHeat,Crime;Drama,1995")
     assert (table.separator, bool(table.doubts)) == ("comma", True)
@@ -158,9 +178,11 @@ def test_the_start_line_overrides_the_guess_about_titles():
     assert read(CARS_CSV, start_line="2")[1] == CARS[1:]
 
 
-def test_a_header_is_pointed_out_but_dropped_only_when_asked():
+def test_a_header_is_read_as_one_unless_asked_otherwise():
     content = "Used cars\n\nmake,model,year\n" + CARS_CSV
     table, rows = read(content)
+    assert (table.header, rows, table.doubts) == (["make", "model", "year"], CARS, {})
+    table, rows = read(content, first_row="data")
     assert (table.looks_like_header, table.header, len(rows)) == (True, None, 4)
     table, rows = read(content, first_row="header")
     assert (table.header, rows) == (["make", "model", "year"], CARS)
@@ -171,11 +193,7 @@ def test_a_header_is_pointed_out_but_dropped_only_when_asked():
 @pytest.mark.parametrize(
     ("content", "line", "word"),
     [
-        (CARS_CSV + "Total,,6011\n", 4, "totals"),
-        (CARS_CSV + "Subtotal,,6011\n" + CARS_CSV, 4, "totals"),
-        ("make,model,price\n-,-,$\n" + CARS_CSV, 2, "units"),
         (CARS_CSV.replace("\n", ",\n"), 1, "empty last column"),
-        ("make,model,price\n,,$\n" + CARS_CSV, 2, "units"),
         ("Cities\n\nLeeds\nYork\nPorto\n", 1, "may be a title"),
     ],
 )
@@ -241,8 +259,8 @@ def test_html_gives_its_largest_table_as_a_browser_shows_it():
       <tr><td rowspan=2>Miles <b>D</b>avis<td>Kind of<br>Blue<script>x()</script><td> 1959
       <tr><td colspan=2>Bags&#39; &amp; Co</table>"""
     table, rows = read(page)
-    assert rows[1:] == [["Miles Davis", "Kind of Blue", "1959"], ["Miles Davis", "Bags' & Co", ""]]
-    assert (table.sheet, table.looks_like_header, list(table.doubts)) == ("2: Albums", True, ["sheet"])
+    assert rows == [["Miles Davis", "Kind of Blue", "1959"], ["Miles Davis", "Bags' & Co", ""]]
+    assert (table.sheet, table.header, table.doubts) == ("2: Albums", ["Artist", "Album", "Year"], {})
     assert read(page, sheet="1")[1] == [["Menu"]]
 
 

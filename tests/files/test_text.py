@@ -35,6 +35,9 @@ def read(content, encoding=""):
         ("gb18030", "北京市;上海市;出售二手汽车，价格便宜"),
         ("mac-roman", "São Paulo;Conceição;Goiânia;apartamento com três quartos;Brasília"),
         ("cp850", "São Paulo;Conceição;Goiânia;apartamento com três quartos;Brasília"),
+        ("cp1252", "José,Peña;Ana,Muñoz"),
+        ("mac-roman", "René;Orléans;Zoé;André"),
+        ("cp949", "서울;부산;중고 자동차 팝니다"),
         ("utf-16-le", "Москва;1"),
     ],
 )
@@ -43,9 +46,11 @@ def test_the_encoding_is_guessed(encoding, line, repeats):
     assert read(f"{line}\n".encode(encoding) * repeats)[1] == [f"{line}\n"] * repeats
 
 
-def test_only_an_unusual_encoding_is_doubted():
-    assert read("Москва;продам квартиру".encode("cp1251"))[0].encoding_is_doubtful
-    assert not read("Conceição\n".encode("cp1252") * 100)[0].encoding_is_doubtful
+def test_only_an_encoding_that_the_text_does_not_show_is_a_question():
+    assert not read("Москва;продам квартиру".encode("cp1251"))[0].encoding_doubt
+    assert not read("Conceição\n".encode("cp1252") * 100)[0].encoding_doubt
+    text = TextFile(io.BytesIO(b"a,1\n" * CHUNK + "b,20°C\nc,5°C\n".encode("cp1252")))
+    assert "°C" in dict(text.encoding_doubt.choices)["cp1252"]
 
 
 def test_a_chosen_encoding_is_obeyed_and_its_misfits_are_named():

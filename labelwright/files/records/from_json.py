@@ -2,7 +2,7 @@
 
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Generator, Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
 from sys import intern
@@ -10,7 +10,16 @@ from typing import Any
 
 from labelwright.files import limits
 from labelwright.files.errors import Problem
-from labelwright.files.json_items import JsonItem, is_json_lines, json_items, wrapped_items
+from labelwright.files.json_items import JsonItem, is_json_lines, is_large_object, json_items, numbered
+from labelwright.files.json_lists import (
+    Lists,
+    are_sites,
+    choose_list,
+    lists_in,
+    named_values,
+    streamed_lists,
+    streamed_rows,
+)
 from labelwright.files.records.types import Element, Record
 from labelwright.files.text import TextFile
 from labelwright.translation import gettext as _
@@ -24,29 +33,55 @@ class _BadRecord(Exception):
     pass
 
 
-def json_records(text: TextFile, source: str) -> Iterator[Record | Problem]:
-    if text.head.lstrip().startswith("[") and not is_json_lines(text):
-        _check_count(text, json_items(text, numbers_as_text=True))
-    items = json_items(text, numbers_as_text=True)
-    try:
-        first = list(islice(items, 10))
-    except limits.OverLimit:
-        if is_json_lines(text) or not text.head.lstrip().startswith("{"):
-            raise
-        _check_count(text, wrapped_items(text, numbers_as_text=True))
-        items, first = wrapped_items(text, numbers_as_text=True), []
-        yield Problem(1, _("The records were taken from the first list in the file; the rest was left out."))
-    whole = [item for item in first if isinstance(item, JsonItem)]
-    only = whole[0] if len(whole) == 1 and len(first) < 10 else None
-    if only and (lists := _wrapped_lists(only.value)):
-        yield from (item for item in first if isinstance(item, Problem))
-        yield from _unwrapped(only, lists, source)
-    elif not (only and first == [only] and only.value == []):
-        for item in chain(first, items):
-            yield item if isinstance(item, Problem) else _record(item.value, item.line, source)
-    yield from (problem for problem in text.problems if not problem.rejected)
+def json_records(text: TextFile, source: str, wanted: str = "") -> Iterator[Record | Problem]:
+    """`wanted` is the key of the list to read, where an object holds several."""
     if text.encoding_doubt:
-        yield Problem(1, text.encoding_doubt, option="encoding")
+        yield Problem.asking(text.encoding_doubt)
+    if is_large_object(text):
+        key = yield from _chosen_list(streamed_lists(text), wanted)
+        _check_count(text, numbered(streamed_rows(text, key)))
+        yield from _records(numbered(streamed_rows(text, key)), source)
+    else:
+        if text.head.lstrip().startswith("[") and not is_json_lines(text):
+            _check_count(text, json_items(text, numbers_as_text=True))
+        yield from _listed_or_wrapped(json_items(text, numbers_as_text=True), source, wanted)
+    yield from (problem for problem in text.problems if not problem.rejected)
+
+
+def _listed_or_wrapped(
+    items: Iterator[JsonItem | Problem], source: str, wanted: str
+) -> Iterator[Record | Problem]:
+    first = list(islice(items, 10))
+    whole = [item.value for item in first if isinstance(item, JsonItem)]
+    only = whole[0] if len(whole) == 1 and len(first) < 10 else None
+    lists = lists_in(only) if isinstance(only, dict) and not _has_elements(only) else {}
+    if not lists:
+        if only != [] or len(first) > 1:
+            yield from _records(chain(first, items), source)
+        return
+    yield from (item for item in first if isinstance(item, Problem))
+    if not wanted and are_sites(lists, whole[0]):
+        yield Problem(1, _("Each list in the file was read as the records of one site."))
+        for site, values in lists.items():
+            yield from _records(numbered(values), site)
+    else:
+        key = yield from _chosen_list(lists, wanted)
+        yield from _records(numbered(lists[key]), source)
+
+
+def _chosen_list(lists: Lists, wanted: str) -> Generator[Problem, None, str]:
+    key, doubt = choose_list(lists, wanted)
+    if doubt:
+        yield Problem.asking(doubt)
+    elif key and not wanted:
+        yield Problem(
+            1, _("The records were taken from “%(place)s”; the rest was left out.") % {"place": key}
+        )
+    return key
+
+
+def _records(items: Iterable[JsonItem | Problem], source: str) -> Iterator[Record | Problem]:
+    return (item if isinstance(item, Problem) else _record(item.value, item.line, source) for item in items)
 
 
 def _check_count(text: TextFile, items: Iterator[JsonItem | Problem]) -> None:
@@ -146,6 +181,9 @@ def _flattened(value: Any, key: str) -> Iterator[Element]:
     if isinstance(value, dict):
         for name, each in value.items():
             yield from _flattened(each, f"{key}.{name}" if key else name)
+    elif isinstance(value, list) and (pairs := named_values(value)):
+        for name, each in pairs:
+            yield from _flattened(each, name)
     elif isinstance(value, list):
         for each in value:
             yield from _flattened(each, key)
@@ -157,33 +195,3 @@ def _flattened(value: Any, key: str) -> Iterator[Element]:
 
 def _is_list_of_objects(value: Any) -> bool:
     return isinstance(value, list) and bool(value) and all(isinstance(each, dict) for each in value)
-
-
-def _wrapped_lists(value: Any, key: str = "") -> dict[str, list[Any]]:
-    """The lists of objects inside a file's only object, as in an API's {"results": [...]}."""
-    if not isinstance(value, dict) or _has_elements(value):
-        return {}
-    members = list(value.values())
-    if len(members) > 1 and _is_list_of_objects(members) and members[0].keys() & members[1].keys():
-        return {key: members}  # Records filed under their ids.
-    lists: dict[str, list[Any]] = {}
-    for name, each in value.items():
-        place = f"{key}.{name}" if key else name
-        lists |= {place: each} if _is_list_of_objects(each) else _wrapped_lists(each, place)
-    return lists
-
-
-def _unwrapped(item: JsonItem, lists: dict[str, list[Any]], source: str) -> Iterator[Record | Problem]:
-    if len(lists) > 1 and lists.keys() == item.value.keys():
-        yield Problem(item.line, _("Each list in the file was read as the records of one site."))
-        sites = lists
-    else:
-        place = max(lists, key=lambda name: len(lists[name]))
-        if place:
-            yield Problem(
-                item.line,
-                _("The records were taken from “%(place)s”; the rest was left out.") % {"place": place},
-            )
-        sites = {source: lists[place]}
-    for site, values in sites.items():
-        yield from (_record(value, number, site) for number, value in enumerate(values, 1))

@@ -17,28 +17,32 @@ def table_records(
     check_row_count(stream, name, options)
     first = read_table(stream, name, options)
     if options.sheet or len(first.shown_sheets) < 2:
-        yield from _sheet_records(first, options, source)
+        yield from _sheet_records(first, source)
         return
     for sheet in first.shown_sheets:
-        chosen = replace(options, sheet=sheet)
+        if sheet in first.note_sheets:
+            yield Problem(
+                1, _("The sheet “%(sheet)s” holds no table, and was passed over.") % {"sheet": sheet}
+            )
+            continue
         try:
-            table = read_table(stream, name, chosen)
+            table = read_table(stream, name, replace(options, sheet=sheet))
         except limits.OverLimit:
             raise
         except UnreadableFile as error:
             message = _("The sheet “%(sheet)s” was passed over. %(error)s")
             yield Problem(1, message % {"sheet": sheet, "error": error})
             continue
-        for item in _sheet_records(table, chosen, f"{source} {sheet}".strip()):
-            yield replace(item, message=f"{sheet}: {item.message}") if isinstance(item, Problem) else item
+        for item in _sheet_records(table, f"{source} {sheet}".strip()):
+            yield _on_sheet(item, sheet) if isinstance(item, Problem) else item
 
 
-def _sheet_records(table: Table, options: TableOptions, site: str) -> Iterator[Record | Problem]:
-    if not options.first_row and table.looks_like_header:
-        table = table.with_header()
-    elif not options.first_row and table.header is None:
-        message = _("The first row does not look like field names, so it was read as a record.")
-        yield Problem(1, message, option="first_row")
+def _on_sheet(problem: Problem, sheet: str) -> Problem:
+    message = f"{sheet}: {problem.message}"
+    return replace(problem, message=message, doubt=problem.doubt and replace(problem.doubt, message=message))
+
+
+def _sheet_records(table: Table, site: str) -> Iterator[Record | Problem]:
     keys = [cell.strip() for cell in table.header or []]
     for row in table.items():
         yield (

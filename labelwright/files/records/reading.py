@@ -11,7 +11,7 @@ from labelwright.files.json_items import JSON_ENDINGS, looks_like_json
 from labelwright.files.records.from_json import json_records
 from labelwright.files.records.from_tables import table_records
 from labelwright.files.records.types import Record
-from labelwright.files.tables import TableOptions
+from labelwright.files.tables import TableOptions, read_table
 from labelwright.files.text import TextFile
 from labelwright.translation import gettext as _
 
@@ -19,6 +19,7 @@ LONGEST_SOURCE = 200
 _CHARSET = re.compile(r"<meta[^<>]{0,200}charset\s*=\s*[\"']?([\w-]+)", re.IGNORECASE)
 # Servers say these of any page at all.
 _MISDECLARED = re.compile(r"utf|(us-)?ascii|latin-?1$|iso-?8859-1$", re.IGNORECASE)
+_ROW_OF_TEXTS = re.compile(r'\s*\[\s*(?:\[\s*)?"')
 _HTML = re.compile(r"\s*<(?:[!?]|[a-zA-Z]\w*[\s>/])")
 
 
@@ -33,12 +34,10 @@ def read_records(
     """In file order, with a rejecting Problem in the place of each bad record; other Problems are warnings.
 
     `source` is the site of records that name none, by default the file's name. `selector` picks a page's
-    records. What `options` leaves empty is guessed, a table's first row too.
+    records. What `options` leaves empty is guessed; a Problem with a `doubt` is a question about it.
     """
     count, most, longest, widest = 0, limits.ROWS.value, limits.CELL_LENGTH.value, limits.COLUMNS.value
-    for item in _items(
-        stream, name, options or TableOptions(first_row=""), source or site_name(name), selector
-    ):
+    for item in _items(stream, name, options or TableOptions(), source or site_name(name), selector):
         count += isinstance(item, Record) or item.rejected
         if count > most:
             raise limits.ROWS.refusal()
@@ -84,9 +83,19 @@ def _items(
         records = read_page(page_text(stream, options.encoding), selector).records
         return (Record(source, elements, number) for number, elements in enumerate(records, 1))
     text = TextFile(stream, options.encoding)
-    if looks_like_json(text) or is_named(name, *JSON_ENDINGS):
-        return json_records(text, source)
+    is_json = looks_like_json(text) or is_named(name, *JSON_ENDINGS)
+    if is_json and not (_ROW_OF_TEXTS.match(text.head) and _has_header(stream, name, options)):
+        return json_records(text, source, options.sheet)
     return table_records(stream, name, options, source)
+
+
+def _has_header(stream: BinaryIO, name: str, options: TableOptions) -> bool:
+    """For JSON arrays, the first of which may name the fields."""
+    try:
+        table = read_table(stream, name, options)
+    except UnreadableFile:  # As records, only the bad ones are rejected.
+        return False
+    return table.header is not None or "first_row" in table.doubts or options.first_row == "skip"
 
 
 def _checked(record: Record, longest: int, widest: int) -> Record | Problem:

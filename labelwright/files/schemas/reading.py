@@ -11,7 +11,7 @@ from labelwright.files.errors import Problem
 from labelwright.files.schemas.descriptors import read_descriptor
 from labelwright.files.schemas.types import Column, Target, check_names, choose_table
 from labelwright.files.tables import Row, Table, TableOptions, check_row_count, read_table
-from labelwright.files.tables.layout import has_units
+from labelwright.files.tables.header import has_units
 from labelwright.files.text import TextFile
 from labelwright.translation import gettext as _
 from labelwright.values.inference import likely_type

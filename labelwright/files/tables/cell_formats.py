@@ -39,7 +39,7 @@ def formatter(number: int, code: str | None, *, from_1904: bool) -> Formatter:
 def number_text(value: float) -> str:
     """To the 15 digits that spreadsheets keep: 1959, not 1959.0; 0.3, not 0.30000000000000004."""
     if value.is_integer() and abs(value) <= 2**53:
-        return str(int(value))
+        return NumberText(int(value))
     text = f"{value:.15g}"
     return NumberText(f"{Decimal(text):f}" if "e" in text and 1e-20 < abs(value) < 1e21 else text)
 

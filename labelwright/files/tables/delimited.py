@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import islice
 
-from labelwright.files.errors import UnreadableFile
-from labelwright.files.tables.separators import CHARACTERS, WIDE_SPACE, guess_separator
+from labelwright.files.errors import Doubt, UnreadableFile
+from labelwright.files.tables import fixed_width
+from labelwright.files.tables.dialects import CHARACTERS, guess_dialect, guess_separators
 from labelwright.files.tables.source import SEPARATORS, Row, Source, check_cells
-from labelwright.files.tables.splitting import NO_SEPARATOR, split_rows
+from labelwright.files.tables.splitting import NO_SEPARATOR, Dialect, split_rows
 from labelwright.files.text import TextFile
 from labelwright.translation import gettext as _
 
@@ -30,33 +32,29 @@ class Delimited(Source):
         if separator or declared or self._is_markdown:
             self.separator = _checked(separator or (declared[1] if declared else "pipe"))
             return
-        self.separator, rival = guess_separator(text.head, name)
-        if rival:
-            self.doubts["separator"] = _(
-                "The separator was guessed: %(guess)s. It could also be: %(rival)s."
-            ) % {"guess": _caption(self.separator), "rival": _caption(rival)}
+        self.separator, *rivals = guess_separators(text.head, name)
+        if rivals:
+            message = _("The lines can be split in more than one way. Which is the separator?")
+            choices = tuple((each, _(SEPARATORS[each])) for each in [self.separator, *rivals])
+            self.doubts["separator"] = Doubt("separator", message, choices)
 
     def rows(self) -> Iterator[Row]:
         lines = islice(self.text.lines(), self._first_line - 1, None)
         if self.separator == "spaces" or (self._is_markdown and self.separator == "pipe"):
             return self._laid_out_rows(lines)
-        character = _CHARACTERS.get(self.separator, self.separator)
-        rows = split_rows(lines, character, self.problems, self._first_line)
-        return map(_unspaced, rows) if self._is_spaced(character) else rows
+        return split_rows(lines, self._dialect, self.problems, self._first_line)
 
-    def _is_spaced(self, character: str) -> bool:
-        """Whether a space follows every separator, and so is part of it."""
-        lines = [
-            line for line in re.sub('"[^"]*"', "x", self.text.head).splitlines()[:300] if character in line
-        ]
-        unspaced = re.compile(f"{re.escape(character)}[^ {re.escape(character)}]")
-        return character != " " and bool(lines) and not any(map(unspaced.search, lines))
+    @cached_property
+    def _dialect(self) -> Dialect:
+        head = self.text.head.partition("\n")[2] if self._first_line > 1 else self.text.head
+        return guess_dialect(head, _CHARACTERS.get(self.separator, self.separator))
 
     def _laid_out_rows(self, lines: Iterator[str]) -> Iterator[Row]:
         """Text that was padded for the eye: the padding is no part of the cells."""
+        gaps = fixed_width.find_gaps(self.text.head.splitlines()[:300])
         for number, line in enumerate(lines, self._first_line):
             if self.separator == "spaces":
-                cells = WIDE_SPACE.split(line.strip())
+                cells = fixed_width.split_line(line, gaps)
             elif _MARKDOWN_RULE.fullmatch(line) and line.count("-") > line.count("|"):
                 continue
             else:
@@ -64,10 +62,6 @@ class Delimited(Source):
                 cells = [part.strip().replace("\\|", "|") for part in parts]
             check_cells(number, cells)
             yield Row(number, cells)
-
-
-def _unspaced(row: Row) -> Row:
-    return Row(row.line, [row.cells[0], *(cell.removeprefix(" ") for cell in row.cells[1:])])
 
 
 def _checked(separator: str) -> str:
@@ -78,7 +72,3 @@ def _checked(separator: str) -> str:
         _("The separator is one character or one of %(choices)s, not %(given)s.")
         % {"choices": ", ".join(SEPARATORS), "given": repr(separator)}
     )
-
-
-def _caption(separator: str) -> str:
-    return _(SEPARATORS[separator]).lower()

@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 from labelwright.files import limits
 from labelwright.files.archives import Archive, zip_members
-from labelwright.files.content import byte_chunks, is_old_office, is_packed, is_zip
+from labelwright.files.content import byte_chunks, is_old_office, is_packed, is_parquet, is_zip
 from labelwright.files.errors import UnreadableFile
 from labelwright.files.json_items import looks_like_json
 from labelwright.files.tables.delimited import Delimited
@@ -17,6 +17,7 @@ from labelwright.translation import gettext as _
 from labelwright.translation import gettext_noop
 
 _MARKUP = re.compile(r"\s*<(!doctype|!--|\?xml|(html|head|body|meta|table|style)[\s>])", re.IGNORECASE)
+_MHTML = re.compile(r"(?:(?:[\w-]+:|[ \t]).*\n){0,20}content-type: *multipart/related", re.IGNORECASE)
 _OTHER_DOCUMENTS = {
     "word/document.xml": gettext_noop("a Word document"),
     "ppt/presentation.xml": gettext_noop("a PowerPoint presentation"),
@@ -38,7 +39,12 @@ def check_row_count(stream: BinaryIO, name: str, options: TableOptions) -> None:
 
 
 def is_workbook(stream: BinaryIO) -> bool:
-    return is_old_office(stream) or (is_zip(stream) and bool(_workbook_format(Archive(stream))))
+    """True of Parquet too: of any table that is not text."""
+    return (
+        is_old_office(stream)
+        or is_parquet(stream)
+        or (is_zip(stream) and bool(_workbook_format(Archive(stream))))
+    )
 
 
 def _source(stream: BinaryIO, name: str, options: TableOptions) -> Source:
@@ -48,14 +54,23 @@ def _source(stream: BinaryIO, name: str, options: TableOptions) -> Source:
         return Xls(stream, options.sheet)
     if is_zip(stream):
         return _zipped_source(stream, options)
-    return _text_source(TextFile(stream, options.encoding), name, options)
+    if is_parquet(stream):
+        from labelwright.files.tables.parquet import Parquet
+
+        return Parquet(stream)
+    return _text_source(stream, name, options)
 
 
-def _text_source(text: TextFile, name: str, options: TableOptions) -> Source:
+def _text_source(stream: BinaryIO, name: str, options: TableOptions) -> Source:
+    text = TextFile(stream, options.encoding)
+    if _MHTML.match(text.head):
+        from labelwright.files.tables.html import HtmlTables, page_in_archive
+
+        return HtmlTables(page_in_archive(stream), options.sheet)
     if not options.separator and looks_like_json(text):
         from labelwright.files.tables.json_rows import JsonRows
 
-        return JsonRows(text)
+        return JsonRows(text, options.sheet)
     if not options.separator and _looks_like_markup(text.head):
         from labelwright.files.tables.html import HtmlTables
 
@@ -68,7 +83,9 @@ def _looks_like_markup(head: str) -> bool:
 
 
 def _workbook_format(archive: Archive) -> str:
-    if archive.find("xl/workbook.xml"):
+    from labelwright.files.tables.xlsx import workbook_part
+
+    if workbook_part(archive):
         return "xlsx"
     return "ods" if archive.find("content.xml") and archive.find("META-INF/manifest.xml") else ""
 
@@ -91,4 +108,4 @@ def _zipped_source(stream: BinaryIO, options: TableOptions) -> Source:
         raise UnreadableFile(
             _("The file is a ZIP archive, not a table. Unpack it and give the tables in it.")
         )
-    return _text_source(TextFile(only.stream, options.encoding), only.name, options)
+    return _text_source(only.stream, only.name, options)

@@ -1,11 +1,15 @@
 """The tables of an HTML page, each as a sheet. A row's line is its number in its table."""
 
+import email
+import io
 import re
 from collections.abc import Iterator
+from typing import BinaryIO, cast
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from labelwright.files import limits
+from labelwright.files.content import byte_chunks
 from labelwright.files.errors import UnreadableFile
 from labelwright.files.markup import check_html_depth
 from labelwright.files.tables.sheets import Merge, Workbook, place
@@ -14,6 +18,8 @@ from labelwright.files.text import TextFile
 from labelwright.translation import gettext as _
 
 _BREAKS = re.compile(r"<(?=/?(?:br|p|div|li|td|th|h\d)[\s/>])", re.IGNORECASE)
+_HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_FRAME = {"table", "thead", "tbody", "tfoot", "tr", "td", "th"}
 _SPACES = re.compile(r"[ \t\r\n\f]+")
 
 
@@ -32,6 +38,7 @@ class HtmlTables(Workbook):
         # The space keeps apart the words that a browser would put on different lines.
         page = LexborHTMLParser(_BREAKS.sub(" <", source))
         self._warnings = list(text.problems)
+        _drop_hidden(page)
         page.strip_tags(["script", "style", "template", "comment"], recursive=True)
         self._tables = page.css("table")
         if not self._tables:
@@ -39,7 +46,7 @@ class HtmlTables(Workbook):
         self.sheets = [_name(number, table) for number, table in enumerate(self._tables, 1)]
         self.choose_sheet(sheet or str(self._largest() + 1))
         if not sheet and len(self.sheets) > 1:
-            self.doubt_sheet()
+            self.tell_of_sheets(self._rivals())
         first = next(_rows_of(self._tables[self._index]), [])
         self.marks_header = len(first) > 1 and all(cell.tag == "th" for cell in first)
 
@@ -68,6 +75,58 @@ class HtmlTables(Workbook):
         """A page's other tables are mostly menus and layout."""
         sizes = [sum(map(len, _rows_of(table))) for table in self._tables]
         return sizes.index(max(sizes))
+
+    def _rivals(self) -> list[int]:
+        """The other tables of some size that hold rows, and are not only a frame around tables."""
+        sizes = [[len(row) for row in _rows_of(table) if len(row) > 1] for table in self._tables]
+        return [
+            index
+            for index, size in enumerate(sizes)
+            if index != self._index
+            and len(size) > 1
+            and sum(size) >= sum(sizes[self._index]) / 10
+            and len(self._tables[index].css("table")) == 1
+        ]
+
+
+def page_in_archive(stream: BinaryIO) -> TextFile:
+    """The HTML of an MHTML file, which is how browsers and Excel save a page as a single file."""
+    content = bytearray()
+    for chunk in byte_chunks(stream):
+        content += chunk
+        limits.HTML_SIZE.check(len(content))
+    try:
+        parts = [
+            each
+            for each in email.message_from_bytes(content).walk()
+            if each.get_content_type() == "text/html"
+        ]
+    except RecursionError:
+        parts = []
+    if not parts:
+        raise UnreadableFile(_("The MHTML file holds no page."))
+    html = b"".join(cast(bytes, part.get_payload(decode=True)) for part in parts)
+    charset = parts[0].get_content_charset() or ""
+    return TextFile(io.BytesIO(html), "" if charset in {"us-ascii", "unicode"} else charset)
+
+
+def _drop_hidden(page: LexborHTMLParser) -> None:
+    """Sort keys and the like, inside cells. A hidden row may only be folded away, and so it stays."""
+    rules = (
+        rule.rpartition("{")
+        for style in page.css("style")
+        for rule in style.text().split("@media")[0].split("}")
+    )
+    selectors = {
+        each.strip() for names, _brace, body in rules if _HIDDEN.search(body) for each in names.split(",")
+    }
+    classes = {"sortkey"} | {each[1:] for each in selectors if each.startswith(".")}
+    for node in reversed(page.css("[style], [hidden], [class]")):
+        given = node.attributes
+        hidden = "hidden" in given or _HIDDEN.search(given.get("style") or "")
+        hidden = hidden or classes.intersection((given.get("class") or "").split())
+        if hidden and node.tag not in _FRAME and node.css_first("table") is None:
+            node.decompose()
 
 
 def _children(node: LexborNode, *tags: str) -> list[LexborNode]:

@@ -1,18 +1,27 @@
 """Rows from JSON: lists of cells, or objects whose keys name the columns."""
 
 import json
-import re
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import islice
 from typing import Any
 
 from labelwright.files import limits
 from labelwright.files.errors import Problem
-from labelwright.files.json_items import JsonItem, is_json_lines, json_items, wrapped_items
+from labelwright.files.json_items import (
+    JsonItem,
+    is_json_lines,
+    is_large_object,
+    json_items,
+    numbered,
+    starts_with_object,
+)
+from labelwright.files.json_lists import choose_list, lists_in, named_values, streamed_lists, streamed_rows
 from labelwright.files.tables.source import Row, Source, check_cells
 from labelwright.files.text import TextFile
 from labelwright.translation import gettext as _
 from labelwright.values.types import NumberText
+
+_TEXTS = {str, NumberText}
 
 
 class JsonRows(Source):
@@ -21,11 +30,15 @@ class JsonRows(Source):
     may_have_titles = False
     text: TextFile
 
-    def __init__(self, text: TextFile) -> None:
+    def __init__(self, text: TextFile, sheet: str) -> None:
         super().__init__(text)
         self.format = "jsonl" if is_json_lines(text) else "json"
         self._places: dict[str, int] = {}
         self._longest = limits.CELL_LENGTH.value
+        self._rows: list[Any] | None = None
+        self._is_large = is_large_object(text)
+        if self.format == "json" and starts_with_object(text):
+            self._find_rows(sheet)
         first = next((item for item in self._items() if isinstance(item, JsonItem)), None)
         if first and isinstance(first.value, dict):
             self.keys, self.is_grid = [], True
@@ -47,41 +60,33 @@ class JsonRows(Source):
     def _items(self) -> Iterator[JsonItem | Problem]:
         if self.format == "jsonl":
             return json_items(self.text, numbers_as_text=True)
-        return (JsonItem(*numbered) for numbered in enumerate(self._document_rows(), 1))
+        if self._is_large:
+            return numbered(streamed_rows(self.text, self.sheet))
+        if self._rows is not None:
+            return numbered(self._rows)
+        return numbered(_values(json_items(self.text, numbers_as_text=True)))
 
-    def _document_rows(self) -> Iterator[Any]:
-        items = json_items(self.text, numbers_as_text=True)
-        if not re.match(r"(?:\s|(?://|#).*)*+\{", self.text.head):
-            return _values(items)
-        try:
-            start = list(_values(islice(items, 2)))
-        except limits.OverLimit:
-            return _values(wrapped_items(self.text, numbers_as_text=True))
-        return iter(self._unwrapped(start[0])) if len(start) == 1 else chain(start, _values(items))
-
-    def _unwrapped(self, document: dict[str, Any]) -> list[Any]:
-        """The rows of a lone object: {"data": [rows]}, its columns, its records, or itself."""
-        lists = {key: value for key, value in document.items() if isinstance(value, list) and value}
-        tables = [key for key, value in lists.items() if all(isinstance(row, dict | list) for row in value)]
-        if not tables:
-            return _from_columns(document) or _from_records(document) or [document]
-        key = max(tables, key=lambda key: len(lists[key]))
-        rows, names = lists[key], [_text(name) for name in lists.get("columns", [])]
-        named = len(set(names)) == len(names) and all(
-            type(row) is list and len(row) == len(names) for row in rows
-        )
-        if len(document) > 1 + named:
-            self.problems.add(
-                1, _("Only the rows under %(key)s were read, not the keys beside it.") % {"key": repr(key)}
-            )
-        return [dict(zip(names, row, strict=True)) for row in rows] if named else rows
+    def _find_rows(self, wanted: str) -> None:
+        """Each list in a lone object, as in {"data": [rows]}, is a sheet."""
+        if self._is_large:
+            lists = streamed_lists(self.text)
+        else:
+            start = list(_values(islice(json_items(self.text, numbers_as_text=True), 2)))
+            lists = lists_in(start[0]) if len(start) == 1 else {}
+        if not lists:
+            return
+        self.sheet, doubt = choose_list(lists, wanted)
+        self.sheets, self._rows = [key for key in lists if key], lists[self.sheet]
+        self.remarks = [problem.message for problem in self.problems]
+        if doubt:
+            self.doubts[doubt.option] = doubt
+        elif self.sheet and not wanted:
+            message = _("Only the rows under %(key)s were read, not the keys beside it.")
+            self.remarks.append(message % {"key": repr(self.sheet)})
 
     def _cells(self, value: Any) -> list[str]:
-        if type(value) is dict and value and list(value) == self.keys:
-            try:  # The usual row, without a call for each cell. No decoded text holds a NUL.
-                return "\0".join(value.values()).split("\0")
-            except TypeError:
-                pass
+        if type(value) is dict and list(value) == self.keys and _TEXTS.issuperset(map(type, value.values())):
+            return list(value.values())  # The usual row, without a call for each cell.
         if self.keys is None:
             return [_text(each) for each in value] if isinstance(value, list) else [_text(value)]
         cells = [""] * len(self.keys)
@@ -99,29 +104,12 @@ def _values(items: Iterator[JsonItem | Problem]) -> Iterator[Any]:
     return (item.value for item in items if isinstance(item, JsonItem))
 
 
-def _from_columns(document: dict[str, Any]) -> list[Any]:
-    """{"make": ["Ford", "Fiat"]}, or as pandas writes it, {"make": {"0": "Ford", "1": "Fiat"}}."""
-    columns = list(document.values())
-    if all(isinstance(each, dict) and list(each) == list(columns[0]) for each in columns):
-        columns = [list(each.values()) for each in columns if "".join(each).isdigit()]
-    if len(columns) < len(document) or not all(isinstance(each, list) for each in columns):
-        return []
-    rows = zip(*columns, strict=True) if len(set(map(len, columns))) == 1 else iter(())
-    return [dict(zip(document, row, strict=True)) for row in rows]
-
-
-def _from_records(document: dict[str, Any]) -> list[Any]:
-    """{"a1": {"make": "Ford"}, "a2": {"make": "Fiat"}}"""
-    records = list(document.values())
-    if len(records) < 2 or not all(isinstance(each, dict) and "key" not in each for each in records):
-        return []
-    return [{"key": key} | each for key, each in document.items()] if records[0].keys() & records[1] else []
-
-
 def _flattened(value: dict[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
     for key, each in value.items():
         if isinstance(each, dict) and each and not any(other.startswith(f"{key}.") for other in value):
             yield from _flattened(each, f"{prefix}{key}.")
+        elif isinstance(each, list) and (pairs := named_values(each)) and len(dict(pairs)) == len(pairs):
+            yield from _flattened(dict(pairs), f"{prefix}{key}.")
         else:
             yield prefix + key, each
 

@@ -50,8 +50,11 @@ class Workbook(Source):
             self.sheet_named(wanted) if wanted else max(sizes or shown, key=lambda i: sizes.get(i, 0))
         )
         self.sheet = self.sheets[self._index]
-        if sum(map(bool, sizes.values())) > 1 or (not wanted and len(shown) > _SHEETS_TRIED):
-            self.doubt_sheet()
+        least = min(max(sizes.values(), default=0), 2) or 1
+        self.note_sheets = [self.sheets[index] for index, size in sizes.items() if 0 < size < least]
+        rivals = [index for index in shown if index != self._index and sizes.get(index, least) >= least]
+        if not wanted and (rivals or self.note_sheets):
+            self.tell_of_sheets(rivals)
 
     def rows(self) -> Iterator[Row]:
         self.merges = {}
@@ -89,14 +92,14 @@ class Workbook(Source):
         return carried
 
     def _size(self, index: int) -> int:
-        """0 for an empty sheet, 1 for a few notes, 2 for one column, 3 for a table."""
+        """0 for an empty sheet, 1 for a few notes, 2 for one column or row, 3 for a table."""
         try:
             filled = [sum(map(bool, row.cells)) for row in islice(self.sheet_rows(index), 30)]
         except limits.OverLimit:
             return 3  # Refused if it is the one that is read.
         if sum(count > 1 for count in filled) > 1:
             return 3
-        return 2 if sum(filled) > 5 else int(any(filled))
+        return 2 if sum(filled) > 5 or max(filled, default=0) > 1 else int(any(filled))
 
 
 def place(cells: list[str], column: int, value: str) -> None:

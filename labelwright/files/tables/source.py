@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from labelwright.files import limits
-from labelwright.files.errors import Problem, Problems, UnreadableFile
+from labelwright.files.errors import Doubt, Problem, Problems, UnreadableFile
 from labelwright.files.text import TextFile
 from labelwright.translation import gettext as _
 from labelwright.translation import gettext_noop
@@ -25,6 +25,7 @@ FIRST_ROWS = {
     "header": gettext_noop("Column names"),
     "skip": gettext_noop("Leave it out"),
 }
+TOTALS = {"skip": gettext_noop("Set aside"), "keep": gettext_noop("Keep as data")}
 
 
 @dataclass(frozen=True)
@@ -34,8 +35,10 @@ class TableOptions:
     encoding: str = ""
     separator: str = ""
     sheet: str = ""
-    first_row: str = "data"
+    first_row: str = ""
     start_line: str = ""
+    totals: str = ""
+    """Also covers notes below the table, and the header where it is repeated."""
 
 
 class Row(NamedTuple):
@@ -63,7 +66,10 @@ class Source(ABC):
         self.sheets: list[str] = []
         self.shown_sheets: list[str] = []
         self.keys: list[str] | None = None
-        self.doubts: dict[str, str] = {}
+        self.doubts: dict[str, Doubt] = {}
+        self.note_sheets: list[str] = []
+        # About the whole file, for each reading to list.
+        self.remarks: list[str] = []
 
     @abstractmethod
     def rows(self) -> Iterator[Row | Problem]:
@@ -82,11 +88,15 @@ class Source(ABC):
             % {"name": repr(wanted), "sheets": self._listed_sheets()}
         )
 
-    def doubt_sheet(self) -> None:
-        self.doubts["sheet"] = _("Only the sheet or table %(name)s was read, out of %(sheets)s.") % {
-            "name": repr(self.sheet),
-            "sheets": self._listed_sheets(),
-        }
+    def tell_of_sheets(self, rivals: list[int]) -> None:
+        """Asks if other sheets hold tables as well, and else only says which was read."""
+        if rivals:
+            names = [self.sheet, *(self.sheets[index] for index in rivals)]
+            message = _("The file holds several sheets or tables. Which one is to be read?")
+            self.doubts["sheet"] = Doubt("sheet", message, tuple((name, name) for name in names))
+        else:
+            message = _("Only the sheet or table %(name)s was read, out of %(sheets)s.")
+            self.remarks.append(message % {"name": repr(self.sheet), "sheets": self._listed_sheets()})
 
     def _listed_sheets(self) -> str:
         return ", ".join(map(repr, self.sheets[:20])) + (", …" if len(self.sheets) > 20 else "")

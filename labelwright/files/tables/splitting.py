@@ -1,9 +1,11 @@
-"""Lines to cells. Well-formed CSV is read as `csv` reads it; the rest as its writer must have meant."""
+"""Lines to cells, by the `csv` module. A line that it refuses costs no other line."""
 
 import csv
 import re
-from collections import deque
 from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import chain
+from typing import NamedTuple
 
 from labelwright.files import limits
 from labelwright.files.errors import Problems
@@ -12,138 +14,96 @@ from labelwright.translation import gettext as _
 
 # The separator of a one-column file. No text holds it: NUL is replaced in decoding.
 NO_SEPARATOR = "\0"
-_UP_TO_CLOSING_QUOTE = re.compile(r'(?:[^"]++|"")*+')
+_new_row = partial(tuple.__new__, Row)
 
 
-def split_rows(
-    lines: Iterable[str], separator: str, problems: Problems, first_line: int = 1
-) -> Iterator[Row]:
-    longest = limits.CELL_LENGTH.value
-    numbered = enumerate(lines, first_line)
-    careful = _CarefulSplitter(numbered, separator, problems)
-    # One strict reader, fed a line at a time, so that a stray quote can never swallow the lines after it.
-    feed: list[str] = []
-    reader = csv.reader(iter(feed.pop, None), delimiter=separator, strict=True)
-    spaced_quote = f'{separator} "'
-    for number, line in numbered:
-        cells = None
-        if '"' not in line:
-            cells = line.rstrip("\r\n").split(separator)
-        elif spaced_quote not in line and line[0] != " " and '="' not in line:
-            feed.append(line)
-            try:  # noqa: SIM105 (suppress() is slow for a million rows)
-                cells = next(reader)
-            except (csv.Error, IndexError):
-                pass
-        if cells is None:
-            yield from careful.rows_from(number, line)
-            continue
-        if len(line) > longest:
-            check_cells(number, cells)
-        yield Row(number, cells)
+class Dialect(NamedTuple):
+    """Named as `csv.reader` names them."""
+
+    delimiter: str
+    quotechar: str = '"'
+    escapechar: str | None = None
+    skipinitialspace: bool = False
 
 
-class _CarefulSplitter:
-    """For cells that span lines, and for quotes that are padded, unescaped or never closed."""
+def split_rows(lines: Iterable[str], dialect: Dialect, problems: Problems, number: int = 1) -> Iterator[Row]:
+    """`number` is that of the first line."""
+    longest, longest_row = limits.CELL_LENGTH.value, limits.LINE_LENGTH.value
+    # Past our own limit, so that a cell that is too long can be told from a quote that is never closed.
+    csv.field_size_limit(max(csv.field_size_limit(), 10 * longest))
+    rest = map(partial(_keep_backslashes, dialect), lines) if dialect.escapechar else iter(lines)
+    padded_quote = f'{dialect.delimiter} "'
+    taken: list[str] = []
 
-    def __init__(self, numbered: Iterator[tuple[int, str]], separator: str, problems: Problems) -> None:
-        self._numbered = numbered
-        self._ahead: deque[tuple[int, str]] = deque()
-        self._separator = separator
-        self._problems = problems
-        self._longest_cell = limits.CELL_LENGTH.value
-        self._longest_row = limits.LINE_LENGTH.value
-        self._widest = limits.COLUMNS.value
-        mark = re.escape(separator)
-        pad = "" if separator == " " else " *+"
-        self._opening = re.compile(rf'{pad}"|="(?=[^"]*+"(?:{mark}|\r|\n|\Z))')
-        self._closing = re.compile(rf'"{pad}(?={mark}|\r|\n|\Z)')
-        self._plain = re.compile(rf"[^{mark}\r\n]*")
-        self._backslashed = re.compile(r'(?:[^"\\]++|\\.)*+')
-
-    def rows_from(self, number: int, line: str) -> Iterator[Row]:
-        """The row that starts on this line, and those on any lines that were read ahead in vain."""
-        self._ahead.append((number, line))
-        while self._ahead:
-            self._number, self._line = self._ahead.popleft()
-            self._spanned = [self._line]
-            row = self._row()
-            if len(self._spanned) > 1 and len(row.cells) > 1 and self._are_rows(len(row.cells)):
-                message = _("Quotes join lines up to %(last)s into one row. Each looks like a whole row.")
-                self._problems.add(row.line, message % {"last": self._number})
-            yield row
-
-    def _are_rows(self, width: int) -> bool:
-        return all(line.count(self._separator) == width - 1 for line in self._spanned)
-
-    def _row(self) -> Row:
-        row, position, length = Row(self._number, []), 0, 0
-        while True:
-            cell, position = self._cell(position)
-            row.cells.append(cell)
-            length += len(cell)
-            if len(cell) > self._longest_cell:
-                check_cells(*row)
-            if length > self._longest_row:
-                raise limits.LINE_LENGTH.refusal(limits.line_named(row.line))
-            if len(row.cells) > self._widest or not self._line.startswith(self._separator, position):
-                return row
-            position += 1
-
-    def _cell(self, position: int) -> tuple[str, int]:
-        """The cell, and where it ends in the line that is current by then."""
-        if opening := self._opening.match(self._line, position):
-            start = opening.end()
-            end = _end_of(_UP_TO_CLOSING_QUOTE, self._line, start)
-            if closing := self._closing.match(self._line, end):
-                return self._line[start:end].replace('""', '"'), closing.end()
-            runs_on = end == len(self._line)
-            if found := (runs_on and self._spanning_lines(start)) or self._badly_escaped(start):
-                return found
-            if runs_on:
-                self._problems.add(
-                    self._number, _("A quote is never closed. It was kept as part of its cell.")
-                )
-        end = _end_of(self._plain, self._line, position)
-        return self._line[position:end], end
-
-    def _badly_escaped(self, start: int) -> tuple[str, int] | None:
-        end = _end_of(self._backslashed, self._line, start)
-        if closing := self._closing.match(self._line, end):
-            return self._line[start:end].replace('\\"', '"'), closing.end()
-        if not (closing := self._closing.search(self._line, start)):
-            return None
-        cell = self._line[start : closing.start()]
-        # Not a cell that only starts with a quotation, as in: "Weird Al" Yankovic,"Eat It"
-        takes_in_next = self._separator in cell.rpartition('"')[2] and cell.count('"') % 2 == 1
-        if '"' not in cell.replace('""', "") or f'{self._separator}"' in cell or takes_in_next:
-            return None
-        self._problems.add(self._number, _("Quotes inside a quoted cell are not doubled. They were kept."))
-        return cell, closing.end()
-
-    def _spanning_lines(self, start: int) -> tuple[str, int] | None:
-        taken: list[tuple[int, str]] = []
+    def feed(again: list[str]) -> Iterator[str]:
         length = 0
-        while length <= 10 * self._longest_cell and (following := self._next_line()):
-            taken.append(following)
-            line = following[1]
-            length += len(line)
-            end = _end_of(_UP_TO_CLOSING_QUOTE, line, 0)
-            if end == len(line):
-                continue
-            if not (closing := self._closing.match(line, end)):
-                break
-            cell = "".join([self._line[start:], *(text for _, text in taken[:-1]), line[:end]])
-            self._number, self._line = following
-            self._spanned += [text for _, text in taken]
-            return cell.replace('""', '"'), closing.end()
-        self._ahead.extendleft(reversed(taken))
-        return None
+        for line in chain(again, rest):
+            length = length + len(line) if taken else 0
+            if length > longest_row:
+                raise limits.LINE_LENGTH.refusal(limits.line_named(number))
+            taken.append(line)
+            yield line
 
-    def _next_line(self) -> tuple[int, str] | None:
-        return self._ahead.popleft() if self._ahead else next(self._numbered, None)
+    again: list[str] = []
+    while True:
+        try:
+            for cells in csv.reader(feed(again), strict=True, **dialect._asdict()):
+                line, count = taken[0], len(taken)
+                if count > 1:
+                    _check_joined(Row(number, cells), taken, dialect.delimiter, problems)
+                elif len(line) > longest:
+                    check_cells(number, cells)
+                if '"' in line and count == 1 and ('="' in line or padded_quote in line):
+                    cells = _unwrapped(cells, line, dialect)
+                yield _new_row((number, cells))
+                number += count
+                taken.clear()
+            return
+        except csv.Error:
+            # The last line may only have shown that an earlier quote was a stray one.
+            again = [taken.pop()] if len(taken) > 1 else []
+            for line in taken:
+                yield _malformed_row(number, line, dialect, problems)
+                number += 1
+            taken.clear()
 
 
-def _end_of(pattern: re.Pattern[str], text: str, start: int) -> int:
-    match = pattern.match(text, start)
-    return match.end() if match else start
+def _keep_backslashes(dialect: Dialect, line: str) -> str:
+    """`csv` would drop one that escapes nothing, as in C:\\temp."""
+    escapable = {"\\", "\r", "\n", dialect.delimiter, dialect.quotechar}
+    return re.sub(r"(?s)\\(.?)", lambda pair: pair[0] if pair[1] in escapable else "\\" + pair[0], line)
+
+
+def _check_joined(row: Row, lines: list[str], delimiter: str, problems: Problems) -> None:
+    check_cells(*row)
+    if len(row.cells) > 1 and all(line.count(delimiter) == len(row.cells) - 1 for line in lines):
+        message = _("Quotes join lines up to %(last)s into one row. Each looks like a whole row.")
+        problems.add(row.line, message % {"last": row.line + len(lines) - 1})
+
+
+def _unwrapped(cells: list[str], line: str, dialect: Dialect) -> list[str]:
+    """Excel's ="02134", and a quote that follows a space: `csv` takes both for text."""
+    if any(cell.startswith(' "') for cell in cells) and '" ""' not in line:
+        cells = _malformed_row(0, line, dialect, Problems()).cells
+    return [cell[2:-1] if re.fullmatch(r'="[^"]+"', cell) and cell in line else cell for cell in cells]
+
+
+def _malformed_row(number: int, line: str, dialect: Dialect, problems: Problems) -> Row:
+    """A quote counts only where it both opens and closes a cell. Any other is text."""
+    mark, quote = re.escape(dialect.delimiter), dialect.quotechar
+    pad = "" if dialect.delimiter == " " else " *+"
+    inner = rf"(?:[^{quote}]|{quote}{quote})*+|(?:(?!{mark}{pad}{quote}).)*?"
+    cell = rf"{mark}(?:{pad}{quote}({inner}){quote}{pad}(?={mark}|$)|([^{mark}]*))"
+    cells = []
+    for match in re.finditer(cell, dialect.delimiter + line.rstrip("\r\n")):
+        quoted, plain = match.groups()
+        if quoted is None:
+            cells.append(plain.lstrip(" ") if dialect.skipinitialspace else plain)
+            if plain.startswith(quote) and plain.count(quote) == 1:
+                problems.add(number, _("A quote is never closed. It was kept as part of its cell."))
+        else:
+            cells.append(re.sub(rf"[\\{quote}]{quote}", quote, quoted))
+            if quote in re.sub(rf"[\\{quote}]{quote}", "", quoted):
+                problems.add(number, _("Quotes inside a quoted cell are not doubled. They were kept."))
+    check_cells(number, cells)
+    return Row(number, cells)

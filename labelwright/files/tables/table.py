@@ -4,13 +4,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from labelwright.files import limits
-from labelwright.files.errors import Problem, UnreadableFile
-from labelwright.files.tables import layout
-from labelwright.files.tables.source import FIRST_ROWS, Row, Source, TableOptions
+from labelwright.files.errors import Doubt, Problem, UnreadableFile
+from labelwright.files.tables import layout, totals
+from labelwright.files.tables.header import FirstRow, joined_header, judge_first_row
+from labelwright.files.tables.source import FIRST_ROWS, TOTALS, Row, Source, TableOptions
 from labelwright.translation import gettext as _
 from labelwright.translation import gettext_noop, ngettext
 
-_TOTALS = gettext_noop("This looks like a row of totals. It was kept as data.")
+_TOTALS = gettext_noop("Set aside as totals: %(text)s")
+_MOST_NOTES = 10
 _SAMPLE_ROWS = 200
 _SAMPLE_CHARACTERS = 5_000_000
 
@@ -21,13 +23,16 @@ class Table:
     def __init__(self, source: Source, options: TableOptions) -> None:
         self.format = source.format
         self.separator = source.separator
+        self.keys = source.keys
         self.sheets = source.sheets
         self.shown_sheets = source.shown_sheets
+        self.note_sheets = source.note_sheets
         self.sheet = source.sheet
         self.problems = source.problems
         self.rows_kept = self.rows_set_aside = 0
-        self._source, self._options = source, options
-        self._first_row = _checked(options).first_row or "data"
+        self.has_totals = False
+        self._source, self._options = source, _checked(options)
+        self._doubts = dict(source.doubts)
         self._start_is_chosen = bool(options.start_line)
         self._survey(int(options.start_line or 0))
 
@@ -41,16 +46,14 @@ class Table:
         return self.rows_kept + self.rows_set_aside
 
     @property
-    def doubts(self) -> dict[str, str]:
-        """For each option whose guess may well be wrong, a sentence that says so."""
-        doubts = dict(self._source.doubts)
-        if self._source.text and self._source.text.encoding_doubt:
-            doubts["encoding"] = self._source.text.encoding_doubt
-        return doubts
+    def doubts(self) -> dict[str, Doubt]:
+        """The open questions, by the option that answers each. Complete before any row is read."""
+        text = self._source.text
+        return ({"encoding": text.encoding_doubt} if text and text.encoding_doubt else {}) | self._doubts
 
     def warnings(self) -> Iterator[Problem]:
         """Its doubts and the problems that rejected nothing, for a reader that reports both as one list."""
-        yield from (Problem(1, doubt, option=option) for option, doubt in self.doubts.items())
+        yield from map(Problem.asking, self.doubts.values())
         yield from (problem for problem in self.problems if not problem.rejected)
 
     def with_header(self) -> "Table":
@@ -65,44 +68,85 @@ class Table:
         """The rows, with a Problem in the place of each one that was rejected."""
         self.rows_kept = self.rows_set_aside = 0
         most, usual, margin = limits.ROWS.value, self._usual_width, self._margin
-        item, subtotal = None, 0
-        for item in self._filled_rows():
-            if isinstance(item, Problem):
-                self.rows_set_aside += 1
-                yield item
-            elif item.line < self._first_data_line:
-                self._set_aside_top(item)
-            else:
+        for item in self._data_rows():
+            if type(item) is Row:
                 if not self.rows_kept:
                     for remark in self._remarks:
                         self.problems.add(*remark)
                 self.rows_kept += 1
                 if self.rows_kept > most:
                     raise limits.ROWS.refusal()
-                if "" in item.cells and layout.is_subtotal(item.cells[margin:] or [""]):
-                    subtotal = self.problems.add(item.line, _(_TOTALS)).line
                 yield item if len(item.cells) == usual and not margin else self._fit(item)
-        if (
-            isinstance(item, Row)
-            and self.rows_kept > 2
-            and item.line != subtotal
-            and layout.is_total(item.cells)
-        ):
-            self.problems.add(item.line, _(_TOTALS))
+            else:
+                self.rows_set_aside += 1
+                yield item
+
+    def _data_rows(self) -> Iterator[Row | Problem]:
+        """Without titles, header, totals and notes. Rows that would be no data at the end are held back."""
+        first, surveyed = self._first_data_line, self._last_surveyed_line
+        total_lines, header_row, is_label = self._total_lines, self._header_row, totals.LABEL.fullmatch
+        keeps_all = self._options.totals == "keep"
+        held: list[Row] = []
+        last_line = last_total = 0
+        for item in self._filled_rows():
+            if type(item) is Row:
+                line, cells = item
+                if line < first:
+                    self._set_aside_top(item)
+                    continue
+                if keeps_all:
+                    pass
+                elif line in total_lines or cells == header_row:
+                    is_total = line in total_lines
+                    self._set_aside(
+                        item, _(_TOTALS) if is_total else _("Set aside as a repeated header: %(text)s")
+                    )
+                    self.has_totals, last_total = True, line if is_total else 0
+                    continue
+                elif line > surveyed and (not cells[0] or is_label(cells[0])) and totals.is_labelled(cells):
+                    if not all(cells[self._margin :]) or not totals.is_bare(cells):
+                        self._set_aside(item, _(_TOTALS))
+                        self.has_totals, last_total = True, line
+                    else:
+                        yield from held
+                        held = [item]
+                    continue
+                elif (held or last_total or 0 < last_line < line - 1) and self._may_be_note(item, len(held)):
+                    held.append(item)
+                    continue
+                last_line, last_total = line, 0
+            if held:
+                yield from held
+                held = []
+            yield item
+        for row in held:
+            self.has_totals = True
+            is_total = totals.is_labelled(row.cells)
+            self._set_aside(row, _(_TOTALS) if is_total else _("Set aside as a note: %(text)s"))
+
+    def _may_be_note(self, row: Row, count: int) -> bool:
+        """A phrase alone on its line, such as "Source: the census"."""
+        first, *others = row.cells[self._margin :] or [""]
+        is_alone = self._usual_width > 2 and " " in first.strip() and not "".join(others).strip()
+        return is_alone and self._source.may_have_titles and count < _MOST_NOTES
 
     def _survey(self, start_line: int) -> None:
         """Settles from the first rows where the table starts, how wide it is and what heads it."""
         source, sample = self._source, self._sample(start_line)
         may_guess = source.may_have_titles and not start_line
+        is_whole = len(sample) < _SAMPLE_ROWS and sum(map(_length, sample)) <= _SAMPLE_CHARACTERS
         titles = layout.title_count(sample, is_grid=source.is_grid) if may_guess else 0
         self.has_titles, sample = titles > 0, sample[titles:]
         self._margin = layout.empty_margin(sample) if source.is_grid and source.may_have_titles else 0
         self.width = max(len(row.cells) for row in sample) - self._margin
         self._usual_width = self.width if source.is_grid else layout.usual_width(sample)
         self._start_line = sample[0].line
-        self._find_header([row.padded(self._usual_width + self._margin)[self._margin :] for row in sample])
-        has_names = self._first_row != "data" or self.looks_like_header
-        self._remarks = list(layout.remarks(sample, has_names=has_names)) if may_guess else []
+        self._find_header(sample)
+        self._find_totals([row for row in sample if row.line >= self._first_data_line], is_whole)
+        self._last_surveyed_line = sample[-1].line
+        self._remarks = [(1, remark) for remark in source.remarks]
+        if may_guess:
+            self._remarks += layout.remarks(sample, has_names=self._first_data_line > self._start_line)
 
     def _sample(self, start_line: int) -> list[Row]:
         sample: list[Row] = []
@@ -110,7 +154,7 @@ class Table:
         for item in self._filled_rows():
             if isinstance(item, Row) and item.line >= start_line:
                 sample.append(item)
-                length += sum(map(len, item.cells))
+                length += _length(item)
             if len(sample) == _SAMPLE_ROWS or length > _SAMPLE_CHARACTERS:
                 break
         self.rows_set_aside = 0
@@ -118,16 +162,37 @@ class Table:
             raise UnreadableFile(self._why_empty(start_line))
         return sample
 
-    def _find_header(self, rows: list[list[str]]) -> None:
+    def _find_header(self, sample: list[Row]) -> None:
         self.header, self.looks_like_header = self._source.keys, False
-        self._first_data_line = self._start_line
+        self._first_data_line, self._header_row = self._start_line, None
         if self.header is not None:
             return
-        if self._first_row == "data":
-            self.looks_like_header = self._source.marks_header or layout.looks_like_header(rows)
-        else:
-            self.header = rows[0] if self._first_row == "header" else None
+        rows = [row.padded(self._usual_width + self._margin)[self._margin :] for row in sample]
+        chosen = self._options.first_row
+        if not chosen and (joined := joined_header(rows)):
+            self.header, self._first_data_line = joined, sample[1].line + 1
+            return
+        found = FirstRow.HEADER if self._source.marks_header else judge_first_row(rows)
+        if chosen == "header" or (not chosen and found is FirstRow.HEADER):
+            self.header = rows[0]
+            self._header_row = sample[0].cells if len(rows[0]) > 1 else None
+        if self.header is not None or chosen == "skip":
             self._first_data_line += 1
+        else:
+            self.looks_like_header = found is not FirstRow.DATA
+        if not chosen and found is FirstRow.UNCLEAR:
+            message = _("Is the first row data, or the names of the columns? It reads %(text)s.")
+            choices = tuple((each, _(FIRST_ROWS[each])) for each in ("data", "header"))
+            self._doubts["first_row"] = Doubt("first_row", message % {"text": _shown(sample[0])}, choices)
+
+    def _find_totals(self, rows: list[Row], is_whole: bool) -> None:
+        self._total_lines, unsure = totals.find_totals(rows, is_whole=is_whole)
+        if self._options.totals == "skip":
+            self._total_lines.update(unsure)
+        elif unsure and not self._options.totals:
+            message = _("Is the last row one of totals? It is not the sum of the others, and reads %(text)s.")
+            choices = tuple((each, _(TOTALS[each])) for each in ("keep", "skip"))
+            self._doubts["totals"] = Doubt("totals", message % {"text": _shown(rows[-1])}, choices)
 
     def _why_empty(self, start_line: int) -> str:
         if rejected := next((problem for problem in self.problems if problem.rejected), None):
@@ -143,7 +208,7 @@ class Table:
         most = 2 * max(limits.ROWS.value, limits.ROWS.default)
         first_empty = last_empty = 0
         for item in self._source.rows():
-            if isinstance(item, Row):
+            if type(item) is Row:
                 line, cells = item
                 if not (cells and (cells[0].strip() or "".join(cells).strip())):
                     first_empty, last_empty = first_empty or line, line
@@ -169,11 +234,13 @@ class Table:
     def _set_aside_top(self, row: Row) -> None:
         if row.line >= self._start_line and self.header is not None:
             return
-        self.rows_set_aside += 1
-        words = " ".join(" ".join(row.cells).split())
         asked = self._start_is_chosen or row.line >= self._start_line
         message = _("Set aside as asked: %(text)s") if asked else _("Set aside as a title: %(text)s")
-        self.problems.add(row.line, message % {"text": repr(words if len(words) <= 80 else words[:80] + "…")})
+        self._set_aside(row, message)
+
+    def _set_aside(self, row: Row, message: str) -> None:
+        self.rows_set_aside += 1
+        self.problems.add(row.line, message % {"text": _shown(row)})
 
     def _fit(self, row: Row) -> Row:
         usual, margin = self._usual_width, self._margin
@@ -194,7 +261,20 @@ class Table:
         return row
 
 
+def _length(row: Row) -> int:
+    return sum(map(len, row.cells))
+
+
+def _shown(row: Row) -> str:
+    words = " ".join(" ".join(row.cells).split())
+    return repr(words if len(words) <= 80 else words[:80] + "…")
+
+
 def _checked(options: TableOptions) -> TableOptions:
+    if options.totals and options.totals not in TOTALS:
+        raise UnreadableFile(
+            _("For totals, choose skip or keep, not %(given)s.") % {"given": repr(options.totals)}
+        )
     if options.first_row and options.first_row not in FIRST_ROWS:
         raise UnreadableFile(
             _("The first row is data, header or skip, not %(given)s.") % {"given": repr(options.first_row)}

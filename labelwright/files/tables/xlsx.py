@@ -14,6 +14,7 @@ from labelwright.files.tables.source import Row
 from labelwright.files.tables.xlsx_strings import SharedStrings, StringReader, unescaped
 from labelwright.files.tables.xml_parts import DAMAGED, elements
 from labelwright.translation import gettext as _
+from labelwright.values.types import NumberText
 
 _MERGE = re.compile(rb"""mergeCell\s+ref=["']([A-Z]{1,3})(\d{1,9}):[A-Z]{1,3}(\d{1,9})["']""")
 
@@ -25,10 +26,16 @@ class Xlsx(Workbook):
         super().__init__()
         self._archive = archive
         self._all_merges: dict[int, list[Merge]] = {}
-        links = [link for _, link in elements(archive, "xl/_rels/workbook.xml.rels", "Relationship")]
-        parts = {link.get("Id"): _part(link) for link in links if link.get("Type", "").endswith("/worksheet")}
-        by_kind = {link.get("Type", "").rpartition("/")[2]: _part(link) for link in links}
-        book = elements(archive, "xl/workbook.xml", "sheet", "workbookPr")
+        folder, file = posixpath.split(workbook_part(archive))
+        listing = posixpath.join(folder, "_rels", f"{file}.rels")
+        links = [link for _, link in elements(archive, listing, "Relationship")]
+        parts = {
+            link.get("Id"): _part(link, folder)
+            for link in links
+            if link.get("Type", "").endswith("/worksheet")
+        }
+        by_kind = {link.get("Type", "").rpartition("/")[2]: _part(link, folder) for link in links}
+        book = elements(archive, posixpath.join(folder, file), "sheet", "workbookPr")
         sheets = [each for name, each in book if name == "sheet" and each.get("id") in parts]
         from_1904 = any(each.get("date1904") in {"1", "true"} for _, each in book)
         self.sheets = [unescaped(each.get("name", "")) for each in sheets]
@@ -65,8 +72,16 @@ class Xlsx(Workbook):
         return merges
 
 
-def _part(link: dict[str, str]) -> str:
-    return posixpath.normpath(posixpath.join("/xl", link.get("Target", ""))).lstrip("/")
+def workbook_part(archive: Archive) -> str:
+    """Where the package keeps its workbook; "" if it has none."""
+    if archive.find("xl/workbook.xml"):
+        return "xl/workbook.xml"
+    parts = (_part(link, "") for _, link in elements(archive, "_rels/.rels", "Relationship"))
+    return next((part for part in parts if re.search(r"(?i)workbook[^/]*\.xml$", part)), "")
+
+
+def _part(link: dict[str, str], folder: str) -> str:
+    return posixpath.normpath(posixpath.join("/", folder, link.get("Target", ""))).lstrip("/")
 
 
 def _formatters(archive: Archive, part: str, from_1904: bool) -> dict[str, Formatter]:
@@ -118,6 +133,8 @@ class _SheetReader(StringReader):
         elif name == "row":
             self._line = max(int(attributes.get("r", 0)), self._line + 1)
             self._cells, self._column = [], -1
+        elif name == "is":  # Some writers give the text as a value as well.
+            self.string = ""
         elif name == "f":
             self._lacks_result = True
         elif name == "rPh":
@@ -146,7 +163,7 @@ class _SheetReader(StringReader):
         if kind == "n":
             if show := self._formatters.get(self._cell.get("s", "0")):
                 return show(float(stored))
-            return stored if stored.isdigit() else number_text(float(stored))
+            return NumberText(stored) if stored.isdigit() else number_text(float(stored))
         if kind == "b":
             return "TRUE" if stored in {"1", "true"} else "FALSE"
         if kind == "d":

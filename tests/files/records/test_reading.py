@@ -78,9 +78,8 @@ def test_a_header_names_the_fields():
     assert {item.source for item in items} == {"barn"}
 
 
-def test_a_table_without_a_header_keeps_its_first_row_and_says_so():
-    warning, *records = read("Emma,8.99\nKim,4.50\n")
-    assert "read as a record" in warning.message
+def test_a_table_without_a_header_keeps_its_first_row():
+    records = read("Emma,8.99\nKim,4.50\n")
     assert fields(records)[0] == [("column 1", "Emma"), ("column 2", "8.99")]
     assert fields(read("Emma,8.99\nKim,4.50\n", options=TableOptions(first_row="header"))) == [
         [("Emma", "Kim"), ("8.99", "4.50")]
@@ -121,22 +120,55 @@ def test_labels_must_be_columns_but_letter_case_is_forgiven():
 
 
 def warnings(items):
-    return [(item.line, item.option or item.message) for item in items if isinstance(item, Problem)]
+    return [
+        (item.line, item.doubt.option if item.doubt else item.message)
+        for item in items
+        if isinstance(item, Problem)
+    ]
 
 
-def test_a_row_of_units_does_not_hide_the_header_and_totals_are_pointed_out():
+def test_units_join_the_header_and_totals_are_set_aside():
     items = read("name,weight\n,kg\nCot,5\nDesk,20\nBed,30\nTotal (3 items),55\n")
-    assert fields(items)[1] == [("name", "Cot"), ("weight", "5")]
-    (units, totals) = warnings(items)
-    assert (units[0], "units" in units[1], totals[0], "totals" in totals[1]) == (2, True, 6, True)
+    assert (fields(items)[0], len(fields(items))) == ([("name", "Cot"), ("weight (kg)", "5")], 3)
+    assert warnings(items) == [(6, "Set aside as totals: 'Total (3 items) 55'")]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '{"results": [{"title": "Emma", "price": 8}], "facets": [{"name": "a", "n": 1}, {"name": "b", "n": 1}]}',
+        '{"books": [{"title": "Emma", "price": 8}], "links": [{"rel": "next"}, {"rel": "last"}]}',
+        '{"title": "Emma", "specs": [{"name": "price", "value": 8}]}',
+        '{"title": "Emma", "specs": [["price", 8]]}',
+        '{"columns": ["title", "price"], "data": [["Emma", 8]]}',
+        '[["title", "price"], ["Emma", 8]]',
+    ],
+)
+def test_json_of_any_shape_gives_the_same_record(content):
+    items = read(content)
+    assert fields(items) == [[("title", "Emma"), ("price", "8")]]
+    assert not any(item.doubt for item in items if isinstance(item, Problem))
+
+
+def test_a_search_without_results_does_not_give_its_facets():
+    with pytest.raises(UnreadableFile, match="no records"):
+        read('{"results": [], "facets": [{"name": "a", "count": 1}]}')
+
+
+@pytest.mark.parametrize("longest", ["100", "10000000"], ids=["streamed", "held"])
+def test_two_lists_that_could_be_the_records_are_a_question(longest, monkeypatch):
+    monkeypatch.setenv("LABELWRIGHT_MAX_LINE_CHARACTERS", longest)
+    content = json.dumps({"page": 1, "books": [{"a": "x"}] * 20, "films": [{"b": 1.5}]})
+    assert list(dict(read(content)[0].doubt.choices)) == ["books", "films"]
+    assert fields(read(content, options=TableOptions(sheet="films"))) == [[("b", "1.5")]]
 
 
 @pytest.mark.parametrize(
     ("content", "option"),
     [
-        ("name,a;b,year\nAlien,Horror;SciFi,1979\nHeat,Crime;Drama,1995\n", "separator"),
-        ("name,year\nПродам квартиру,2001\nСдам комнату,2002\n".encode("cp1251"), "encoding"),
-        ('{"name": "Продам квартиру в Москве"}\n'.encode("cp1251"), "encoding"),
+        ("Alien,Horror;SciFi,1979\nHeat,Crime;Drama,1995\n", "separator"),
+        ("Emma,Jane Austen,haggle\nKim,Kipling,$4.50\n", "first_row"),
+        ("a,20°C\nb,5°C\n".encode("cp1252"), "encoding"),
     ],
 )
 def test_a_doubtful_guess_names_its_option(content, option):
@@ -149,7 +181,7 @@ def test_a_hidden_sheet_is_no_site_and_a_warning_names_its_sheet():
     content = xlsx(sheets, lambda book: setattr(book["Old"], "sheet_state", "hidden"))
     items = read(content)
     assert {item.source for item in items if isinstance(item, Record)} == {"site North", "site South"}
-    assert warnings(items) == [(4, "South: This looks like a row of totals. It was kept as data.")]
+    assert warnings(items) == [(4, "South: Set aside as totals: 'Total 14'")]
     assert len(read(content, options=TableOptions(sheet="old", first_row=""))) == 2
 
 

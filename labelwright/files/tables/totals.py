@@ -1,0 +1,74 @@
+"""Rows that sum up the rows above them. A firm or a film may be named Total, too."""
+
+import re
+from math import isclose
+from statistics import median
+
+from labelwright.files.tables.source import Row
+from labelwright.values.text import PLACEHOLDERS
+
+LABEL = re.compile(
+    r"\s*(?P<before>grand[ -]|sub-? ?|valor )?(?:totals?|totais|totale|sum|soma|summe|gesamt"
+    r"|合计|总计|合計|итого)"
+    r"(?P<after> geral| general| général| ?\(.{1,20}\)| [A-Z]?[$€£])?(?P<colon> ?:)?\s*",
+    re.IGNORECASE,
+)
+# "Total Leeds" or "North total" is one only if its numbers add up.
+_LONGER_LABEL = re.compile(r"\s*(?:sub-?)?total\b.*|.*\btotal:?\s*", re.IGNORECASE)
+
+
+def is_labelled(cells: list[str], label: re.Pattern[str] = LABEL) -> bool:
+    """A word such as Total, with nothing but numbers beside it."""
+    first, *others = [cell for cell in cells if cell.strip()] or [""]
+    numbers = [cell for cell in others if cell.strip().casefold() not in PLACEHOLDERS]
+    return bool(label.fullmatch(first) and numbers) and all(any(map(str.isdigit, cell)) for cell in numbers)
+
+
+def is_bare(cells: list[str]) -> bool:
+    """Whether the label could as well be a name, as "Total" could and "Subtotal" or "Total:" could not."""
+    label = LABEL.fullmatch(next(cell for cell in cells if cell.strip()))
+    return not (label and any(label.groups()))
+
+
+def find_totals(rows: list[Row], *, is_whole: bool) -> tuple[set[int], list[int]]:
+    """The lines that surely hold totals, and those that may."""
+    sure, unsure = set(), []
+    above: list[Row] = []
+    group_start = 0
+    for row in rows:
+        plain = is_labelled(row.cells)
+        if above and (plain or is_labelled(row.cells, _LONGER_LABEL)):
+            is_last = plain and is_whole and row is rows[-1]
+            adds_up = _adds_up(row, above) or _adds_up(row, above[group_start:])
+            if adds_up or not is_bare(row.cells) or (is_last and _leaves_gaps(row, above)):
+                sure.add(row.line)
+                group_start = len(above)
+                continue
+            if is_last:
+                unsure.append(row.line)
+        above.append(row)
+    return sure, unsure
+
+
+def _leaves_gaps(row: Row, above: list[Row]) -> bool:
+    def filled(each: Row) -> int:
+        return sum(bool(cell.strip()) and cell.strip().casefold() not in PLACEHOLDERS for cell in each.cells)
+
+    return filled(row) < median(map(filled, above))
+
+
+def _adds_up(row: Row, above: list[Row]) -> bool:
+    for place, cell in enumerate(row.cells):
+        column = [other.cells[place] for other in above if place < len(other.cells)]
+        for mark in ".,":
+            total, numbers = _number(cell, mark), [_number(each, mark) for each in column]
+            if total and numbers and isclose(total, sum(numbers), rel_tol=0.002):
+                return True
+    return False
+
+
+def _number(cell: str, decimal_mark: str) -> float:
+    try:
+        return float(re.sub(rf"[^\d{decimal_mark}-]", "", cell[:40]).replace(",", "."))
+    except ValueError:
+        return 0

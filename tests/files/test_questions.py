@@ -1,0 +1,123 @@
+"""Where a file shows what is right, that is done. Where it does not, the reader has a question."""
+
+import io
+
+import pytest
+
+from labelwright.files.errors import UnreadableFile
+from labelwright.values.types import NumberText
+from tests.files.test_tables import CARS, CARS_CSV, read
+from tests.files.workbooks import ods, raw_xlsx, xlsx
+
+BOOKS = "Dracula,Bram Stoker,$12.50\nUlysses,James Joyce,$11.00\nKim,Rudyard Kipling,$4.00\n"
+
+
+@pytest.mark.parametrize(
+    ("top", "body", "header"),
+    [
+        ("Title,Author", "Emma,Jane Austen\nKim,Kipling", ["Title", "Author"]),
+        ("Título;Editora", "Iracema;Ática", ["Título", "Editora"]),
+        ("title,note,note", BOOKS, ["title", "note", "note"]),
+        ("Opus,Penman,Price", BOOKS, ["Opus", "Penman", "Price"]),
+        ("Kind,Mass,Girth", "Oak,4,5\nElm,6,7", ["Kind", "Mass", "Girth"]),
+        ("Country,2019,2020", "Peru,4.5,5\nChad,6,7", ["Country", "2019", "2020"]),
+        (",name,age", "0,Ann,31\n1,Bob,44", ["", "name", "age"]),
+        ("make,model,price\n-,-,$", CARS_CSV, ["make", "model", "price ($)"]),
+        ("Title,Price,\n,Net,Gross", "Oak,10,12\nElm,20,24", ["Title", "Price Net", "Price Gross"]),
+        (
+            "Stock list\n\n,Price,\nTitle,Net,Gross",
+            "Oak,10,12\nElm,20,24",
+            ["Title", "Price Net", "Price Gross"],
+        ),
+    ],
+)
+def test_a_clear_header_is_read_as_one(top, body, header):
+    table, rows = read(f"{top}\n{body}")
+    assert (table.header, len(rows), table.doubts) == (header, len(body.splitlines()), {})
+
+
+@pytest.mark.parametrize(
+    "first",
+    ["Emma,Jane Austen,free", "Emma,Jane Austen,Sold out", "Emma,Jane Austen,n/a", "Time,Sarah Price,$3"],
+)
+def test_a_first_record_stays_a_record(first):
+    table, rows = read(f"{first}\n{BOOKS}")
+    assert (table.header, rows[0], table.doubts) == (None, first.split(","), {})
+
+
+def test_a_first_row_that_could_be_either_is_a_question():
+    content = "Emma,Jane Austen,haggle\n" + BOOKS
+    table, rows = read(content)
+    assert (list(dict(table.doubts["first_row"].choices)), len(rows)) == (["data", "header"], 4)
+    assert not read(content, first_row="data")[0].doubts
+
+
+@pytest.mark.parametrize("repeats", [1, 100])
+@pytest.mark.parametrize(
+    "last", ["Total,,{}", "Grand total,3,{}", ",TOTAL,{}", "Total,1,{}\nMade by a script"]
+)
+def test_totals_are_set_aside_and_listed_and_can_be_taken_back(last, repeats):
+    content = CARS_CSV * repeats + last.format(6011 * repeats)
+    table, rows = read(content)
+    assert (rows, table.doubts) == (CARS * repeats, {})
+    assert "Set aside as totals" in next(iter(table.problems)).message
+    assert len(read(content, totals="keep")[1]) == table.rows_read == len(content.splitlines())
+
+
+def test_each_subtotal_is_set_aside():
+    assert read((CARS_CSV + "Total cars,,6011\n") * 2)[1] == CARS * 2
+
+
+def test_a_firm_named_total_is_kept_or_asked_about():
+    table, rows = read("Shell,1907\nTotal,1924\nEni,1953\n")
+    assert (len(rows), table.doubts) == (3, {})
+    content = "Shell,1907\nEni,1953\nTotal,1924\n"
+    assert list(dict(read(content)[0].doubts["totals"].choices)) == ["keep", "skip"]
+    assert len(read(content, totals="skip")[1]) == 2
+
+
+def test_a_second_sheet_or_table_is_a_question():
+    book = xlsx({"North": CARS, "South": CARS[1:], "About": [["Made by hand"]]})
+    assert list(dict(read(book)[0].doubts["sheet"].choices)) == ["North", "South"]
+    table, rows = read(book, sheet="South")
+    assert (rows, table.doubts) == (CARS[1:], {})
+    assert "sheet" in read("<table><tr><td>a<td>1<tr><td>b<td>2</table>" * 2)[0].doubts
+
+
+def test_a_cell_given_both_inline_and_as_a_value_is_read_once():
+    assert read(raw_xlsx('<row><c t="inlineStr"><v>Sofa</v><is><t>Sofa</t></is></c></row>'))[1] == [["Sofa"]]
+
+
+def parquet():
+    import pyarrow
+    import pyarrow.parquet
+
+    out = io.BytesIO()
+    pyarrow.parquet.write_table(pyarrow.table({"a": ["1.250"], "b": [1.125], "c": [7]}), out)
+    return out.getvalue()
+
+
+ODS_ROW = "<t:table-cell><text:p>1.250</text:p></t:table-cell>" + "".join(
+    f'<t:table-cell office:value-type="float" office:value="{number}"/>' for number in (1.125, 7)
+)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        parquet,
+        lambda: xlsx({"S": [["1.250", 1.125, 7]]}),
+        lambda: ods({"S": f"<t:table-row>{ODS_ROW}</t:table-row>"}),
+        lambda: '{"a": "1.250", "b": 1.125, "c": 7}\n' * 2,
+    ],
+    ids=["parquet", "xlsx", "ods", "json"],
+)
+def test_a_stored_number_stays_a_number(make):
+    last = read(make())[1][-1]
+    assert (last, list(map(type, last))) == (["1.250", "1.125", "7"], [str, NumberText, NumberText])
+
+
+def test_parquet_names_its_columns_and_a_damaged_file_is_refused():
+    assert read(parquet())[0].header == ["a", "b", "c"]
+    with pytest.raises(UnreadableFile, match="damaged"):
+        read(parquet()[:-20])
