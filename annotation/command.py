@@ -75,7 +75,11 @@ class _Survey:
 @click.option(
     "--offsets", type=click.Choice(OFFSETS), help="What the offsets of tags count.  [default: guessed]"
 )
+@click.option("--train-input-format", type=click.Choice(FORMATS), hidden=True)
+@click.option("--train-column", hidden=True)
+@click.option("--train-offsets", type=click.Choice(OFFSETS), hidden=True)
 @flags.reading()
+@flags.reading_of("train")
 @flags.value_formats
 def command(
     ads: str,
@@ -88,15 +92,20 @@ def command(
     input_format: str | None,
     column: str | None,
     offsets: str | None,
+    train_input_format: str | None,
+    train_column: str | None,
+    train_offsets: str | None,
     options: TableOptions,
+    train_options: TableOptions,
     decimal: str,
     date_order: str,
 ) -> None:
     """Tag the attributes in ads, and make a typed table.
 
     ADS is text with an ad a line, a table, JSON or a ZIP of texts; - is standard input.
-    TAGGED is doccano, Label Studio, Prodigy or CoNLL. The label `rent` marks data, and `rent:meta`
-    the words that announce it.
+    TAGGED is doccano, Label Studio, Prodigy, CoNLL, spaCy, Hugging Face or brat. The label `rent`
+    marks data, and `rent:meta` the words that announce it. Each flag that says how to read ADS has a
+    twin for TAGGED, such as --train-column.
 
     \b
     Examples:
@@ -108,12 +117,16 @@ def command(
 
     # Spans are made by the million and form no cycles: the collector would rescan them in vain.
     gc.set_threshold(100_000)
-    chosen = Options(format=input_format or "", column=column or "", offsets=offsets or "", **asdict(options))
+    chosen = _options(input_format, column, offsets, options)
+    for_tagged = _options(train_input_format, train_column, train_offsets or offsets, train_options)
+    if tagged == ads:  # One file, and so one answer to each question.
+        given = {name: value for name, value in asdict(for_tagged).items() if value}
+        chosen = for_tagged = replace(chosen, **given)
     with (
         console.open_output(output, inputs=[ads, tagged, schema]) as out,
         console.terminal_progress() as progress,
     ):
-        examples, rejected = _read_examples(tagged, Options(offsets=chosen.offsets))
+        examples, rejected = _read_examples(tagged, for_tagged)
         columns = flags.read_rules(schema, table).columns if schema else ()
         with console.open_input(ads) as stream:
             source = read_ads(stream, ads, chosen)
@@ -135,6 +148,12 @@ def command(
         sys.exit(1)
 
 
+def _options(
+    input_format: str | None, column: str | None, offsets: str | None, table: TableOptions
+) -> Options:
+    return Options(format=input_format or "", column=column or "", offsets=offsets or "", **asdict(table))
+
+
 def _tell_about_ads(path: str, source: AdSource, survey: _Survey) -> None:
     tell_doubts(path, source.doubts)
     tell_problems(path, source.problems)
@@ -148,8 +167,7 @@ def _read_examples(path: str, options: Options) -> tuple[list[Example], int]:
     with console.open_input(path) as stream:
         source = read_ads(stream, path, options)
         ads = [item for item in source.items() if isinstance(item, Ad)]
-    for option, doubt in source.doubts.items():
-        tell_doubts(path, {option: doubt}, has_flags=option == "offsets")
+    tell_doubts(path, source.doubts, prefix="train-")
     tell_problems(path, source.problems)
     examples = [Example(ad.text, ad.spans) for ad in ads if ad.tagged]
     faulty = sum(bool(ad.fault) for ad in ads)

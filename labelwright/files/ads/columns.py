@@ -1,6 +1,7 @@
 """Ads in one column of a table. The other columns are the user's fields."""
 
 import ast
+import dataclasses
 import json
 from collections import Counter
 from collections.abc import Iterator
@@ -26,7 +27,7 @@ class TableColumn(AdSource):
     def __init__(self, stream: BinaryIO, name: str, options: Options) -> None:
         super().__init__(options)
         chosen = TableOptions(
-            options.encoding, options.separator, options.sheet, options.first_row, options.start_line
+            **{each.name: getattr(options, each.name) for each in dataclasses.fields(TableOptions)}
         )
         self.table = read_table(stream, name, chosen)
         self._sample = list(islice(self.table.rows(), _SAMPLE))

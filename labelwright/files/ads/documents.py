@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from labelwright.files import json_lists
 from labelwright.files.ads.json_shapes import read_span, spacy_parts, take_apart
 from labelwright.files.ads.prose import amount_said, is_text_name, word_count
 
@@ -16,10 +17,11 @@ def lists_in(document: Any, *, is_whole_file: bool) -> dict[str, list[Any]]:
     parts = take_apart(document)
     if parts.spans or parts.tagged or parts.predicted or isinstance(parts.content.get("text"), str):
         return {}
-    if is_whole_file and (rows := _rows(document)):
-        return {"": rows}
+    of_rows = json_lists.lists_in(document) if is_whole_file else {}
+    if "" in of_rows:
+        return of_rows
     leaves = dict(paths(document))
-    lists = {path: value for path, value in leaves.items() if _could_be_ads(value, is_whole_file)}
+    lists = {path: value for path, value in (leaves | of_rows).items() if _could_be_ads(value, is_whole_file)}
     around = [value for value in leaves.values() if isinstance(value, str)]
     if not is_whole_file:  # A page of results has no prose of its own. An ad with a list of photos has.
         return {} if any(word_count(text) > 1 for text in around) else lists
@@ -66,25 +68,6 @@ def _could_be_ads(value: Any, may_be_strings: bool) -> bool:
         isinstance(each, dict) or (may_be_strings and isinstance(each, str)) or spacy_parts(each)
         for each in value[:_SAMPLE]
     )
-
-
-def _rows(document: dict[str, Any]) -> list[dict[str, Any]]:
-    """Of a document that holds each ad under its id, or each column under its name, as data frames do."""
-    match document:
-        case {"columns": list(names), "data": [list(), *_] as rows} if all(isinstance(r, list) for r in rows):
-            return [dict(zip(map(str, names), row, strict=False)) for row in rows]
-    values = list(document.values())
-    if values and all(isinstance(each, dict) and each for each in values):
-        if all(key.isdecimal() for each in values for key in each):
-            index = dict.fromkeys(key for each in values for key in each)
-            return [{name: column.get(key) for name, column in document.items()} for key in index]
-        if len(values) > 1 and all(2 * len(each.keys() & values[0].keys()) > len(each) for each in values):
-            return [{"id": key} | each for key, each in document.items()]
-    if len(values) > 1 and all(isinstance(each, list) and len(each) == len(values[0]) > 1 for each in values):
-        kinds = {type(each[0]) for each in values}
-        if str in kinds and dict not in kinds and not any(spacy_parts(each[0]) for each in values):
-            return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
-    return []
 
 
 def _strings(value: Any) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -11,8 +12,9 @@ from labelwright.files.ads.objects import Item, ads_of
 from labelwright.files.ads.prose import rivals
 from labelwright.files.ads.source import TextSource
 from labelwright.files.ads.types import Ad, Options
-from labelwright.files.errors import Doubt, Problem, UnreadableFile
-from labelwright.files.json_items import JsonItem, json_items
+from labelwright.files.errors import Problem, UnreadableFile
+from labelwright.files.json_items import JsonItem, is_large_object, json_items, numbered, starts_with_object
+from labelwright.files.json_lists import choose_list, streamed_lists, streamed_rows
 from labelwright.files.text import TextFile
 from labelwright.translation import gettext as _
 
@@ -24,10 +26,15 @@ class JsonAds(TextSource):
 
     def __init__(self, text: TextFile, options: Options) -> None:
         super().__init__(text, options)
-        first = list(islice(json_items(text), 2))
-        self._is_one_document = len(first) == 1 and not text.head.lstrip().startswith("[")
+        self._is_large = is_large_object(text)
+        first = [] if self._is_large else list(islice(json_items(text), 2))
+        self._is_one_document = len(first) == 1 and starts_with_object(text)
+        lists = streamed_lists(text) if self._is_large else {}
+        if first and isinstance(first[0], JsonItem):
+            lists = lists_in(first[0].value, is_whole_file=self._is_one_document)
         #: The path of the list that holds the ads, if they stand in a document or in pages of results.
-        self._list = self._chosen_list(first[0].value) if first and isinstance(first[0], JsonItem) else None
+        self._list = self._chosen_list(lists) if lists else None
+        self._other_lists = [path for path in lists if path != self._list]
         self.column = options.column or "text"
         self._sample = [item for item in islice(self._items(), _SAMPLE) if isinstance(item, Item)]
         samples = defaultdict(list)
@@ -39,21 +46,17 @@ class JsonAds(TextSource):
         if samples:
             self.column = self._chosen_column() if options.column else self._guess_column(samples)
 
-    def _chosen_list(self, document: Any) -> str | None:
-        lists = lists_in(document, is_whole_file=self._is_one_document)
-        if not lists:
-            return None
-        if self.options.sheet in lists:
-            return self.options.sheet
-        if self.options.sheet and len(lists) > 1:
-            message = _("There is no list “%(name)s”. The lists are %(names)s.")
-            raise UnreadableFile(message % {"name": self.options.sheet, "names": ", ".join(lists)})
-        likely = rivals({path: amount_in(items) for path, items in lists.items()})
-        if len(likely) > 1:
-            message = _("The ads could be in “%(first)s” or in “%(second)s”.")
-            names = {"first": likely[0], "second": likely[1]}
-            self.doubts["sheet"] = Doubt("sheet", message % names, tuple((path, path) for path in likely))
-        return likely[0]
+    def _chosen_list(self, lists: dict[str, list[Any]]) -> str:
+        """By their names, or else by how much they say. Of a large document, only a row of each is known."""
+        path, doubt = choose_list(lists, self.options.sheet)
+        if doubt and not self._is_large:
+            path, *others = rivals({name: amount_in(lists[name]) for name, _caption in doubt.choices})
+            doubt = (
+                replace(doubt, choices=tuple((name, name) for name in [path, *others])) if others else None
+            )
+        if doubt:
+            self.doubts["sheet"] = doubt
+        return path
 
     def _chosen_column(self) -> str:
         """A nested key may be given without those above it."""
@@ -67,31 +70,34 @@ class JsonAds(TextSource):
         return matching[0]
 
     def _items(self) -> Iterator[Item | Problem]:
-        for item in json_items(self._text):
+        for item in self._values():
             if isinstance(item, Problem):
                 yield item
-                continue
-            for value in self._unwrapped(item):
-                if isinstance(value, str):
-                    yield Item(item.line, Parts({self.column: value}))
-                elif (spacy := spacy_parts(value)) is not None:
-                    yield from (Item(item.line, parts) for parts in spacy)
-                elif isinstance(value, dict):
-                    yield Item(item.line, take_apart(value))
-                else:
-                    yield self._reject(item.line, _("An object with “%s” was expected.") % self.column)
+            elif isinstance(item.value, str):
+                yield Item(item.line, Parts({self.column: item.value}))
+            elif (spacy := spacy_parts(item.value)) is not None:
+                yield from (Item(item.line, parts) for parts in spacy)
+            elif isinstance(item.value, dict):
+                yield Item(item.line, take_apart(item.value))
+            else:
+                yield self._reject(item.line, _("An object with “%s” was expected.") % self.column)
 
-    def _unwrapped(self, item: JsonItem) -> list[Any]:
-        if self._list is None or not isinstance(item.value, dict):
-            return [item.value]
-        if not self._is_one_document:
-            found = dict(paths(item.value)).get(self._list)
-            return found if isinstance(found, list) else [item.value]
-        lists = lists_in(item.value, is_whole_file=True)
-        if others := [path for path in lists if path != self._list]:
+    def _values(self) -> Iterator[JsonItem | Problem]:
+        if self._list is None:
+            yield from json_items(self._text)
+            return
+        if self._is_large:
+            yield from numbered(streamed_rows(self._text, self._list, numbers_as_text=False))
+        for item in () if self._is_large else json_items(self._text):
+            found = None
+            if isinstance(item, JsonItem) and self._is_one_document:
+                found = lists_in(item.value, is_whole_file=True)[self._list]
+            elif isinstance(item, JsonItem) and isinstance(item.value, dict):
+                found = dict(paths(item.value)).get(self._list)
+            yield from (JsonItem(item.line, each) for each in found) if isinstance(found, list) else [item]
+        if self._other_lists:
             message = _("The ads were read from “%(name)s”. These lists were set aside: %(names)s.")
-            self.problems.add(item.line, message % {"name": self._list, "names": ", ".join(others)})
-        return lists[self._list]
+            self.problems.add(1, message % {"name": self._list, "names": ", ".join(self._other_lists)})
 
     def _read(self) -> Iterator[Ad | Problem]:
         return ads_of(self, self._items(), self._sample)

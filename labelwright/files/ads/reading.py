@@ -81,7 +81,8 @@ def _table_or_lines(source: TableColumn, text: TextFile, options: Options) -> Ad
     if table.format != "csv" or table.header or table.width == 1 or re.search(r'\t|(^|[,;\n])"', text.head):
         return source
     is_prose = not re.search(r"[,;|](?! )(?<!\d,(?=\d))", text.head)
-    if not is_prose and not source.is_ragged:
+    cuts_sentences = table.separator == "comma" and ", " in text.head
+    if not (is_prose or cuts_sentences or source.is_ragged):
         return source
     lines = Lines(text, options)
     if not (is_prose and source.is_ragged):

@@ -62,5 +62,6 @@ class Options:
     #: A sheet, one list of a JSON document, or the files of an archive, such as `*.txt`.
     sheet: str = ""
     start_line: str = ""
+    totals: str = ""
     #: What the offsets of a doccano file count: "code-points" or "utf-16".
     offsets: str = ""

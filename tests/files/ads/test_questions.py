@@ -115,3 +115,16 @@ def test_a_later_ad_settles_the_offsets(span, word):
 def test_a_tie_is_a_question_if_only_a_far_later_ad_contradicts_its_reading():
     _, source = read(jsonl(TIE, *[{"text": "Sofa"}] * 600, {"text": "🚗 Ford", "label": [[3, 7, "make"]]}))
     assert "offsets" in source.doubts
+
+
+def test_the_ads_of_a_document_too_large_to_be_one_item(monkeypatch):
+    monkeypatch.setenv("LABELWRIGHT_MAX_LINE_CHARACTERS", "200")
+    document = {"facets": FACETS, "results": [{"id": n, "text": ad} for n, ad in NUMBERED]}
+    items, source = read(json.dumps(document, indent=1))
+    assert ([(ad.id, ad.text) for ad in items], source.doubts) == (NUMBERED, {})
+    assert "set aside: facets" in str(*source.problems)
+
+
+def test_commas_of_which_only_some_have_a_space_may_be_no_separators():
+    content = "Oak bed,double,50 pounds\nBlue sofa, as new, 80\nBrass lamp,small,5\n"
+    assert choices(read(content, "a.csv")[1]) == {"format": ["lines", "table"]}
