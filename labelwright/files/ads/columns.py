@@ -10,7 +10,7 @@ from typing import Any, BinaryIO
 
 from labelwright.files.ads.json_shapes import DOCCANO_SPANS, Parts, read_span, take_apart
 from labelwright.files.ads.objects import Item, ads_of
-from labelwright.files.ads.prose import is_text_name, may_be_heading
+from labelwright.files.ads.prose import amount_said, is_text_name, may_be_heading
 from labelwright.files.ads.source import AdSource, first_row_doubt
 from labelwright.files.ads.types import Ad, Options
 from labelwright.files.errors import Problem, UnreadableFile
@@ -58,10 +58,15 @@ class TableColumn(AdSource):
         if not self._sample:
             return False
         first, *others = (row.cells for row in self._sample)
-        below = {cell for row in others for cell in row}
-        if any(map(str.isdigit, "".join(first))) or not others:
+        if any(map(str.isdigit, "".join(first))):
             return False
-        return any(is_text_name(cell) and cell not in below for cell in first)
+        for place, cell in enumerate(first):
+            below = [row[place] for row in others if place < len(row)]
+            # Two words, as in "Wide body", may be a value, unless longer texts stand below them.
+            is_name = len(cell.split()) == 1 or amount_said(below) > 4 * len(below)
+            if is_text_name(cell) and is_name and cell not in below:
+                return True
+        return False
 
     @property
     def is_ragged(self) -> bool:

@@ -128,3 +128,14 @@ def test_the_ads_of_a_document_too_large_to_be_one_item(monkeypatch):
 def test_commas_of_which_only_some_have_a_space_may_be_no_separators():
     content = "Oak bed,double,50 pounds\nBlue sofa, as new, 80\nBrass lamp,small,5\n"
     assert choices(read(content, "a.csv")[1]) == {"format": ["lines", "table"]}
+
+
+def test_a_header_alone_is_no_ad():
+    items, source = read("id,description\n", "a.csv")
+    assert (items, source.doubts) == ([], {})
+
+
+def test_a_value_that_ends_like_a_columns_name_makes_no_header():
+    ads = ["Blue van with a new clutch", "Red truck, one careful owner", "White van for spares only"]
+    rows = zip(["Wide body", "Flat bed", "High roof"], ads, strict=True)
+    assert texts(read("".join(f'{kind},"{ad}"\n' for kind, ad in rows), "a.csv")[0]) == ads
