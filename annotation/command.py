@@ -37,7 +37,7 @@ _Result = tuple[Ad, Suggestion] | Problem
 
 
 @dataclass
-class _Survey:
+class _Contents:
     """What a first reading finds. The ads themselves are read again, so that memory stays flat."""
 
     items: int = 0
@@ -130,21 +130,21 @@ def command(
         columns = flags.read_rules(schema, table).columns if schema else ()
         with console.open_input(ads) as stream:
             source = read_ads(stream, ads, chosen)
-            survey = _survey(source, SAMPLE_ADS, progress)
-            _tell_about_ads(ads, source, survey)
-            sample = survey.sample + [example.text for example in examples]
+            contents = _scan(source, SAMPLE_ADS, progress)
+            _tell_about_ads(ads, source, contents)
+            sample = contents.sample + [example.text for example in examples]
             conventions = Conventions.learn(sample, examples).overruled(decimal, date_order)
-            maker = RowMaker(_rules(survey, examples, columns), conventions)
+            maker = RowMaker(_rules(contents, examples, columns), conventions)
             tagger = train(examples, Corpus(sample), model, progress)
             for note in tagger.notes:
                 console.warn(note)
-            results = _results(read_ads(stream, ads, chosen), tagger, maker, survey.items, progress)
+            results = _results(read_ads(stream, ads, chosen), tagger, maker, contents.items, progress)
             if output_format == "jsonl":
                 for result in results:
                     console.write_json_line(out, _json_line(result))
             else:
-                _write_table(out, WRITERS[output_format], results, maker, survey)
-    if rejected or source.problems.rejected or survey.faulty:
+                _write_table(out, WRITERS[output_format], results, maker, contents)
+    if rejected or source.problems.rejected or contents.faulty:
         sys.exit(1)
 
 
@@ -154,11 +154,11 @@ def _options(
     return Options(format=input_format or "", column=column or "", offsets=offsets or "", **asdict(table))
 
 
-def _tell_about_ads(path: str, source: AdSource, survey: _Survey) -> None:
+def _tell_about_ads(path: str, source: AdSource, contents: _Contents) -> None:
     tell_doubts(path, source.doubts)
     tell_problems(path, source.problems)
-    if survey.tagged:
-        console.warn(f"{console.display_name(path)}: Ads that keep the tags they have: {survey.tagged:,}.")
+    if contents.tagged:
+        console.warn(f"{console.display_name(path)}: Ads that keep the tags they have: {contents.tagged:,}.")
 
 
 def _read_examples(path: str, options: Options) -> tuple[list[Example], int]:
@@ -181,30 +181,32 @@ def _read_examples(path: str, options: Options) -> tuple[list[Example], int]:
     return examples, source.problems.rejected + faulty
 
 
-def _survey(source: AdSource, sample_size: int, progress: Progress) -> _Survey:
-    survey, chance = _Survey(), random.Random(0)
+def _scan(source: AdSource, sample_size: int, progress: Progress) -> _Contents:
+    contents, chance = _Contents(), random.Random(0)
     for item in source.items():
-        progress("Reading ads", survey.items)
-        survey.items += 1
+        progress("Reading ads", contents.items)
+        contents.items += 1
         if isinstance(item, Problem):
             continue
-        survey.has_ids |= item.id is not None
-        survey.fields |= dict.fromkeys(item.fields)
+        contents.has_ids |= item.id is not None
+        contents.fields |= dict.fromkeys(item.fields)
         if item.by_a_person:
-            survey.tagged += 1
-            survey.faulty += bool(item.fault)
-            survey.attributes |= dict.fromkeys(span.attribute for span in item.spans)
-        if len(survey.sample) < sample_size:
-            survey.sample.append(item.text)
-        elif (place := chance.randrange(survey.items)) < sample_size:
-            survey.sample[place] = item.text
-    if not survey.items:
+            contents.tagged += 1
+            contents.faulty += bool(item.fault)
+            contents.attributes |= dict.fromkeys(span.attribute for span in item.spans)
+        if len(contents.sample) < sample_size:
+            contents.sample.append(item.text)
+        elif (place := chance.randrange(contents.items)) < sample_size:
+            contents.sample[place] = item.text
+    if not contents.items:
         raise UnreadableFile("There are no ads in it.")
-    return survey
+    return contents
 
 
-def _rules(survey: _Survey, examples: list[Example], columns: Sequence[Rules]) -> dict[str, AttributeRules]:
-    guessed = {name: AttributeRules(name) for name in survey.attributes} | guess_rules(examples)
+def _rules(
+    contents: _Contents, examples: list[Example], columns: Sequence[Rules]
+) -> dict[str, AttributeRules]:
+    guessed = {name: AttributeRules(name) for name in contents.attributes} | guess_rules(examples)
     rules = with_schema(guessed, columns) if columns else guessed
     if untagged := [name for name in rules if name not in guessed]:
         console.warn(
@@ -260,9 +262,9 @@ def _json_line(result: _Result) -> dict[str, Any]:
 
 
 def _write_table(
-    out: TextIO, writer: Writer, results: Iterable[_Result], maker: RowMaker, survey: _Survey
+    out: TextIO, writer: Writer, results: Iterable[_Result], maker: RowMaker, contents: _Contents
 ) -> None:
-    table, counts = Table(maker, survey.has_ids, list(survey.fields)), FlagCounts()
+    table, counts = Table(maker, contents.has_ids, list(contents.fields)), FlagCounts()
 
     def values(ad: Ad, guess: Suggestion) -> list[Value]:
         row = maker.row(ad.text, guess.spans, guess.span_confidences)
