@@ -18,7 +18,7 @@ from labelwright.files.json_lists import choose_list, streamed_lists, streamed_r
 from labelwright.files.text import TextFile
 from labelwright.translation import gettext as _
 
-_SAMPLE = 500
+_SAMPLE = 200
 
 
 class JsonAds(TextSource):
