@@ -1,18 +1,27 @@
-"""Reading a million rows, beside Python's csv module and openpyxl: python benchmarks/files.py [ROWS]"""
+"""Reading long cells and a million rows, beside 0.1.0 and peers: python benchmarks/files.py [ROWS]"""
 
 import csv
+import io
 import json
 import random
+import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
 import measure
 
+from labelwright.files.tables import read_table
+
+_RELEASE = "6c57724"  # 0.1.0
+_ROOT = Path(__file__).resolve().parents[1]
 _OURS = """
 import sys, itertools
+sys.path.insert(0, sys.argv[3])
 from labelwright.files.tables import read_table
+assert sys.modules["labelwright"].__file__.startswith(sys.argv[3])
 rows = read_table(open(sys.argv[1], "rb")).rows()
 assert sum(1 for _ in itertools.islice(rows, int(sys.argv[2]))) == int(sys.argv[2])
 """
@@ -46,15 +55,58 @@ def write(path: Path, count: int) -> None:
             out.writelines(json.dumps(dict(zip("abcdef", row, strict=True))) + "\n" for row in rows(count))
 
 
+def cell_seconds(shape: str, numbers: int) -> float:
+    cell = shape[1:].replace("…", shape[0].join(map(str, range(10_000, 10_000 + numbers))))
+    content = f"a,{cell}\nb,{cell}\n".encode()
+    times = []
+    for _ in range(15):
+        started = time.process_time()
+        assert [len(row.cells) for row in read_table(io.BytesIO(content)).rows()] == [2, 2]
+        times.append(time.process_time() - started)
+    return min(times)
+
+
+def long_cells() -> bool:
+    """Whether ten times the length costs at most ten times the time."""
+    ratios = []
+    # The first character joins the numbers.
+    for shape in [';"…"', ',"…"', " …", "0…", ",'…'", ' "…\\" wide"']:
+        short, long = cell_seconds(shape, 700), cell_seconds(shape, 7000)
+        ratios.append(long / short)
+        print(f"700 and 7,000 numbers joined by {shape[0]!r} in {shape[1:]}: ", end="")
+        print(f"{short * 1000:.1f} and {long * 1000:.1f} ms, {ratios[-1]:.1f} times")
+    return max(ratios) <= 10
+
+
+def reading(path: Path, count: int, source: Path | str = _ROOT) -> measure.Cost:
+    return measure.run([sys.executable, "-c", _OURS, path, count, source])
+
+
+def keeps_up(path: Path, count: int) -> bool:
+    """The least of three turns each, since other work on the machine only ever adds time."""
+    with tempfile.TemporaryDirectory() as release:
+        archive = subprocess.run(["git", "archive", _RELEASE], cwd=_ROOT, capture_output=True, check=True)
+        subprocess.run(["tar", "-x", "-C", release], input=archive.stdout, check=True)
+        turns = [[reading(path, count, source).cpu_seconds for source in (_ROOT, release)] for _ in range(3)]
+    ours, released = map(min, zip(*turns, strict=True))
+    print(f"  CPU time:      {ours:.2f} s, and {released:.2f} s for 0.1.0")
+    return ours <= released
+
+
 def main(most: int) -> None:
+    passed = long_cells()
     with tempfile.TemporaryDirectory() as folder:
         for kind, count in {"csv": most, "jsonl": most, "xlsx": most // 10}.items():
             path = Path(folder, f"table.{kind}")
             write(path, count)
             print(f"{kind}: {count:,} rows of 6 cells, {path.stat().st_size / 1e6:.0f} MB")
-            print("  first 20 rows:", measure.run([sys.executable, "-c", _OURS, path, 20]))
-            print("  all rows:     ", measure.run([sys.executable, "-c", _OURS, path, count]))
+            print("  first 20 rows:", reading(path, 20))
+            print("  all rows:     ", reading(path, count))
             print("  peer:         ", measure.run([sys.executable, "-c", _PEERS[kind], path]))
+            if kind == "csv":
+                passed &= keeps_up(path, count)
+    if not passed:
+        sys.exit("Slower than allowed.")
 
 
 if __name__ == "__main__":

@@ -33,8 +33,8 @@ _MARKS = {
     codecs.BOM_UTF16_BE: "utf-16-be",
 }
 _LEGACY = [*list(ENCODINGS)[2:], "cp1257", "cp1258", "cp874", "cp866", "koi8-r", "iso8859-2", "euc-jp"]
-# Western text holds no capital or sign inside a word.
-_NOT_WESTERN = re.compile(r"\ufffd|[a-z][À-ÖØ-ÞŠŒŽŸ]|[^\W\d_][ƒ†‡ˆ‰‹›˜¤¦¨¬¯¸³¹±‚„][^\W\d_]")
+# Text that is read right holds no capital or sign inside a word.
+_ODD = re.compile(r"\ufffd|[a-z][À-ÖØ-ÞŠŒŽŸ]|[^\W\d_][ƒ†‡ˆ‰‹›˜¤¦¨¬¯¸³¹±‚„][^\W\d_]")
 
 
 def codec_named(name: str, start: bytes) -> str:
@@ -80,19 +80,27 @@ def narrow_encodings(sample: bytes) -> list[str]:
     telling = b"".join(line for line in sample.splitlines(keepends=True) if not line.isascii())[:100_000]
     found = chardet.detect_all(telling, ignore_threshold=True, include_encodings=_LEGACY, compat_names=False)
     scores = {codecs.lookup(each["encoding"] or "cp1252").name: each["confidence"] for each in found}
+    texts = {codec: telling.decode(codec, "replace") for codec in [*scores, "cp1252"]}
+    scores = {codec: score for codec, score in scores.items() if not _is_odd(texts[codec])} or scores
     best = max(scores, key=lambda codec: scores[codec])
-    western = telling.decode("cp1252", "replace")
     share = scores.get("cp1252", 0) / (scores[best] or 1)
-    is_odd = len(_NOT_WESTERN.findall(western)) > len(re.findall("[^\x00-\x7f]", western)) / 10
     # A few accents fit many encodings about as well, and of those Windows-1252 is by far the most used.
-    if (share >= 0.7 and not is_odd) or telling.decode(best, "replace") == western:
-        return ["cp1252"]
-    if scores[best] >= 0.1 or (scores[best] > 0 and is_odd):
+    if share >= 0.7 or texts[best] == texts["cp1252"]:
+        # Turkish letters read as Icelandic ones, and a few of them do not tell the two apart.
+        return (
+            ["cp1252", "cp1254"] if scores[best] < 0.1 and re.search("[þðÞÐÝ]", texts[best]) else ["cp1252"]
+        )
+    is_varied = sum(byte > 127 for byte in set(telling)) > 3
+    if (scores[best] >= 0.1 and is_varied) or (scores[best] > 0 and _is_odd(texts["cp1252"])):
         return [best]
     readings: dict[str, str] = {}
     for codec in ["cp1252" if share >= 0.45 else best, best, "cp1252", *scores]:
-        readings.setdefault(telling.decode(codec, "replace"), codec)
+        readings.setdefault(texts[codec], codec)
     return list(readings.values())[:4]
+
+
+def _is_odd(text: str) -> bool:
+    return len(_ODD.findall(text)) > len(re.findall("[^\x00-\x7f]", text)) / 10
 
 
 def encoding_doubt(sample: bytes, candidates: list[str]) -> Doubt:

@@ -15,6 +15,8 @@ from labelwright.values.types import NumberText
 
 # ijson would put a question mark for half of a surrogate pair.
 _ESCAPE = re.compile(r"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\u0000|\\ud[89a-f]..)", re.IGNORECASE)
+# ijson's C parser crashes the process on an integer that Python refuses to convert.
+_HUGE_NUMBER = re.compile(r"[0-9](?<![0-9]{2})[0-9]{4000}")
 
 
 class JsonStream:
@@ -81,6 +83,8 @@ class JsonStream:
         return self._mended(piece)
 
     def _mended(self, piece: str) -> bytes:
+        if _HUGE_NUMBER.search(piece):
+            raise UnreadableFile(_("A number has too many digits."))
         mended = _ESCAPE.sub(lambda escape: "\ufffd" if escape[1] else escape[0], piece)
         if mended != piece:
             self._text.problems.add(self._line, _(REPLACED))
@@ -90,9 +94,7 @@ class JsonStream:
     def _events(self) -> Iterator[tuple[str, Any]]:
         try:
             yield from ijson.basic_parse(self, multiple_values=True, allow_comments=True)
-        except (ijson.JSONError, ArithmeticError, ValueError, SystemError) as error:
-            if isinstance(error.__cause__, UnreadableFile):
-                raise error.__cause__ from None
+        except (ijson.JSONError, ArithmeticError, SystemError) as error:
             reason = " ".join(str(error).replace("(right here) ------^", "").split())[:200]
             message = _("The JSON is not valid, on line %(line)s or shortly before.") % {"line": self._line}
             raise UnreadableFile(f"{message} {reason}") from error

@@ -90,6 +90,11 @@ def test_a_large_document_keeps_the_limits_and_replaces_half_an_emoji(monkeypatc
     start = "[" + '{"a": 1},\n' * 20
     text, items = read(start + '"Sofa \\ud83d"]')
     assert (items[-1], text.problems.total) == ((21, "Sofa \ufffd"), 1)
-    for end, cause in [("[" * 65, "JSON_DEPTH"), ("oops]", "not valid"), ("9" * 5000 + "]", "not valid")]:
+    for end, cause in [
+        ("[" * 65, "JSON_DEPTH"),
+        ("oops]", "not valid"),
+        ("9" * 5000 + "]", "digits"),
+        ("1e" + "9" * 30 + "]", "not valid"),
+    ]:
         with pytest.raises(UnreadableFile, match=cause):
             read(start + end)

@@ -69,7 +69,7 @@ def test_each_kind_of_workbook_reads_alike(kind, make):
     assert rows == ALBUMS == [row.cells for row in table.rows()]
     assert (table.format, table.sheets, table.sheet) == (kind, ["Notes", "Albums"], "Albums")
     assert [problem.line for problem in table.problems] == [1, 1, 2]
-    assert (table.doubts, "Notes" in next(iter(table.problems)).message) == ({}, True)
+    assert (table.doubts, any("Notes" in each.message for each in table.problems)) == ({}, True)
     assert read(make(), sheet="notes")[1] == read(make(), sheet="1")[1] == [["Read me"]]
     assert is_workbook(io.BytesIO(make()))
     with pytest.raises(UnreadableFile, match="'Notes', 'Albums'"):

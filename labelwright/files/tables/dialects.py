@@ -1,4 +1,7 @@
-"""How a text table is written. CleverCSV decides; we only keep punctuation from its candidates."""
+"""How a text table is written. CleverCSV finds quotes and escapes, and picks among separators that fit.
+
+Alone it takes the comma of "Roe, Ann;Leeds, UK", and cannot say that two readings fit, so candidates are ours.
+"""
 
 import csv
 import io
@@ -69,16 +72,16 @@ def guess_dialect(head: str, delimiter: str) -> Dialect:
     usual = Dialect(delimiter, skipinitialspace=spaced)
     mark = re.escape(delimiter)
     opening = re.compile(rf"(?:^|{mark}) ?'")
-    telling = [line for line in lines if opening.search(line) or "\\" in line]
-    if not telling:
-        return usual
+    telling = [line for line in lines if opening.search(line)]
     # The sniffer gets the lines that can tell, wherever in the head they are.
     signs = [line for line in _lines(head) if opening.search(line) or "\\" in line]
+    if not signs:
+        return usual
     found = _sniff(signs[:20] + lines[-5:], [delimiter])._replace(skipinitialspace=spaced)
     if found.delimiter != delimiter:
         return usual
     all_quoted = found.quotechar == "'" and len(telling) >= len(lines) - 1 and len(telling) > 1
-    escapes_quotes = found.escapechar and any('\\"' in line for line in telling)
+    escapes_quotes = found.escapechar and any('\\"' in line for line in signs)
     gain = _even_rows(head, found) - _even_rows(head, usual)
     return found if gain > 0 or (gain == 0 and (all_quoted or escapes_quotes)) else usual
 

@@ -136,7 +136,7 @@ def test_units_join_the_header_and_totals_are_set_aside():
 @pytest.mark.parametrize(
     "content",
     [
-        '{"results": [{"title": "Emma", "price": 8}], "facets": [{"name": "a", "n": 1}, {"name": "b", "n": 1}]}',
+        '{"results": [{"title": "Emma", "price": 8}], "facets": [{"name": "a"}, {"name": "b"}]}',
         '{"books": [{"title": "Emma", "price": 8}], "links": [{"rel": "next"}, {"rel": "last"}]}',
         '{"title": "Emma", "specs": [{"name": "price", "value": 8}]}',
         '{"title": "Emma", "specs": [["price", 8]]}',
