@@ -83,7 +83,7 @@ class TextFile:
         self.problems.clear()
         line = 1
         for chunk in self._whole_line_ends():
-            if "\0" in chunk or (not chunk.isascii() and _UNSTORABLE.search(chunk)):
+            if "\0" in chunk or (not chunk.isascii() and _has_surrogates(chunk)):
                 chunk = "".join(self._mend(*numbered) for numbered in enumerate(_split(chunk), line))
             if self._is_fenced:
                 chunk = self._without_fences(chunk, line)
@@ -191,6 +191,15 @@ class TextFile:
 def count_line_ends(text: str) -> int:
     feeds = text.count("\n")
     return feeds + text.count("\r") - text.count("\r\n") if "\r" in text else feeds
+
+
+def _has_surrogates(text: str) -> bool:
+    """Encoding is several times as quick as searching."""
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return True
+    return False
 
 
 def _split(text: str) -> list[str]:

@@ -11,8 +11,6 @@ from hypothesis import strategies as st
 
 from labelwright.files.errors import UnreadableFile
 from labelwright.files.tables import TableOptions, read_table
-from labelwright.values.inference import TypeInference
-from labelwright.values.types import ColumnType
 from tests.files.workbooks import ods, raw_xlsx, xlsx
 
 CHARACTERS = st.sampled_from(list(',;\t|"\\\r\n =a1é')) | st.characters(min_codepoint=32, codec="utf-8")

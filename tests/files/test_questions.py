@@ -1,6 +1,8 @@
 """Where a file shows what is right, that is done. Where it does not, the reader has a question."""
 
 import io
+import subprocess
+import sys
 
 import pytest
 
@@ -16,6 +18,7 @@ BOOKS = "Dracula,Bram Stoker,$12.50\nUlysses,James Joyce,$11.00\nKim,Rudyard Kip
     ("top", "body", "header"),
     [
         ("Title,Author", "Emma,Jane Austen\nKim,Kipling", ["Title", "Author"]),
+        ("title,author,", "Emma,Austen,\nKim,Kipling,", ["title", "author"]),
         ("Título;Editora", "Iracema;Ática", ["Título", "Editora"]),
         ("title,note,note", BOOKS, ["title", "note", "note"]),
         ("Opus,Penman,Price", BOOKS, ["Opus", "Penman", "Price"]),
@@ -50,6 +53,7 @@ def test_a_first_row_that_could_be_either_is_a_question():
     table, rows = read(content)
     assert (list(dict(table.doubts["first_row"].choices)), len(rows)) == (["data", "header"], 4)
     assert not read(content, first_row="data")[0].doubts
+    assert "first_row" in read("Time,Pink Floyd\nHelp,The Beatles\n")[0].doubts
 
 
 @pytest.mark.parametrize("repeats", [1, 100])
@@ -62,6 +66,11 @@ def test_totals_are_set_aside_and_listed_and_can_be_taken_back(last, repeats):
     assert (rows, table.doubts) == (CARS * repeats, {})
     assert "Set aside as totals" in next(iter(table.problems)).message
     assert len(read(content, totals="keep")[1]) == table.rows_read == len(content.splitlines())
+
+
+@pytest.mark.parametrize("end", [",,6011", "Total,all makes,6011", "Total,,6011\nAverage,,2004"])
+def test_other_summaries_are_set_aside(end):
+    assert read(CARS_CSV + end)[1] == CARS
 
 
 def test_each_subtotal_is_set_aside():
@@ -121,3 +130,15 @@ def test_parquet_names_its_columns_and_a_damaged_file_is_refused():
     assert read(parquet())[0].header == ["a", "b", "c"]
     with pytest.raises(UnreadableFile, match="damaged"):
         read(parquet()[:-20])
+
+
+@pytest.mark.parametrize("name", ["label", "map"])
+def test_a_command_with_an_open_question_writes_nothing(name, tmp_path):
+    (tmp_path / "good.csv").write_text(BOOKS)
+    (tmp_path / "open.csv").write_text("Emma,Jane Austen,haggle\n" + BOOKS)
+    (tmp_path / "t.sql").write_text("CREATE TABLE t (title text, author text, price numeric);")
+    flags = ["--model", "none"] if name == "label" else ["--target", "t.sql", "--no-embeddings"]
+    arguments = [sys.executable, "-m", "labelwright", name, "good.csv", "open.csv", "--format=jsonl", *flags]
+    done = subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "--first-row data or --first-row header" in done.stderr

@@ -1,12 +1,13 @@
 """How a text table is written. CleverCSV finds quotes and escapes, and picks among separators that fit.
 
-Alone it takes the comma of "Roe, Ann;Leeds, UK", and cannot say that two readings fit, so candidates are ours.
+The candidates are ours: alone it takes the comma of "Roe, Ann;Leeds, UK", and it never says that two fit.
 """
 
 import csv
 import io
 import re
 from collections import Counter
+from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from labelwright.files.text import HEAD_LENGTH
 CHARACTERS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ","}
 _SAMPLE_ROWS = 300
 _QUOTED = re.compile(r'(?<![^,;\t|\r\n])( *+)"(?:[^"]++|"")*+" *+(?![^,;\t|\r\n])')
+_SINGLE_QUOTED = re.compile(r"(?<![^,;\t|\r\n])( *+)'[^'\r\n]*+'(?![^,;\t|\r\n])")
 _ENTITY = re.compile(r"&#?\w{1,8};")
 # 1,250,000 or 1.250,5, as a cell of its own or with a currency or unit.
 _COMMA_NUMBER = re.compile(
@@ -40,7 +42,7 @@ def guess_separators(head: str, name: str = "") -> list[str]:
     if len(head) >= HEAD_LENGTH:  # It may be cut short.
         head = head[: head.rfind("\n") + 1 or None]
         head += '"' * (head.count('"') % 2)
-    lines = _lines(_ENTITY.sub("&", _QUOTED.sub(r'\1"x"', head)))
+    lines = _lines(_ENTITY.sub("&", _SINGLE_QUOTED.sub(r"\1x", _QUOTED.sub(r'\1"x"', head))))
     trials = [trial for each in CHARACTERS if (trial := _try(each, lines))]
     # Beside another separator, the commas of "Leeds, UK" and "4,50" are part of their values.
     bare = "".join(_PROSE.sub(" ", _COMMA_NUMBER.sub("0", line)) for line in lines)
@@ -77,7 +79,9 @@ def guess_dialect(head: str, delimiter: str) -> Dialect:
     signs = [line for line in _lines(head) if opening.search(line) or "\\" in line]
     if not signs:
         return usual
-    found = _sniff(signs[:20] + lines[-5:], [delimiter])._replace(skipinitialspace=spaced)
+    found = _sniff(list(dict.fromkeys(_lines(head)[:20] + signs[:20])), [delimiter])._replace(
+        skipinitialspace=spaced
+    )
     if found.delimiter != delimiter:
         return usual
     all_quoted = found.quotechar == "'" and len(telling) >= len(lines) - 1 and len(telling) > 1
@@ -90,8 +94,8 @@ def _sniff(lines: list[str], delimiters: list[str]) -> Dialect:
     from clevercsv import Detector
 
     # Its time grows with the square of a cell's length.
-    runs = re.compile(r"""([^,;\t|"'\\\r\n]{30})[^,;\t|"'\\\r\n]++""")
-    sample = "".join(runs.sub(r"\1", line)[:2000].rstrip("\r\n") + "\n" for line in lines[:50])
+    runs = re.compile(r"""([^,;\t|"'\\\r\n]{30})[^,;\t|"'\\\r\n]++|(["'][^"'\\\r\n]{30})[^"'\\\r\n]{300,}+""")
+    sample = "".join(runs.sub(r"\1\2", line)[:2000].rstrip("\r\n") + "\n" for line in lines[:50])
     found = Detector().detect(sample, delimiters=delimiters)
     if found is None:
         return Dialect(delimiters[0])
@@ -102,11 +106,10 @@ def _sniff(lines: list[str], delimiters: list[str]) -> Dialect:
 
 def _even_rows(head: str, dialect: Dialect) -> int:
     widths: Counter[int] = Counter()
-    for line in _lines(head):
-        try:
-            widths[len(next(csv.reader([line], strict=True, **dialect._asdict())))] += 1
-        except csv.Error:
-            continue
+    rows = csv.reader(_lines(head), strict=True, **dialect._asdict())
+    for _line in _lines(head):
+        with suppress(csv.Error, StopIteration):
+            widths[len(next(rows))] += 1
     return max(widths.values(), default=0)
 
 

@@ -42,7 +42,7 @@ def judge_first_row(rows: Rows) -> FirstRow:
         if known >= max(2, 2 * against) or above_numbers > 2 * against:
             return FirstRow.HEADER
         return FirstRow.UNCLEAR if known + above_numbers > against + 1 else FirstRow.DATA
-    if (known and known >= len(columns) / 2) or known > 1 or any(map(is_column_name, words)) or years:
+    if known >= min(2, len(columns)) > 0 or any(map(is_column_name, words)) or years:
         return FirstRow.HEADER
     # A record's stray word, as in "Emma,Jane Austen,ask", is seldom written as its neighbours are.
     alike = len({name[0].islower() for name, _ in columns}) == 1

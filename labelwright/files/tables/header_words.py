@@ -16,7 +16,7 @@ _NAMES = """
     publisher qty quantity rank rating ref reference region rent revenue role rooms salary sales score seller
     sex size sku source state status stock street subject summary supplier surname tag team telephone text
     time timestamp title town type unit updated url user username value vendor version weight width writer
-    year zip
+    year zip book car film movie song shop store person player
     ano anuncio autor bairro categoria cep cidade cliente cnpj codigo cor cpf data descricao editora empresa
     endereco estado estoque idade marca modelo municipio nome numero pais peso preco produto quantidade
     quartos sobrenome tamanho telefone texto tipo titulo uf valor
@@ -38,7 +38,7 @@ _VALUE_PHRASES = re.compile(
 )
 _QUALIFIERS = {
     *("first", "last", "full", "list", "sale", "net", "gross", "total", "start", "end", "birth", "release"),
-    *("publication", "book", "job", "no", "nr", "of", "de", "do", "da"),
+    *("publication", "job", "no", "nr", "of", "de", "do", "da"),
 }
 
 
@@ -49,6 +49,8 @@ def is_column_name(cell: str) -> bool:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", re.sub(r" ?[(\[].*", "", cell))
     words = re.findall(r"[^\W\d_]+", _folded(spaced).replace("e-mail", "email"))
     known = [word in _KNOWN_NAMES or word.removesuffix("s") in _KNOWN_NAMES for word in words]
+    if len(words) == 2 and words[0].endswith(("ed", "en")) and words[1] in {"by", "at", "on"}:
+        return True
     if not any(known) or re.match(r"\W*\d", cell):
         return False
     is_identifier = bool(re.fullmatch(r"[a-z]+(?:_[a-z0-9]+)+|[a-z]+(?:[A-Z][a-z]+)+", cell))

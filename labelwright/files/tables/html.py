@@ -11,14 +11,13 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from labelwright.files import limits
 from labelwright.files.content import byte_chunks
 from labelwright.files.errors import UnreadableFile
-from labelwright.files.markup import check_html_depth
+from labelwright.files.markup import check_html_depth, hiding_classes, is_hidden
 from labelwright.files.tables.sheets import Merge, Workbook, place
 from labelwright.files.tables.source import Row
 from labelwright.files.text import TextFile
 from labelwright.translation import gettext as _
 
 _BREAKS = re.compile(r"<(?=/?(?:br|p|div|li|td|th|h\d)[\s/>])", re.IGNORECASE)
-_HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _FRAME = {"table", "thead", "tbody", "tfoot", "tr", "td", "th"}
 _SPACES = re.compile(r"[ \t\r\n\f]+")
 
@@ -112,20 +111,9 @@ def page_in_archive(stream: BinaryIO) -> TextFile:
 
 def _drop_hidden(page: LexborHTMLParser) -> None:
     """Sort keys and the like, inside cells. A hidden row may only be folded away, and so it stays."""
-    rules = (
-        rule.rpartition("{")
-        for style in page.css("style")
-        for rule in style.text().split("@media")[0].split("}")
-    )
-    selectors = {
-        each.strip() for names, _brace, body in rules if _HIDDEN.search(body) for each in names.split(",")
-    }
-    classes = {"sortkey"} | {each[1:] for each in selectors if each.startswith(".")}
+    hiding = hiding_classes(page) | {"sortkey"}
     for node in reversed(page.css("[style], [hidden], [class]")):
-        given = node.attributes
-        hidden = "hidden" in given or _HIDDEN.search(given.get("style") or "")
-        hidden = hidden or classes.intersection((given.get("class") or "").split())
-        if hidden and node.tag not in _FRAME and node.css_first("table") is None:
+        if node.tag not in _FRAME and is_hidden(node, hiding) and node.css_first("table") is None:
             node.decompose()
 
 

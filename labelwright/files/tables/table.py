@@ -142,11 +142,23 @@ class Table:
         self._usual_width = self.width if source.is_grid else layout.usual_width(sample)
         self._start_line = sample[0].line
         self._find_header(sample)
+        self._has_last_separator = self._ends_with_separator(sample)
+        if self.header and self._has_last_separator:
+            self.header, self.width, self._usual_width = (
+                self.header[:-1],
+                self.width - 1,
+                self._usual_width - 1,
+            )
         self._find_totals([row for row in sample if row.line >= self._first_data_line], is_whole)
         self._last_surveyed_line = sample[-1].line
         self._remarks = [(1, remark) for remark in source.remarks]
-        if may_guess:
+        if may_guess and not self._has_last_separator:
             self._remarks += layout.remarks(sample, has_names=self._first_data_line > self._start_line)
+
+    def _ends_with_separator(self, sample: list[Row]) -> bool:
+        """Only a header shows that an empty last column is none."""
+        is_named = not self._source.is_grid and (self.header or [])[-1:] == [""]
+        return is_named and all(len(row.cells) == self.width and not row.cells[-1] for row in sample)
 
     def _sample(self, start_line: int) -> list[Row]:
         sample: list[Row] = []
@@ -244,6 +256,8 @@ class Table:
 
     def _fit(self, row: Row) -> Row:
         usual, margin = self._usual_width, self._margin
+        if self._has_last_separator and row.cells[usual:] == [""]:
+            return Row(row.line, row.cells[:usual])
         if not self._source.is_grid:
             message = ngettext(
                 "The row has %(count)s cell where others have %(usual)s. It was kept.",

@@ -15,6 +15,7 @@ LABEL = re.compile(
 )
 # "Total Leeds" or "North total" is one only if its numbers add up.
 _LONGER_LABEL = re.compile(r"\s*(?:sub-?)?total\b.*|.*\btotal:?\s*", re.IGNORECASE)
+_AFTER_TOTAL = re.compile(r"\s*(?:average|mean|median|count|vat|tax|m[eé]dia)\b.{0,10}", re.IGNORECASE)
 
 
 def is_labelled(cells: list[str], label: re.Pattern[str] = LABEL) -> bool:
@@ -37,17 +38,28 @@ def find_totals(rows: list[Row], *, is_whole: bool) -> tuple[set[int], list[int]
     group_start = 0
     for row in rows:
         plain = is_labelled(row.cells)
-        if above and (plain or is_labelled(row.cells, _LONGER_LABEL)):
-            is_last = plain and is_whole and row is rows[-1]
+        is_last = is_whole and row is rows[-1]
+        follows_total = bool(sure) and group_start == len(above) and is_labelled(row.cells, _AFTER_TOTAL)
+        # At the end, the label may have words beside it, or be missing.
+        hinted = is_last and len(above) > 1 and (LABEL.fullmatch(row.cells[0]) or _is_unlabelled(row, above))
+        if above and (plain or hinted or follows_total or is_labelled(row.cells, _LONGER_LABEL)):
             adds_up = _adds_up(row, above) or _adds_up(row, above[group_start:])
-            if adds_up or not is_bare(row.cells) or (is_last and _leaves_gaps(row, above)):
+            looks_so = not is_bare(row.cells) or (plain and is_last and _leaves_gaps(row, above))
+            if adds_up or follows_total or looks_so:
                 sure.add(row.line)
                 group_start = len(above)
                 continue
-            if is_last:
+            if plain and is_last:
                 unsure.append(row.line)
         above.append(row)
     return sure, unsure
+
+
+def _is_unlabelled(row: Row, above: list[Row]) -> bool:
+    """Only numbers, where every other row starts with a name."""
+    filled = [cell for cell in row.cells if cell.strip()]
+    only_numbers = not row.cells[0] and all(any(map(str.isdigit, cell)) for cell in filled)
+    return only_numbers and all(other.cells[0] for other in above)
 
 
 def _leaves_gaps(row: Row, above: list[Row]) -> bool:
