@@ -33,8 +33,10 @@ _MARKS = {
     codecs.BOM_UTF16_BE: "utf-16-be",
 }
 _LEGACY = [*list(ENCODINGS)[2:], "cp1257", "cp1258", "cp874", "cp866", "koi8-r", "iso8859-2", "euc-jp"]
-# Text that is read right holds no capital or sign inside a word.
-_ODD = re.compile(r"\ufffd|[a-z][À-ÖØ-ÞŠŒŽŸ]|[^\W\d_][ƒ†‡ˆ‰‹›˜¤¦¨¬¯¸³¹±‚„][^\W\d_]")
+# Text that is read right holds no capital, sign or other alphabet inside a word.
+_ODD = re.compile(
+    r"\ufffd|[a-z][À-ÖØ-ÞŠŒŽŸ\u0370-\u0e7f]|[\u0370-\u0e7f][a-z]|[^\W\d_][ƒ†‡ˆ‰‹›˜¤¦¨¬¯¸³¹±‚„][^\W\d_]"
+)
 
 
 def codec_named(name: str, start: bytes) -> str:

@@ -35,6 +35,7 @@ def read(content, encoding=""):
         ("gb18030", "北京市;上海市;出售二手汽车，价格便宜"),
         ("mac-roman", "São Paulo;Conceição;Goiânia;apartamento com três quartos;Brasília"),
         ("cp850", "São Paulo;Conceição;Goiânia;apartamento com três quartos;Brasília"),
+        ("cp1252", "Citroën à vendre, €950"),
         ("cp1252", "José,Peña;Ana,Muñoz"),
         ("mac-roman", "René;Orléans;Zoé;André"),
         ("cp949", "서울;부산;중고 자동차 팝니다"),

@@ -100,7 +100,9 @@ def _sniff(lines: list[str], delimiters: list[str]) -> Dialect:
     if found is None:
         return Dialect(delimiters[0])
     return Dialect(
-        found.delimiter, "'" if found.quotechar == "'" else '"', "\\" if found.escapechar == "\\" else None
+        found.delimiter or "",
+        "'" if found.quotechar == "'" else '"',
+        "\\" if found.escapechar == "\\" else None,
     )
 
 

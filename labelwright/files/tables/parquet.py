@@ -46,7 +46,7 @@ class Parquet(Source):
                     check_cells(line, cells)
                 yield Row(line, cells)
 
-    def _batches(self) -> Iterator[list[list[Any]]]:
+    def _batches(self) -> Iterator[list[Any]]:
         with _damage_explained():
             for batch in read_parquet(self._stream, batch_size=_BATCH):
                 yield [column.to_pylist() for column in batch.columns]

@@ -31,6 +31,8 @@ class Table:
         self.problems = source.problems
         self.rows_kept = self.rows_set_aside = 0
         self.has_totals = False
+        self.header: list[str] | None = None
+        self._first_data_line = 0
         self._source, self._options = source, _checked(options)
         self._doubts = dict(source.doubts)
         self._start_is_chosen = bool(options.start_line)

@@ -33,7 +33,8 @@ def is_bare(cells: list[str]) -> bool:
 
 def find_totals(rows: list[Row], *, is_whole: bool) -> tuple[set[int], list[int]]:
     """The lines that surely hold totals, and those that may."""
-    sure, unsure = set(), []
+    sure: set[int] = set()
+    unsure = []
     above: list[Row] = []
     group_start = 0
     for row in rows:
