@@ -80,6 +80,7 @@ class _Contents:
 @click.option("--train-offsets", type=click.Choice(OFFSETS), hidden=True)
 @flags.reading()
 @flags.reading_of("train")
+@flags.reading_of("schema")
 @flags.value_formats
 def command(
     ads: str,
@@ -97,6 +98,7 @@ def command(
     train_offsets: str | None,
     options: TableOptions,
     train_options: TableOptions,
+    schema_options: TableOptions,
     decimal: str,
     date_order: str,
 ) -> None:
@@ -127,7 +129,7 @@ def command(
         console.terminal_progress() as progress,
     ):
         examples, rejected = _read_examples(tagged, for_tagged)
-        columns = flags.read_rules(schema, table).columns if schema else ()
+        columns = flags.read_rules(schema, table, schema_options, "schema").columns if schema else ()
         with console.open_input(ads) as stream:
             source = read_ads(stream, ads, chosen)
             contents = _scan(source, SAMPLE_ADS, progress)

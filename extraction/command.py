@@ -68,6 +68,7 @@ if TYPE_CHECKING:
 )
 @flags.reading()
 @flags.reading_of("train")
+@flags.reading_of("target")
 @flags.value_formats
 @click.option(
     "--unit",
@@ -90,6 +91,7 @@ def command(
     output: str,
     options: TableOptions,
     train_options: TableOptions,
+    target_options: TableOptions,
     decimal: str,
     date_order: str,
     units: Sequence[str],
@@ -113,7 +115,7 @@ def command(
     click.get_current_context().call_on_close(gc.enable)
     inputs = [*paths, target_path, train_path, features]
     with console.open_output(output, inputs=inputs) as out, console.terminal_progress() as progress:
-        target = flags.read_rules(target_path, table)
+        target = flags.read_rules(target_path, table, target_options, "target")
         chosen = SourceFormat(decimal=decimal, date_order=date_order, units=_units(units, target))
         templates = _read_templates(features) if features else None
         labelled, skipped = _read_labelled(train_path, train_options, target) if train_path else ([], 0)

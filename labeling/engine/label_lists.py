@@ -8,7 +8,7 @@ from labeling.engine.sources import CREATE_TABLE, HEADER_ROW, Candidate
 from labelwright.files import limits, schemas
 from labelwright.files.content import is_named
 from labelwright.files.errors import UnreadableFile
-from labelwright.files.tables import is_workbook, read_table
+from labelwright.files.tables import TableOptions, is_workbook, read_table
 from labelwright.files.text import TextFile
 from labelwright.translation import gettext as _
 
@@ -24,7 +24,7 @@ def read_labels(stream: BinaryIO, name: str) -> list[Candidate]:
             return _from_sql(file.read(limits.LINE_LENGTH))
         if not is_named(name, *_TABLE_ENDINGS):
             return _from_lines(enumerate(file.lines(), 1))
-        table = read_table(stream, name)
+        table = read_table(stream, name, TableOptions(first_row="data"))
         if table.format == "csv" and table.width == 1:
             return _from_lines((row.line, ",".join(row.cells)) for row in table.rows())
     target = schemas.read_target(stream, name, most_rows=1)

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from labelwright.cli import console
-from labelwright.cli.telling import tell_problems
+from labelwright.cli.telling import tell_doubts, tell_problems
 from labelwright.files.errors import UnreadableFile
 from labelwright.files.schemas import SeveralTables, Target, read_target
 from labelwright.files.tables import FIRST_ROWS, SEPARATORS, TOTALS, TableOptions
@@ -91,13 +91,15 @@ def value_formats(command: Command) -> Command:
     return decimal(date_order(command))
 
 
-def read_rules(path: str, table: str) -> Target:
-    """The file of --target or --schema. `table` is that of --table."""
+def read_rules(path: str, table: str, options: TableOptions, flag: str) -> Target:
+    """The file of `flag`, which is "target" or "schema". `table` is that of --table."""
     with console.open_input(path) as stream:
         try:
-            target = read_target(stream, path, table=table)
+            target = read_target(stream, path, table=table, options=options)
         except SeveralTables as error:
             raise UnreadableFile(f"{error} Name it with --table.") from error
+    doubts = {each.doubt.option: each.doubt for each in target.problems if each.doubt}
+    tell_doubts(path, doubts, prefix=f"{flag}-")
     tell_problems(path, target.problems)
     return target
 

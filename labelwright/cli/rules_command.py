@@ -8,7 +8,7 @@ from dataclasses import replace
 import click
 
 from labelwright.cli import console, flags
-from labelwright.cli.telling import tell_about_table
+from labelwright.cli.telling import tell_about_table, tell_doubts
 from labelwright.files.schemas import as_table_schema, check_names
 from labelwright.files.tables import TableOptions, read_table
 from labelwright.files.writers.columns import Column, distinct_names
@@ -38,6 +38,7 @@ def command(path: str, output: str, options: TableOptions) -> None:
     options = replace(options, first_row=options.first_row or "header")
     with console.open_output(output, inputs=[path]) as out, console.open_input(path) as stream:
         table = read_table(stream, path, options)
+        tell_doubts(path, table.doubts)
         columns: list[Counter[str]] = []
         for number, row in enumerate(table.rows()):
             columns += [Counter({"": number}) for _ in range(len(columns), len(row.cells))]

@@ -142,3 +142,16 @@ def test_a_command_with_an_open_question_writes_nothing(name, tmp_path):
     done = subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True, check=False)
     assert (done.returncode, done.stdout) == (2, "")
     assert "--first-row data or --first-row header" in done.stderr
+
+
+def test_a_question_about_the_target_has_its_own_flag(tmp_path):
+    (tmp_path / "a.csv").write_text(BOOKS)
+    sheets = {"Cars": [["make", "model", "year"], *CARS], "Books": [["title", "price"], ["Emma", 8]]}
+    (tmp_path / "t.xlsx").write_bytes(xlsx(sheets))
+    arguments = [sys.executable, "-m", "labelwright", "map", "a.csv", "--target=t.xlsx", "--no-embeddings"]
+    asked, answered = (
+        subprocess.run([*arguments, *flags], cwd=tmp_path, capture_output=True, text=True, check=False)
+        for flags in ([], ["--target-sheet=Books"])
+    )
+    assert (asked.returncode, "--target-sheet Cars or --target-sheet Books" in asked.stderr) == (2, True)
+    assert "title,price" in answered.stdout.splitlines()[0]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import BinaryIO
 
@@ -17,21 +18,28 @@ from labelwright.translation import gettext as _
 from labelwright.values.inference import likely_type
 
 _SQL = re.compile(r"^[ \t]*create\s+(?:\w+\s+){0,3}table\s[^,;\t(]*\(", re.IGNORECASE | re.MULTILINE)
-_WITH_HEADER = TableOptions(first_row="header")
+_GUESS_ALL = TableOptions()
 
 
-def read_target(stream: BinaryIO, name: str, *, most_rows: int | None = None, table: str = "") -> Target:
+def read_target(
+    stream: BinaryIO,
+    name: str,
+    *,
+    most_rows: int | None = None,
+    table: str = "",
+    options: TableOptions = _GUESS_ALL,
+) -> Target:
     """Raises SeveralTables if the file describes several, and `table` names none of them."""
     if not is_packed(stream):
-        text = TextFile(stream)
+        text = TextFile(stream, options.encoding)
         if holds_sql(text, name):
             return parse_create_table(text.read(limits.LINE_LENGTH), table)
         if described := read_descriptor(text, stem_of(name), table):
             return described
     choose_table([stem_of(name)], table)
     if most_rows is None:
-        check_row_count(stream, name, _WITH_HEADER)
-    return _from_table(open_target_table(stream, name), stem_of(name), most_rows)
+        check_row_count(stream, name, replace(options, first_row="header"))
+    return _from_table(open_target_table(stream, name, options), stem_of(name), most_rows)
 
 
 def holds_sql(text: TextFile, name: str) -> bool:
@@ -59,8 +67,8 @@ def target_rows(table: Table) -> Iterator[Row | Problem]:
     yield from table.warnings()
 
 
-def open_target_table(stream: BinaryIO, name: str) -> Table:
-    return read_table(stream, name, _WITH_HEADER)
+def open_target_table(stream: BinaryIO, name: str, options: TableOptions = _GUESS_ALL) -> Table:
+    return read_table(stream, name, replace(options, first_row="header"))
 
 
 def _filled(cells: Sequence[str]) -> int:
