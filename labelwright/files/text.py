@@ -92,7 +92,7 @@ class TextFile:
 
     def lines(self) -> Iterator[str]:
         """Each line with its end. Only LF, CRLF and CR end a line: U+2028 and form feed do not."""
-        return chain.from_iterable(self._line_batches())
+        return chain.from_iterable(self.line_batches())
 
     def read(self, limit: limits.Limit, what: str = "") -> str:
         """All the text at once, if it is within the limit."""
@@ -173,7 +173,7 @@ class TextFile:
             self.problems.add(number, message % {"encoding": self.encoding})
         return storable(line)
 
-    def _line_batches(self) -> Iterator[list[str]]:
+    def line_batches(self) -> Iterator[list[str]]:
         longest = limits.LINE_LENGTH.value
         unfinished, count = "", 0
         for chunk in filter(None, self.chunks()):

@@ -289,3 +289,8 @@ def test_html_gives_its_largest_table_as_a_browser_shows_it():
 def test_a_refusal_names_its_cause(content, options, cause):
     with pytest.raises(UnreadableFile, match=cause):
         read(content, **options)
+
+
+def test_a_quoted_cell_may_span_the_chunks_in_which_a_file_is_read():
+    table, rows = read('a,"two\nlines\nmore",1\n' * 30_000)
+    assert (rows, table.problems.total) == ([["a", "two\nlines\nmore", "1"]] * 30_000, 0)

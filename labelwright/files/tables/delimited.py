@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import islice
+from itertools import chain
 
 from labelwright.files.errors import Doubt, UnreadableFile
 from labelwright.files.tables import fixed_width
@@ -39,10 +39,11 @@ class Delimited(Source):
             self.doubts["separator"] = Doubt("separator", message, choices)
 
     def rows(self) -> Iterator[Row]:
-        lines = islice(self.text.lines(), self._first_line - 1, None)
+        whole = filter(None, self.text.line_batches())
+        batches = chain([next(whole, [])[self._first_line - 1 :]], whole)
         if self.separator == "spaces" or (self._is_markdown and self.separator == "pipe"):
-            return self._laid_out_rows(lines)
-        return split_rows(lines, self._dialect, self.problems, self._first_line)
+            return self._laid_out_rows(chain.from_iterable(batches))
+        return split_rows(batches, self._dialect, self.problems, self._first_line)
 
     @cached_property
     def _dialect(self) -> Dialect:

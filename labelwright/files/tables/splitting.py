@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain
@@ -14,6 +15,8 @@ from labelwright.translation import gettext as _
 
 # The separator of a one-column file. No text holds it: NUL is replaced in decoding.
 NO_SEPARATOR = "\0"
+# Rows that live longer than this make the garbage collector double the time.
+_BATCH = 100
 _new_row = partial(tuple.__new__, Row)
 
 
@@ -26,46 +29,77 @@ class Dialect(NamedTuple):
     skipinitialspace: bool = False
 
 
-def split_rows(lines: Iterable[str], dialect: Dialect, problems: Problems, number: int = 1) -> Iterator[Row]:
-    """`number` is that of the first line."""
-    longest, longest_row = limits.CELL_LENGTH.value, limits.LINE_LENGTH.value
-    # Past our own limit, so that a cell that is too long can be told from a quote that is never closed.
-    csv.field_size_limit(max(csv.field_size_limit(), 10 * longest))
-    rest = map(partial(_keep_backslashes, dialect), lines) if dialect.escapechar else iter(lines)
-    padded_quote = f'{dialect.delimiter} "'
-    taken: list[str] = []
+def split_rows(
+    batches: Iterable[list[str]], dialect: Dialect, problems: Problems, number: int = 1
+) -> Iterator[Row]:
+    """The lines come in batches, and `number` is that of the first."""
+    return chain.from_iterable(_Splitter(batches, dialect, problems, number).batches())
 
-    def feed(again: list[str]) -> Iterator[str]:
-        length = 0
-        for line in chain(again, rest):
-            length = length + len(line) if taken else 0
-            if length > longest_row:
-                raise limits.LINE_LENGTH.refusal(limits.line_named(number))
-            taken.append(line)
-            yield line
 
-    again: list[str] = []
-    while True:
+class _Splitter:
+    def __init__(
+        self, batches: Iterable[list[str]], dialect: Dialect, problems: Problems, number: int
+    ) -> None:
+        if dialect.escapechar:
+            batches = ([_keep_backslashes(dialect, line) for line in batch] for batch in batches)
+        self._batches = (batch[at : at + _BATCH] for batch in batches for at in range(0, len(batch), _BATCH))
+        self._dialect, self._problems, self._number = dialect, problems, number
+        self._reader = partial(csv.reader, strict=True, **dialect._asdict())
+        self._longest, self._longest_row = limits.CELL_LENGTH.value, limits.LINE_LENGTH.value
+        # Past our own limit, so that a cell that is too long can be told from a quote that is never closed.
+        csv.field_size_limit(max(csv.field_size_limit(), 10 * self._longest))
+
+    def batches(self) -> Iterator[Iterable[Row]]:
+        for lines in self._batches:
+            if rows := self._plain_rows(lines):
+                yield map(_new_row, enumerate(rows, self._number))
+                self._number += len(rows)
+            else:
+                yield self._checked_rows(deque(lines))
+
+    def _plain_rows(self, lines: list[str]) -> list[list[str]]:
+        """The usual batch at once: a well-formed row on each line. None of any other."""
+        if max(map(len, lines)) > self._longest or self._has_wrapped_quote("".join(lines)):
+            return []
         try:
-            for cells in csv.reader(feed(again), strict=True, **dialect._asdict()):
-                line, count = taken[0], len(taken)
-                if count > 1:
-                    _check_joined(Row(number, cells), taken, dialect.delimiter, problems)
-                elif len(line) > longest:
-                    check_cells(number, cells)
-                if '"' in line and count == 1 and ('="' in line or padded_quote in line):
-                    cells = _unwrapped(cells, line, dialect)
-                yield _new_row((number, cells))
-                number += count
-                taken.clear()
-            return
+            rows = list(self._reader(lines))
         except csv.Error:
-            # The last line may only have shown that an earlier quote was a stray one.
-            again = [taken.pop()] if len(taken) > 1 else []
-            for line in taken:
-                yield _malformed_row(number, line, dialect, problems)
-                number += 1
-            taken.clear()
+            return []
+        return rows if len(rows) == len(lines) else []
+
+    def _has_wrapped_quote(self, text: str) -> bool:
+        return '"' in text and ('="' in text or f'{self._dialect.delimiter} "' in text)
+
+    def _checked_rows(self, lines: deque[str]) -> Iterator[Row]:
+        while lines:
+            taken: list[str] = []
+            try:
+                row = Row(self._number, next(self._reader(self._feed(lines, taken))))
+            except csv.Error:
+                if len(taken) > 1:  # The last line may only have shown that an earlier quote was a stray one.
+                    lines.appendleft(taken.pop())
+                for number, line in enumerate(taken, self._number):
+                    yield _malformed_row(number, line, self._dialect, self._problems)
+            else:
+                if len(taken) > 1:
+                    _check_joined(row, taken, self._dialect.delimiter, self._problems)
+                elif self._has_wrapped_quote(taken[0]):
+                    row = Row(row.line, _unwrapped(row.cells, taken[0], self._dialect))
+                if len(taken[0]) > self._longest:
+                    check_cells(*row)
+                yield row
+            self._number += len(taken)
+
+    def _feed(self, lines: deque[str], taken: list[str]) -> Iterator[str]:
+        """For one row, which may run on into the next batch."""
+        length = 0
+        while lines:
+            taken.append(lines.popleft())
+            if (length := length + len(taken[-1])) > self._longest_row:
+                raise limits.LINE_LENGTH.refusal(limits.line_named(self._number))
+            yield taken[-1]
+            if not lines:
+                lines += next(self._batches, [])
 
 
 def _keep_backslashes(dialect: Dialect, line: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import cast
 
 from labelwright.files import limits
 from labelwright.files.errors import Doubt, Problem, UnreadableFile
@@ -64,10 +65,13 @@ class Table:
 
     def rows(self) -> Iterator[Row]:
         """From the top, at each call. Rows of a ragged file differ in length."""
-        return (item for item in self.items() if isinstance(item, Row))
+        return cast(Iterator[Row], self._read(with_problems=False))
 
     def items(self) -> Iterator[Row | Problem]:
         """The rows, with a Problem in the place of each one that was rejected."""
+        return self._read(with_problems=True)
+
+    def _read(self, *, with_problems: bool) -> Iterator[Row | Problem]:
         self.rows_kept = self.rows_set_aside = 0
         most, usual, margin = limits.ROWS.value, self._usual_width, self._margin
         for item in self._data_rows():
@@ -81,12 +85,13 @@ class Table:
                 yield item if len(item.cells) == usual and not margin else self._fit(item)
             else:
                 self.rows_set_aside += 1
-                yield item
+                if with_problems:
+                    yield item
 
     def _data_rows(self) -> Iterator[Row | Problem]:
         """Without titles, header, totals and notes. Rows that would be no data at the end are held back."""
         first, surveyed = self._first_data_line, self._last_surveyed_line
-        total_lines, header_row, is_label = self._total_lines, self._header_row, totals.LABEL.fullmatch
+        total_lines, header_row, initials = self._total_lines, self._header_row, totals.INITIALS
         keeps_all = self._options.totals == "keep"
         held: list[Row] = []
         last_line = last_total = 0
@@ -105,7 +110,7 @@ class Table:
                     )
                     self.has_totals, last_total = True, line if is_total else 0
                     continue
-                elif line > surveyed and (not cells[0] or is_label(cells[0])) and totals.is_labelled(cells):
+                elif cells[0][:1] in initials and line > surveyed and totals.is_labelled(cells):
                     if not all(cells[self._margin :]) or not totals.is_bare(cells):
                         self._set_aside(item, _(_TOTALS))
                         self.has_totals, last_total = True, line

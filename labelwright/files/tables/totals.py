@@ -13,6 +13,8 @@ LABEL = re.compile(
     r"(?P<after> geral| general| général| ?\(.{1,20}\)| [A-Z]?[$€£])?(?P<colon> ?:)?\s*",
     re.IGNORECASE,
 )
+# What a row with such a label starts with: quicker to look up than LABEL is to match.
+INITIALS = frozenset(["", *" gGsStTvV合总иИ"])
 # "Total Leeds" or "North total" is one only if its numbers add up.
 _LONGER_LABEL = re.compile(r"\s*(?:sub-?)?total\b.*|.*\btotal:?\s*", re.IGNORECASE)
 _AFTER_TOTAL = re.compile(r"\s*(?:average|mean|median|count|vat|tax|m[eé]dia)\b.{0,10}", re.IGNORECASE)
@@ -20,6 +22,8 @@ _AFTER_TOTAL = re.compile(r"\s*(?:average|mean|median|count|vat|tax|m[eé]dia)\b
 
 def is_labelled(cells: list[str], label: re.Pattern[str] = LABEL) -> bool:
     """A word such as Total, with nothing but numbers beside it."""
+    if cells[0].strip() and not label.fullmatch(cells[0]):
+        return False
     first, *others = [cell for cell in cells if cell.strip()] or [""]
     numbers = [cell for cell in others if cell.strip().casefold() not in PLACEHOLDERS]
     return bool(label.fullmatch(first) and numbers) and all(any(map(str.isdigit, cell)) for cell in numbers)
