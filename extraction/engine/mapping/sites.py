@@ -1,5 +1,6 @@
 """A sample of one site, gathered by slot, and the fields that its slots are compared with."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -10,15 +11,16 @@ from scipy import sparse
 
 from extraction.engine.kinds import orders
 from extraction.engine.layouts.layout import UNPLACED, Layout, learn_layout
-from extraction.engine.layouts.slots import Slot
+from extraction.engine.layouts.slots import Slot, forms_of
 from extraction.engine.sampling import representatives, spread
-from labelwright.files.records import Record
+from labelwright.files.records import STRUCK_OUT, Record
 
 NONE = 0
 """The state of what belongs to no column. Column n has the state n + 1."""
 
 _VALUES_A_SLOT = 30
 _RECORDS_A_SLOT = 12
+_HEADING = re.compile(r"/h([1-6])(?:\.[^/]*)?(?:/(?:a|b|span|strong)\b[^/]*)*$")
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class Site:
         for record, slots in zip(self.records, self.assigned, strict=True):
             for element, slot in zip(record.elements, slots, strict=True):
                 texts[slot].append(element.text)
-        names = _names(self.layout)
+        names = _names(self.layout, self.records, self.assigned)
         return [
             Field(names[number], _values(texts[number] or slot.samples, slot))
             for number, slot in enumerate(self.layout.slots)
@@ -91,14 +93,36 @@ def _values(texts: Sequence[str], slot: Slot) -> list[str]:
     return [text.removeprefix(caption)[:200] for text in spread(texts, _VALUES_A_SLOT)]
 
 
-def _names(layout: Layout) -> list[str]:
+def _names(layout: Layout, records: Sequence[Record], assigned: list[list[int]]) -> list[str]:
     """Keys that only count the fields ("column 1", "column 2") name nothing."""
     stems = [slot.key.rstrip("0123456789") if slot.key[-1:].isdigit() else None for slot in layout.slots]
     counts = Counter(stems)
-    return [
+    names = [
         replace(slot, key="").name if stem is not None and 2 * counts[stem] > len(stems) else slot.name
         for slot, stem in zip(layout.slots, stems, strict=True)
     ]
+    heading = _heading_slot(records, assigned)
+    if heading != UNPLACED and layout.slots[heading].form in {"", "words"}:
+        names[heading] = names[heading] or "title"
+    # Or else the price that is struck out, which has a name, would be taken before the one to pay.
+    amounts = [at for at, slot in enumerate(layout.slots) if set(forms_of(list(slot.samples))) == {"money"}]
+    if STRUCK_OUT in names and len(unnamed := [at for at in amounts if not names[at]]) == 1:
+        names[unnamed[0]] = "price"
+    return names
+
+
+def _heading_slot(records: Sequence[Record], assigned: list[list[int]]) -> int:
+    """The slot that most records set as their first heading of the highest rank, such as h2."""
+    counts: Counter[int] = Counter()
+    for record, slots in zip(records, assigned, strict=True):
+        headings = [
+            (found[1], place)
+            for place, element in enumerate(record.elements)
+            if (found := _HEADING.search(element.path))
+        ]
+        if headings:
+            counts[slots[min(headings)[1]]] += 1
+    return next((slot for slot, count in counts.items() if 2 * count > len(records)), UNPLACED)
 
 
 def by_source(records: Iterable[Record]) -> dict[str, list[Record]]:
@@ -111,9 +135,10 @@ def by_source(records: Iterable[Record]) -> dict[str, list[Record]]:
 def labelled_fields(records: Sequence[Record], states: Mapping[str | None, int]) -> list[Field]:
     """What one site's labelled records show of each of its slots."""
     layout = learn_layout(records)
-    names = _names(layout)
+    assigned = layout.assign(records)
+    names = _names(layout, records, assigned)
     texts: dict[tuple[int, int], list[str]] = defaultdict(list)
-    for record, slots in zip(records, layout.assign(records), strict=True):
+    for record, slots in zip(records, assigned, strict=True):
         for element, slot in zip(record.elements, slots, strict=True):
             if slot != UNPLACED:
                 texts[slot, states[element.label]].append(element.text)

@@ -10,7 +10,7 @@ from extraction.engine.layouts.slots import Slot
 from extraction.engine.sampling import spread
 from extraction.engine.table.formats import SourceFormat
 from labelwright.errors import LabelwrightError
-from labelwright.files.records import Record
+from labelwright.files.records import STRUCK_OUT, Record
 from labelwright.files.schemas import Column
 from labelwright.translation import gettext as _
 from labelwright.values import mentions
@@ -55,6 +55,7 @@ class RowMaker:
 
     def row(self, record: Record, slots: Sequence[int], labels: Sequence[str | None]) -> list[Cell]:
         found: dict[int, list[Cell]] = {}
+        struck_out: dict[int, list[Cell]] = {}
         for (raw, _label, _path, key), slot, label in zip(record.elements, slots, labels, strict=True):
             if label is None:
                 continue
@@ -67,9 +68,11 @@ class RowMaker:
                 else cleaned(raw, caption, brackets, self._styles[place])
             )
             cell = reader.read(text)
-            found.setdefault(place, []).append(cell if text == raw else cell._replace(raw=raw))
+            parts = (struck_out if key == STRUCK_OUT else found).setdefault(place, [])
+            parts.append(cell if text == raw else cell._replace(raw=raw))
         cells = self._empty.copy()
-        for place, parts in found.items():
+        # A price that is struck out gives way to the one that replaced it: the two are no conflict.
+        for place, parts in (struck_out | found).items():
             cell = parts[0] if len(parts) == 1 else _joined(self._columns[place], parts)
             is_empty = cell.value is None and not cell.flag
             cells[place] = cell._replace(flag=cells[place].flag) if is_empty else cell

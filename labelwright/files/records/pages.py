@@ -11,12 +11,10 @@ from labelwright.files.errors import UnreadableFile
 from labelwright.files.records.lists import Region, find_list, with_following_siblings
 from labelwright.files.records.outline import Node, Outline
 from labelwright.files.records.pieces import join_amounts, split_alike
-from labelwright.files.records.types import Element
+from labelwright.files.records.types import STRUCK_OUT, Element
 from labelwright.translation import gettext as _
 
 _ADDRESSES = {"a": "href", "img": "src"}
-#: The key of an amount that is struck out.
-STRUCK_OUT = "list price"
 
 
 class PageList(NamedTuple):

@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+#: The key of an amount that a page shows struck out.
+STRUCK_OUT = "list price"
+
 
 class Element(NamedTuple):
     text: str

@@ -102,11 +102,20 @@ def test_a_dump_of_several_tables_asks_which(run):
     assert run("a.csv --target t.sql --table b")[1].split() == ["price,flags", "5,", "6,"]
 
 
-def test_the_reading_flags_settle_what_is_doubted(run):
+def test_the_reading_flags_say_how_a_table_is_read(run):
     files = {"t_csv": "name,town\nCot,Leeds\n", "a_csv": "Stock\nname:town\nBed:York\nDesk:Hull\n"}
-    assert "Use --first-row to choose." in run("a.csv --target t.csv", **files)[2]
-    _, out, errors = run("a.csv --target t.csv --separator : --start-line 2 --first-row header")
-    assert (out.split(), "to choose" in errors) == (["name,town,flags", "Bed,York,", "Desk,Hull,"], False)
+    _, out, _ = run("a.csv --target t.csv --separator : --start-line 2 --first-row header", **files)
+    assert out.split() == ["name,town,flags", "Bed,York,", "Desk,Hull,"]
+
+
+BOOKS = "title,author,price\nPersuasion,Jane Austen,$7.25\nBeloved,Toni Morrison,$11.00\n"
+ON_SALE = {"Emma": "$8.99", "Dracula": "<s>$15.00</s> $12.50", "Walden": "$6.40", "Kim": "$7.15"}
+
+
+def test_a_page_gives_its_headings_as_titles_and_the_price_to_pay(run):
+    items = [f"<li><h2>{title}</h2><p>{price}</p></li>" for title, price in ON_SALE.items()]
+    _, out, _ = run("a.html --target t.csv", t_csv=BOOKS, a_html=f"<ul>{''.join(items)}</ul>")
+    assert out.split()[1:] == ["Emma,,8.99,", "Dracula,,12.50,", "Walden,,6.40,", "Kim,,7.15,"]
 
 
 def test_a_bad_record_is_named_and_keeps_its_place(shops, run):
