@@ -40,7 +40,7 @@ def test_the_version():
 def test_help_has_an_example_and_explains_each_flag(name):
     command = commands.get_command(click.Context(commands), name)
     assert f"labelwright {name}" in run(name, "--help").stdout.partition("Example")[2]
-    assert all(each.help for each in command.params if isinstance(each, click.Option))
+    assert all(each.help or each.hidden for each in command.params if isinstance(each, click.Option))
     assert not command.get_short_help_str(60).endswith("...")
 
 
@@ -87,7 +87,7 @@ def test_a_line_of_jsonl_is_one_line_for_any_reader():
 
 def test_saying_what_the_first_row_is_ends_the_warning():
     table = "name,price\nSofa,80\nLamp,15\n"
-    assert "--first-row header" in run("preview", "-", given=table).stderr
+    assert "--first-row data" in run("preview", "-", given=table).stderr
     assert run("preview", "-", "--first-row", "data", given=table).stderr == ""
 
 

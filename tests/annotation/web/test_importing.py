@@ -19,7 +19,7 @@ def test_the_preview_shows_ads_tags_and_problems_and_adds_nothing(site):
 
 
 def test_a_guess_can_be_changed_in_the_preview(site):
-    assert "Blank lines were taken to divide" in site.upload("a\nb\n\nc\nd\n", "ads.txt").text
+    assert "the blank lines could divide the ads" in site.upload("a\nb\n\nc\nd\n", "ads.txt").text
     site.client.post(site.url("set_options", site.corpus.batches.get().pk), {"format": "lines"}, headers=HTMX)
     site.post("accept")
     site.run_jobs()
@@ -34,6 +34,7 @@ def test_ids_and_other_fields_reach_both_exports(site):
         "text": "Ford Ka, red",
         "town": "Leeds",
         "label": [[0, 4, "make"]],
+        "labelwright": "person",
     }
     assert site.rows() == [
         {"id": "007", "make": "Ford", "extra": "Ka, red", "confidence": None, "text": "Ford Ka, red"}

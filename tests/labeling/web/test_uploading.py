@@ -80,20 +80,18 @@ def test_pasted_cells_make_a_table(client, project):
 
 
 def test_the_preview_follows_its_options(upload, act):
-    assert (
-        "looks like a header"
-        in upload({"t.csv": "city;year\nKraków;2001\nŁódź;2003\n".encode("cp1250")}).text
-    )
+    page = upload({"t.csv": "city;year\nKraków;2001\nŁódź;2003\n".encode("cp1250")}).text
+    assert "<th>city</th><th>year</th>" in page
     table = Table.objects.get()
     page = act("set_options", table, encoding="cp1250", first_row="header").text
     assert "<th>city</th><th>year</th>" in page
     assert "<td>Łódź</td>" in page
-    assert "<td>city;year</td>" in act("set_options", table, separator="none").text
+    assert "<th>city;year</th>" in act("set_options", table, separator="none").text
 
 
 def test_a_file_in_doubt_is_previewed_first(upload):
     page = upload(
-        {"plain.csv": b"Ka,2009\nUno,1998\n", "headed.csv": b"model,year\nKa,2009\nUno,1998\n"}
+        {"plain.csv": b"Ka,2009\nUno,1998\n", "headed.csv": b"Fiat,Built\nKa,2009\nUno,1998\n"}
     ).text
     assert "1 of 2 files needs a look" in page
     assert page.index("headed.csv") < page.index("plain.csv")
