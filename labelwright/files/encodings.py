@@ -7,7 +7,7 @@ from labelwright.files.errors import Doubt, UnreadableFile
 from labelwright.translation import gettext as _
 from labelwright.translation import gettext_noop
 
-# Offered in menus. Any text encoding that Python knows may be asked for.
+# Guessed, and offered in menus. Any text encoding that Python knows may be asked for.
 ENCODINGS = {
     "utf-8": "UTF-8",
     "utf-16": "UTF-16",
@@ -15,12 +15,19 @@ ENCODINGS = {
     "mac-roman": gettext_noop("Western (Mac)"),
     "cp850": gettext_noop("Western (DOS)"),
     "cp1250": gettext_noop("Central European (Windows-1250)"),
+    "iso8859-2": gettext_noop("Central European (ISO-8859-2)"),
+    "cp1257": gettext_noop("Baltic (Windows-1257)"),
     "cp1251": gettext_noop("Cyrillic (Windows-1251)"),
+    "cp866": gettext_noop("Cyrillic (DOS)"),
+    "koi8-r": gettext_noop("Cyrillic (KOI8-R)"),
     "cp1253": gettext_noop("Greek (Windows-1253)"),
     "cp1254": gettext_noop("Turkish (Windows-1254)"),
     "cp1255": gettext_noop("Hebrew (Windows-1255)"),
     "cp1256": gettext_noop("Arabic (Windows-1256)"),
+    "cp874": gettext_noop("Thai (Windows-874)"),
+    "cp1258": gettext_noop("Vietnamese (Windows-1258)"),
     "cp932": gettext_noop("Japanese (Shift JIS)"),
+    "euc_jp": gettext_noop("Japanese (EUC-JP)"),
     "gb18030": gettext_noop("Simplified Chinese (GB18030)"),
     "cp950": gettext_noop("Traditional Chinese (Big5)"),
     "cp949": gettext_noop("Korean (EUC-KR)"),
@@ -32,7 +39,7 @@ _MARKS = {
     codecs.BOM_UTF16_LE: "utf-16-le",
     codecs.BOM_UTF16_BE: "utf-16-be",
 }
-_LEGACY = [*list(ENCODINGS)[2:], "cp1257", "cp1258", "cp874", "cp866", "koi8-r", "iso8859-2", "euc-jp"]
+_LEGACY = [name.replace("_", "-") for name in ENCODINGS if not name.startswith("utf")]
 # Text that is read right holds no capital, sign or other alphabet inside a word.
 _ODD = re.compile(
     r"\ufffd|[a-z][À-ÖØ-ÞŠŒŽŸ\u0370-\u0e7f]|[\u0370-\u0e7f][a-z]|[^\W\d_][ƒ†‡ˆ‰‹›˜¤¦¨¬¯¸³¹±‚„][^\W\d_]"
