@@ -54,6 +54,7 @@ class TableOptionsIn(Schema):
     sheet: Text = ""
     first_row: Literal["data", "header", "skip"] = "data"
     start_line: Text = ""
+    totals: Literal["", "skip", "keep"] = ""
 
     def options(self) -> TableOptions:
         return TableOptions(**self.model_dump(include=set(TableOptionsIn.model_fields)))

@@ -7,7 +7,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from labelwright.files.encodings import ENCODINGS
-from labelwright.files.tables import FIRST_ROWS, SEPARATORS, Table, TableOptions
+from labelwright.files.tables import FIRST_ROWS, SEPARATORS, TOTALS, Table, TableOptions
 
 
 def _captions(choices: dict[str, str]) -> dict[str, Any]:
@@ -27,6 +27,11 @@ class ReadingForm(forms.Form):
         min_value=1,
         widget=forms.NumberInput({"placeholder": _("Automatic")}),
     )
+    totals = forms.ChoiceField(
+        label=_("Totals and notes"),
+        required=False,
+        choices=lambda: [("", _("Automatic")), *_captions(TOTALS).items()],
+    )
 
     def __init__(
         self,
@@ -36,15 +41,15 @@ class ReadingForm(forms.Form):
         options: TableOptions | None = None,
         **kwargs: Any,
     ) -> None:
-        options = options or TableOptions(first_row="")
+        options = options or TableOptions()
         super().__init__(data, initial=asdict(options), **kwargs)
         sheets = {name: name for name in table.sheets} if table else {}
         menus = {"encoding": _captions(ENCODINGS), "separator": _captions(SEPARATORS), "sheet": sheets}
         for name, choices in menus.items():
             chosen, guess = getattr(options, name), getattr(table, name, "")
-            caption = _("Automatic")
+            caption = str(_("Automatic"))
             if guess and not chosen:
-                caption = f"{caption}: {choices.get(guess, guess)}"  # type: ignore[assignment]
+                caption = f"{caption}: {choices.get(guess, guess)}"
             field: Any = self.fields[name]
             field.choices = field.widget.choices = [("", caption), *choices.items()]
             # With no table to go by, any choice may be the one that makes the file readable.

@@ -1,4 +1,4 @@
-"""Reading and previewing a file as a table, with the one rule for its header."""
+"""Reading and previewing a file as a table."""
 
 from collections.abc import Iterable, Sequence
 from itertools import islice
@@ -16,21 +16,20 @@ _COLUMNS_SHOWN = 40
 
 
 def options(file: File) -> TableOptions:
-    return file.options_as(TableOptions, first_row="")
+    return file.options_as(TableOptions)
 
 
 def read(file: File) -> Table:
-    """Unless a person says otherwise, a first row that looks like column names is that."""
-    table = read_table(open_upload(file.upload), file.upload.name, options(file))
-    return table.with_header() if table.looks_like_header and not options(file).first_row else table
+    return read_table(open_upload(file.upload), file.upload.name, options(file))
 
 
 def preview(file: File, form: type[ReadingForm] = ReadingForm) -> Preview:
     table = read(file)
+    shown = first_rows(table.header or [], table.rows())
     return Preview(
         form(table=table, options=options(file)),
         TEMPLATE,
-        first_rows(table.header or [], table.rows()),
+        shown,
         doubts=table.doubts,
         problems=list(table.problems),
         sheets=table.sheets,
