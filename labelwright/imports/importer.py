@@ -104,6 +104,9 @@ class Importer(ABC):
         """The preview if that has raised, with every menu that may mend it."""
         return Preview(self.form(), error=error)
 
+    def accepted(self, user: User) -> None:  # noqa: B027
+        """In the transaction that ends its preview, for what must be there before its job runs."""
+
     @abstractmethod
     def read(self) -> Iterator[Row | Problem]:
         """The one pass over the file. It may write inside `saving()`, also after its last row."""

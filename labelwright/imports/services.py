@@ -12,7 +12,7 @@ from labelwright import environment
 from labelwright.errors import LabelwrightError
 from labelwright.files.errors import UnreadableFile
 from labelwright.imports import copies, jobs, previews
-from labelwright.imports.importer import same_as
+from labelwright.imports.importer import importer_of, same_as
 from labelwright.imports.kinds import FileKind
 from labelwright.imports.models import File, State
 from labelwright.jobs.models import Job
@@ -124,6 +124,7 @@ def accept(file: File, user: User) -> File:
             return same[0]
         if waiting.update(state=State.IMPORTING, sheet=file.sheet, created_by=user):
             file.state, file.created_by = State.IMPORTING, user
+            importer_of(file).accepted(user)
             jobs.start(file, user)
     return file
 
