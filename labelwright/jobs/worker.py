@@ -37,7 +37,7 @@ class _Heart(threading.Thread):
 
     def run(self) -> None:
         from labelwright.jobs import recovery, reserve
-        from labelwright.projects import erasing
+        from labelwright.projects import erasing, uploads
         from labelwright.web.errors import is_disk_full
 
         reserve.keep()
@@ -49,6 +49,7 @@ class _Heart(threading.Thread):
                         reserve.keep()
                         recovery.recover(self.lane)
                         erasing.finish()
+                        uploads.delete_unfinished()
                 except DatabaseError as error:
                     cause = type(error).__name__
                     if is_disk_full(error):

@@ -3,9 +3,11 @@
 import hashlib
 import io
 import unicodedata
+from datetime import timedelta
 from typing import IO, Any, BinaryIO
 
 from django.contrib.auth.models import User
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from labelwright.files.errors import UnreadableFile
@@ -14,6 +16,7 @@ from labelwright.projects.models import Project, Upload, UploadChunk
 
 # Small enough that storing one never holds SQLite's write lock for long.
 _CHUNK_BYTES = 1 << 20
+_ABANDONED_AFTER = timedelta(hours=1)
 
 
 def store_upload(project: Project, user: User, name: str, content: IO[bytes]) -> Upload:
@@ -36,6 +39,12 @@ def store_upload(project: Project, user: User, name: str, content: IO[bytes]) ->
         upload.delete()
         raise
     return upload
+
+
+def delete_unfinished() -> None:
+    """For an idle worker: what a server that was killed had begun to store."""
+    for upload in Upload.objects.filter(sha256="", created_at__lt=timezone.now() - _ABANDONED_AFTER):
+        upload.delete()
 
 
 def store_text(project: Project, user: User, name: str, text: str) -> Upload:
