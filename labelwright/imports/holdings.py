@@ -16,9 +16,11 @@ def recount(source: Source) -> None:
 
 
 def count_known(holding: Holding) -> int:
-    """How many of its rows its source has now."""
-    bounds = matching.as_array(holding.source.bounds)
-    return int((bounds.searchsorted(matching.as_array(holding.packed_numbers), "right") % 2).sum())
+    """How many of its rows other present files hold, besides the one that its file replaces."""
+    others = holding.source.holdings.filter(file__state=State.PRESENT).exclude(file=holding.file.replaces_id)
+    packed, _size = matching.union(others.values_list("packed_numbers", flat=True).iterator(20))
+    places = matching.as_array(packed).searchsorted(matching.as_array(holding.packed_numbers), "right")
+    return int((places % 2).sum())
 
 
 class Places:

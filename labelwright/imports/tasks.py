@@ -4,9 +4,10 @@ A large one is stored in parts, which any worker may take. The job then starts a
 """
 
 import json
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
-from django.db.models import Q
+from django.db import OperationalError
 from django.utils.translation import gettext as _
 
 from labelwright.errors import LabelwrightError
@@ -14,7 +15,7 @@ from labelwright.imports import holdings, jobs, matching, presence, services
 from labelwright.imports.importer import Importer, NumberedRow, Withdrawn, importer_of
 from labelwright.imports.models import Chunk, File, Source, Stage, State
 from labelwright.imports.reading import read
-from labelwright.jobs.running import Run
+from labelwright.jobs.running import Run, explain
 
 _ROWS_A_PART = 20_000
 _CHUNKS_A_PART = 500
@@ -23,32 +24,24 @@ _CHUNKS_A_PART = 500
 def import_files(run: Run) -> None:
     files = jobs.files_of(run.project.pk, run.job.subject)
     waiting = files.filter(state=State.IMPORTING)
-    stopped = files.exclude(state=State.IMPORTING).filter(~Q(stage="") | Q(state=State.DISCARDED))
+    stopped = files.exclude(state=State.IMPORTING).exclude(stage="")
     # Only one file at a time may have rows beyond a source's last number, so one that has begun comes first.
     while file := stopped.first() or waiting.order_by("-stage", "pk").first():
         importer = _importer(run, file)
-        try:
-            if file.state != State.IMPORTING:
-                _clear(importer)
-            elif _import(importer):
+        if file.state != State.IMPORTING:
+            _clear(importer)
+            continue
+        with _importing(importer):
+            if _import(importer):
                 return
-        except Withdrawn:
-            pass
-        except LabelwrightError as error:
-            if file.state != State.IMPORTING:
-                raise
-            _fail(importer, error)
 
 
 def store_part(run: Run) -> None:
     waiting = run.project.files.filter(pk=run.arguments["file"], state=State.IMPORTING, stage=Stage.STORING)
     if file := waiting.first():
         importer = _importer(run, file)
-        try:
-            with suppress(Withdrawn):
-                _store(importer, run.arguments["chunks"])
-        except LabelwrightError as error:
-            _fail(importer, error)
+        with _importing(importer):
+            _store(importer, run.arguments["chunks"])
 
 
 def go_on(run: Run) -> None:
@@ -118,9 +111,28 @@ def _finish(importer: Importer) -> None:
         presence.arrive(importer)
 
 
-def _fail(importer: Importer, error: LabelwrightError) -> None:
+@contextmanager
+def _importing(importer: Importer) -> Iterator[None]:
+    """A fault of the file fails it and this job. The next job tidies up, and goes on with the other files."""
+    try:
+        yield
+    except Withdrawn:
+        pass
+    except (OperationalError, OSError):
+        raise  # The machine's fault, so the file waits for a retry.
+    except LabelwrightError as error:
+        _fail(importer, error)
+        raise LabelwrightError(f"{importer.file}: {error}") from error
+    except Exception as error:
+        _fail(importer, error)
+        raise
+
+
+def _fail(importer: Importer, error: Exception) -> None:
     with suppress(Withdrawn), importer.saving():
-        File.objects.filter(pk=importer.file.pk).update(state=State.FAILED, error=str(error))
+        importing = File.objects.filter(pk=importer.file.pk, state=State.IMPORTING)
+        importing.update(state=State.FAILED, error=explain(error))
+        jobs.start(importer.file, importer.run.user)
 
 
 def _clear(importer: Importer) -> None:

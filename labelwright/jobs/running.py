@@ -94,7 +94,7 @@ def run_job(job_id: int, worker: str) -> None:
     if not job.is_split:
         end(job, _attempt(job), state, error)
     # A request for the same work could not be claimed while this one ran.
-    if job.stage != Stage.PART:
+    if job.stage != Stage.PART or state != State.DONE:
         for waiting in (job.whole or job).same_work().filter(state=State.QUEUED):
             broker.send(waiting)
 
@@ -149,14 +149,23 @@ def _outcome(job: Job) -> tuple[State, str]:
         return State.FAILED, _("It ran past its time limit of %s.") % _kind(job).time_limit
     except Stopped:
         return State.CANCELLED, ""
-    except LabelwrightError as error:
-        return State.FAILED, str(error)
-    except MemoryError:
-        return State.FAILED, _("The worker ran out of memory.")
+    except (LabelwrightError, MemoryError) as error:
+        return State.FAILED, explain(error)
     except Exception as error:
         if is_disk_full(error):
             reserve.release()
-            return State.FAILED, disk_full_message()
-        logger.exception("Job %s (%s) failed.", job.pk, (job.whole or job).kind)
-        return State.FAILED, _("An unexpected %s. The server's log has the details.") % type(error).__name__
+        else:
+            logger.exception("Job %s (%s) failed.", job.pk, (job.whole or job).kind)
+        return State.FAILED, explain(error)
     return State.DONE, ""
+
+
+def explain(error: Exception) -> str:
+    """Why a job failed, for its user."""
+    if isinstance(error, LabelwrightError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return _("The worker ran out of memory.")
+    if is_disk_full(error):
+        return disk_full_message()
+    return _("An unexpected %s. The server's log has the details.") % type(error).__name__
