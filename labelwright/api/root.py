@@ -13,7 +13,6 @@ from ninja.security import HttpBearer
 from labelwright.accounts import tokens
 from labelwright.api import jobs, projects
 from labelwright.errors import LabelwrightError, OutOfDate
-from labelwright.imports.previews import OpenDoubt
 
 
 class PersonalToken(HttpBearer):
@@ -46,13 +45,6 @@ api.add_router("/projects", jobs.router)
 def _refused(request: HttpRequest, error: Exception) -> HttpResponse:
     status = 409 if isinstance(error, OutOfDate) else 422
     return api.create_response(request, {"detail": str(error)}, status=status)
-
-
-@api.exception_handler(OpenDoubt)
-def _in_doubt(request: HttpRequest, error: OpenDoubt) -> HttpResponse:
-    choices = [{"value": value, "caption": caption} for value, caption in error.doubt.choices]
-    reply = {"detail": str(error), "option": error.doubt.option, "choices": choices}
-    return api.create_response(request, reply, status=422)
 
 
 @api.exception_handler(ValidationError)

@@ -52,7 +52,7 @@ class TableOptionsIn(Schema):
     encoding: Text = ""
     separator: Text = ""
     sheet: Text = ""
-    first_row: Literal["data", "header", "skip"] = "data"
+    first_row: Literal["", "data", "header", "skip"] = ""
     start_line: Text = ""
     totals: Literal["", "skip", "keep"] = ""
 

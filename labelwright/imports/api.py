@@ -3,12 +3,15 @@
 from typing import Literal
 
 from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from ninja import Field, Router, Schema
 from ninja.pagination import paginate
 
+from labelwright.api.root import api
 from labelwright.imports import selectors
 from labelwright.imports.models import File
+from labelwright.imports.previews import OpenDoubt
 from labelwright.projects.access import get_project
 from labelwright.web.requests import Request
 
@@ -33,6 +36,13 @@ class ImportedFileOut(Schema):
     rejected: int
     problems: list[LineProblemOut]
     unlisted: int = Field(description="How many more problems there are.")
+
+
+@api.exception_handler(OpenDoubt)
+def _in_doubt(request: HttpRequest, error: OpenDoubt) -> HttpResponse:
+    choices = [{"value": value, "caption": caption} for value, caption in error.doubt.choices]
+    reply = {"detail": str(error), "option": error.doubt.option, "choices": choices}
+    return api.create_response(request, reply, status=422)
 
 
 @router.get("/{int:project_id}/files", response=list[ImportedFileOut])
