@@ -1,5 +1,7 @@
+import json
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -29,6 +31,10 @@ class State(models.TextChoices):
     REPLACED = "replaced"
     #: Never imported, and deleted once what its import wrote has been.
     DISCARDED = "discarded"
+
+
+#: The states of a file that has never been present.
+PENDING = [State.PREVIEW, State.IMPORTING, State.FAILED, State.CANCELLED]
 
 
 class Stage(models.TextChoices):
@@ -90,6 +96,17 @@ class File(models.Model):
     @property
     def added(self) -> int:
         return self.rows - self.known
+
+    @property
+    def options_text(self) -> str:
+        """For a page to send back, so that a file is accepted only as it was shown."""
+        return json.dumps(self.options, sort_keys=True)
+
+    def read_with(self, options: Mapping[str, Any]) -> "File":
+        """A copy to try other options on, and not to save."""
+        other = copy(self)
+        other.options = dict(options)
+        return other
 
     def options_as(self, cls: type[_Options], **defaults: Any) -> _Options:
         """Those of its options that a reader's dataclass has."""

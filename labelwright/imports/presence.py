@@ -6,9 +6,9 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from labelwright.errors import LabelwrightError
-from labelwright.imports import jobs
+from labelwright.imports import services
 from labelwright.imports.importer import Importer, importer_of
-from labelwright.imports.models import File, Holding, Source, State
+from labelwright.imports.models import PENDING, File, Holding, Source, State
 from labelwright.projects import history
 from labelwright.projects.kinds import Kind, register
 from labelwright.projects.models import HistoryEntry
@@ -96,10 +96,8 @@ def _move(states: dict[File, State]) -> None:
 
 def _drop_replacements(file: File) -> None:
     """A new reading that is on its way must not bring back a file that has gone."""
-    pending = file.replacements.exclude(state__in=[State.PRESENT, State.REMOVED, State.REPLACED])
-    for each in pending:
-        pending.filter(pk=each.pk).update(state=State.DISCARDED)
-        jobs.start(each, each.created_by)
+    for each in file.replacements.filter(state__in=PENDING):
+        services.discard(each, each.created_by)
 
 
 def _record(kind: Kind, file: File, user: User, **things: list[str]) -> None:

@@ -25,8 +25,18 @@ def preview(file: File) -> Preview:
         found = importer.preview()
     except UnreadableFile as error:
         found = importer.unreadable(str(error))
+        if file.options and not found.sheets:
+            _offer_sheets(file, found)
     found.form.initial = {**found.form.initial, **file.options}
     return found
+
+
+def _offer_sheets(file: File, found: Preview) -> None:
+    """A sheet with nothing on it, or nothing from that line on, must leave a way to the others."""
+    unchosen = preview(file.read_with({}))
+    if len(unchosen.sheets) > 1:
+        found.sheets, found.sheet = unchosen.sheets, file.options.get("sheet", unchosen.sheet)
+        found.form.fields["sheet"] = unchosen.form.fields["sheet"]
 
 
 def open_doubts(file: File, found: Preview) -> list[Doubt]:

@@ -16,8 +16,6 @@ from labelwright.jobs.models import ACTIVE_STATES, Job
 from labelwright.jobs.models import State as JobState
 from labelwright.projects.models import Project
 
-PENDING = [State.PREVIEW, State.IMPORTING, State.FAILED, State.CANCELLED]
-
 
 def files_of(project: Project, *kinds: str) -> QuerySet[File]:
     """The newest first, with those in the bin."""

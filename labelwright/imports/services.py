@@ -1,6 +1,6 @@
 """A file's way from its upload, through its preview, to the job that imports it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from tempfile import TemporaryFile
 from typing import IO, Any
 
@@ -14,7 +14,7 @@ from labelwright.files.errors import UnreadableFile
 from labelwright.imports import copies, jobs, previews
 from labelwright.imports.importer import importer_of, same_as
 from labelwright.imports.kinds import FileKind
-from labelwright.imports.models import File, State
+from labelwright.imports.models import PENDING, File, State
 from labelwright.jobs.models import Job
 from labelwright.projects import history
 from labelwright.projects.models import Project, Upload
@@ -23,7 +23,7 @@ from labelwright.relations import catalogue
 from labelwright.relations.copies import name_for_copy
 
 Options = Mapping[str, Any]
-_NEVER_IMPORTED = [State.PREVIEW, State.IMPORTING, State.FAILED, State.CANCELLED]
+_OF_ONE_SHEET = ["start_line", "first_row", "totals", "column"]
 
 
 def upload(
@@ -129,24 +129,33 @@ def accept(file: File, user: User) -> File:
     return file
 
 
-@transaction.atomic
-def add_sheet(file: File, user: User) -> File:
-    """A preview of the first of its sheets that no file of the project has."""
-    history.lock(file.project)
-    others = file.project.files.filter(kind=file.kind, upload__sha256=file.upload.sha256)
-    taken = {
-        previews.preview(each).sheet or each.options.get("sheet")
-        if each.state == State.PREVIEW
-        else each.sheet
-        for each in others.filter(state__in=[State.PREVIEW, State.IMPORTING, State.PRESENT])
-    }
+def add_sheet(file: File, user: User, newest_seen: int | None = None) -> File:
+    """A preview of the first of its sheets with rows that no file of the project has.
+
+    `newest_seen` is the last file of this upload that the page knew, so that a second click adds nothing.
+    """
+    readings = file.upload.files.order_by("pk")
+    since = readings.filter(state=State.PREVIEW, pk__gt=newest_seen or readings.reverse()[0].pk)
+    if added := since.first():
+        return added
     found = previews.preview(file)
-    sheet = next((name for name in found.sheets if name not in taken), None)
-    if sheet is None:
-        raise LabelwrightError(_("All its sheets have been added."))
-    if file.state == State.PREVIEW:
-        set_options(file, file.options | {"sheet": found.sheet})
-    return _another_reading(file, user, _for_sheet(file.options, sheet), replaces=None)
+    options = _next_sheet(file, found.sheets)
+    with transaction.atomic():
+        history.lock(file.project)
+        if file.state == State.PREVIEW:
+            set_options(file, file.options | {"sheet": found.sheet})
+        return since.first() or _another_reading(file, user, options, replaces=None)
+
+
+def _next_sheet(file: File, sheets: Sequence[str]) -> Options:
+    others = file.project.files.filter(kind=file.kind, upload__sha256=file.upload.sha256)
+    taken = {each.sheet for each in others.filter(state__in=[State.IMPORTING, State.PRESENT])}
+    taken |= {previews.preview(each).sheet for each in others.filter(state=State.PREVIEW)}
+    for sheet in (name for name in sheets if name not in taken):
+        options = _for_sheet(file.options, sheet)
+        if not previews.preview(file.read_with(options)).error:
+            return options
+    raise LabelwrightError(_("All its sheets have been added."))
 
 
 @transaction.atomic
@@ -160,7 +169,7 @@ def read_again(file: File, user: User) -> File:
         return again
     if file.state != State.PRESENT:
         raise LabelwrightError(_("“%s” has been removed or read again since.") % file)
-    for pending in file.replacements.filter(state__in=_NEVER_IMPORTED):
+    for pending in file.replacements.filter(state__in=PENDING):
         if pending.state in {State.PREVIEW, State.IMPORTING}:
             return pending
         discard(pending, user)
@@ -193,7 +202,7 @@ def discard(file: File, user: User) -> None:
     stored = File.objects.filter(pk=file.pk).first()
     if stored is None or stored.state == State.DISCARDED:
         return
-    if stored.state not in _NEVER_IMPORTED:
+    if stored.state not in PENDING:
         raise LabelwrightError(_("That file has been added meanwhile."))
     if stored.stage:
         File.objects.filter(pk=file.pk).update(state=State.DISCARDED)
@@ -226,4 +235,4 @@ def _chosen(options: Options) -> dict[str, Any]:
 
 def _for_sheet(options: Options, sheet: str) -> dict[str, Any]:
     """Where one sheet starts, and what heads it, says nothing of another."""
-    return _chosen({**options, "sheet": sheet, "start_line": "", "first_row": "", "column": ""})
+    return _chosen({**options, **dict.fromkeys(_OF_ONE_SHEET), "sheet": sheet})

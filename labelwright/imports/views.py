@@ -13,6 +13,7 @@ from labelwright.errors import LabelwrightError
 from labelwright.imports import kinds, presence, selectors, services
 from labelwright.imports.importer import importer_of
 from labelwright.imports.models import File, State
+from labelwright.projects import history
 from labelwright.projects.access import get_project
 from labelwright.projects.models import Project
 from labelwright.web.forms import cleaned
@@ -37,10 +38,14 @@ def upload(request: Request, project_id: int, kind_key: str) -> HttpResponse:
     url = reverse(kind.page, args=[project_id])
     for store in sent:
         try:
-            if services.receive(store(), request.user).state == State.PREVIEW:
-                url = reverse("imports:preview", args=[project_id])
+            received = services.receive(file := store(), request.user)
         except LabelwrightError as error:
             messages.error(request, str(error))
+            continue
+        if received.state == State.PREVIEW:
+            url = reverse("imports:preview", args=[project_id])
+        elif received != file:
+            _tell_of_same(request, received)
     return go_to(request, url)
 
 
@@ -78,7 +83,14 @@ def preview(request: Request, project_id: int) -> HttpResponse:
 @require_POST
 def set_options(request: Request, project_id: int, file_id: int) -> HttpResponse:
     file = get_file(request, project_id, file_id)
-    services.set_options(file, file.options | cleaned(importer_of(file).form(request.POST)))
+    form = importer_of(file).form(request.POST)
+    # A menu that the page did not show keeps its choice.
+    sent = {
+        name: value
+        for name, value in cleaned(form).items()
+        if name not in form.fields or not form[name].field.widget.value_omitted_from_data(form.data, {}, name)
+    }
+    services.set_options(file, file.options | sent)
     return render(request, "imports/preview_card.html", {"card": selectors.preview_card(file)})
 
 
@@ -86,20 +98,33 @@ def set_options(request: Request, project_id: int, file_id: int) -> HttpResponse
 def accept(request: Request, project_id: int) -> HttpResponse:
     """Only the files that the page showed. Those that cannot be imported yet stay in the preview."""
     project = get_project(request, project_id)
-    shown = [int(each) for each in request.POST.getlist("file") if each.isdecimal()]
+    shown = set(request.POST.getlist("file"))
     accepted, refused = [], False
-    for file in selectors.files_of(project).filter(pk__in=shown).order_by("pk"):
+    for file in selectors.files_of(project).defer("problems").order_by("pk"):
+        if str(file.pk) not in shown:
+            continue
         try:
-            accepted.append(services.accept(file, request.user) if file.state == State.PREVIEW else file)
+            accepted.append(_accept(request, file) if file.state == State.PREVIEW else file)
         except LabelwrightError as error:
             messages.error(request, str(error))
             refused = True
-            continue
-        if accepted[-1] != file:
-            messages.info(request, _("“%s” is in the project already, so nothing was added.") % accepted[-1])
     if refused or not accepted:
         return redirect("imports:preview", project_id)
     return redirect(importer_of(accepted[0]).next_url() or _page(accepted[0]))
+
+
+def _accept(request: Request, file: File) -> File:
+    if request.POST.get(f"options-{file.pk}", file.options_text) != file.options_text:
+        text = _("How “%s” is read was changed in another tab. Check its preview again.")
+        raise history.OutOfDate(text % file)
+    accepted = services.accept(file, request.user)
+    if accepted != file:
+        _tell_of_same(request, accepted)
+    return accepted
+
+
+def _tell_of_same(request: Request, same: File) -> None:
+    messages.info(request, _("“%s” is in the project already, so nothing was added.") % same)
 
 
 @require_GET
@@ -111,16 +136,16 @@ def show(request: Request, project_id: int, file_id: int) -> HttpResponse:
 
 @require_POST
 def add_sheet(request: Request, project_id: int, file_id: int) -> HttpResponse:
-    return go_to(
-        request, services.add_sheet(get_file(request, project_id, file_id), request.user).get_absolute_url()
-    )
+    file, seen = get_file(request, project_id, file_id), request.POST.get("newest", "")
+    added = services.add_sheet(file, request.user, int(seen) if seen.isdecimal() else None)
+    return go_to(request, added.get_absolute_url())
 
 
 @require_POST
 def read_again(request: Request, project_id: int, file_id: int) -> HttpResponse:
-    return go_to(
-        request, services.read_again(get_file(request, project_id, file_id), request.user).get_absolute_url()
-    )
+    if file := _unless_deleted(request, project_id, file_id):
+        return go_to(request, services.read_again(file, request.user).get_absolute_url())
+    return go_to(request, reverse("imports:preview", args=[project_id]))
 
 
 @require_POST
@@ -132,11 +157,11 @@ def cancel(request: Request, project_id: int, file_id: int) -> HttpResponse:
 
 @require_POST
 def discard(request: Request, project_id: int, file_id: int) -> HttpResponse:
-    project = get_project(request, project_id)
-    file = get_object_or_404(project.files, pk=file_id)
-    services.discard(file, request.user)
-    others = selectors.in_preview(project).first() if file.state == State.PREVIEW else None
-    return go_to(request, others.get_absolute_url() if others else _page(file))
+    if file := _unless_deleted(request, project_id, file_id):
+        services.discard(file, request.user)
+        if file.state != State.PREVIEW or not selectors.in_preview(file.project).exists():
+            return go_to(request, _page(file))
+    return go_to(request, reverse("imports:preview", args=[project_id]))
 
 
 @require_POST
@@ -152,6 +177,14 @@ def restore(request: Request, project_id: int, file_id: int) -> HttpResponse:
     file = get_file(request, project_id, file_id)
     presence.restore(file, request.user)
     return go_to(request, _page(file))
+
+
+def _unless_deleted(request: Request, project_id: int, file_id: int) -> File | None:
+    """For a button whose first click deletes the file, and whose second is no mistake."""
+    get_project(request, project_id)
+    if File.objects.filter(pk=file_id).exclude(project=project_id).exists():
+        raise Http404
+    return File.objects.filter(pk=file_id, project=project_id).exclude(state=State.DISCARDED).first()
 
 
 def _page(file: File) -> str:

@@ -3,7 +3,7 @@ from typing import Any
 from django import template
 
 from labelwright.imports import kinds, selectors
-from labelwright.imports.models import File
+from labelwright.imports.models import PENDING, File
 from labelwright.projects.models import Project
 from labelwright.relations import catalogue
 from labelwright.web.requests import page_of
@@ -30,7 +30,7 @@ def file_list(
 ) -> dict[str, Any]:
     """With `state="pending"`, only those that are not imported. The page reloads it when a job ends."""
     files = selectors.files_of(project, *kind_keys)
-    pending = files.filter(state__in=selectors.PENDING)
+    pending = files.filter(state__in=PENDING)
     # Before the files, so that a job that ends meanwhile has left its file present, or is polled once more.
     jobs = selectors.jobs_of(project, list(pending))
     page = page_of(context["request"], pending if state else files, _FILES_A_PAGE)
