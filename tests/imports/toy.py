@@ -9,7 +9,7 @@ from django.db import models
 from labelwright.imports import services, tables
 from labelwright.imports.importer import Importer, Row, content
 from labelwright.imports.kinds import FileKind
-from labelwright.imports.models import Source
+from labelwright.imports.models import Chunk, Source
 
 KIND = FileKind(
     "toy", "labeling", "projects:history", "tests.imports.toy.ToyImporter", "Pasted toys", takes_tables=True
@@ -75,3 +75,18 @@ def rows(project):
 
 def names(project):
     return [json.loads(row.cells)["name"] for row in rows(project)]
+
+
+def notes(project):
+    return {json.loads(row.cells)["name"]: row.note for row in rows(project) if row.note}
+
+
+def write_note(project, name, note):
+    assert rows(project).filter(cells__contains=json.dumps(name)).update(note=note) == 1
+
+
+def left_over(project):
+    """What no present or binned file accounts for: rows, digests and chunks."""
+    numbered = sum(source.last_number for source in project.sources.all())
+    digests = sum(len(each.content) // 8 for source in project.sources.all() for each in source.digests.all())
+    return ToyRow.objects.count() - numbered, digests - numbered, Chunk.objects.count()

@@ -4,6 +4,7 @@ import threading
 
 import pytest
 from django.db import connection
+from django.db.models import Exists, OuterRef
 from django.test import Client
 
 from labelwright.accounts import tokens
@@ -64,7 +65,10 @@ def api_of(user):
 
 
 def _run_next_job(lanes):
-    job = Job.objects.filter(state=State.QUEUED, lane__in=lanes).order_by("id").first()
+    # One that waits for the same work to end comes after that work's parts.
+    same = {name: OuterRef(name) for name in ("project", "kind", "subject")}
+    waits = Exists(Job.objects.filter(state=State.RUNNING, **same))
+    job = Job.objects.filter(state=State.QUEUED, lane__in=lanes).order_by(waits, "id").first()
     if job:
         running.run_job(job.pk, worker="test")
     return job
