@@ -54,7 +54,7 @@ class TableOptionsIn(Schema):
     sheet: Text = ""
     first_row: Literal["", "data", "header", "skip"] = ""
     start_line: Text = ""
-    totals: Literal["", "skip", "keep"] = ""
+    totals: Literal["", "skip", "keep"] = Field("", description="Rows of totals, and notes below the table.")
 
     def options(self) -> TableOptions:
         return TableOptions(**self.model_dump(include=set(TableOptionsIn.model_fields)))

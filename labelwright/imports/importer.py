@@ -54,7 +54,7 @@ class Preview:
     template: str = ""
     context: Mapping[str, Any] = field(default_factory=dict)
     #: By option. While the file has no value for one of them, it cannot be imported.
-    doubts: Mapping[str, Doubt | str] = field(default_factory=dict)
+    doubts: Mapping[str, Doubt] = field(default_factory=dict)
     problems: Sequence[Problem] = ()
     sheets: Sequence[str] = ()
     #: The one that is read. Empty if they all are.

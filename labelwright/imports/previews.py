@@ -1,7 +1,5 @@
 """A file's preview, and what keeps it from being imported."""
 
-from typing import Any
-
 from labelwright.errors import LabelwrightError
 from labelwright.files.content import binary_kind, byte_chunks
 from labelwright.files.errors import Doubt, UnreadableFile
@@ -40,11 +38,7 @@ def _offer_sheets(file: File, found: Preview) -> None:
 
 
 def open_doubts(file: File, found: Preview) -> list[Doubt]:
-    return [
-        doubt if isinstance(doubt, Doubt) else Doubt(option, doubt, _menu(found, option))
-        for option, doubt in found.doubts.items()
-        if not file.options.get(option)
-    ]
+    return [doubt for doubt in found.doubts.values() if not file.options.get(doubt.option)]
 
 
 def require_ready(file: File) -> Preview:
@@ -67,9 +61,3 @@ def require_mendable(file: File) -> None:
         is_text = False
     if not is_text:
         raise UnreadableFile(f"{file.name}: {found.error}")
-
-
-def _menu(found: Preview, option: str) -> tuple[tuple[str, str], ...]:
-    field: Any = found.form.fields.get(option)
-    choices = getattr(field and field.widget, "choices", ())
-    return tuple((value, str(caption)) for value, caption in choices if value)

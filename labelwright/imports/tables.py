@@ -12,6 +12,7 @@ from labelwright.projects.uploads import open_upload
 
 TEMPLATE = "imports/rows.html"
 _ROWS_SHOWN = 8
+_ROWS_CHECKED = 200
 _COLUMNS_SHOWN = 40
 
 
@@ -25,11 +26,11 @@ def read(file: File) -> Table:
 
 def preview(file: File, form: type[ReadingForm] = ReadingForm) -> Preview:
     table = read(file)
-    shown = first_rows(table.header or [], table.rows())
+    rows = list(islice(table.rows(), _ROWS_CHECKED))
     return Preview(
         form(table=table, options=options(file)),
         TEMPLATE,
-        shown,
+        first_rows(table.header or [], rows),
         doubts=table.doubts,
         problems=list(table.problems),
         sheets=table.sheets,

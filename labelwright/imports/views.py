@@ -9,11 +9,10 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 
-from labelwright.errors import LabelwrightError
+from labelwright.errors import LabelwrightError, OutOfDate
 from labelwright.imports import kinds, presence, selectors, services
 from labelwright.imports.importer import importer_of
 from labelwright.imports.models import File, State
-from labelwright.projects import history
 from labelwright.projects.access import get_project
 from labelwright.projects.models import Project
 from labelwright.web.forms import cleaned
@@ -116,7 +115,7 @@ def accept(request: Request, project_id: int) -> HttpResponse:
 def _accept(request: Request, file: File) -> File:
     if request.POST.get(f"options-{file.pk}", file.options_text) != file.options_text:
         text = _("How “%s” is read was changed in another tab. Check its preview again.")
-        raise history.OutOfDate(text % file)
+        raise OutOfDate(text % file)
     accepted = services.accept(file, request.user)
     if accepted != file:
         _tell_of_same(request, accepted)

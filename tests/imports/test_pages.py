@@ -14,7 +14,7 @@ from tests.imports import toy
 from tests.support.site import HTMX, api_of, client_of
 
 TOYS = toy.csv("kite", "top", "ball")
-TWO_WAYS = b"name,price\ntoy 1,5\ntoy 2,5\n"
+TWO_WAYS = b"name,price\ndrum,4\nspade,5\nyo-yo,5\nTotal,20\n"
 HEADER = ["name", "price"]
 BOOK = xlsx(
     {
@@ -184,12 +184,10 @@ def test_a_file_that_can_be_read_two_ways_waits_for_an_answer(project, pages, ru
     assert 'data-preview="waits"' in pages.accept()
     run_jobs()
     assert toy.names(project) == ["kite", "top", "ball"]
-    assert 'data-preview="ready"' in pages.choose(
-        project.files.get(name="doubtful"), separator="comma", first_row="header"
-    )
+    assert 'data-preview="ready"' in pages.choose(project.files.get(name="doubtful"), totals="skip")
     pages.accept()
     run_jobs()
-    assert len(toy.names(project)) == 5
+    assert toy.names(project)[3:] == ["drum", "spade", "yo-yo"]
 
 
 def test_the_api_reports_the_lines_that_were_left_out(project, user, api, run_jobs):
