@@ -109,7 +109,10 @@ class Importer(ABC):
 
     @abstractmethod
     def read(self) -> Iterator[Row | Problem]:
-        """The one pass over the file. It may write inside `saving()`, also after its last row."""
+        """The one pass over the file. It may write inside `saving()`, also after its last row.
+
+        A problem with a doubt, which the preview had not come to, fails the import.
+        """
 
     def choose_source(self, name: str) -> Source:
         """Where rows of that source name go. It is called once for each name, inside `saving()`."""

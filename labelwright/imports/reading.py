@@ -26,7 +26,10 @@ def read(importer: Importer) -> None:
     characters, most = 0, importer.rows_a_chunk
     for item in importer.read():
         if isinstance(item, Problem):
-            importer.problems.add(item.line, item.message, rejected=item.rejected)
+            if not item.doubt:
+                importer.problems.add(item.line, item.message, rejected=item.rejected)
+            elif not file.options.get(item.doubt.option):
+                raise LabelwrightError(_("%s Preview it again, and choose there.") % item.doubt)
             continue
         held.append(item)
         characters += len(item.identity)

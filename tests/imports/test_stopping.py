@@ -10,6 +10,7 @@ from django.db import OperationalError
 from django.utils import timezone
 
 from labelwright.errors import LabelwrightError
+from labelwright.files.errors import Doubt, Problem
 from labelwright.imports import jobs, services
 from labelwright.imports.models import File, State
 from labelwright.jobs import queue, recovery
@@ -141,6 +142,19 @@ def test_a_file_that_fails_says_why_and_holds_up_no_other(
     assert (bad.state, bad.error[: len(told)]) == (State.FAILED, told)
     assert told in project.jobs.get(whole=None, state="failed").error
     assert (toy.names(project), toy.left_over(project)) == (["kite", TEN[0]], (0, 0, 0))
+
+
+def test_a_doubt_that_the_preview_did_not_reach_fails_the_import(project, user, add, run_jobs, monkeypatch):
+    usual, doubt = toy.ToyImporter.read, Doubt("encoding", "Which is it?", (("utf-8", "UTF-8"),))
+    monkeypatch.setattr(toy.ToyImporter, "read", lambda importer: [*usual(importer), Problem.asking(doubt)])
+    file = add(*TEN)
+    run_jobs(may_fail=True)
+    assert (File.objects.get().error[:12], toy.names(project)) == ("Which is it?", [])
+    again = services.read_again(file, user)
+    services.set_options(again, again.options | {"encoding": "utf-8"})
+    services.accept(again, user)
+    run_jobs()
+    assert (toy.names(project), File.objects.get().problems) == (TEN, [])
 
 
 def test_a_file_waits_for_a_retry_if_the_database_was_at_fault(
