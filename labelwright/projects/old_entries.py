@@ -26,8 +26,8 @@ def link_old_entries(
     the entry's `kind`, `subject` and `payload`. `new_kind` is for all that are left, undone or not.
     """
     entries, links = (apps.get_model("projects", name) for name in ("HistoryEntry", "HistoryLink"))
-    standing, last = entries.objects.filter(kind=kind, undone_at=None).order_by("pk"), 0
-    while chunk := list(standing.filter(pk__gt=last)[:_AT_ONCE]):
+    not_undone, last = entries.objects.filter(kind=kind, undone_at=None).order_by("pk"), 0
+    while chunk := list(not_undone.filter(pk__gt=last)[:_AT_ONCE]):
         found, edited, last = [], [], chunk[-1].pk
         for entry in chunk:
             before = entry.kind, entry.subject, deepcopy(entry.payload)

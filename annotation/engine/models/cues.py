@@ -38,12 +38,12 @@ class Cues:
         )
         words, announced, only_ads = _announcers(tagged).T
         cues = cls(names, vectors[words], announced)
-        likeness = cues._likeness(vectors)
+        similarity = cues._similarity(vectors)
         metadata = np.zeros((len(tagged.word_ids), len(names)), np.float32)
         for label in np.unique(announced):
             own = np.flatnonzero(announced == label)
             elsewhere = tagged.chains.owners[:, None] != only_ads[own]
-            metadata[:, label] = (likeness[:, own][tagged.word_ids] * elsewhere).max(axis=1)
+            metadata[:, label] = (similarity[:, own][tagged.word_ids] * elsewhere).max(axis=1)
         before, after = np.roll(metadata, 1, axis=0), np.roll(metadata, -1, axis=0)
         before[tagged.chains.firsts] = after[tagged.chains.lasts] = 0
         return cues, np.stack([cues._naming(vectors)[tagged.word_ids], before, after])
@@ -51,16 +51,16 @@ class Cues:
     def add_to(self, table: np.ndarray, vectors: np.ndarray, weights: np.ndarray) -> None:
         """`table` is (words, views, labels), and `vectors` has a row for each of its words."""
         table[:, OWN] += weights[0] * self._naming(vectors)
-        likeness = self._likeness(vectors)
+        similarity = self._similarity(vectors)
         for label in np.unique(self.announced):
-            best = likeness[:, self.announced == label].max(axis=1)
+            best = similarity[:, self.announced == label].max(axis=1)
             table[:, BEFORE, label] += weights[1] * best
             table[:, AFTER, label] += weights[2] * best
 
     def _naming(self, vectors: np.ndarray) -> np.ndarray:
         return _NAME_VALUE * (vectors @ self.names.T).clip(0) ** 2
 
-    def _likeness(self, vectors: np.ndarray) -> np.ndarray:
+    def _similarity(self, vectors: np.ndarray) -> np.ndarray:
         cosines = (vectors @ self.announcers.T).clip(0)
         return _METADATA_VALUE * cosines * cosines * cosines
 
