@@ -110,16 +110,20 @@ def _numbers(texts: Sequence[str], tokenized: Texts, reader: AttributeReader) ->
 
 def _caption(texts: Texts, place: int, step: int) -> int | None:
     """The next word on the line, past signs and such short words as "is", unless it is another number's."""
-    opens_line = texts.tokens.opens_line
     for _ in range(_CAPTION_REACH):
-        if place + step == len(opens_line) or opens_line[max(place, place + step)]:
-            return None
+        word = _next_on_line(texts, place, step)
         place += step
-        word = texts.words[texts.word_ids[place]]
-        if word[0].isdecimal() or word in {".", ",", ";"}:
+        if not word or word[0].isdecimal() or word in {".", ",", ";"}:
             return None
         if len(word) > 2:
-            beyond = texts.words[texts.word_ids[(place + step) % len(opens_line)]]
-            is_taken = beyond[0].isdecimal() or (step == 1 and beyond in {":", "$"})
+            beyond = _next_on_line(texts, place, step)
+            is_taken = beyond[:1].isdecimal() or (step == 1 and beyond in {":", "$"})
             return None if is_taken else place
     return None
+
+
+def _next_on_line(texts: Texts, place: int, step: int) -> str:
+    opens_line = texts.tokens.opens_line
+    if place + step == len(opens_line) or opens_line[max(place, place + step)]:
+        return ""
+    return texts.words[texts.word_ids[place + step]]
