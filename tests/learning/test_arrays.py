@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from labelwright.learning.arrays import UnreadableModel, pack, unpack
+from labelwright.errors import LabelwrightError
+from labelwright.learning.arrays import UnreadableModel, pack, save, unpack
 
 SAVED = pack("tagger", 1, {"words": ["é", "\ud83d"]}, {"table": np.eye(2, dtype=np.float32)})
 
@@ -29,3 +30,14 @@ def test_refusals(data, kind, version, message):
 def test_objects_are_never_pickled():
     with pytest.raises(ValueError, match="allow_pickle"):
         pack("tagger", 1, {}, {"table": np.array([{}])})
+
+
+def test_a_saved_model_is_private_and_replaces_only_a_model(tmp_path):
+    path = tmp_path / "cars.tagger"
+    for _again in range(2):
+        save(path, SAVED)
+    assert (path.read_bytes(), path.stat().st_mode & 0o077) == (SAVED, 0)
+    path.write_text("notes")
+    with pytest.raises(LabelwrightError, match="left alone"):
+        save(path, SAVED)
+    assert path.read_text() == "notes"

@@ -50,3 +50,9 @@ def test_a_damaged_stored_prefix_is_read_again(tmp_path, monkeypatch):
 )
 def test_wordnet_makes_nouns_singular(word, singular):
     assert wordnet.singular_noun(word) == singular
+
+
+def test_plurals():
+    nouns = ["chairman", "human", "salesperson", "box", "city", "day", "series", "date of birth"]
+    plurals = ["chairmen", "humans", "salespeople", "boxes", "cities", "days", "series", "dates of birth"]
+    assert [wordnet.plural(noun) for noun in nouns] == plurals

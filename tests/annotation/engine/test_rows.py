@@ -4,6 +4,7 @@ import pytest
 
 from annotation.engine.rows.attributes import AttributeRules, Conventions, guess_rules, with_schema
 from annotation.engine.rows.maker import RowMaker
+from annotation.engine.rows.mentions import mentions_by_attribute
 from labelwright.errors import LabelwrightError
 from labelwright.files.ads.types import Span
 from labelwright.values.rules import Rules
@@ -197,3 +198,19 @@ def test_learns_conventions():
     assert Conventions.learn(["Casa com quintal, R$ 900,50"]) == PORTUGUESE
     assert Conventions.learn(["House with a yard, $900.50, see a.com"]) == ENGLISH
     assert Conventions.learn(["Free from 25/03/2024"]).date_order == "dmy"
+
+
+def test_a_value_that_the_model_cut_in_two_is_one_but_a_persons_two_are_two(cell):
+    assert outcome(cell("[Arctic|x] [Silver|x]", "text", confidences=[0.6, 0.9])) == ("Arctic Silver", None)
+    assert outcome(cell("[Arctic|x] [Silver|x]", "text"))[1] == "CONFLICT"
+    assert cell("[2|x] [3|x]", "number", confidences=[0.9, 0.9], repeat="sum").value == 5
+
+
+@pytest.mark.parametrize(("between", "mentions"), [(" ", 1), (". ", 1), (", ", 2), ("\n", 2), (" " * 13, 2)])
+def test_near_spans_of_one_attribute_are_one_mention(marked, between, mentions):
+    ad = marked(f"[2|x]{between}[beds|x:meta]")
+    assert len(mentions_by_attribute(ad.text, ad.spans)["x"]) == mentions
+
+
+def test_a_required_attribute_that_an_ad_lacks_is_flagged(cell):
+    assert outcome(cell("nothing", "text", required=True)) == (None, "REQUIRED")
