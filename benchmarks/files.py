@@ -4,7 +4,6 @@ import csv
 import io
 import json
 import random
-import subprocess
 import sys
 import tempfile
 import time
@@ -15,8 +14,6 @@ import measure
 
 from labelwright.files.tables import read_table
 
-_RELEASE = "6c57724"  # 0.1.0
-_ROOT = Path(__file__).resolve().parents[1]
 _OURS = """
 import sys, itertools
 sys.path.insert(0, sys.argv[3])
@@ -78,16 +75,16 @@ def long_cells() -> bool:
     return max(ratios) <= 10
 
 
-def reading(path: Path, count: int, source: Path | str = _ROOT) -> measure.Cost:
+def reading(path: Path, count: int, source: Path | str = measure.ROOT) -> measure.Cost:
     return measure.run([sys.executable, "-c", _OURS, path, count, source])
 
 
 def keeps_up(path: Path, count: int) -> bool:
     """The least of three turns each, since other work on the machine only ever adds time."""
-    with tempfile.TemporaryDirectory() as release:
-        archive = subprocess.run(["git", "archive", _RELEASE], cwd=_ROOT, capture_output=True, check=True)
-        subprocess.run(["tar", "-x", "-C", release], input=archive.stdout, check=True)
-        turns = [[reading(path, count, source).cpu_seconds for source in (_ROOT, release)] for _ in range(3)]
+    with measure.release() as release:
+        turns = [
+            [reading(path, count, source).cpu_seconds for source in (measure.ROOT, release)] for _ in range(3)
+        ]
     ours, released = map(min, zip(*turns, strict=True))
     print(f"  CPU time:      {ours:.2f} s, and {released:.2f} s for 0.1.0")
     return ours <= released

@@ -3,13 +3,17 @@
 import os
 import subprocess
 import sys
+import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 LABELWRIGHT = [sys.executable, "-m", "labelwright"]
-_SHARED = Path(__file__).resolve().parents[2] / "shared"
+ROOT = Path(__file__).resolve().parents[1]
+_SHARED = ROOT.parent / "shared"
+_RELEASE = "6c57724"
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,15 @@ def run(command: Sequence[object], output: Path | None = None) -> Cost:
         sys.exit(f"{command} exited with {process.returncode}")
     bytes_per_unit = 1 if sys.platform == "darwin" else 1024
     return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * bytes_per_unit / 1e6)
+
+
+@contextmanager
+def release() -> Iterator[Path]:
+    """A folder with the source of 0.1.0, from this repository's history."""
+    with tempfile.TemporaryDirectory() as folder:
+        archive = subprocess.check_output(["git", "archive", _RELEASE], cwd=ROOT)
+        subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+        yield Path(folder)
 
 
 def shared(relative: str) -> Path:

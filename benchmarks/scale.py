@@ -5,18 +5,16 @@ import sys
 import time
 from collections.abc import Iterator
 
+import inputs
 import served
 
-PLACES = served.TAGGED_ADS.parents[2] / "labeling" / "sample" / "places.csv"
 MOST_GROWTH = 1.2
 MOST_MEGABYTES = 2500
 
 
 def name_rows(site: served.Site, count: int) -> Iterator[str]:
     """Yields each step's name as it ends; first "" when the input is ready."""
-    rows, path = PLACES.read_text("utf-8").splitlines(), site.folder / "rows.csv"
-    with path.open("w", encoding="utf-8") as out:
-        out.writelines(f"{number + 1},{rows[number % len(rows)]}\n" for number in range(count))
+    path = inputs.write_rows(site.folder, count)
     yield ""
     table = site.upload("/labeling/tables", path)
     yield "upload"
@@ -29,9 +27,9 @@ def name_rows(site: served.Site, count: int) -> Iterator[str]:
 
 
 def tag_ads(site: served.Site, count: int) -> Iterator[str]:
-    site.upload("/annotation/files", served.TAGGED_ADS)
+    site.upload("/annotation/files", inputs.TAGGED_ADS)
     site.wait_for_jobs()
-    path = site.write_ads(count - len(served.TAGGED_ADS.read_bytes().splitlines()))
+    path = inputs.write_ads(site.folder, count - len(inputs.TAGGED_ADS.read_bytes().splitlines()))
     yield ""
     site.upload("/annotation/files", path, format="lines")
     yield "upload"

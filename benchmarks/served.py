@@ -15,12 +15,11 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import httpx
+import inputs
 import measure
 import psutil
 import psycopg
 
-_ROOT = Path(__file__).resolve().parents[1]
-TAGGED_ADS = _ROOT / "annotation" / "sample" / "ads.jsonl"
 _MAKE_PEOPLE = """
 import json
 from django.contrib.auth.models import User
@@ -49,7 +48,7 @@ class Site:
         self.server = self.start("server", "serve", "--port", "0", *flags)
         self.url = re.findall(r"http://\S+(?=/ )", self.server.stdout.readline())[0]
         script = _MAKE_PEOPLE.format(workflow=workflow, annotators=annotators)
-        command = [sys.executable, _ROOT / "manage.py", "shell", "-v", "0", "-c", script]
+        command = [sys.executable, measure.ROOT / "manage.py", "shell", "-v", "0", "-c", script]
         token, self.project, self.sessions = json.loads(
             subprocess.check_output(command, env=self._home("server"))
         )
@@ -95,22 +94,9 @@ class Site:
 
     def add_ads(self, count: int) -> None:
         """The sample, which has some tagged ads, and `count` more."""
-        self.upload("/annotation/files", TAGGED_ADS)
-        self.upload("/annotation/files", self.write_ads(count), format="lines")
+        self.upload("/annotation/files", inputs.TAGGED_ADS)
+        self.upload("/annotation/files", inputs.write_ads(self.folder, count), format="lines")
         self.wait_for_jobs()
-
-    def write_ads(self, count: int) -> Path:
-        """Distinct ads of about 150 characters, each the start of one sample ad and the end of another."""
-        texts = [
-            " ".join(json.loads(line)["text"].split()) for line in TAGGED_ADS.read_text("utf-8").splitlines()
-        ]
-        path = self.folder / "ads.txt"
-        with path.open("w", encoding="utf-8") as out:
-            for number in range(count):
-                start = texts[number % len(texts)][:75].rpartition(" ")[0]
-                end = texts[number // len(texts) % len(texts)][-70:].partition(" ")[2]
-                out.write(f"{start} {end} Ref. {number}\n")
-        return path
 
     def peak_megabytes(self) -> tuple[float, float]:
         """Of the web process, and of the larger worker. Linux only."""
