@@ -54,15 +54,15 @@ def _run_job(kind: str) -> None:
 def _import(path: Path) -> None:
     from django.contrib.auth.models import User
 
-    from labeling import tables
+    from labeling.services.file_kinds import TABLES
+    from labelwright.imports import services as imports
     from labelwright.projects.changes import create_project
 
     prepare_database()
     user = User.objects.create_user("benchmark")
     with path.open("rb") as file:
-        table = tables.add_table(create_project(user, "Benchmark", "labeling"), user, path.name, file)
-    tables.accept(table, user, tables.read(table))
-    _run_job("labeling.import")
+        imports.add(create_project(user, "Benchmark", "labeling"), user, TABLES, path.name, file)
+    _run_job("imports.import")
 
 
 def _export(file_format: str, rows: int) -> None:

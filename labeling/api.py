@@ -1,20 +1,20 @@
 """Naming columns through the JSON API."""
 
+from dataclasses import asdict
 from typing import Any, Literal
 
-from django.db.models import QuerySet
 from ninja import Field, File, Form, Router, Schema, Status
 from ninja.files import UploadedFile
 from ninja.pagination import paginate
 
-from labeling.models import Table
 from labeling.selectors.columns import Card, cards_of
-from labeling.selectors.lookup import get_column, get_table
-from labeling.selectors.tables import tables_of
-from labeling.services import decisions, name_lists, tables
+from labeling.selectors.lookup import get_accepted, get_column, get_table
+from labeling.selectors.tables import AcceptedTable, accepted_tables
+from labeling.services import decisions, jobs, name_lists, tables
+from labeling.services.file_kinds import TABLES
 from labelwright.api.schemas import ApprovedOut, JobOut, Name, TableOptionsIn
-from labelwright.files.errors import UnreadableFile
-from labelwright.files.tables import read_table
+from labelwright.imports import services as imports
+from labelwright.imports.api import LineProblemOut
 from labelwright.projects.access import get_project
 from labelwright.web.requests import Request
 
@@ -26,12 +26,21 @@ _DECISION = _TABLE + "/columns/{int:number}/decision"
 
 
 class TableOut(Schema):
-    id: int
-    name: str
-    state: Literal["preview", "importing", "ready"] = Field(alias="stage")
-    rows: int = Field(alias="row_count")
-    relation: str = Field(alias="key", description="The key of the relation that it becomes.")
-    without_model: bool = Field(description="No language model could be had, so its names are guesses.")
+    id: int = Field(alias="table.pk")
+    name: str = Field(alias="table.name")
+    state: Literal["preview", "importing", "ready", "failed", "cancelled"]
+    error: str = Field(alias="file.error", description="Why its import failed.")
+    rows: int
+    file_id: int = Field(alias="file.pk")
+    rejected: int = Field(alias="file.rejected", description="The lines that were left out.")
+    problems: list[LineProblemOut] = Field(
+        alias="file.problems", description="Lines that were left out or need a look, once it is read."
+    )
+    unlisted: int = Field(alias="file.unlisted", description="How many more problems there are.")
+    relation: str = Field(alias="table.key", description="The key of the relation that it becomes.")
+    without_model: bool = Field(
+        alias="table.without_model", description="No language model could be had, so its names are guesses."
+    )
 
 
 class CandidateOut(Schema):
@@ -40,6 +49,8 @@ class CandidateOut(Schema):
 
 
 class ColumnOut(Schema):
+    id: int = Field(alias="column.pk", description="It outlasts a rename, and reading the table again.")
+    version: int = Field(description="Send it with a decision, which is refused if the column has changed.")
     number: int
     examples: list[str] = Field(alias="column.examples")
     proposed: str
@@ -51,6 +62,7 @@ class ColumnOut(Schema):
 
 class ColumnDecisionIn(Schema):
     name: Name | None = Field(description="Null ignores the column.")
+    version: int | None = Field(None, description="The column's, as you last read it.")
 
 
 class NamesIn(Schema):
@@ -60,24 +72,18 @@ class NamesIn(Schema):
 
 @router.get(_TABLES, response=list[TableOut])
 @paginate
-def list_tables(request: Request, project_id: int) -> QuerySet[Table]:
-    return tables_of(get_project(request, project_id, "labeling"))
+def list_tables(request: Request, project_id: int) -> list[AcceptedTable]:
+    return accepted_tables(get_project(request, project_id, "labeling"))
 
 
 @router.post(_TABLES, response={201: TableOut})
 def upload_table(
     request: Request, project_id: int, file: File[UploadedFile], how: Form[TableOptionsIn]
 ) -> Any:
-    """Starts the jobs that read the table and name its columns."""
+    """Starts the jobs that read the table and name its columns. The same file again gives the same table."""
     project = get_project(request, project_id, "labeling")
-    try:
-        reading = read_table(file, file.name or "", how.options())  # type: ignore[arg-type]
-        table = tables.add_table(project, request.user, file.name or "", file)
-    except UnreadableFile as error:
-        raise UnreadableFile(f"{file.name}: {error}") from error
-    tables.set_options(table, how.options())
-    tables.accept(table, request.user, reading)
-    return Status(201, table)
+    added = imports.add(project, request.user, TABLES, file.name or "", file, asdict(how.options()))
+    return Status(201, get_accepted(request, project_id, added.table_file.table_id))
 
 
 @router.delete(_TABLE, response={204: None})
@@ -99,15 +105,17 @@ def decide_column(
 ) -> Any:
     column = get_column(request, project_id, table_id, number)
     if data.name:
-        decisions.name_column(column, request.user, data.name)
+        decisions.name_column(column, request.user, data.name, data.version)
     else:
-        decisions.ignore_column(column, request.user)
+        decisions.ignore_column(column, request.user, data.version)
     return Status(204, None)
 
 
 @router.delete(_DECISION, response={204: None})
-def reopen_column(request: Request, project_id: int, table_id: int, number: int) -> Any:
-    decisions.reopen_column(get_column(request, project_id, table_id, number), request.user)
+def reopen_column(
+    request: Request, project_id: int, table_id: int, number: int, version: int | None = None
+) -> Any:
+    decisions.reopen_column(get_column(request, project_id, table_id, number), request.user, version)
     return Status(204, None)
 
 
@@ -119,12 +127,12 @@ def approve_confident_names(request: Request, project_id: int, table_id: int) ->
 @router.post(_TABLE + "/run", response={202: JobOut})
 def name_again(request: Request, project_id: int, table_id: int) -> Any:
     """Decisions stay as they are."""
-    return Status(202, tables.start_naming(get_table(request, project_id, table_id), request.user))
+    return Status(202, jobs.start_naming(get_table(request, project_id, table_id), request.user))
 
 
 @router.post("/{int:project_id}/labeling/names", response={204: None})
 def add_names(request: Request, project_id: int, data: NamesIn) -> Any:
     """Adds candidates of your own, for the next run."""
     project = get_project(request, project_id, "labeling")
-    name_lists.add(project, request.user, [(data.title, list(data.weights.items()))], 1)
+    name_lists.add(project, request.user, [name_lists.from_pairs(data.title, data.weights.items())], 1)
     return Status(204, None)

@@ -2,6 +2,7 @@ from django.apps import AppConfig
 from django.db.models.signals import pre_delete
 from django.utils.translation import gettext_lazy as _
 
+from labelwright.jobs import kinds
 from labelwright.projects import workflows
 
 
@@ -9,10 +10,11 @@ class LabelingConfig(AppConfig):
     name = "labeling"
 
     def ready(self) -> None:
+        """Importing a service registers its kinds of file and of history entry."""
         from labeling import relation, workflow
-        from labeling.services import decisions, jobs, removal, setup
+        from labeling.services import decisions, file_kinds, jobs, setup, tables  # noqa: F401
         from labeling.services.erasing import clear_caches, forget
-        from labelwright.projects import erasing, history
+        from labelwright.projects import erasing
 
         workflows.register(
             workflows.Workflow(
@@ -33,10 +35,7 @@ class LabelingConfig(AppConfig):
                 waiting=workflow.waiting,
             )
         )
-        jobs.register()
-        history.register_undo("labeling.setup", setup.undo)
-        history.register_undo("labeling.decide", decisions.undo)
-        history.register_undo("labeling.add", removal.undo_addition)
-        history.register_undo("labeling.remove", removal.undo_removal, to_bin=True)
+        kinds.register(jobs.NAME)
+        kinds.register(jobs.INDEX)
         erasing.clearing_caches.connect(clear_caches)
         pre_delete.connect(forget, sender="projects.Project")

@@ -7,9 +7,10 @@ from django.utils.translation import gettext_lazy as _
 from labeling.engine.evidence.options import QUERY_KINDS, RANGES, SOURCES, EvidenceOptions
 from labeling.engine.options import MODELS, default_model
 from labeling.models import LONGEST_NAME
+from labelwright.web.forms import VersionForm
 
 
-class ColumnNameForm(forms.Form):
+class ColumnNameForm(VersionForm):
     name = forms.CharField(label=_("Name"), max_length=LONGEST_NAME)
 
 
@@ -46,7 +47,7 @@ def _ranged(name: str, label: Any) -> forms.IntegerField:
     return forms.IntegerField(label=label, min_value=RANGES[name][0], max_value=RANGES[name][1])
 
 
-class SetupForm(forms.Form):
+class SetupForm(VersionForm):
     only_own_names = forms.BooleanField(label=_("Choose only among my names"), required=False)
     language = forms.ChoiceField(
         label=_("Language of the names"),
@@ -65,8 +66,9 @@ class SetupForm(forms.Form):
     snippets = _ranged("snippets", _("Snippets read, a phrase"))
     list_length = _ranged("list_length", _("Names kept, a column"))
 
-    def __init__(self, data: Any, *, choices: dict[str, Any], has_documents: bool) -> None:
-        super().__init__(data, initial=choices | asdict(EvidenceOptions(**choices["sources"])))
+    def __init__(self, data: Any, *, choices: dict[str, Any], version: int, has_documents: bool) -> None:
+        evidence = asdict(EvidenceOptions(**choices["sources"]))
+        super().__init__(data, initial=choices | evidence | {"version": version})
         self._has_documents = has_documents
         fields: Any = self.fields
         fields["sources"].choices = [(key, key) for key, source in SOURCES.items() if source.enabled]
@@ -91,5 +93,6 @@ class SetupForm(forms.Form):
     def choices(self) -> dict[str, Any]:
         """The fields of a Setup."""
         choices = dict(self.cleaned_data)
+        del choices["version"]
         evidence = {name: choices.pop(name) for name in asdict(EvidenceOptions())}
         return choices | {"sources": evidence}

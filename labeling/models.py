@@ -2,8 +2,8 @@ from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
-from labelwright.files.tables import TableOptions
-from labelwright.projects.models import Project, Upload
+from labelwright.imports.models import File, Source, State
+from labelwright.projects.models import Project
 
 LONGEST_NAME = 200
 
@@ -18,57 +18,31 @@ class Setup(models.Model):
     only_own_names = models.BooleanField(default=False)
     sources = models.JSONField(default=dict)
 
+    #: Its name in the history's links.
+    thing = "setup"
+
     @classmethod
     def of(cls, project: Project) -> "Setup":
         return cls.objects.filter(project=project).first() or cls(project=project)
 
 
-class NameList(models.Model):
-    """Candidates of the user's own, each a [name, preference weight] pair."""
-
-    project = models.ForeignKey(Project, models.CASCADE, related_name="name_lists")
-    title = models.CharField(max_length=500)
-    names = models.JSONField()
-    deleted_at = models.DateTimeField(null=True)
-
-    def __str__(self) -> str:
-        return self.title
-
-
-class Document(models.Model):
-    """A file of the user's own texts, in which phrases are counted."""
-
-    project = models.ForeignKey(Project, models.CASCADE, related_name="documents")
-    upload = models.ForeignKey(Upload, models.RESTRICT, related_name="+")
-    deleted_at = models.DateTimeField(null=True)
-
-    def __str__(self) -> str:
-        return self.upload.name
-
-
 class Table(models.Model):
-    class Stage(models.TextChoices):
-        PREVIEW = "preview"
-        IMPORTING = "importing"
-        READY = "ready"
+    """It outlasts its files: reading the upload again, or restoring it, gives the same table."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="tables")
-    upload = models.ForeignKey(Upload, models.RESTRICT, related_name="+")
+    source = models.OneToOneField(Source, models.CASCADE, related_name="table")
+    file = models.ForeignKey(
+        File, models.SET_NULL, null=True, related_name="+", help_text="The one that its columns are from."
+    )
     name = models.CharField(max_length=400)
-    options = models.JSONField(default=dict)
-    stage = models.CharField(max_length=10, choices=Stage, default=Stage.PREVIEW)
-    deleted_at = models.DateTimeField(null=True)
-
-    row_count = models.PositiveBigIntegerField(default=0)
-    report = models.JSONField(default=dict, help_text="What was set aside or flagged when it was read.")
     subject = models.CharField(max_length=LONGEST_NAME, blank=True)
     without_model = models.BooleanField(default=False, help_text="Its last run could not get the model.")
-    remembered_from = models.ManyToManyField(
+    names_from = models.ManyToManyField(
         Project, related_name="+", help_text="The other projects whose approved names its suggestions hold."
     )
     revision = models.PositiveIntegerField(default=0, help_text="Counts changes, so that a poll is cheap.")
 
-    # Its columns, and those that are decided: set by `with_counts`.
+    # Its columns, and those that are decided: set by `selectors.tables.with_counts`.
     width: int
     decided: int
 
@@ -76,8 +50,6 @@ class Table(models.Model):
         return self.name
 
     def get_absolute_url(self) -> str:
-        if self.stage == self.Stage.PREVIEW:
-            return reverse("labeling:preview", args=[self.project_id])
         return reverse("labeling:review", args=[self.project_id, self.pk])
 
     @property
@@ -86,37 +58,44 @@ class Table(models.Model):
         return f"table-{self.pk}"
 
     @property
-    def reading_options(self) -> TableOptions:
-        return TableOptions(**self.options)
+    def present_file(self) -> File | None:
+        """None until it is imported, and while it is in the bin."""
+        return self.file if self.file and self.file.state == State.PRESENT else None
 
     def touch(self) -> None:
-        """Also locks the row, so that changes to one table take turns."""
         Table.objects.filter(pk=self.pk).update(revision=models.F("revision") + 1)
 
 
-class RowBlock(models.Model):
-    """Consecutive rows, each [line, cells] with the cells as they came."""
+class TableFile(models.Model):
+    """What one file made of a table. It is kept, so that reading again can be undone."""
 
-    table = models.ForeignKey(Table, models.CASCADE, related_name="blocks")
+    file = models.OneToOneField(File, models.CASCADE, related_name="table_file")
+    table = models.ForeignKey(Table, models.CASCADE, related_name="table_files")
+    columns = models.JSONField(default=list, help_text="In order, the fields of each Column, with its id.")
+    sample = models.JSONField(default=dict, help_text="The rows that the engine sees, drawn once.")
+
+
+class RowBlock(models.Model):
+    """Consecutive rows of a file, each [line, cells] with the cells as they came.
+
+    Their ids are given by `selectors.tables.row_ids`.
+    """
+
+    file = models.ForeignKey(File, models.CASCADE, related_name="blocks")
     start = models.PositiveBigIntegerField()
     stop = models.PositiveBigIntegerField()
     rows = models.JSONField()
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["table", "start"], name="one_block_a_start")]
-
-
-class StoredSample(models.Model):
-    """The rows that the engine sees, drawn once, so that naming never reads the whole table."""
-
-    table = models.OneToOneField(Table, models.CASCADE, related_name="sample")
-    content = models.JSONField()
+        constraints = [models.UniqueConstraint(fields=["file", "start"], name="one_block_a_start")]
 
 
 class Column(models.Model):
+    """Its id outlasts a rename and another reading. Its other fields are those of the table's file."""
+
     table = models.ForeignKey(Table, models.CASCADE, related_name="columns")
-    position = models.PositiveIntegerField()
-    header = models.TextField(blank=True, help_text="Only if the user said that the first row is one.")
+    position = models.PositiveIntegerField(null=True, help_text="Null while the table's file lacks it.")
+    header = models.TextField(blank=True, help_text="Only if the first row is one.")
     examples = models.JSONField()
     parser = models.JSONField()
     fingerprint = models.JSONField()
@@ -124,6 +103,11 @@ class Column(models.Model):
     class Meta:
         ordering = ["position"]
         constraints = [models.UniqueConstraint(fields=["table", "position"], name="one_column_a_position")]
+
+    @property
+    def thing(self) -> str:
+        """Its name in the history's links."""
+        return f"column/{self.pk}"
 
 
 class Suggestion(models.Model):

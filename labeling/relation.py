@@ -8,11 +8,11 @@ from typing import Any
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from labeling import models
 from labeling.models import Table
-from labeling.selectors.tables import tables_of, with_counts
+from labeling.selectors.tables import columns_in, tables_of, with_counts
 from labelwright.files.writers import Column
 from labelwright.files.writers.columns import distinct_names
+from labelwright.imports.models import File
 from labelwright.projects.models import Project
 from labelwright.relations.relation import Origin, Relation, Row
 from labelwright.values.formats import Format
@@ -25,32 +25,32 @@ _Kept = list[tuple[int, str, Reader]]
 
 
 def relations_of(project: Project) -> list[Relation]:
-    ready = tables_of(project).filter(stage=Table.Stage.READY)
 
     @cache
     def kept() -> dict[int, _Kept]:
         """One query serves all the tables, and none is made for a menu of their names."""
         found = defaultdict(list)
-        columns = models.Column.objects.filter(table__in=ready).exclude(decision__ignored=True)
-        for table_id, at, name, parser in columns.values_list(
-            "table", "position", "decision__name", "parser"
-        ):
-            found[table_id].append((at, name or f"column_{at + 1}", _reader(**parser)))
+        columns = columns_in(project).exclude(decision__ignored=True)
+        fields: Any = columns.values_list("table__file", "position", "decision__name", "parser")
+        for file_id, at, name, parser in fields:
+            found[file_id].append((at, name or f"column_{at + 1}", _reader(**parser)))
         return found
 
-    return [_TableRelation(table, kept) for table in with_counts(ready.select_related("upload"))]
+    return [
+        _TableRelation(table, table.file, kept) for table in with_counts(tables_of(project)) if table.file
+    ]
 
 
 class _TableRelation(Relation):
     has_model_rows = False
 
-    def __init__(self, table: Table, kept: Callable[[], dict[int, _Kept]]) -> None:
-        self._table, self._all_kept = table, kept
+    def __init__(self, table: Table, file: File, kept: Callable[[], dict[int, _Kept]]) -> None:
+        self._table, self._file, self._all_kept = table, file, kept
         self.key, self.name, self.url = table.key, table.name, table.get_absolute_url()
 
     @property
     def _kept(self) -> _Kept:
-        return self._all_kept()[self._table.pk]
+        return self._all_kept()[self._file.pk]
 
     def columns(self) -> list[Column]:
         columns = [Column(name, ColumnType(reader.rules.type)) for _position, name, reader in self._kept]
@@ -60,15 +60,15 @@ class _TableRelation(Relation):
         return self
 
     def count(self) -> int:
-        return self._table.row_count
+        return self._file.rows
 
     def rows(self, start: int = 0, stop: int | None = None) -> Iterator[Row]:
         stop = self.count() if stop is None else min(stop, self.count())
         positions = [position for position, _name, _reader in self._kept]
         parsers = [_parse_function(reader) for _position, _name, reader in self._kept]
-        source = _("%s, line") % self._table.upload.name
+        source = _("%s, line") % self._file.name
         while start < stop:
-            block = self._table.blocks.filter(start__lte=start).latest("start")
+            block = self._file.blocks.filter(start__lte=start).latest("start")
             for line, stored in block.rows[start - block.start : stop - block.start]:
                 cells = [stored[position] if position < len(stored) else "" for position in positions]
                 origin = Origin(f"{source} {line}", identity="\0".join(stored))

@@ -8,24 +8,22 @@ from django.db.models import Count
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from labeling.models import Column
-from labeling.selectors.tables import tables_of
-from labeling.services.tables import accept, add_table, read
+from labeling.selectors.tables import columns_in
+from labeling.services.file_kinds import TABLES
+from labelwright.imports import services as imports
 from labelwright.projects.models import Project, Role
 from labelwright.projects.workflows import Task
 
 
 def load_sample(project: Project, user: User) -> str:
-    files = sorted(resources.files("labeling").joinpath("sample").iterdir(), key=lambda file: file.name)
-    tables = [add_table(project, user, file.name, io.BytesIO(file.read_bytes())) for file in files]
-    for table in tables:
-        accept(table, user, read(table))
-    return tables[0].get_absolute_url()
+    samples = sorted(resources.files("labeling").joinpath("sample").iterdir(), key=lambda each: each.name)
+    files = [imports.add(project, user, TABLES, each.name, io.BytesIO(each.read_bytes())) for each in samples]
+    return files[0].table_file.table.get_absolute_url()
 
 
 def summary(project: Project) -> str:
-    counts = tables_of(project).aggregate(
-        tables=Count("pk", distinct=True), width=Count("columns"), decided=Count("columns__decision")
+    counts = columns_in(project).aggregate(
+        tables=Count("table", distinct=True), width=Count("pk"), decided=Count("decision")
     )
     if not counts["tables"]:
         return _("No tables yet")
@@ -36,7 +34,7 @@ def summary(project: Project) -> str:
 def waiting(project: Project, user: User) -> list[Task]:
     if project.role == Role.ANNOTATOR:
         return []
-    undecided = Column.objects.filter(table__in=tables_of(project), decision=None).select_related("table")
+    undecided = columns_in(project).filter(decision=None).select_related("table")
     if not (count := undecided.count()):
         return []
     text = ngettext("%d column to name", "%d columns to name", count) % count

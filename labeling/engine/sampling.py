@@ -32,28 +32,44 @@ class Sample:
 
 def sample_rows(rows: Iterable[Sequence[str]], *, width: int = 0, seed: int = 0) -> Sample:
     """Reads `rows` once. The same rows and seed give the same sample. `width` is the least width."""
-    chance = random.Random(seed)
-    kept: list[tuple[int, Sequence[str]]] = []
-    spares = _SpareValues()
-    spares.widen(width)
-    count = 0
-    for count, row in enumerate(rows, 1):
-        spares.add(row)
-        if count <= _ROWS:
-            kept.append((count, _tidy_row(row)))
-        elif (slot := int(chance.random() * count)) < _ROWS:
-            kept[slot] = (count, _tidy_row(row))
-    padded = [[*row, *[""] * (len(spares.columns) - len(row))] for _, row in sorted(kept)]
-    for column in range(len(spares.columns)):
-        _restore_integers(padded, column)
-    shuffled = chance.sample(padded, len(padded))
-    values = []
-    for column, spare in enumerate(spares.columns):
-        distinct = dict.fromkeys(row[column] for row in shuffled if row[column])
-        if len(distinct) < _SPARE_VALUES:
-            distinct |= {value: None for value in spare if value.removesuffix(".0") not in distinct}
-        values.append(tuple(distinct) or tuple(spares.placeholders[column]))
-    return Sample(padded, values, count)
+    sampler = Sampler(width=width, seed=seed)
+    sampler.add(rows)
+    return sampler.sample()
+
+
+class Sampler:
+    """Reservoir sampling, for rows that come a few at a time."""
+
+    def __init__(self, *, width: int = 0, seed: int = 0) -> None:
+        self._chance = random.Random(seed)
+        self._kept: list[tuple[int, Sequence[str]]] = []
+        self._spares = _SpareValues()
+        self._spares.widen(width)
+        self._count = 0
+
+    def add(self, rows: Iterable[Sequence[str]]) -> None:
+        count, draw = self._count, self._chance.random
+        for count, row in enumerate(rows, self._count + 1):
+            self._spares.add(row)
+            if count <= _ROWS:
+                self._kept.append((count, _tidy_row(row)))
+            elif (slot := int(draw() * count)) < _ROWS:
+                self._kept[slot] = (count, _tidy_row(row))
+        self._count = count
+
+    def sample(self) -> Sample:
+        spares = self._spares
+        padded = [[*row, *[""] * (len(spares.columns) - len(row))] for _, row in sorted(self._kept)]
+        for column in range(len(spares.columns)):
+            _restore_integers(padded, column)
+        shuffled = self._chance.sample(padded, len(padded))
+        values = []
+        for column, spare in enumerate(spares.columns):
+            distinct = dict.fromkeys(row[column] for row in shuffled if row[column])
+            if len(distinct) < _SPARE_VALUES:
+                distinct |= {value: None for value in spare if value.removesuffix(".0") not in distinct}
+            values.append(tuple(distinct) or tuple(spares.placeholders[column]))
+        return Sample(padded, values, self._count)
 
 
 class _SpareValues:
@@ -71,7 +87,8 @@ class _SpareValues:
             self._wanting.append(column)
 
     def add(self, row: Sequence[str]) -> None:
-        self.widen(len(row))
+        if len(row) > len(self.columns):
+            self.widen(len(row))
         for column in self._wanting:
             if column >= len(row) or not row[column] or row[column] in self.columns[column]:
                 continue

@@ -23,7 +23,7 @@ def find_lenders(apps: Any, schema_editor: Any) -> None:
             suggestions.delete()
         else:
             lenders = {project for name in names for project in approved_in[name]}
-            table.remembered_from.set(lenders - {table.project_id})
+            table.names_from.set(lenders - {table.project_id})
 
 
 def retitle_lists(apps: Any, schema_editor: Any) -> None:
@@ -49,7 +49,7 @@ def retitle_lists(apps: Any, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("labeling", "0002_remembered_from")]
+    dependencies = [("labeling", "0002_names_from")]
 
     operations = [
         migrations.RunPython(find_lenders, migrations.RunPython.noop),

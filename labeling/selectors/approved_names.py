@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from labeling.engine.approved_names import ApprovedName, recognise
 from labeling.engine.sampling import Sample
 from labeling.models import Decision, Table
+from labelwright.imports.models import State
 from labelwright.projects.access import roles_from, visible_projects
 from labelwright.projects.models import Project, Role
 
@@ -28,9 +29,8 @@ def approved_before(table: Table, user: User) -> list[ApprovedName]:
         return _("“%(table)s” in “%(project)s”") % {"table": table_name, "project": project_names[project_id]}
 
     decisions = (
-        Decision.objects.filter(
-            ignored=False, column__table__project__in=list(project_names), column__table__deleted_at=None
-        )
+        Decision.objects.filter(ignored=False, column__table__project__in=list(project_names))
+        .filter(column__table__file__state=State.PRESENT, column__position__isnull=False)
         .exclude(column__table=table)
         .order_by("-decided_at")
         .values_list(
@@ -52,4 +52,4 @@ def source_projects(table: Table, sample: Sample, approved: Sequence[ApprovedNam
 def may_see_suggestions(table: Table, user: User) -> bool:
     """Teams change after a run. It is all or none, as one name is evidence for the others."""
     readable = user.memberships.filter(role__in=roles_from(Role.ANALYST)).values("project")
-    return not table.remembered_from.exclude(pk__in=readable).exists()
+    return not table.names_from.exclude(pk__in=readable).exists()

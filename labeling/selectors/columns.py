@@ -8,6 +8,8 @@ from django.contrib.auth.models import User
 
 from labeling.models import Column, Decision, Suggestion, Table
 from labeling.selectors import approved_names
+from labeling.selectors.tables import columns_of
+from labelwright.projects import history
 
 _BARS_SHOWN = 4
 
@@ -17,12 +19,14 @@ class Card:
     column: Column
     suggestion: Suggestion | None
     decision: Decision | None
+    # For a form to send back with a decision.
+    version: int = 0
     # The numbers of the other columns that have, or are offered, this one's name.
     repeats: list[int] = field(default_factory=list)
 
     @property
     def number(self) -> int:
-        return self.column.position + 1
+        return (self.column.position or 0) + 1
 
     @property
     def proposed(self) -> str:
@@ -47,11 +51,20 @@ class Card:
 
 
 def cards_of(table: Table, user: User) -> list[Card]:
-    columns = table.columns.select_related("suggestion", "decision").defer(
-        "fingerprint", "suggestion__evidence"
+    columns = (
+        columns_of(table)
+        .select_related("suggestion", "decision")
+        .defer("fingerprint", "suggestion__evidence")
     )
+    # Read first, so that a change in between makes the form out of date, and is never overwritten.
+    versions = versions_of(table)
     cards = [
-        Card(column, getattr(column, "suggestion", None), getattr(column, "decision", None))
+        Card(
+            column,
+            getattr(column, "suggestion", None),
+            getattr(column, "decision", None),
+            versions.get(column.pk, 0),
+        )
         for column in columns
     ]
     # Asked after they are read, so that a run that saves in between cannot get past.
@@ -65,6 +78,15 @@ def cards_of(table: Table, user: User) -> list[Card]:
         if card.name:
             card.repeats = [number for number in by_name[card.name.casefold()][:6] if number != card.number]
     return cards
+
+
+def versions_of(table: Table) -> dict[int, int]:
+    """By column id. Reading the table again changes them all, as a number may then mean another column."""
+    if not table.file:
+        return {}
+    things = {column.pk: column.thing for column in columns_of(table).only("table")}
+    found = history.versions(table.project, [table.file.thing, *things.values()])
+    return {pk: max(found[thing], found[table.file.thing]) for pk, thing in things.items()}
 
 
 def next_undecided(cards: list[Card], after: int = -1) -> Card | None:

@@ -1,92 +1,105 @@
-"""A person's decisions on columns, each with the history entry that undoes it."""
+"""A person's decisions on columns. `version` is the column's, as the person saw it."""
 
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
+from django.utils.translation import gettext_lazy, ngettext
 
 from labeling.models import LONGEST_NAME, Column, Decision, Suggestion, Table
-from labeling.selectors import approved_names
+from labeling.selectors.approved_names import may_see_suggestions
+from labeling.selectors.tables import columns_of
+from labelwright.errors import OutOfDate
+from labelwright.imports.models import File
 from labelwright.projects import history
+from labelwright.projects.kinds import Kind, register
 from labelwright.projects.models import HistoryEntry
 
 # The fields of a Decision, or None for an undecided column.
 _State = dict[str, Any] | None
 
 
-def name_column(column: Column, user: User, name: str) -> None:
-    summary = _("Named column %(number)d “%(name)s”") % {"number": column.position + 1, "name": name}
-    _change(column.table, user, {column.pk: _decided(user, name)}, summary)
+def name_column(column: Column, user: User, name: str, version: int | None = None) -> None:
+    _decide(column, user, NAME, _decided(user, name), version)
 
 
-def ignore_column(column: Column, user: User) -> None:
-    _change(
-        column.table, user, {column.pk: _decided(user, "")}, _("Ignored column %d") % (column.position + 1)
-    )
+def ignore_column(column: Column, user: User, version: int | None = None) -> None:
+    _decide(column, user, IGNORE, _decided(user, ""), version)
 
 
-def reopen_column(column: Column, user: User) -> None:
-    _change(column.table, user, {column.pk: None}, _("Reopened column %d") % (column.position + 1))
+def reopen_column(column: Column, user: User, version: int | None = None) -> None:
+    _decide(column, user, REOPEN, None, version)
 
 
 @transaction.atomic
 def approve_confident(table: Table, user: User) -> int:
     """Returns how many columns that was."""
-    table.touch()
-    if not approved_names.may_see_suggestions(table, user):
+    if not table.present_file:
         return 0
-    confident = Suggestion.objects.filter(column__table=table, column__decision=None, confident=True)
-    states = {
-        column: _decided(user, label[:LONGEST_NAME])
+    _lock(table)
+    # A run that saves names from another project takes this lock too.
+    table.touch()
+    if not may_see_suggestions(table, user):
+        return 0
+    confident = Suggestion.objects.filter(column__in=columns_of(table), column__decision=None, confident=True)
+    changes = [
+        {"column": column, "before": None, "after": _decided(user, label[:LONGEST_NAME])}
         for column, label in confident.exclude(label="").values_list("column", "label")
-    }
-    summary = ngettext("Approved %d confident name", "Approved %d confident names", len(states))
-    _change(table, user, states, summary % len(states))
-    return len(states)
-
-
-def undo(entry: HistoryEntry) -> None:
-    Table.objects.get(pk=entry.payload["table"]).touch()
-    changes = entry.payload["changes"]
-    current = _states([change["column"] for change in changes])
-    for change in changes:
-        if not _same(current[change["column"]], change["after"]):
-            raise history.CannotUndo(
-                _("That column has been changed again since. Undo the later change first.")
-            )
-        _write(change["column"], change["before"])
+    ]
+    if changes:
+        _apply(table, user, APPROVE_CONFIDENT, {"count": len(changes)}, changes)
+    return len(changes)
 
 
 @transaction.atomic
-def _change(table: Table, user: User, wanted: dict[int, _State], summary: str) -> None:
+def _decide(column: Column, user: User, kind: Kind, after: _State, version: int | None) -> None:
+    table = column.table
+    file = _lock(table)
+    before = Decision.objects.filter(column=column).values("name", "ignored", "decided_by_id").first()
+    # A second click asks for what is so already, and is not out of date.
+    if (before and before["name"]) == (after and after["name"]):
+        return
+    versions = history.versions(table.project, [column.thing, file.thing])
+    history.require_version(table.project, version, max(versions, key=versions.__getitem__))
+    values = {"number": (column.position or 0) + 1, "name": after["name"] if after else ""}
+    _apply(table, user, kind, values, [{"column": column.pk, "before": before, "after": after}])
+
+
+def _lock(table: Table) -> File:
+    """Refuses if the table has gone or been read again while the request waited."""
+    history.lock(table.project)
+    seen = table.present_file
+    if seen is None or Table.objects.get(pk=table.pk).present_file != seen:
+        raise OutOfDate(_("“%s” has been removed or read again since.") % table)
+    return seen
+
+
+def _apply(
+    table: Table, user: User, kind: Kind, values: dict[str, Any], changes: list[dict[str, Any]]
+) -> None:
     table.touch()
-    current = _states(list(wanted))
-    changes = []
-    for column, state in wanted.items():
-        if not _same(current[column], state):
-            _write(column, state)
-            changes.append({"column": column, "before": current[column], "after": state})
-    if changes:
-        payload = {"table": table.pk, "changes": changes}
-        history.record(table.project, user, "labeling.decide", f"{table.name}: {summary}", payload, table.key)
+    for change in changes:
+        _write(change["column"], change["after"])
+    history.record(
+        table.project,
+        user,
+        kind,
+        values | {"table": table.name},
+        {"table": table.pk, "changes": changes},
+        table.key,
+        changed=[Column(pk=change["column"]).thing for change in changes],
+    )
+
+
+def _put_back(entry: HistoryEntry) -> None:
+    Table.objects.get(pk=entry.payload["table"]).touch()
+    for change in entry.payload["changes"]:
+        _write(change["column"], change["before"])
 
 
 def _decided(user: User, name: str) -> _State:
     return {"name": name, "ignored": not name, "decided_by_id": user.pk}
-
-
-def _same(one: _State, other: _State) -> bool:
-    return (one and one["name"]) == (other and other["name"])
-
-
-def _states(column_ids: list[int]) -> dict[int, _State]:
-    states: dict[int, _State] = dict.fromkeys(column_ids)
-    for decision in Decision.objects.filter(column__in=column_ids):
-        fields = ("name", "ignored", "decided_by_id")
-        states[decision.column_id] = {name: getattr(decision, name) for name in fields}
-    return states
 
 
 def _write(column_id: int, state: _State) -> None:
@@ -94,3 +107,22 @@ def _write(column_id: int, state: _State) -> None:
         Decision.objects.filter(column=column_id).delete()
     else:
         Decision.objects.update_or_create(column_id=column_id, defaults=state)
+
+
+def _approved_words(values: dict[str, Any]) -> str:
+    words = ngettext(
+        "%(table)s: Approved %(count)d confident name",
+        "%(table)s: Approved %(count)d confident names",
+        values["count"],
+    )
+    return words % values
+
+
+def _kind(key: str, words: Any) -> Kind:
+    return register(Kind(key, gettext_lazy("Names of columns"), words, _put_back))
+
+
+NAME = _kind("labeling.decide", gettext_lazy("%(table)s: Named column %(number)d “%(name)s”"))
+IGNORE = _kind("labeling.ignore", gettext_lazy("%(table)s: Ignored column %(number)d"))
+REOPEN = _kind("labeling.reopen", gettext_lazy("%(table)s: Reopened column %(number)d"))
+APPROVE_CONFIDENT = _kind("labeling.approve_confident", _approved_words)

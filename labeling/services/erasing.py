@@ -25,5 +25,5 @@ def _corpus_by_id(project_id: str) -> list[CorpusFile]:
 
 def forget(instance: Project, **signal: Any) -> None:
     """A project that is erased takes its names out of the others' suggestions."""
-    Suggestion.objects.filter(column__table__remembered_from=instance).delete()
-    Table.objects.filter(remembered_from=instance).update(revision=F("revision") + 1)
+    Suggestion.objects.filter(column__table__names_from=instance).delete()
+    Table.objects.filter(names_from=instance).update(revision=F("revision") + 1)

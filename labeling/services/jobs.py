@@ -1,15 +1,36 @@
-"""This app's kinds of job."""
+"""This app's kinds of job, and starting them."""
 
-from django.utils.translation import gettext_lazy as _
+from django.contrib.auth.models import User
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
-from labelwright.jobs import kinds
+from labeling.models import Table
+from labeling.selectors.tables import unfinished_tables
+from labelwright.errors import LabelwrightError
+from labelwright.jobs import queue
+from labelwright.jobs.kinds import JobKind
+from labelwright.jobs.models import Job
+from labelwright.projects.models import Project
+
+NAME = JobKind("labeling.name", gettext_lazy("Finding names"), "labeling.tasks.naming.name_table")
+INDEX = JobKind("labeling.index", gettext_lazy("Indexing the documents"), "labeling.tasks.documents.index")
 
 
-def register() -> None:
-    kinds.register(
-        kinds.JobKind("labeling.import", _("Reading the table"), "labeling.tasks.importing.import_table")
-    )
-    kinds.register(kinds.JobKind("labeling.name", _("Finding names"), "labeling.tasks.naming.name_table"))
-    kinds.register(
-        kinds.JobKind("labeling.index", _("Indexing the documents"), "labeling.tasks.indexing.index")
-    )
+def start_naming(table: Table, user: User) -> Job:
+    if not table.present_file:
+        raise LabelwrightError(_("The table has not been read yet."))
+    return queue.start(table.project, user, NAME.key, table.key, {"table": table.pk})
+
+
+def name_unfinished(project: Project, user: User) -> None:
+    for table in unfinished_tables(project):
+        start_naming(table, user)
+
+
+def latest_naming(table: Table) -> Job | None:
+    return queue.latest(table.project, NAME.key, table.key)
+
+
+def stop_naming(table: Table) -> None:
+    if job := latest_naming(table):
+        queue.cancel(job)

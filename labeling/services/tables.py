@@ -1,104 +1,109 @@
-"""A table's way from an upload, through its preview, to the jobs that read and name it."""
-
-import re
-from dataclasses import asdict, dataclass, field
-from itertools import islice
-from typing import IO
+"""A table follows its files as they come and go. Its columns keep their ids, and so their decisions."""
 
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
-from labeling.models import Table
-from labeling.selectors.tables import current_job, tables_of
-from labeling.services import removal
-from labelwright.errors import LabelwrightError
-from labelwright.files import tables as table_files
-from labelwright.files.errors import Problem, UnreadableFile
-from labelwright.jobs import queue
-from labelwright.jobs.models import Job
-from labelwright.projects.models import Project
-from labelwright.projects.uploads import open_upload, store_upload
+from labeling.engine.rows import same_columns
+from labeling.models import Column, Suggestion, Table, TableFile
+from labeling.selectors.tables import columns_of, name_of
+from labeling.services import jobs
+from labelwright.imports import presence
+from labelwright.imports import services as imports
+from labelwright.imports.models import File, Source, State
+from labelwright.projects import history
+from labelwright.projects.kinds import Kind, register
+from labelwright.projects.models import HistoryEntry
 
-_PREVIEW_ROWS = 8
-_QUICK_IMPORT_BYTES = 2_000_000
-
-
-@dataclass(frozen=True)
-class Preview:
-    reading: table_files.Table | None = None
-    rows: list[table_files.Row] = field(default_factory=list)
-    problems: list[Problem] = field(default_factory=list)
-    error: str = ""
-
-    @property
-    def needs_a_look(self) -> bool:
-        doubts = self.reading and (self.reading.looks_like_header or self.reading.doubts)
-        return bool(self.error or self.problems or doubts)
+_COLUMN_FIELDS = ["position", "header", "examples", "parser", "fingerprint"]
 
 
-def add_table(project: Project, user: User, name: str, content: IO[bytes]) -> Table:
-    """Even a file that cannot be read gets a preview, where another encoding or sheet may mend it."""
-    upload = store_upload(project, user, name, content)
-    title = re.sub(r"(?i)(\.(csv|tsv|tab|txt|xlsx|xlsm|xls|ods|jsonl?|html?))?(\.gz)?$", "", upload.name)
-    return Table.objects.create(project=project, upload=upload, name=title or upload.name)
+def link(file: File, earlier: Source | None) -> None:
+    """Gives an accepted file the table that it reads again or brings back from the bin, or else a new one."""
+    if earlier and (file.replaces or not earlier.table.present_file):
+        table = earlier.table
+    else:
+        source = Source.objects.create(project=file.project)
+        table = file.project.tables.create(source=source, name=name_of(file))
+    TableFile.objects.create(file=file, table=table)
 
 
-def read(table: Table) -> table_files.Table:
-    return table_files.read_table(open_upload(table.upload), table.upload.name, table.reading_options)
+def identify_columns(new: TableFile) -> None:
+    """A column that an earlier file of the table had keeps its id. Any other gets a new one."""
+    ids: dict[int, int] = {}
+    earlier = new.table.table_files.filter(file__state__in=[State.REPLACED, State.REMOVED, State.PRESENT])
+    for old in earlier.exclude(pk=new.pk).select_related("file").defer("sample").order_by("-pk"):
+        for position, old_position in _same_columns(old, new).items():
+            if (column_id := old.columns[old_position]["id"]) not in ids.values():
+                ids.setdefault(position, column_id)
+    made = {at: Column(table=new.table, **fields) for at, fields in enumerate(new.columns) if at not in ids}
+    Column.objects.bulk_create(made.values())
+    ids |= {at: column.pk for at, column in made.items()}
+    new.columns = [fields | {"id": ids[at]} for at, fields in enumerate(new.columns)]
+    new.save(update_fields=["columns"])
 
 
-def preview(table: Table) -> Preview:
-    reading = None
-    try:
-        reading = read(table)
-        rows = list(islice(reading.rows(), _PREVIEW_ROWS))
-    except UnreadableFile as error:
-        return Preview(reading, error=str(error))
-    return Preview(reading, rows, list(reading.problems))
-
-
-def set_options(table: Table, options: table_files.TableOptions) -> None:
-    table.options = asdict(options)
-    if not Table.objects.filter(pk=table.pk, stage=Table.Stage.PREVIEW).update(options=table.options):
-        raise LabelwrightError(_("This table has been read already, in another tab."))
-
-
-@transaction.atomic
-def accept(table: Table, user: User, reading: table_files.Table) -> None:
-    """Ends the preview."""
-    table.stage = Table.Stage.IMPORTING
-    if len(reading.sheets) > 1:
-        table.name = f"{table.name} – {reading.sheet}"[:400]
-    if Table.objects.filter(pk=table.pk, stage=Table.Stage.PREVIEW).update(
-        stage=table.stage, name=table.name
+def _same_columns(old: TableFile, new: TableFile) -> dict[int, int]:
+    if old.file.sheet != new.file.sheet:
+        return {}
+    before, after = old.file.options, new.file.options
+    # Another encoding changes a column's cells, but not its place.
+    if (
+        before.get("encoding") != after.get("encoding")
+        and before.get("separator") == after.get("separator")
+        and len(old.columns) == len(new.columns)
     ):
-        removal.record_addition(table, user)
-        small = table.upload.size < _QUICK_IMPORT_BYTES
-        queue.start(table.project, user, "labeling.import", table.key, {"table": table.pk}, quick=small)
+        return {position: position for position in range(len(new.columns))}
+    return same_columns(_last_rows(old.file), _last_rows(new.file), len(old.columns), len(new.columns))
 
 
-def start_naming(table: Table, user: User) -> Job:
-    if table.stage != Table.Stage.READY:
-        raise LabelwrightError(_("The table has not been read yet."))
-    return queue.start(table.project, user, "labeling.name", table.key, {"table": table.pk})
+def _last_rows(file: File) -> list[list[str]]:
+    blocks = list(file.blocks.order_by("-start").values_list("rows", flat=True)[:2])
+    return [cells for rows in reversed(blocks) for _line, cells in rows]
 
 
-def name_unfinished(project: Project, user: User) -> None:
-    for table in tables_of(project).filter(columns__isnull=False, columns__decision=None).distinct():
-        start_naming(table, user)
+def follow_files(table: Table, user: User) -> None:
+    """After one of its files has come or gone."""
+    present = list(table.source.files())
+    if len(present) > 1:
+        raise history.CannotUndo(_("“%s” is in the project already: its file was added again.") % table)
+    if table.file not in present:
+        jobs.stop_naming(table)
+        if present:
+            _take_columns(table, present[0])
+    table.touch()
+    naming = jobs.latest_naming(table)
+    is_naming = naming and naming.is_active and not naming.cancel_requested
+    if not is_naming and columns_of(table).filter(suggestion=None).exists():
+        jobs.start_naming(table, user)
+
+
+def _take_columns(table: Table, file: File) -> None:
+    """The suggestions go, as they were made from other cells."""
+    Suggestion.objects.filter(column__table=table).delete()
+    table.columns.update(position=None)
+    columns = [Column(position=at, **fields) for at, fields in enumerate(file.table_file.columns)]
+    Column.objects.bulk_update(columns, _COLUMN_FIELDS, batch_size=100)
+    table.file, table.name, table.subject, table.without_model = file, name_of(file), "", False
+    table.save(update_fields=["file", "name", "subject", "without_model"])
+    table.names_from.clear()
 
 
 @transaction.atomic
 def remove(table: Table, user: User) -> None:
-    if job := current_job(table):
-        queue.cancel(job)
-    removal.remove(table, user)
+    """To the bin. A file that was never imported holds nobody's work, and is deleted."""
+    history.lock(table.project)
+    for file in File.objects.filter(table_file__table=table).order_by("-pk"):
+        if file.state == State.PRESENT:
+            presence.remove(file, user)
+        elif file.state in {State.IMPORTING, State.FAILED, State.CANCELLED}:
+            imports.discard(file, user)
 
 
-def copy_for_preview(table: Table) -> Table:
-    """Other options may give other columns, so they make a new table, and the decisions on this one stay."""
-    name = table.name.rpartition(" – ")[0] if table.report.get("sheet") else table.name
-    return Table.objects.create(
-        project=table.project, upload=table.upload, name=name or table.name, options=table.options
-    )
+def _restore_preview(entry: HistoryEntry) -> None:
+    entry.project.files.filter(pk=entry.payload["file"]).update(state=State.PREVIEW)
+
+
+#: Only the bin of release 0.1.0 holds tables that were never imported.
+REMOVE_PREVIEW = register(Kind("labeling.remove", gettext_lazy("Files"), "", _restore_preview, to_bin=True))

@@ -1,106 +1,104 @@
-"""The job that reads an upload into rows and columns. The table shows none of it until all is there."""
+"""Reads a table into rows and columns."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from itertools import zip_longest
 from typing import Any
 
-from django.utils.translation import gettext as _
+from django.contrib.auth.models import User
 
 from labeling.engine.fingerprints import fingerprint
-from labeling.engine.sampling import Sample, sample_rows
-from labeling.models import Column, RowBlock, StoredSample, Table
+from labeling.engine.rows import identity
+from labeling.engine.sampling import Sample, Sampler
+from labeling.models import Table, TableFile
+from labeling.selectors.setup import privacy_warnings
 from labeling.services import tables
 from labelwright.files import tables as table_files
-from labelwright.files.errors import UnreadableFile
-from labelwright.jobs.running import Run
+from labelwright.imports import tables as table_imports
+from labelwright.imports.importer import Importer, NumberedRow, Preview, Row
+from labelwright.imports.models import File, Source
+from labelwright.projects.models import Project
 from labelwright.values.inference import TypeInference
 
-_BLOCK_ROWS = 1000
 _BLOCK_CHARACTERS = 500_000
 _EXAMPLES = 7
 
 
-def import_table(run: Run) -> None:
-    table = run.project.tables.select_related("upload").get(pk=run.arguments["table"])
-    if table.stage != Table.Stage.IMPORTING:
-        return
-    with run.saving():
-        table.blocks.all().delete()
-    reading = tables.read(table)
-    inferences: list[TypeInference] = []
-    sample = sample_rows(_store_rows(run, table, reading, inferences), width=len(reading.header or ()))
-    if not sample.row_count:
-        raise UnreadableFile(_("The file has no rows that could be read."))
-    columns = _columns(table, sample, reading.header or [], inferences)
-    with run.saving():
-        Column.objects.bulk_create(columns)
-        StoredSample.objects.create(table=table, content=asdict(sample))
-        table.stage, table.row_count, table.report = Table.Stage.READY, sample.row_count, _report(reading)
-        table.save(update_fields=["stage", "row_count", "report"])
-        table.touch()
-        tables.start_naming(table, run.user)
+class TableImporter(Importer):
+    def __init__(self, file: File) -> None:
+        super().__init__(file)
+        self._stored = 0
 
+    @classmethod
+    def notices(cls, project: Project) -> Sequence[str]:
+        return privacy_warnings(project)
 
-def _store_rows(
-    run: Run, table: Table, reading: table_files.Table, inferences: list[TypeInference]
-) -> Iterator[Sequence[str]]:
-    """Yields each row's cells, so that one pass stores, types and samples them."""
-    stored = 0
-    for block in _blocks(reading):
-        with run.saving():
-            rows = [[row.line, row.cells] for row in block]
-            RowBlock.objects.create(table=table, start=stored, stop=stored + len(rows), rows=rows)
-        stored += len(rows)
-        run.progress(_("Rows read"), stored)
-        cells = [row.cells for row in block]
-        for position, column in enumerate(zip_longest(*cells, fillvalue="")):
-            if position == len(inferences):
-                inferences.append(TypeInference(exact=True))
-            inferences[position].add(dict.fromkeys(column))
-        yield from cells
+    def preview(self) -> Preview:
+        return table_imports.preview(self.file)
 
+    def accepted(self, user: User) -> None:
+        tables.link(self.file, self.earlier_source())
 
-def _blocks(reading: table_files.Table) -> Iterator[list[table_files.Row]]:
-    block, characters = [], 0
-    for row in reading.rows():
-        block.append(row)
-        characters += sum(map(len, row.cells)) + len(row.cells)
-        if len(block) == _BLOCK_ROWS or characters > _BLOCK_CHARACTERS:
-            yield block
-            block, characters = [], 0
-    if block:
+    def next_url(self) -> str:
+        return self._table().get_absolute_url()
+
+    def choose_source(self, name: str) -> Source:
+        return self._table().source
+
+    def read(self) -> Iterator[Row]:
+        """One pass stores, types and samples the rows."""
+        reading = table_imports.read(self.file)
+        header = reading.header or []
+        sampler, inferences = Sampler(width=len(header)), [TypeInference(exact=True) for _name in header]
+        for block in self._blocks(reading):
+            rows = [row.data for row in block]
+            sampler.add(rows)
+            for position, cells in enumerate(zip_longest(*rows, fillvalue="")):
+                if position == len(inferences):
+                    inferences.append(TypeInference(exact=True))
+                inferences[position].add(dict.fromkeys(cells))
+            yield from block
+        self.report(reading.problems)
+        sample = sampler.sample()
+        columns = [_column(sample, position, header, each) for position, each in enumerate(inferences)]
+        with self.saving():
+            TableFile.objects.filter(file=self.file).update(columns=columns, sample=asdict(sample))
+
+    def store(self, source: Source, rows: list[NumberedRow]) -> None:
+        start, self._stored = self._stored, self._stored + len(rows)
+        self.file.blocks.create(start=start, stop=self._stored, rows=[(row.line, row.data) for row in rows])
+
+    def discard(self, source: Source) -> None:
+        self.delete(self.file.blocks.all(), 20)
+
+    def finish(self) -> None:
+        tables.identify_columns(TableFile.objects.defer("sample").get(file=self.file))
+
+    def changed(self, user: User) -> None:
+        tables.follow_files(self._table(), user)
+
+    def _table(self) -> Table:
+        return Table.objects.get(table_files__file=self.file)
+
+    def _blocks(self, reading: table_files.Table) -> Iterator[list[Row]]:
+        block, characters = [], 0
+        for line, cells in reading.rows():
+            known_by = identity(cells)
+            block.append(Row(line, known_by, cells))
+            characters += len(known_by)
+            if len(block) == self.rows_a_chunk or characters > _BLOCK_CHARACTERS:
+                yield block
+                block, characters = [], 0
         yield block
 
 
-def _columns(
-    table: Table, sample: Sample, header: Sequence[str], inferences: list[TypeInference]
-) -> list[Column]:
-    shown = sample.rows[:_EXAMPLES]
-    columns = []
-    for position in range(sample.width):
-        examples = [row[position] for row in shown]
-        inference = inferences[position] if position < len(inferences) else TypeInference(exact=True)
-        written = inference.format()
-        column = Column(
-            table=table,
-            position=position,
-            header=header[position] if position < len(header) else "",
-            # A sparse column shows what it does hold, rather than the same rows as the others.
-            examples=examples if any(examples) else list(sample.values[position][:_EXAMPLES]),
-            parser={"type": inference.type(), "decimal": written.decimal, "date_order": written.date_order},
-            fingerprint=fingerprint(sample, position),
-        )
-        columns.append(column)
-    return columns
-
-
-def _report(reading: table_files.Table) -> dict[str, Any]:
+def _column(sample: Sample, position: int, header: Sequence[str], inference: TypeInference) -> dict[str, Any]:
+    examples = [row[position] for row in sample.rows[:_EXAMPLES]]
+    written = inference.format()
     return {
-        "sheet": reading.sheet if len(reading.sheets) > 1 else "",
-        "read": reading.rows_read,
-        "set_aside": reading.rows_set_aside,
-        "rejected": reading.problems.rejected,
-        "problems": [asdict(problem) for problem in reading.problems],
-        "unlisted": reading.problems.unlisted,
+        "header": header[position] if position < len(header) else "",
+        # A sparse column shows what it does hold, rather than the same rows as the others.
+        "examples": examples if any(examples) else list(sample.values[position][:_EXAMPLES]),
+        "parser": {"type": inference.type(), "decimal": written.decimal, "date_order": written.date_order},
+        "fingerprint": fingerprint(sample, position),
     }

@@ -13,20 +13,24 @@ from labeling.models import LONGEST_NAME, Setup, Suggestion, Table
 from labeling.selectors import approved_names
 from labeling.selectors.documents import corpus_of
 from labeling.selectors.engine_options import options_for
+from labeling.selectors.tables import tables_of
 from labelwright.jobs.running import Run
 
 
 def name_table(run: Run) -> None:
-    table = run.project.tables.get(pk=run.arguments["table"])
-    column_ids = list(table.columns.values_list("pk", flat=True))
-    sample, approved = Sample(**table.sample.content), approved_names.approved_before(table, run.user)
+    table = tables_of(run.project).filter(pk=run.arguments["table"]).first()
+    if table is None:  # It is in the bin, and is named if it is restored.
+        return
+    stored = table.table_files.get(file=table.file)
+    column_ids = [column["id"] for column in stored.columns]
+    sample, approved = Sample(**stored.sample), approved_names.approved_before(table, run.user)
     source_projects = approved_names.source_projects(table, sample, approved)
 
     def show(result: ColumnResult) -> None:
         # Only an approved name can be confident without the model, which may yet turn out to be missing.
         was_approved = result.candidates and result.candidates[0].origin == APPROVED_BEFORE
         with run.saving():
-            table.remembered_from.add(*source_projects)
+            table.names_from.add(*source_projects)
             _suggest(column_ids[result.index], _unsure(result) if was_approved else result)
             table.touch()
 
@@ -45,7 +49,7 @@ def name_table(run: Run) -> None:
     with run.saving():
         for column in result.columns:
             _suggest(column_ids[column.index], _unsure(column) if without_model else column)
-        table.remembered_from.set(source_projects)
+        table.names_from.set(source_projects)
         Table.objects.filter(pk=table.pk).update(
             subject=result.subject[:LONGEST_NAME], without_model=without_model
         )

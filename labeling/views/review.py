@@ -13,12 +13,15 @@ from labeling.forms import ColumnNameForm
 from labeling.models import Suggestion, Table
 from labeling.selectors import approved_names, explanation
 from labeling.selectors.columns import cards_of, next_undecided
-from labeling.selectors.lookup import get_column, get_table
+from labeling.selectors.lookup import get_accepted, get_column, get_table
 from labeling.selectors.name_lists import names_in_use
-from labeling.selectors.tables import current_job, next_unfinished
-from labeling.services import decisions, tables
+from labeling.selectors.tables import AcceptedTable, next_unfinished
+from labeling.services import decisions, jobs
+from labelwright.imports import jobs as import_jobs
+from labelwright.imports.models import State
+from labelwright.jobs.models import Job
 from labelwright.projects import history
-from labelwright.web.forms import cleaned
+from labelwright.web.forms import VersionForm, cleaned
 from labelwright.web.requests import Request, go_back, page_of
 
 _COLUMNS_A_PAGE = 60
@@ -26,13 +29,15 @@ _COLUMNS_A_PAGE = 60
 
 def _context(request: Request, table: Table, *, focus_after: int | None = None) -> dict[str, Any]:
     """`focus_after` moves the keyboard on to the next undecided column."""
-    table.refresh_from_db(fields=["revision", "without_model"])
+    accepted = get_accepted(request, table.project_id, table.pk)
+    table = accepted.table
     cards = cards_of(table, request.user)
     page = page_of(request, cards, _COLUMNS_A_PAGE)
     start = page.start_index() - 1
     return {
         "project": table.project,
         "table": table,
+        "pending_file": accepted.pending_file,
         "page": page,
         "focus": None if focus_after is None else next_undecided(list(page), max(focus_after - start, -1)),
         "decided": sum(card.decision is not None for card in cards),
@@ -40,8 +45,18 @@ def _context(request: Request, table: Table, *, focus_after: int | None = None) 
         "withheld": not approved_names.may_see_suggestions(table, request.user),
         "last_change": history.last_change(table.project, request.user, table.key),
         "next_table": next_unfinished(table.project, after=table),
-        "job": current_job(table),
+        "job": _job(accepted),
     }
+
+
+def _job(accepted: AcceptedTable) -> Job | None:
+    if accepted.newest_file.state == State.IMPORTING:
+        return import_jobs.latest(accepted.newest_file)
+    return jobs.latest_naming(accepted.table)
+
+
+def _version(request: Request) -> int | None:
+    return cleaned(VersionForm(request.POST))["version"]
 
 
 def _columns(request: Request, table: Table, *, focus_after: int | None = None) -> HttpResponse:
@@ -52,13 +67,12 @@ def _columns(request: Request, table: Table, *, focus_after: int | None = None) 
 
 @require_GET
 def review(request: Request, project_id: int, table_id: int) -> HttpResponse:
-    table = get_table(request, project_id, table_id)
-    if table.stage == Table.Stage.PREVIEW:
-        return redirect(table)
+    accepted = get_accepted(request, project_id, table_id)
+    table = accepted.table
     if not request.htmx:
         context = _context(request, table, focus_after=-1) | {"names": names_in_use(table.project)}
         return render(request, "labeling/review.html", context)
-    if request.GET.get("revision") == str(table.revision):
+    if not accepted.pending_file and request.GET.get("revision") == str(table.revision):
         return HttpResponse(status=204)
     # The first columns have just arrived, so the keyboard has nowhere to be yet.
     return _columns(request, table, focus_after=-1 if request.GET.get("revision") == "0" else None)
@@ -66,30 +80,30 @@ def review(request: Request, project_id: int, table_id: int) -> HttpResponse:
 
 @require_GET
 def job(request: Request, project_id: int, table_id: int) -> HttpResponse:
-    table = get_table(request, project_id, table_id)
-    return render(request, "labeling/review.html#job", {"job": current_job(table)})
+    return render(
+        request, "labeling/review.html#job", {"job": _job(get_accepted(request, project_id, table_id))}
+    )
 
 
 @require_POST
 def name(request: Request, project_id: int, table_id: int, number: int) -> HttpResponse:
     column = get_column(request, project_id, table_id, number)
-    decisions.name_column(
-        column, request.user, " ".join(cleaned(ColumnNameForm(request.POST))["name"].split())
-    )
+    given = cleaned(ColumnNameForm(request.POST))
+    decisions.name_column(column, request.user, " ".join(given["name"].split()), given["version"])
     return _columns(request, column.table, focus_after=column.position)
 
 
 @require_POST
 def ignore(request: Request, project_id: int, table_id: int, number: int) -> HttpResponse:
     column = get_column(request, project_id, table_id, number)
-    decisions.ignore_column(column, request.user)
+    decisions.ignore_column(column, request.user, _version(request))
     return _columns(request, column.table, focus_after=column.position)
 
 
 @require_POST
 def reopen(request: Request, project_id: int, table_id: int, number: int) -> HttpResponse:
     column = get_column(request, project_id, table_id, number)
-    decisions.reopen_column(column, request.user)
+    decisions.reopen_column(column, request.user, _version(request))
     return _columns(request, column.table)
 
 
@@ -107,13 +121,13 @@ def undo(request: Request, project_id: int, table_id: int) -> HttpResponse:
     entry = history.undo_last(table.project, request.user, table.key)
     messages.success(request, _("Undone: %s") % entry.words)
     changed = table.columns.filter(pk__in=[change["column"] for change in entry.payload["changes"]])
-    return _columns(request, table, focus_after=changed[0].position - 1)
+    return _columns(request, table, focus_after=(changed[0].position or 0) - 1)
 
 
 @require_POST
 def run_again(request: Request, project_id: int, table_id: int) -> HttpResponse:
     table = get_table(request, project_id, table_id)
-    tables.start_naming(table, request.user)
+    jobs.start_naming(table, request.user)
     return redirect(table)
 
 

@@ -176,7 +176,7 @@ def test_readers_see_the_old_data_until_a_restore_ends(project, make_project, fi
 
 
 def test_a_job_of_the_old_data_cannot_save_and_a_restored_one_runs_again(project, user, file):
-    job = queue.start(project, user, "labeling.import")
+    job = queue.start(project, user, "labeling.index")
     export = queue.start(project, user, "relations.export")
     stale = running.Run(running._claim(job.pk, "worker"))
     save(file)

@@ -31,6 +31,7 @@ def store_naming(make, project, lender, user, note):
     def column(project, name):
         upload = make("projects.Upload", project=project, name="a.csv", created_by_id=user.pk)
         table = make("labeling.Table", project=project, upload=upload, name=name, stage="ready")
+        make("labeling.StoredSample", table=table, content={})
         return make("labeling.Column", table=table, position=0, examples=["Oslo"], parser={}, fingerprint={})
 
     def suggest(label, origin, reason):

@@ -26,11 +26,11 @@ _CSV_IMPORT = "--infilter=CSV:44/59/9,34,76"
 def project(make_project, api, run_jobs):
     project = make_project("labeling")
     content = "".join(",".join(row) + "\n" for row in ROWS).encode()
-    for name in ("people.csv", "more.csv"):
+    for name, end in (("people.csv", b""), ("more.csv", b"\n")):
         api(
             "post",
             f"/projects/{project.pk}/labeling/tables",
-            data={"file": SimpleUploadedFile(name, content)},
+            data={"file": SimpleUploadedFile(name, content + end)},
         )
     run_jobs()
     return project

@@ -25,11 +25,9 @@ _PAGES = {
         relations:index relations:exports relations:file relations:remove relations:browse relations:start
         relations:download relations:download_chosen relations:download_all
 
-        labeling:tables labeling:upload labeling:add_samples labeling:preview labeling:accept
-        labeling:setup labeling:add_names labeling:remove_names labeling:add_documents
-        labeling:remove_document labeling:review labeling:job labeling:approve_confident labeling:undo
-        labeling:run_again labeling:set_options labeling:read_again labeling:remove labeling:name
-        labeling:ignore labeling:reopen labeling:why
+        labeling:tables labeling:add_samples labeling:setup labeling:add_names labeling:review labeling:job
+        labeling:approve_confident labeling:undo labeling:run_again labeling:name labeling:ignore
+        labeling:reopen labeling:why
 
         annotation:tag_attribute annotation:quality annotation:measure annotation:words annotation:table
         annotation:extract annotation:export annotation:attributes annotation:add_attribute

@@ -39,9 +39,7 @@ def name_a_table(visitor):
     project = visitor.new_project("labeling")
     content = "".join(f"item {n},{1900 + n % 100}\n" for n in range(2500))
     table = visitor.api("post", f"/{project}/labeling/tables", files={"file": ("t.csv", content)})["id"]
-    visitor.submit(
-        f"/projects/{project}/labeling/setup/documents/", files={"files": ("a.txt", "Some words.")}
-    )
+    visitor.submit(f"/projects/{project}/files/upload/documents/", files={"files": ("a.txt", "Some words.")})
     visitor.wait_for_jobs(project)
     columns = visitor.api("get", f"/{project}/labeling/tables/{table}/columns")["items"]
     assert [bool(column["proposed"]) for column in columns] == [True, True]

@@ -14,9 +14,10 @@ from django.utils import timezone
 from labeling.engine.counts.indexing import CorpusFile, build_index
 from labeling.engine.remote.cache import RequestCache
 from labeling.selectors.documents import corpus_of
-from labeling.services import documents
+from labeling.services.file_kinds import DOCUMENTS
 from labelwright.backup.restoring import restore
 from labelwright.backup.saving import save
+from labelwright.imports import services as imports
 from labelwright.projects import erasing
 from labelwright.projects.models import Erasure, HistoryEntry
 from tests.support.processes import wait_for
@@ -37,7 +38,7 @@ def project(make_project, user, run_jobs):
     """Its documents have been indexed twice, as they came one by one."""
     project = make_project("labeling")
     for name, text in (("secret.txt", SECRET), ("other.txt", b"Harbours such as Porto.")):
-        documents.add(project, user, name, io.BytesIO(text))
+        imports.add(project, user, DOCUMENTS, name, io.BytesIO(text))
         run_jobs()
     return project
 
@@ -60,7 +61,7 @@ def erase(client, project):
 
 def test_erasing_leaves_no_copy_and_spares_what_is_anothers(client, user, project, make_project, home):
     other, chance = make_project("labeling"), random.Random(1)
-    documents.add(other, user, "theirs.txt", io.BytesIO(b"Rivers such as the Douro."))
+    imports.add(other, user, DOCUMENTS, "theirs.txt", io.BytesIO(b"Rivers such as the Douro."))
     of_a_command = CorpusFile("notes.txt", lambda: io.BytesIO(b"Hills."))
     kept = [build_index(files).path for files in (corpus_of(other), [of_a_command])]
     RequestCache("wiki").remember("question", SECRET.decode())
@@ -93,7 +94,7 @@ def test_what_a_long_read_holds_up_is_finished_by_a_worker(client, project, home
 
 def test_a_restore_leaves_no_copy_of_what_it_replaces(make_project, user, run_jobs, home, tmp_path):
     save(tmp_path / "site.backup")
-    documents.add(make_project("labeling"), user, "secret.txt", io.BytesIO(SECRET))
+    imports.add(make_project("labeling"), user, DOCUMENTS, "secret.txt", io.BytesIO(SECRET))
     run_jobs()
     restore(tmp_path / "site.backup", replace=True)
     assert holders(home, *database_files()) == []
@@ -102,9 +103,9 @@ def test_a_restore_leaves_no_copy_of_what_it_replaces(make_project, user, run_jo
 @pytest.mark.parametrize("way", ["remove", "undo"])
 def test_a_removed_document_is_only_in_the_bin(client, project, home, way):
     if way == "remove":
-        url = reverse("labeling:remove_document", args=[project.pk, project.documents.earliest("pk").pk])
+        url = reverse("imports:remove", args=[project.pk, project.files.earliest("pk").pk])
     else:
-        entry = project.history.filter(kind="labeling.add").earliest("pk")
+        entry = project.history.filter(kind="imports.add").earliest("pk")
         url = reverse("projects:undo", args=[project.pk, entry.pk])
     assert len(holders(home)) == 2
     client.post(url)

@@ -12,8 +12,11 @@ from annotation.services import attributes, batches, jobs, saving
 from extraction.models import Record
 from labeling.models import Setup
 from labeling.selectors.tables import tables_of
-from labeling.services import documents, name_lists, tables
+from labeling.services import name_lists
+from labeling.services.file_kinds import DOCUMENTS, TABLES
 from labelwright.accounts import first_admin, people
+from labelwright.imports import presence
+from labelwright.imports import services as imports
 from labelwright.projects import changes, team, workflows
 from labelwright.relations import catalogue
 from tests.support.site import api_of, client_of
@@ -121,18 +124,21 @@ class World:
         text = "".join(
             f"{markup('snippet')} We ship to harbours such as {town} weekly.\n\n" for town in _TOWNS
         )
-        documents.add(
+        imports.add(
             project,
             self.admin,
+            DOCUMENTS,
             f"{markup('file')}.jsonl",
             _file(_lines({"text": line} for line in text.split("\n\n")), "jsonl"),
         )
         Setup.objects.update_or_create(project=project, defaults={"sources": {"sources": ["corpus"]}})
 
     def _add_table(self, rows):
-        project = self.projects["labeling"]
-        name_lists.add(project, self.admin, [(markup("file"), [(markup("label"), 1)])], 1)
-        content = "".join(f"{_TOWNS[n % 6]},{1990 + n},{markup('cell')}\n" for n in range(rows))
+        project, year = self.projects["labeling"], 1900 + next(self._numbers)
+        name_lists.add(
+            project, self.admin, [name_lists.from_pairs(markup("file"), [(markup("label"), 1)])], 1
+        )
+        content = "".join(f"{_TOWNS[n % 6]},{year + n},{markup('cell')}\n" for n in range(rows))
         table = self._call("post", project, "/labeling/tables", data={"file": _file(content, "csv")})
         self._run_jobs()
         self._call(
@@ -141,8 +147,9 @@ class World:
             f"/labeling/tables/{table['id']}/columns/3/decision",
             json={"name": markup("label")},
         )
-        binned = tables.add_table(project, self.admin, f"{markup('file')}.csv", _file(content, "csv"))
-        tables.remove(binned, self.admin)
+        binned = imports.add(project, self.admin, TABLES, f"{markup('file')}.csv", _file(str(year), "csv"))
+        self._run_jobs()
+        presence.remove(binned, self.admin)
 
     def _add_ads(self, ads, member):
         """Most come tagged. One is then in dispute, one is flagged, and the rest are extracted."""
@@ -188,8 +195,8 @@ class World:
 
     def _add_previews(self):
         name = f"{markup('file')}.txt"
-        tables.add_table(
-            self.projects["labeling"], self.admin, name, _file(f"{markup('cell')},1\nb,2", "csv")
+        imports.upload(
+            self.projects["labeling"], self.admin, TABLES, name, _file(f"{markup('cell')},1\nb,2", "csv")
         )
         batches.add(self.corpus, self.admin, name, _file(f"Flat {markup('ad')}\nHouse", "txt"))
 
@@ -204,14 +211,12 @@ class World:
             "user_id": self.users["annotator"].pk,
             "token_id": self.admin.api_tokens.get().pk,
             "invitation_id": naming.invitations.get().pk,
-            "entry_id": naming.history.filter(kind="labeling.remove").first().pk,
+            "entry_id": naming.history.filter(kind="imports.remove").first().pk,
             "job_id": naming.jobs.first().pk,
             "export_id": naming.exports.get().pk,
             "key": table.key,
             "table_id": table.pk,
             "number": 1,
-            "list_id": naming.name_lists.first().pk,
-            "document_id": naming.documents.get().pk,
             "ad_id": ad.pk,
             "tagging_id": ad.tagging_id,
             "attribute_id": self.corpus.attributes.first().pk,

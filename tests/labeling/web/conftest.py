@@ -14,26 +14,45 @@ def project(make_project):
 def upload(client, project):
     """Uploads files, given by name, and returns the page that follows."""
 
-    def send(files, to=project):
+    def send(files, to=project, kind="tables"):
         named = [SimpleUploadedFile(name, content) for name, content in files.items()]
-        return client.post(reverse("labeling:upload", args=[to.pk]), {"files": named}, follow=True)
+        return client.post(reverse("imports:upload", args=[to.pk, kind]), {"files": named}, follow=True)
 
     return send
 
 
 @pytest.fixture
-def add_table(client, project, upload, run_jobs):
+def press(client):
+    """Presses one of a file's buttons."""
+
+    def post(action, file, **fields):
+        return client.post(reverse(f"imports:{action}", args=[file.project_id, file.pk]), fields, follow=True)
+
+    return post
+
+
+@pytest.fixture
+def accept(client, project, press):
+    """Ends the preview of the newest file, and returns the page that follows."""
+
+    def post(to=project, **options):
+        file = to.files.latest("pk")
+        if options:
+            press("set_options", file, **options)
+        return client.post(reverse("imports:accept", args=[to.pk]), {"file": file.pk}, follow=True)
+
+    return post
+
+
+@pytest.fixture
+def add_table(project, upload, accept, run_jobs):
     """Takes a file through its preview and its jobs."""
 
     def add(content, name="table.csv", to=project, **options):
         upload({name: content}, to)
-        table = Table.objects.latest("pk")
-        if options:
-            client.post(reverse("labeling:set_options", args=[to.pk, table.pk]), options)
-        client.post(reverse("labeling:accept", args=[to.pk]))
+        table = accept(to, **options).context["table"]
         run_jobs()
-        table.refresh_from_db()
-        return table
+        return Table.objects.get(pk=table.pk)
 
     return add
 

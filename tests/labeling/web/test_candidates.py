@@ -1,9 +1,12 @@
 """Names from the user's own lists, documents and earlier approvals."""
 
+import gzip
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
+from labeling.selectors.name_lists import lists_of
 from labeling.selectors.setup import choices_of
 from tests.support.site import HTMX
 
@@ -53,7 +56,7 @@ def test_own_names_are_added_to_the_models_or_replace_them(post, add_table):
 )
 def test_names_come_with_their_weights(post, project, field, value, names):
     post("add_names", {field: value, "weight": 2})
-    assert project.name_lists.get().names == names
+    assert lists_of(project).get().details["names"] == names
 
 
 def test_names_come_only_from_relations_that_the_user_may_read(post, project, add_table, act, make_project):
@@ -64,7 +67,7 @@ def test_names_come_only_from_relations_that_the_user_may_read(post, project, ad
     post("add_names", fields)
     other.memberships.all().delete()
     assert post("add_names", fields, headers=HTMX).status_code == 422
-    assert project.name_lists.get().names == [["port", 1]]
+    assert lists_of(project).get().details["names"] == [["port", 1]]
 
 
 def test_next_months_file_gets_the_approved_names_though_its_columns_moved(client, add_table, act):
@@ -80,11 +83,13 @@ def test_next_months_file_gets_the_approved_names_though_its_columns_moved(clien
     assert "“january”" in client.get(second.get_absolute_url()).text
 
 
-def test_own_documents_give_names_with_counts_and_snippets(client, project, post, add_table, run_jobs):
+def test_own_documents_give_names_with_counts_and_snippets(
+    client, project, post, upload, add_table, run_jobs
+):
     assert "Add some documents" in post("setup", CHOICES | {"sources": ["corpus"]}).text
     text = "".join(f"We ship to harbours such as {town} each week.\n\n" for town in TOWNS)
-    post("add_documents", {"files": SimpleUploadedFile("notes.txt", text.encode())})
-    assert [job.kind for job in run_jobs()] == ["labeling.index"]
+    upload({"notes.txt": text.encode()}, kind="documents")
+    assert [job.kind for job in run_jobs()] == ["imports.import", "labeling.index"]
     assert choices_of(project)["sources"]["sources"] == ["model", "corpus"]
     post("setup", CHOICES | {"sources": ["corpus"]})
     table = add_table("\n".join(TOWNS).encode())
@@ -94,10 +99,54 @@ def test_own_documents_give_names_with_counts_and_snippets(client, project, post
     assert "We ship to harbours such as" in why
 
 
-def test_naming_goes_on_without_documents_once_the_last_is_removed(client, project, post, add_table):
-    post("add_documents", {"files": SimpleUploadedFile("notes.txt", b"Harbours such as Porto.")})
-    client.post(reverse("labeling:remove_document", args=[project.pk, project.documents.get().pk]))
+def test_naming_goes_on_without_documents_once_the_last_is_removed(
+    project, upload, press, add_table, run_jobs
+):
+    upload({"notes.txt": b"Harbours such as Porto."}, kind="documents")
+    run_jobs()
+    assert "In the bin" in press("remove", project.files.get()).text
     assert "year" in candidates(add_table(b"1959\n1965\n1971\n"), 0)
+
+
+def test_a_pdf_is_refused_and_the_other_documents_go_on(project, upload, add_table):
+    files = {"paper.pdf": b"%PDF-1.7\n" + bytes(200), "blank.html": b"<p> </p>", "notes.txt": b"Porto."}
+    page = upload(files, kind="documents").text
+    assert "paper.pdf: The file looks like a PDF" in page
+    assert "blank.html: The documents hold no text." in page
+    assert [each.name for each in project.uploads.all()] == ["notes.txt"]
+    assert "year" in candidates(add_table(b"1959\n1965\n1971\n"), 0)
+
+
+def test_a_fault_late_in_a_document_fails_that_document_alone(project, upload, add_table, run_jobs):
+    words = " ".join(map(str, range(300_000))).replace("0 ", ".\n")
+    upload({"cut.txt.gz": gzip.compress(words.encode())[:-50]}, kind="documents")
+    run_jobs(may_fail=True)
+    assert "year" in candidates(add_table(b"1959\n1965\n1971\n"), 0)
+    assert project.files.get(kind="documents").state == "failed"
+
+
+def test_a_removed_list_is_not_proposed(project, post, press, add_table, run_jobs):
+    post("add_names", {"lines": "Vintage", "weight": 2})
+    run_jobs()
+    press("remove", project.files.get())
+    assert "Vintage" not in candidates(add_table(b"1999\n2004\n2011\n"), 0)
+
+
+@pytest.mark.parametrize("schema", ["x" * 300 + ",y", "CREATE TABLE t ("])
+def test_lists_that_are_sent_together_are_refused_together(project, post, schema):
+    assert post("add_names", {"lines": "sku", "schema": schema, "weight": 1}, headers=HTMX).status_code == 422
+    assert not project.uploads.exists()
+    assert not project.jobs.exists()
+
+
+def test_settings_from_a_second_tab_do_not_revert_the_first(client, project, post):
+    seen = client.get(reverse("labeling:setup", args=[project.pk])).context["form"]["version"].value()
+    for _click in range(2):
+        assert post("setup", CHOICES | {"language": "pt", "version": seen}).status_code == 302
+    page = post("setup", CHOICES | {"assignment": "greedy", "version": seen}).text
+    assert "Changed how names are found" in page
+    assert (choices_of(project)["language"], choices_of(project)["assignment"]) == ("pt", "matched")
+    assert project.history.count() == 1
 
 
 def test_a_remote_source_is_off_until_the_operator_allows_it_and_then_warns(

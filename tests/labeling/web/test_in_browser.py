@@ -66,7 +66,7 @@ def test_a_file_chosen_before_the_scripts_arrive_is_uploaded(page, live_server, 
 
 
 def test_a_quick_typist_decides_every_column_by_keyboard(page, live_server, add_table, project, user):
-    name_lists.add(project, user, [("Ours", [(name, 1) for name in ("a", "b", "c", "d", "e")])], 1)
+    name_lists.add(project, user, [name_lists.from_pairs("Ours", [(name, 1) for name in "abcde"])], 1)
     table = add_table(PLACES.read_bytes())
     ranked = [[c["label"] for c in column.suggestion.candidates] for column in table.columns.all()]
     page.goto(live_server.url + table.get_absolute_url())
@@ -96,7 +96,7 @@ def test_a_name_being_typed_outlasts_a_refresh_and_an_expired_sign_in(page, live
     table = add_table(b"Oslo,1999\nLima,2004\n")
     page.goto(live_server.url + table.get_absolute_url())
     page.keyboard.type("nhome ")
-    Decision.objects.create(column=table.columns.last(), name="year", decided_by=table.upload.created_by)
+    Decision.objects.create(column=table.columns.last(), name="year", decided_by=table.file.created_by)
     table.touch()
     page.locator("body").dispatch_event("job-progress")
     expect(page.get_by_text("1 of 2 columns decided")).to_be_visible()

@@ -53,6 +53,11 @@ def test_someone_who_joins_later_is_not_shown_it(client, project, lender, collea
     assert (answer.status_code, "quokka" in answer.text.lower()) == (200, False)
 
 
+def test_a_table_in_the_bin_lends_no_names(lender, add_table, press):
+    press("remove", lender.files.get())
+    assert "quokka depot" not in candidates(add_table(as_csv(ROWS)), 1)
+
+
 def test_erasing_a_project_takes_its_names_back(lender, add_table):
     table = add_table(as_csv(ROWS))
     assert candidates(table, 1)[0] == "quokka depot"
@@ -61,12 +66,12 @@ def test_erasing_a_project_takes_its_names_back(lender, add_table):
 
 
 def test_with_no_model_the_page_says_so_and_no_name_is_confident(client, api, project, lender, add_table):
-    def add():
+    def add(first_year):
         """Remembered names, which are confident otherwise, and a column that needs the model."""
-        table = add_table(as_csv((*row, str(1990 + n)) for n, row in enumerate(ROWS)))
+        table = add_table(as_csv((*row, str(first_year + n)) for n, row in enumerate(ROWS)))
         return client.get(table.get_absolute_url()).text, f"/projects/{project.pk}/labeling/tables/{table.pk}"
 
-    page, path = add()
+    page, path = add(1990)
     assert page.index("No language model could be had") < page.index("quokka depot")
     assert ">confident<" not in page
     assert max(column["confidence"] for column in api("get", f"{path}/columns").json()["items"]) < 0.85
@@ -74,6 +79,6 @@ def test_with_no_model_the_page_says_so_and_no_name_is_confident(client, api, pr
     assert api("post", f"{path}/approve-confident").json() == {"approved": 0}
 
     Setup.objects.create(project=project, model="none")
-    page, path = add()
+    page, path = add(1980)
     assert "No language model could be had" not in page
     assert api("post", f"{path}/approve-confident").json() == {"approved": 3}

@@ -83,8 +83,43 @@ def test_undo_never_takes_a_colleagues_later_decision(project, table, act, make_
     project.memberships.create(user=colleague, role="analyst")
     act("name", table, 1, name="mine")
     client_of(colleague).post(reverse("labeling:name", args=[project.pk, table.pk, 1]), {"name": "theirs"})
-    assert "changed again since" in act("undo", table).text
+    assert "A later change by colleague is in the way" in act("undo", table).text
     assert decided(table) == {0: "theirs"}
+
+
+def test_only_the_latest_change_to_a_column_can_be_undone(client, project, table, act):
+    for name in ("price", "author", "price"):
+        act("name", table, 1, name=name)
+    first = project.history.filter(kind="labeling.decide").earliest("pk")
+    client.post(reverse("projects:undo", args=[project.pk, first.pk]))
+    assert decided(table) == {0: "price"}
+
+
+@pytest.mark.parametrize("action", ["name", "ignore", "reopen"])
+def test_a_page_that_is_out_of_date_changes_nothing(client, project, table, act, action):
+    seen = client.get(table.get_absolute_url()).context["page"][0].version
+    for _click in range(2):
+        assert act("name", table, 1, name="first", version=seen).status_code == 200
+    assert act(action, table, 1, name="second", version=seen).status_code == 409
+    assert act("name", table, 2, name="other", version=seen).status_code == 200
+    assert decided(table) == {0: "first", 1: "other"}
+    assert project.history.filter(subject=table.key).count() == 2
+
+
+def test_decisions_are_stored_as_data_and_put_into_words(project, table, act):
+    Suggestion.objects.update(confident=True, label="guess")
+    act("name", table, 1, name="mine")
+    act("ignore", table, 2)
+    act("reopen", table, 2)
+    act("approve_confident", table)
+    entries = project.history.filter(subject=table.key).order_by("pk")
+    assert [entry.summary for entry in entries] == [""] * 4
+    assert [entry.words for entry in entries] == [
+        "table: Named column 1 “mine”",
+        "table: Ignored column 2",
+        "table: Reopened column 2",
+        "table: Approved 2 confident names",
+    ]
 
 
 def test_running_again_never_replaces_a_decision(table, act, run_jobs):

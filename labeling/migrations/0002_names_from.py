@@ -10,7 +10,7 @@ class Migration(migrations.Migration):
     operations = [
         migrations.AddField(
             model_name="table",
-            name="remembered_from",
+            name="names_from",
             field=models.ManyToManyField(
                 help_text="The other projects whose approved names its suggestions hold.",
                 related_name="+",

@@ -1,0 +1,36 @@
+"""This app's kinds of file."""
+
+from django.utils.translation import gettext_lazy as _
+
+from labelwright.imports.kinds import FileKind, register
+
+TABLES = register(
+    FileKind(
+        "tables",
+        "labeling",
+        "labeling:tables",
+        "labeling.tasks.importing.TableImporter",
+        pasted_name=_("Pasted table"),
+        accept_caption=_("Name the columns"),
+        takes_turns=False,
+    )
+)
+DOCUMENTS = register(
+    FileKind(
+        "documents",
+        "labeling",
+        "labeling:setup",
+        "labeling.tasks.documents.DocumentImporter",
+        previewed=False,
+    )
+)
+NAMES = register(
+    FileKind(
+        "names",
+        "labeling",
+        "labeling:setup",
+        "labeling.tasks.name_lists.NameListImporter",
+        previewed=False,
+        details_template="labeling/names.html",
+    )
+)
