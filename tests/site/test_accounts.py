@@ -3,6 +3,7 @@ from django.contrib.auth.models import User
 from django.test import Client
 
 from labelwright.accounts import first_admin
+from labelwright.accounts.forms import NewAccountForm
 from tests.support.site import HTMX, PASSWORD
 
 pytestmark = pytest.mark.django_db
@@ -43,3 +44,10 @@ def test_a_signed_out_fragment_gets_no_sign_in_page():
 def test_signing_in_leads_back_to_the_page_that_was_asked_for(user):
     response = Client().post("/sign-in/?next=/password/", {"username": user.username, "password": PASSWORD})
     assert response["Location"] == "/password/"
+
+
+def test_of_two_tabs_that_passed_the_link_one_creates_an_admin():
+    fields = {"password1": PASSWORD, "password2": PASSWORD}
+    forms = [NewAccountForm(fields | {"username": name}) for name in ("first", "second")]
+    assert all(form.is_valid() for form in forms)
+    assert [first_admin.create(form) for form in forms] == [User.objects.get(), None]

@@ -1,10 +1,13 @@
 """The one rule for undo, History in its reader's words, and forms that are out of date."""
 
 import re
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 from itertools import product
 
 import pytest
-from django.db import transaction
+from django.db import connection, transaction
 from django.urls import reverse
 from django.utils import translation
 
@@ -227,3 +230,21 @@ def test_the_api_answers_409_for_what_is_out_of_date(api, project, user, monkeyp
     monkeypatch.setattr(changes, "move_to_bin", lambda *who: changes.rename(*who, "Third", 0))
     reply = api("delete", f"/projects/{project.pk}")
     assert (reply.status_code, "Nothing was saved" in reply.json()["detail"]) == (409, True)
+
+
+def test_of_two_saves_from_one_version_at_the_same_moment_one_is_refused(transactional_db, project, user):
+    together = threading.Barrier(2)
+
+    def save(name):
+        together.wait()
+        try:
+            with transaction.atomic():
+                history.require_version(project, 0, "x")
+                time.sleep(0.2)  # Without the lock, the other would pass the check meanwhile.
+                history.record(project, user, changes.RENAME, {"name": name}, changed=["x"])
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(2) as pool:
+        errors = [saving.exception() for saving in [pool.submit(save, name) for name in "ab"]]
+    assert {type(error) for error in errors} == {type(None), OutOfDate}

@@ -86,3 +86,19 @@ def test_erasing_a_project_leaves_nothing_of_it(client, run_jobs, key):
     client.post(reverse("projects:erase", args=[project.pk]))
     ours = [model for model in apps.get_models() if not model.__module__.startswith("django.")]
     assert [model for model in ours if model.objects.exists()] == [Erasure]
+
+
+def test_an_upload_that_breaks_off_leaves_nothing(make_project, user):
+    class Breaking(io.BytesIO):
+        def read(self, size):
+            if self.tell():
+                raise OSError("Cut off")
+            return super().read(size)
+
+    with pytest.raises(OSError, match="Cut off"):
+        store_upload(make_project("labeling"), user, "a.csv", Breaking(b"a" * 2_000_000))
+    assert not Upload.objects.exists()
+
+
+def test_a_project_is_reached_only_through_its_own_workflow(client, make_project):
+    assert client.get(reverse("annotation:attributes", args=[make_project("labeling").pk])).status_code == 404

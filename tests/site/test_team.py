@@ -7,6 +7,9 @@ from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 
+from labelwright.accounts import people
+from labelwright.errors import LabelwrightError
+from labelwright.projects import team
 from labelwright.projects.models import Invitation
 from tests.support.site import HTMX, PASSWORD, api_of, client_of
 
@@ -170,3 +173,52 @@ def test_a_new_password_revokes_that_persons_tokens(client, api, member, way):
     page = visitor.post(url, fields | {"new_password2": fields["new_password1"]}, follow=True)
     assert "tokens are revoked" in page.text
     assert (theirs("get", "/projects").status_code, api("get", "/projects").status_code) == (401, 200)
+
+
+def test_an_invitation_lasts_a_week_and_not_while_its_project_is_in_the_bin(client, project):
+    link = invite(client, project)
+    assert round((Invitation.objects.get().expires_at - timezone.now()) / timedelta(days=1)) == 7
+    client.post(reverse("projects:delete", args=[project.pk]))
+    assert Client().get(link).status_code == 404
+
+
+def test_two_who_opened_one_invitation_do_not_both_get_in(client, project, make_user):
+    invite(client, project)
+    first, second = Invitation.objects.get(), Invitation.objects.get()
+    team.join(first, make_user("quick"))
+    with pytest.raises(LabelwrightError, match="just been used"):
+        team.join(second, User(username="slow"))
+    assert (set(roles(project)), User.objects.filter(username="slow").exists()) == ({"owner", "quick"}, False)
+    assert project.history.get().words == "Joined as Analyst"
+
+
+@pytest.mark.parametrize("role", ["analyst", None])
+def test_an_admins_invitations_end_with_their_role(client, project, user, member, role):
+    team.set_role(project, user, member, "admin")
+    theirs, own = invite(client_of(member), project, "admin"), invite(client, project)
+    team.set_role(project, user, member, role)
+    assert [Client().get(link).status_code for link in (theirs, own)] == [404, 200]
+
+
+def test_a_deactivated_admin_does_not_count_and_hands_over_no_project_that_has_another(
+    project, user, member, make_user
+):
+    team.set_role(project, user, member, "admin")
+    people.set_active(make_user("keeper", is_superuser=True), member, False)
+    assert set(roles(project)) == {"owner", "member"}
+    with pytest.raises(LabelwrightError, match="needs an admin"):
+        team.set_role(project, user, user, None)
+
+
+def test_a_site_admin_is_made_and_unmade(client, member):
+    for on, status in (("1", 200), ("0", 403)):
+        client.post(reverse("accounts:set_site_admin", args=[member.pk]), {"on": on})
+        assert client_of(member).get(reverse("accounts:people")).status_code == status
+
+
+def test_a_token_notes_its_use_now_and_then_and_needs_an_active_account(api, user):
+    assert user.api_tokens.get().last_used_at is None
+    first, second = (api("get", "/projects") and user.api_tokens.get().last_used_at for _ in range(2))
+    assert first == second is not None
+    User.objects.update(is_active=False)
+    assert api("get", "/projects").status_code == 401
