@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any, BinaryIO
 
-from labelwright.files.ads.json_shapes import DOCCANO_SPANS, Parts, read_span, take_apart
+from labelwright.files.ads.json_shapes import DOCCANO_SPANS, read_span, take_apart
 from labelwright.files.ads.objects import Item, ads_of
 from labelwright.files.ads.prose import amount_said, is_text_name, may_be_heading
 from labelwright.files.ads.source import AdSource, first_row_doubt
@@ -84,20 +84,37 @@ class TableColumn(AdSource):
         return known[wanted]
 
     def _read(self) -> Iterator[Ad | Problem]:
-        items = (row if isinstance(row, Problem) else self._item(row) for row in self.table.items())
-        yield from ads_of(self, items, list(map(self._item, self._sample)))
+        rows = self.table.items()
+        if self._tag_columns or "annotation_id" in self.columns:
+            items = (row if isinstance(row, Problem) else self._item(row) for row in rows)
+            yield from ads_of(self, items, list(map(self._item, self._sample)))
+        else:
+            yield from self._untagged(rows)
         self.encoding = self.table.encoding
-        self.doubts |= self.table.doubts
 
-    def _item(self, row: Row) -> Item:
+    def _fields(self, row: Row) -> dict[str, Any]:
         names = self.columns
         if len(row.cells) > len(names):
             names = _distinct_names(names, len(row.cells))
-        fields: dict[str, Any] = dict(zip(names, row.padded(len(names)), strict=True))
+        return dict(zip(names, row.padded(len(names)), strict=True))
+
+    def _untagged(self, rows: Iterator[Row | Problem]) -> Iterator[Ad | Problem]:
+        """The usual case, in one loop for speed."""
+        names, column, id_column = self.columns, self.column, self._id_column
+        for row in rows:
+            if isinstance(row, Problem):
+                yield row
+                continue
+            line, cells = row
+            fields = dict(zip(names, cells)) if len(cells) == len(names) else self._fields(row)  # noqa: B905
+            yield Ad(
+                fields.pop(column), (), False, False, "", fields.pop(id_column, "") or None, fields, line
+            )
+
+    def _item(self, row: Row) -> Item:
+        fields = self._fields(row)
         if self._id_column != self.column and (own_id := fields.pop(self._id_column, "")):
             fields["id"] = own_id
-        if not self._tag_columns and "annotation_id" not in fields:
-            return Item(row.line, Parts(fields))
         # Label Studio's first tags may come after the sample.
         tag_columns = [name for name in fields if name in self._tag_columns or _holds_tags(fields[name])]
         tags = [span for name in tag_columns if name != self.column for span in _tags(fields.pop(name))]

@@ -4,6 +4,7 @@ import json
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from nltk.chunk import conlltags2tree
 
 from labelwright.files.ads.reading import read_ads
 from labelwright.files.ads.types import Ad, Span
@@ -158,6 +159,19 @@ def test_each_conll_line_has_two_columns_by_tabs_as_by_spaces(corpus):
     for line in filter(None, written(corpus, "conll").split("\n")):
         assert len(line.split()) == 2
         assert line.split("\t") == line.split()
+
+
+def test_nltk_finds_the_same_values_in_conll():
+    spans = (Span(1, 6, "monthly rent"), Span(13, 21, "area"), Span(22, 27, "area"))
+    corpus = [Ad("$1,400/mo in Old Town Leeds", spans, tagged=True)]
+    rows = [line.split() for line in written(corpus, "conll").splitlines() if line]
+    tree = conlltags2tree([(token, "", tag) for token, tag in rows], strict=True)
+    _whole, *chunks = tree.subtrees()
+    assert [(chunk.label(), [token for token, _ in chunk]) for chunk in chunks] == [
+        ("monthly␣rent", ["1,400"]),
+        ("area", ["Old", "Town"]),
+        ("area", ["Leeds"]),
+    ]
 
 
 def test_conll_keeps_numbers_and_values_whole():
