@@ -40,6 +40,12 @@ _MARKS = {
     codecs.BOM_UTF16_BE: "utf-16-be",
 }
 _LEGACY = [name.replace("_", "-") for name in ENCODINGS if not name.startswith("utf")]
+# chardet answers with these wider encodings.
+_AS_OFFERED = {"big5hkscs": "cp950", "euc_jis_2004": "euc_jp"}
+# Bytes of Windows-1252 where they belong: £80, 5 €, 20°C, 50 m², 2½, and a spaced dash.
+_USUAL_SIGN = re.compile(
+    rb"[\xa3\x80\xa5][ \xa0]?\d|\d[ \xa0]?[\xa3\x80\xb0\xbc-\xbe]|m[\xb2\xb3](?!\w)| [\x96\x97] "
+)
 # Text that is read right holds no capital, sign or other alphabet inside a word.
 _ODD = re.compile(
     r"\ufffd|[a-z][À-ÖØ-ÞŠŒŽŸ\u0370-\u0e7f]|[\u0370-\u0e7f][a-z]|[^\W\d_][ƒ†‡ˆ‰‹›˜¤¦¨¬¯¸³¹±‚„][^\W\d_]"
@@ -84,11 +90,15 @@ def narrow_encodings(sample: bytes) -> list[str]:
     invalid = as_utf8.count("\ufffd") - sample.count("\ufffd".encode())
     if len(as_utf8) - len(as_utf8.encode("ascii", "ignore")) >= 2 * invalid:
         return ["utf-8"]
+    # chardet goes by letters, and so takes "Sofa £80" for Cyrillic.
+    if _USUAL_SIGN.sub(b"", sample).isascii():
+        return ["cp1252"]
     import chardet
 
     telling = b"".join(line for line in sample.splitlines(keepends=True) if not line.isascii())[:100_000]
     found = chardet.detect_all(telling, ignore_threshold=True, include_encodings=_LEGACY, compat_names=False)
     scores = {codecs.lookup(each["encoding"] or "cp1252").name: each["confidence"] for each in found}
+    scores = {_AS_OFFERED.get(codec, codec): score for codec, score in scores.items()}
     texts = {codec: telling.decode(codec, "replace") for codec in [*scores, "cp1252"]}
     scores = {codec: score for codec, score in scores.items() if not _is_odd(texts[codec])} or scores
     best = max(scores, key=lambda codec: scores[codec])

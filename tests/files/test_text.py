@@ -7,6 +7,7 @@ import pytest
 
 from labelwright.files.archives import zip_members
 from labelwright.files.content import CHUNK
+from labelwright.files.encodings import ENCODINGS
 from labelwright.files.errors import UnreadableFile
 from labelwright.files.text import TextFile
 from tests.files.workbooks import zipped
@@ -50,8 +51,22 @@ def test_the_encoding_is_guessed(encoding, line, repeats):
 def test_only_an_encoding_that_the_text_does_not_show_is_a_question():
     assert not read("Москва;продам квартиру".encode("cp1251"))[0].encoding_doubt
     assert not read("Conceição\n".encode("cp1252") * 100)[0].encoding_doubt
-    text = TextFile(io.BytesIO(b"a,1\n" * CHUNK + "b,20°C\nc,5°C\n".encode("cp1252")))
-    assert "°C" in dict(text.encoding_doubt.choices)["cp1252"]
+    text = TextFile(io.BytesIO(b"a,1\n" * CHUNK + "Café,3\n".encode("cp850")))
+    assert "Café" in dict(text.encoding_doubt.choices)["cp850"]
+
+
+@pytest.mark.parametrize("line", ["Sofa £80", "Leeds,20°C", "Lamp;15 €", "Flat – 50 m²"])
+def test_usual_signs_beside_numbers_are_no_question(line):
+    text, lines = read(line.encode("cp1252"))
+    assert (lines, text.encoding_doubt) == ([line], None)
+
+
+@pytest.mark.parametrize(
+    ("line", "encoding"), [("台北市出售二手汽車", "cp950"), ("中古の自動車を売ります", "euc_jp")]
+)
+def test_a_guess_is_named_as_the_menu_names_it(line, encoding):
+    text, lines = read(line.encode(encoding))
+    assert (lines, text.encoding, encoding in ENCODINGS) == ([line], encoding, True)
 
 
 def test_a_chosen_encoding_is_obeyed_and_its_misfits_are_named():

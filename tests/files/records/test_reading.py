@@ -168,7 +168,7 @@ def test_two_lists_that_could_be_the_records_are_a_question(longest, monkeypatch
     [
         ("Alien,Horror;SciFi,1979\nHeat,Crime;Drama,1995\n", "separator"),
         ("Emma,Jane Austen,haggle\nKim,Kipling,$4.50\n", "first_row"),
-        ("a,20°C\nb,5°C\n".encode("cp1252"), "encoding"),
+        ("Café,3\nTea,4\n".encode("cp850"), "encoding"),
     ],
 )
 def test_a_doubtful_guess_names_its_option(content, option):
