@@ -4,6 +4,7 @@ import codecs
 import io
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain
 from typing import BinaryIO
 
@@ -18,6 +19,9 @@ _CONTROL = re.compile("[\x00-\x08\x0e-\x19]")
 _ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 _AS_WINDOWS_1252 = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(128, 256)}
 _FENCE = re.compile(r"^```\w*[ \t]*(?=\r|$)", re.MULTILINE)
+_CHARSET = re.compile(r"<meta[^<>]{0,200}charset\s*=\s*[\"']?([\w-]+)", re.IGNORECASE)
+# Servers say these of any page at all.
+_MISDECLARED = re.compile(r"utf|(us-)?ascii|latin-?1$|iso-?8859-1$", re.IGNORECASE)
 HEAD_LENGTH = 60_000
 REPLACED = gettext_noop("A NUL or an invalid character was replaced by U+FFFD.")
 
@@ -186,6 +190,19 @@ class TextFile:
             yield lines
         if unfinished:
             yield [unfinished]
+
+
+def html_file(stream: BinaryIO, encoding: str = "") -> TextFile:
+    """A browser may save a page as UTF-8 and leave its old declaration in, so that counts only second."""
+    text = TextFile(stream, encoding)
+    declared = _CHARSET.search(text.head)
+    if encoding or not declared or _MISDECLARED.match(declared[1]):
+        return text
+    # Asking for the doubt reads on to the first accent, which settles `encoding`.
+    if text.encoding_is_doubtful or not text.encoding.startswith("utf"):
+        with suppress(UnreadableFile):
+            return TextFile(stream, declared[1])
+    return text
 
 
 def count_line_ends(text: str) -> int:

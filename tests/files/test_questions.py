@@ -7,6 +7,8 @@ import sys
 import pytest
 
 from labelwright.files.errors import UnreadableFile
+from labelwright.files.records import read_records
+from labelwright.files.schemas import read_target
 from labelwright.values.types import NumberText
 from tests.files.test_tables import CARS, CARS_CSV, read
 from tests.files.workbooks import ods, raw_xlsx, xlsx
@@ -155,3 +157,37 @@ def test_a_question_about_the_target_has_its_own_flag(tmp_path):
     )
     assert (asked.returncode, "--target-sheet Cars or --target-sheet Books" in asked.stderr) == (2, True)
     assert "title,price" in answered.stdout.splitlines()[0]
+
+
+UNCLEAR = [["Emma", "Jane Austen", "haggle"], *(line.split(",") for line in BOOKS.splitlines())]
+PAGE = "<ul>" + "<li><p>3</p><h2>\nCafé\n</h2></li><li><p>4</p><h2>Tea</h2></li>" + "</ul>"
+
+
+@pytest.mark.parametrize(
+    ("content", "option"),
+    [
+        ("\n".join(map(",".join, UNCLEAR)).encode(), "first_row"),
+        (xlsx({"Cars": CARS, "Books": UNCLEAR}), "first_row"),
+        (PAGE.encode("cp850"), "encoding"),
+    ],
+    ids=["csv", "second sheet", "page"],
+)
+def test_a_question_comes_before_any_record(content, option):
+    assert next(read_records(io.BytesIO(content), "shop")).doubt.option == option
+
+
+def test_a_target_asks_even_if_only_its_first_row_is_read():
+    content = xlsx({"Cars": [["make", "model", "year"], *CARS], "Books": UNCLEAR})
+    target = read_target(io.BytesIO(content), "t.xlsx", most_rows=1)
+    assert ([each.doubt.option for each in target.problems], len(target.rows)) == (["sheet"], 1)
+
+
+def test_a_schema_asks_for_its_encoding():
+    content = "CREATE TABLE t (\nCafé\nint);".encode("cp850")
+    assert [each.doubt.option for each in read_target(io.BytesIO(content), "t.sql").problems] == ["encoding"]
+
+
+def test_a_table_in_a_page_is_read_in_the_encoding_that_the_page_declares():
+    page = '<html><meta charset="windows-1250"><table><tr><td>Kraków<td>1<tr><td>Łódź<td>2</table>'
+    table, rows = read(page.encode("cp1250"))
+    assert (rows, table.doubts) == ([["Kraków", "1"], ["Łódź", "2"]], {})

@@ -17,24 +17,32 @@ def table_records(
     check_row_count(stream, name, options)
     first = read_table(stream, name, options)
     if options.sheet or len(first.shown_sheets) < 2:
+        yield from first.questions()
         yield from _sheet_records(first, source)
         return
+    # Each is opened twice: the questions go first, and an open sheet may hold the whole workbook.
     for sheet in first.shown_sheets:
-        if sheet in first.note_sheets:
-            yield Problem(
-                1, _("The sheet “%(sheet)s” holds no table, and was passed over.") % {"sheet": sheet}
-            )
-            continue
-        try:
-            table = read_table(stream, name, replace(options, sheet=sheet))
-        except limits.OverLimit:
-            raise
-        except UnreadableFile as error:
-            message = _("The sheet “%(sheet)s” was passed over. %(error)s")
-            yield Problem(1, message % {"sheet": sheet, "error": error})
+        if isinstance(table := _open_sheet(stream, name, replace(options, sheet=sheet), first), Table):
+            yield from (_on_sheet(question, sheet) for question in table.questions())
+    for sheet in first.shown_sheets:
+        if isinstance(table := _open_sheet(stream, name, replace(options, sheet=sheet), first), Problem):
+            yield table
             continue
         for item in _sheet_records(table, f"{source} {sheet}".strip()):
             yield _on_sheet(item, sheet) if isinstance(item, Problem) else item
+
+
+def _open_sheet(stream: BinaryIO, name: str, options: TableOptions, first: Table) -> Table | Problem:
+    sheet = options.sheet
+    if sheet in first.note_sheets:
+        return Problem(1, _("The sheet “%(sheet)s” holds no table, and was passed over.") % {"sheet": sheet})
+    try:
+        return read_table(stream, name, options)
+    except limits.OverLimit:
+        raise
+    except UnreadableFile as error:
+        message = _("The sheet “%(sheet)s” was passed over. %(error)s")
+        return Problem(1, message % {"sheet": sheet, "error": error})
 
 
 def _on_sheet(problem: Problem, sheet: str) -> Problem:

@@ -12,13 +12,10 @@ from labelwright.files.records.from_json import json_records
 from labelwright.files.records.from_tables import table_records
 from labelwright.files.records.types import Record
 from labelwright.files.tables import TableOptions, read_table
-from labelwright.files.text import TextFile
+from labelwright.files.text import TextFile, html_file
 from labelwright.translation import gettext as _
 
 LONGEST_SOURCE = 200
-_CHARSET = re.compile(r"<meta[^<>]{0,200}charset\s*=\s*[\"']?([\w-]+)", re.IGNORECASE)
-# Servers say these of any page at all.
-_MISDECLARED = re.compile(r"utf|(us-)?ascii|latin-?1$|iso-?8859-1$", re.IGNORECASE)
 _ROW_OF_TEXTS = re.compile(r'\s*\[\s*(?:\[\s*)?"')
 _HTML = re.compile(r"\s*<(?:[!?]|[a-zA-Z]\w*[\s>/])")
 
@@ -34,7 +31,8 @@ def read_records(
     """In file order, with a rejecting Problem in the place of each bad record; other Problems are warnings.
 
     `source` is the site of records that name none, by default the file's name. `selector` picks a page's
-    records. What `options` leaves empty is guessed; a Problem with a `doubt` is a question about it.
+    records. What `options` leaves empty is guessed; a Problem with a `doubt` is a question about it, and
+    comes before any record.
     """
     count, most, longest, widest = 0, limits.ROWS.value, limits.CELL_LENGTH.value, limits.COLUMNS.value
     for item in _items(stream, name, options or TableOptions(), source or site_name(name), selector):
@@ -60,16 +58,7 @@ def is_page(stream: BinaryIO, name: str, encoding: str = "") -> bool:
 
 
 def page_text(stream: BinaryIO, encoding: str = "") -> str:
-    """A browser may save a page as UTF-8 and leave its old declaration in, so that counts only second."""
-    text = TextFile(stream, encoding)
-    html = text.read(limits.HTML_SIZE)
-    declared = _CHARSET.search(text.head)
-    if encoding or text.encoding.startswith("utf") or not declared or _MISDECLARED.match(declared[1]):
-        return html
-    try:
-        return TextFile(stream, declared[1]).read(limits.HTML_SIZE)
-    except UnreadableFile:
-        return html
+    return html_file(stream, encoding).read(limits.HTML_SIZE)
 
 
 def _items(
@@ -78,15 +67,21 @@ def _items(
     if is_packed(stream) or options.separator:
         return table_records(stream, name, options, source)
     if is_page(stream, name, options.encoding):
-        from labelwright.files.records.pages import read_page
-
-        records = read_page(page_text(stream, options.encoding), selector).records
-        return (Record(source, elements, number) for number, elements in enumerate(records, 1))
+        return _page_records(html_file(stream, options.encoding), source, selector)
     text = TextFile(stream, options.encoding)
     is_json = looks_like_json(text) or is_named(name, *JSON_ENDINGS)
     if is_json and not (_ROW_OF_TEXTS.match(text.head) and _has_header(stream, name, options)):
         return json_records(text, source, options.sheet)
     return table_records(stream, name, options, source)
+
+
+def _page_records(text: TextFile, source: str, selector: str) -> Iterator[Record | Problem]:
+    from labelwright.files.records.pages import read_page
+
+    if text.encoding_doubt:
+        yield Problem.asking(text.encoding_doubt)
+    for number, elements in enumerate(read_page(text.read(limits.HTML_SIZE), selector).records, 1):
+        yield Record(source, elements, number)
 
 
 def _has_header(stream: BinaryIO, name: str, options: TableOptions) -> bool:

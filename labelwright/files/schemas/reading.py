@@ -33,9 +33,12 @@ def read_target(
     if not is_packed(stream):
         text = TextFile(stream, options.encoding)
         if holds_sql(text, name):
-            return parse_create_table(text.read(limits.LINE_LENGTH), table)
-        if described := read_descriptor(text, stem_of(name), table):
-            return described
+            described: Target | None = parse_create_table(text.read(limits.LINE_LENGTH), table)
+        else:
+            described = read_descriptor(text, stem_of(name), table)
+        if described:
+            questions = [Problem.asking(text.encoding_doubt)] if text.encoding_doubt else []
+            return replace(described, problems=[*questions, *described.problems])
     choose_table([stem_of(name)], table)
     if most_rows is None:
         check_row_count(stream, name, replace(options, first_row="header"))
@@ -57,6 +60,7 @@ def target_rows(table: Table) -> Iterator[Row | Problem]:
     """Each row with one cell for each named column. A column with no name is only a stray separator."""
     named = [index for index, name in enumerate(table.header or []) if name.strip()]
     width = len(table.header or [])
+    yield from table.questions()
     for row in table.rows():
         cells = row.padded(width)
         kept = [cells[index] for index in named]
@@ -85,7 +89,7 @@ def _column_names(table: Table) -> list[str]:
 
 def _from_table(table: Table, name: str, most_rows: int | None) -> Target:
     names = _column_names(table)
-    items = list(islice(target_rows(table), most_rows))
+    items = list(islice(target_rows(table), most_rows and most_rows + len(table.doubts)))
     rows = [item.cells for item in items if isinstance(item, Row)]
     typical = rows[1:] if has_units([names, *rows[:200]]) else rows
     columns = (

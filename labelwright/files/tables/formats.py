@@ -12,7 +12,7 @@ from labelwright.files.json_items import looks_like_json
 from labelwright.files.tables.delimited import Delimited
 from labelwright.files.tables.source import Source, TableOptions
 from labelwright.files.tables.table import Table
-from labelwright.files.text import TextFile
+from labelwright.files.text import TextFile, html_file
 from labelwright.translation import gettext as _
 from labelwright.translation import gettext_noop
 
@@ -74,7 +74,7 @@ def _text_source(stream: BinaryIO, name: str, options: TableOptions) -> Source:
     if not options.separator and _looks_like_markup(text.head):
         from labelwright.files.tables.html import HtmlTables
 
-        return HtmlTables(text, options.sheet)
+        return HtmlTables(html_file(stream, options.encoding), options.sheet)
     return Delimited(text, options.separator, name)
 
 

@@ -54,10 +54,13 @@ class Table:
         text = self._source.text
         return ({"encoding": text.encoding_doubt} if text and text.encoding_doubt else {}) | self._doubts
 
-    def warnings(self) -> Iterator[Problem]:
-        """Its doubts and the problems that rejected nothing, for a reader that reports both as one list."""
-        yield from map(Problem.asking, self.doubts.values())
-        yield from (problem for problem in self.problems if not problem.rejected)
+    def questions(self) -> list[Problem]:
+        """Its doubts, for a reader that reports them among its problems. They go before any row."""
+        return [Problem.asking(doubt) for doubt in self.doubts.values()]
+
+    def warnings(self) -> list[Problem]:
+        """The problems that rejected nothing."""
+        return [problem for problem in self.problems if not problem.rejected]
 
     def with_header(self) -> "Table":
         """The same table, with its first row taken for the column names."""
