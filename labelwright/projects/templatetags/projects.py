@@ -13,6 +13,11 @@ from labelwright.projects.workflows import Tab
 register = template.Library()
 
 
+@register.filter
+def banner_template(project: Project) -> str:
+    return workflows.of(project).banner_template
+
+
 @register.simple_tag
 def project_tabs(request: HttpRequest, project: Project) -> list[dict[str, Any]]:
     """The tabs that the user's role allows. The current one has the longest URL that the path starts with."""
