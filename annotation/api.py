@@ -94,7 +94,7 @@ class AdOut(Schema):
 
 
 class TagsIn(Schema):
-    spans: list[SpanIn] = []
+    spans: list[SpanIn] = Field([], description="A flag or a skip with none leaves the tags as they are.")
     state: Literal["tagged", "empty", "skipped", "flagged"] = "tagged"
     note: Annotated[Text, StringConstraints(max_length=2000)] = ""
     revision: int = Field(0, description="As it came with the ad. If the ad has been saved since, 409.")
@@ -201,8 +201,10 @@ def save_tags(request: Request, project_id: int, ad_id: int, data: TagsIn) -> An
         if not (attribute := known.named(span.attribute)):
             raise LabelwrightError(f"There is no attribute named “{span.attribute}”. Add it first.")
         spans.append([span.start, span.end, attribute.pk, span.meta])
+    # Spans that are sent are all that the ad has. A flag or a skip with none changes no tag.
+    own, suggestions = (sorted(spans), []) if spans else (None, None)
     decision = saving.Decision(
-        data.state, sorted(spans), data.note, data.revision, saving.new_revision(), overrules
+        data.state, own, data.note, data.revision, saving.new_revision(), overrules, suggestions
     )
     try:
         saving.save(corpus, request.user, ad_id, decision)

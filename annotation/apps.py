@@ -9,7 +9,7 @@ class AnnotationConfig(AppConfig):
         from annotation.relation import relations
         from annotation.sample.loading import load_sample
         from annotation.selectors.overview import summary, waiting
-        from annotation.services import attributes, batches, jobs, saving, settings
+        from annotation.services import attributes, batches, jobs, reviewing, settings  # noqa: F401
         from labelwright.jobs import kinds
         from labelwright.projects import history, workflows
 
@@ -35,13 +35,10 @@ class AnnotationConfig(AppConfig):
                 summary=summary,
                 relations=relations,
                 waiting=waiting,
+                banner_template="annotation/unsent.html",
             )
         )
         for kind in jobs.KINDS:
             kinds.register(kind)
-        history.register_undo(saving.SAVE, saving.undo)
-        history.register_undo(attributes.CHANGE, attributes.undo)
         history.register_undo(batches.IMPORT, batches.undo_import)
         history.register_undo(batches.REMOVE, batches.undo_removal, to_bin=True)
-        history.register_undo(settings.CHANGE, settings.undo)
-        history.register_undo(jobs.BORROW.key, settings.undo_borrowing)

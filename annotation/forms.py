@@ -97,7 +97,13 @@ class NewAttributeForm(forms.Form):
         return " ".join(self.cleaned_data["name"].split())
 
 
-class AttributeForm(NewAttributeForm):
+class VersionForm(forms.Form):
+    """Says which version of a thing the person saw, so that the form cannot revert a later change."""
+
+    version = forms.IntegerField(required=False, widget=forms.HiddenInput)
+
+
+class AttributeForm(NewAttributeForm, VersionForm):
     repeats = forms.ChoiceField(label=_("If an ad gives several values"), choices=list(REPEATS.items()))
     colour = forms.ChoiceField(label=_("Colour"), choices=Attribute.Colour.choices)
     key = forms.ChoiceField(label=_("Key"), required=False)
@@ -109,14 +115,14 @@ class AttributeForm(NewAttributeForm):
         widget=forms.Textarea({"rows": 3}),
     )
 
-    def __init__(self, data: Any, schema: Schema, attribute: Attribute) -> None:
-        super().__init__(data, initial=vars(attribute).copy())
+    def __init__(self, data: Any, schema: Schema, attribute: Attribute, version: int) -> None:
+        super().__init__(data, initial=vars(attribute) | {"version": version})
         taken = {other.key for other in schema.attributes if other != attribute}
         field: Any = self.fields["key"]
         field.choices = [("", _("None")), *((key, key) for key in attributes.KEYS if key not in taken)]
 
 
-class SettingsForm(forms.Form):
+class SettingsForm(VersionForm):
     goal_percent = forms.IntegerField(
         label=_("Share of the ads to tag, in percent"),
         help_text=_("A goal, not a limit. The Quality tab may tell you to stop sooner."),
@@ -147,16 +153,22 @@ class SettingsForm(forms.Form):
         help_text=_("Learnt from the first file."),
         required=False,
         choices=[(".", "1,250.50"), (",", "1.250,50"), ("", _("Either way"))],
+        show_hidden_initial=True,
     )
 
-    def __init__(self, data: Any, corpus: Corpus) -> None:
-        super().__init__(data, initial=settings.current(corpus))
+    def __init__(self, data: Any, corpus: Corpus, version: int = 0) -> None:
+        super().__init__(data, initial=settings.current(corpus) | {"version": version})
         # One that is ticked stays on offer while its file is in the bin.
         names = dict.fromkeys([*corpus.field_names(), *corpus.annotator_fields])
         field: Any = self.fields["annotator_fields"]
         field.choices = [(name, name) for name in names]
         if not names:
             field.widget = forms.MultipleHiddenInput()
+
+    def clean(self) -> None:
+        # An import learns it, which is no change in the history, so only a new choice is taken.
+        if "decimal" not in self.changed_data:
+            self.cleaned_data.pop("decimal", None)
 
 
 class BorrowForm(forms.Form):

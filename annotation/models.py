@@ -1,16 +1,18 @@
 import json
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import Any
 
 from django.conf import settings
 from django.db import models
-from django.db.models import F, Q
+from django.db.models import F, Prefetch, Q
 from django.db.models.functions import Lower
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from annotation.engine.rows.attributes import AttributeRules
-from annotation.engine.types import DEFAULT_MODEL
+from annotation.engine.types import DEFAULT_MODEL, StoredSpan, with_suggestions
+from labelwright.projects import history
 from labelwright.projects.models import Project, Upload
 from labelwright.relations.column_types import TYPE_TITLES
 from labelwright.values.types import NUMERIC, ColumnType
@@ -79,7 +81,7 @@ class Corpus(models.Model):
 
     @property
     def borrowed_model(self) -> "StoredModel | None":
-        return self.stored_models.filter(borrowed=True).defer("content").first()
+        return self.stored_models.filter(borrowed=True, in_use=True).defer("content").first()
 
     @property
     def can_extract(self) -> bool:
@@ -91,6 +93,7 @@ class Corpus(models.Model):
     def lock(self) -> None:
         """Makes changes to the corpus take turns until the transaction ends, and reads it afresh."""
         project = self.project
+        history.lock(project)
         self.refresh_from_db(from_queryset=Corpus.objects.select_for_update(no_key=True))
         self.project = project
 
@@ -174,6 +177,11 @@ class Attribute(models.Model):
         ]
 
     @property
+    def thing(self) -> str:
+        """Its name in the history's links."""
+        return f"attribute/{self.pk}"
+
+    @property
     def is_numeric(self) -> bool:
         return self.type in NUMERIC
 
@@ -195,20 +203,36 @@ class State(models.TextChoices):
 DECIDED = [State.TAGGED, State.EMPTY]
 #: What a person can make of an ad.
 ANSWERS = [*DECIDED, State.SKIPPED, State.FLAGGED]
+#: The ad waits for an analyst.
+TO_REVIEW = [State.DISPUTED, State.FLAGGED]
 _SEEN = [*ANSWERS, State.RETURNED, State.DISPUTED]
+#: `Ad.has_row` and `Ad.is_by_model`, for a query.
+HAS_ROW = Q(suggestion__isnull=False) | Q(tagging__values__isnull=False)
+BY_MODEL = Q(suggestion__isnull=False, tagging__suggestions__isnull=True) | Q(
+    tagging__suggestions__0__isnull=False
+)
+
+
+def all_taggings(path: str = "taggings") -> Prefetch:
+    taggings = Tagging.objects.select_related("person").prefetch_related("spans")
+    return Prefetch(path, taggings, to_attr="all_taggings")
 
 
 class AdQuerySet(models.QuerySet["Ad"]):
     def with_spans(self) -> "AdQuerySet":
-        ads = self.select_related("tagging__person", "prediction").defer("folded_text")
+        ads = self.select_related("tagging__person", "suggestion").defer("folded_text")
         return ads.prefetch_related("tagging__spans")
 
-    def in_batches(self, size: int, first: int, last: int) -> Iterator[list["Ad"]]:
-        """From one number to another. Each batch is a query of its own, so that no cursor stays open."""
+    def with_taggings(self) -> "AdQuerySet":
+        ads = self.select_related("suggestion", "pick").defer("folded_text")
+        return ads.prefetch_related(all_taggings())
+
+    def in_chunks(self, size: int, first: int, last: int) -> Iterator[list["Ad"]]:
+        """From one number to another. Each chunk is a query of its own, so that no cursor stays open."""
         for start in range(first, last + 1, size):
             numbers = start, min(start + size - 1, last)
-            if batch := list(self.filter(number__range=numbers).order_by("number")):
-                yield batch
+            if chunk := list(self.filter(number__range=numbers).order_by("number")):
+                yield chunk
 
 
 class Ad(models.Model):
@@ -219,7 +243,7 @@ class Ad(models.Model):
     # A hash of the text. It finds duplicates, and its order is a fixed random order.
     digest = models.BigIntegerField()
     duplicate = models.BooleanField(default=False)
-    # The tagging that counts, and the state that all of them add up to: see `selectors.taggings.resolve`.
+    # The tagging that gives the row, and the state that all of them add up to: see `services.ad_state`.
     tagging = models.OneToOneField("Tagging", models.RESTRICT, null=True, related_name="+")
     state = models.CharField(max_length=10, choices=State, default=State.NEW)
     # Changes with each save. One that started from another revision is a conflict.
@@ -230,6 +254,7 @@ class Ad(models.Model):
     extras = models.TextField(blank=True)
 
     objects = AdQuerySet.as_manager()
+    all_taggings: list["Tagging"]
 
     class Meta:
         indexes = [
@@ -253,20 +278,48 @@ class Ad(models.Model):
         own_id, fields = json.loads(self.extras) if self.extras else (None, {})
         return own_id, fields
 
-    def person_spans(self) -> list[list[Any]]:
-        return self.tagging.stored_spans() if self.tagging else []
+    def person_spans(self) -> list[StoredSpan]:
+        return self.tagging.own_spans if self.tagging else []
 
-    def model_spans(self) -> list[list[Any]]:
-        return self.prediction.spans if hasattr(self, "prediction") else []
+    def model_spans(self) -> list[StoredSpan]:
+        return self.suggestion.spans if hasattr(self, "suggestion") else []
 
-    def row_spans(self) -> list[list[Any]]:
-        return self.person_spans() if self.is_decided else self.model_spans()
+    def spans_of(
+        self, tagging: "Tagging | None", offered: list[StoredSpan] | None = None
+    ) -> list[StoredSpan]:
+        """The one rule for an ad's tags: a person's own, with the suggestions that they left standing.
+
+        Until they have ruled on any, those are the model's latest, or else those `offered`.
+        """
+        suggestions = self.model_spans() if offered is None else offered
+        if tagging is None:
+            return suggestions
+        return with_suggestions(
+            tagging.own_spans, suggestions if tagging.suggestions is None else tagging.suggestions
+        )
+
+    def row_spans(self) -> list[StoredSpan]:
+        return self.spans_of(self.tagging)
+
+    @property
+    def has_row(self) -> bool:
+        return hasattr(self, "suggestion") or bool(self.tagging and self.tagging.has_tags)
+
+    @property
+    def is_by_model(self) -> bool:
+        if self.tagging and self.tagging.suggestions is not None:
+            return bool(self.tagging.suggestions)
+        return hasattr(self, "suggestion")
+
+    @property
+    def confidence(self) -> float | None:
+        return self.suggestion.confidence if self.is_by_model and hasattr(self, "suggestion") else None
 
 
 class Tagging(models.Model):
     """What one person made of one ad."""
 
-    ad = models.ForeignKey(Ad, models.CASCADE, related_name="taggings", db_index=False)
+    ad = models.ForeignKey(Ad, models.CASCADE, related_name="taggings")
     person = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     # Made with the others' tags in view, and overruling them. Any other tagging is an independent opinion.
     review = models.BooleanField(default=False)
@@ -274,21 +327,43 @@ class Tagging(models.Model):
     note = models.TextField(blank=True)
     # The ad was drawn at random, and so may stand for the corpus in an estimate of quality.
     random = models.BooleanField(default=False)
-    # The import that brought it, until somebody saves it again.
+    # The file that brought it.
     batch = models.ForeignKey(Batch, models.SET_NULL, null=True, related_name="+")
-    # Derived from the spans, for the table's filters: see `Schema.filter_values`.
-    values = models.JSONField(default=dict)
+    # The suggestions that the person left standing, as in `Suggestion.spans`. With null, the model's latest.
+    suggestions = models.JSONField(null=True)
+    # Its row, for the table's filters: see `Schema.filter_values`. Null unless it `has_tags`.
+    values = models.JSONField(null=True)
     revision = models.PositiveIntegerField(default=1)
     saved_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["ad", "person", "review"], name="one_tagging_an_ad_and_person"),
+            models.UniqueConstraint(
+                fields=["ad", "person", "review"],
+                condition=Q(batch=None),
+                name="one_tagging_an_ad_and_person",
+            ),
+            models.CheckConstraint(
+                condition=~Q(state__in=DECIDED) | Q(suggestions__isnull=False),
+                name="finished_takes_no_suggestion",
+            ),
             _one_of("state", [*ANSWERS, State.RETURNED], "tagging_state_known"),
         ]
 
-    def stored_spans(self) -> list[list[Any]]:
+    @cached_property
+    def own_spans(self) -> list[StoredSpan]:
         return sorted([span.start, span.end, span.attribute_id, span.meta] for span in self.spans.all())
+
+    @property
+    def has_tags(self) -> bool:
+        """False for a mere flag or skip, which leaves the row to the model."""
+        return self.suggestions is not None or bool(self.own_spans)
+
+    def span_rows(self) -> list["TaggedSpan"]:
+        return [
+            TaggedSpan(tagging=self, start=start, end=end, attribute_id=attribute_id, meta=meta)
+            for start, end, attribute_id, meta in self.own_spans
+        ]
 
 
 class TaggedSpan(models.Model):
@@ -305,11 +380,11 @@ class TaggedSpan(models.Model):
         ]
 
 
-class Prediction(models.Model):
-    """The model's row for an ad. It shows only while no person has decided the ad."""
+class Suggestion(models.Model):
+    """The model's row for an ad. What people make of the ad is laid over it: see `Ad.spans_of`."""
 
-    ad = models.OneToOneField(Ad, models.CASCADE, primary_key=True, related_name="prediction")
-    # [start, end, attribute id, meta, confidence] for each. Predictions from a file have no confidence.
+    ad = models.OneToOneField(Ad, models.CASCADE, primary_key=True, related_name="suggestion")
+    # [start, end, attribute id, meta, confidence] for each. Suggestions from a file have no confidence.
     spans = models.JSONField()
     confidence = models.FloatField(null=True)
     values = models.JSONField(default=dict)
@@ -332,7 +407,7 @@ class Pick(models.Model):
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.FIRST)
     ad = models.OneToOneField(Ad, models.CASCADE, related_name="pick")
     random = models.BooleanField(default=False)
-    # As in `Prediction.spans`; null until a model has seen the ad.
+    # As in `Suggestion.spans`; null until a model has seen the ad.
     suggestions = models.JSONField(null=True)
     person = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="+")
     # When it was handed out, which orders a hand: null for an ad that is sent back, which comes first.
@@ -349,6 +424,8 @@ class StoredModel(models.Model):
 
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="stored_models")
     borrowed = models.BooleanField()
+    # A borrowed model is kept once it is given up, so that this can be undone.
+    in_use = models.BooleanField(default=True)
     lender = models.ForeignKey(Project, models.SET_NULL, null=True, related_name="+")
     trained_on = models.PositiveIntegerField()
     # For each of the model's attribute names, the id of the attribute here.
@@ -357,7 +434,11 @@ class StoredModel(models.Model):
     content = models.BinaryField()
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["corpus", "borrowed"], name="one_model_a_purpose")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["corpus", "borrowed"], condition=Q(in_use=True), name="one_model_a_purpose"
+            )
+        ]
 
 
 class Agreement(models.Model):

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from annotation.engine.rows.table import Table
-from annotation.models import DECIDED, Ad, Batch, Corpus
+from annotation.models import BY_MODEL, DECIDED, HAS_ROW, Ad, Batch, Corpus
 from annotation.selectors.schema import Schema
 from labelwright.files.ads import types
 from labelwright.files.ads.writing import TAGGED_FORMATS
@@ -31,8 +31,8 @@ def file_ads(corpus: Corpus, *, everything: bool) -> Iterator[types.Ad]:
     """The ads that people decided; with `everything`, the model's and the untouched ones too."""
     schema = Schema(corpus)
     ads = corpus.ads if everything else corpus.ads.filter(state__in=DECIDED)
-    for batch in ads.with_spans().in_batches(_ADS_A_QUERY, 1, corpus.last_number):
-        yield from (_file_ad(ad, schema) for ad in batch)
+    for chunk in ads.with_spans().in_chunks(_ADS_A_QUERY, 1, corpus.last_number):
+        yield from (_file_ad(ad, schema) for ad in chunk)
 
 
 class AdRelation(Relation):
@@ -43,7 +43,7 @@ class AdRelation(Relation):
         self.name = corpus.project.name
         self.url = reverse("annotation:table", args=[corpus.project_id])
         self._corpus = corpus
-        self._ads = corpus.ads.filter(Q(state__in=DECIDED) | Q(prediction__isnull=False))
+        self._ads = corpus.ads.filter(HAS_ROW)
 
     def columns(self) -> Sequence[Column]:
         return self._table.columns()
@@ -54,8 +54,8 @@ class AdRelation(Relation):
     def rows(self, start: int = 0, stop: int | None = None) -> Iterator[Row]:
         first = self._ads.order_by("number").values_list("number", flat=True)[start : start + 1].first()
         if first is not None:
-            batches = self._ads.with_spans().in_batches(_ADS_A_QUERY, first, self._corpus.last_number)
-            yield from map(self._row, islice(chain.from_iterable(batches), stop and max(stop - start, 0)))
+            chunks = self._ads.with_spans().in_chunks(_ADS_A_QUERY, first, self._corpus.last_number)
+            yield from map(self._row, islice(chain.from_iterable(chunks), stop and max(stop - start, 0)))
 
     def narrowed(self, min_confidence: float | None) -> Relation:
         narrow = AdRelation(self._corpus)
@@ -63,7 +63,7 @@ class AdRelation(Relation):
             narrow._ads = self._corpus.ads.filter(state__in=DECIDED)
         elif min_confidence > 0:
             narrow._ads = self._ads.filter(
-                Q(state__in=DECIDED) | Q(prediction__confidence__gte=min_confidence)
+                Q(state__in=DECIDED) | (BY_MODEL & Q(suggestion__confidence__gte=min_confidence))
             )
         return narrow
 
@@ -103,9 +103,9 @@ class AdRelation(Relation):
 
     def _row(self, ad: Ad) -> Row:
         item = _file_ad(ad, self._schema)
-        confidence = None if ad.is_decided else ad.prediction.confidence
+        confidence = ad.confidence
         row = self._schema.row(ad.text, ad.row_spans())
-        values = self._table.values(item, row, confidence, ["person" if ad.is_decided else "model"])
+        values = self._table.values(item, row, confidence, ["model" if ad.is_by_model else "person"])
         source = _("%(file)s, line %(line)d") % {
             "file": self._batches[ad.batch_id].upload.name,
             "line": ad.line,
@@ -118,6 +118,6 @@ class AdRelation(Relation):
 
 def _file_ad(ad: Ad, schema: Schema) -> types.Ad:
     own_id, fields = ad.id_and_fields()
-    predicted = not ad.is_decided and hasattr(ad, "prediction")
+    predicted = ad.has_row and not ad.is_decided
     spans = tuple(schema.named_spans(ad.row_spans()))
     return types.Ad(ad.text, spans, ad.is_decided, predicted, id=own_id, fields=fields)

@@ -1,7 +1,8 @@
 """What the engine is given and what it gives back."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from labelwright.errors import LabelwrightError
 from labelwright.files.ads.types import Span
@@ -16,6 +17,9 @@ MODELS = {
 DEFAULT_MODEL = "combined"
 #: Fewer tagged ads than this give no quality report, and fewer random ones no unbiased estimate.
 MIN_ADS = 5
+
+#: A span as the database holds it: [start, end, attribute id, meta], and for a suggestion its confidence.
+StoredSpan = list[Any]
 
 
 class CannotTrain(LabelwrightError):
@@ -39,3 +43,13 @@ class Suggestion:
     span_confidences: list[float]
     #: The F1 over tokens that the model expects of itself on this ad, from 0 to 1.
     confidence: float
+
+
+def overlap(one: StoredSpan, other: StoredSpan) -> bool:
+    return one[0] < other[1] and other[0] < one[1]
+
+
+def with_suggestions(own: list[StoredSpan], suggestions: Iterable[StoredSpan]) -> list[StoredSpan]:
+    """A person's spans, and the suggestions that touch none of them, in the order of the text."""
+    free = [each for each in suggestions if not any(overlap(each, span) for span in own)]
+    return sorted(own + free, key=lambda span: span[0])

@@ -7,12 +7,7 @@ from labelwright.errors import LabelwrightError
 
 
 def find_ad(corpus: Corpus, ad_id: int) -> Ad:
-    ad = (
-        corpus.ads.select_related("prediction")
-        .prefetch_related("taggings__spans", "taggings__person")
-        .filter(pk=ad_id)
-        .first()
-    )
+    ad = corpus.ads.with_taggings().filter(pk=ad_id).first()
     if ad is None:
         raise LabelwrightError(_("That ad is no longer in this project."))
     return ad

@@ -2,9 +2,20 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from labelwright.files.ads.types import Span
+
+
+class Piece(NamedTuple):
+    words: str
+    #: Empty for words with no tag.
+    label: str = ""
+    colour: str = "teal"
+    meta: bool = False
+    #: Another person's tags lack it.
+    differs: bool = False
+    suggested: bool = False
 
 
 def pieces(text: str, spans: Iterable[Span], most: int | None = None) -> list[tuple[str, Span | None]]:

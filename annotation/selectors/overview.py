@@ -9,13 +9,10 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from annotation.models import DECIDED, Corpus, Pick, State, Tagging
+from annotation.models import DECIDED, TO_REVIEW, Corpus, Pick, State, Tagging
 from annotation.selectors import queue
 from labelwright.projects.models import Project, Role
 from labelwright.projects.workflows import Task
-
-#: The states in which an ad waits for an analyst.
-TO_REVIEW = [State.DISPUTED, State.FLAGGED]
 
 
 def summary(project: Project) -> str:

@@ -7,8 +7,8 @@ from django.contrib.auth.models import User
 from annotation.models import Ad, Corpus, Pick, State
 from annotation.selectors.ads import find_ad
 from annotation.selectors.excerpts import field_lines
-from annotation.selectors.schema import Schema, overlap, shown
-from annotation.selectors.taggings import live_taggings, view_of
+from annotation.selectors.schema import Schema, shown
+from annotation.selectors.taggings import is_blind, live_taggings, view_of
 from labelwright.learning.tokens import tokenize
 from labelwright.projects.models import Role
 
@@ -31,17 +31,11 @@ def ad_payload(
     """With `overrules`, the tags that count; without, the person's own, and nothing of a colleague's."""
     taggings = live_taggings(corpus, ad)
     seen, revision = view_of(ad, taggings, user, overrules=overrules)
-    spans = schema.visible(seen.stored_spans()) if seen else []
+    blind = not overrules and is_blind(taggings, user)
+    # The queue has the suggestions of the newest model. Everywhere else an ad has the tags of its row.
+    offered = [] if blind else pick.suggestions if pick and not overrules else None
+    spans = schema.visible(ad.spans_of(seen, offered))
     state = ad.state if overrules else seen.state if seen else State.NEW
-    # A model that has learnt from a colleague's tags on this very ad would give them away.
-    blind = not overrules and any(
-        each.person_id != user.pk and each.state != State.SKIPPED for each in taggings
-    )
-    if state in (State.NEW, State.SKIPPED, State.FLAGGED) and not blind:
-        offered = schema.visible(
-            pick.suggestions if pick and pick.suggestions is not None else ad.model_spans()
-        )
-        spans = sorted(spans + [each for each in offered if not any(overlap(each, span) for span in spans)])
     return {
         "id": ad.pk,
         "number": ad.number,
@@ -63,7 +57,7 @@ def ad_payload(
 def one_ad(corpus: Corpus, user: User, ad_id: int, *, overrules: bool | None = None) -> dict[str, Any]:
     """Unless told, an analyst sees the tags that count, except of an ad that is in their own queue."""
     ad = find_ad(corpus, ad_id)
-    pick = corpus.picks.filter(ad=ad).first()
+    pick = getattr(ad, "pick", None)
     if overrules is None:
         overrules = corpus.project.role != Role.ANNOTATOR and not (pick and pick.person_id == user.pk)
     return ad_payload(corpus, user, ad, Schema(corpus), pick, overrules=overrules)

@@ -1,10 +1,9 @@
 """A corpus's attributes as they are now, and what they make of stored spans.
 
-A stored span is [start, end, attribute id, meta, …]. The engine knows an attribute by its id as text,
-so that renaming one changes nothing for it.
+The engine knows an attribute by its id as text, so that renaming one changes nothing for it.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any
 
@@ -12,14 +11,12 @@ from django.utils.translation import gettext as _
 
 from annotation.engine.rows.attributes import Conventions
 from annotation.engine.rows.maker import Row, RowMaker
-from annotation.engine.types import Suggestion
+from annotation.engine.types import StoredSpan, Suggestion
 from annotation.models import Attribute, Corpus
 from labelwright.files.ads.types import Span
 from labelwright.values.flags import Cell
 from labelwright.values.text import fold
 from labelwright.values.types import as_text
-
-StoredSpan = Sequence[Any]
 
 
 class Schema:
@@ -99,7 +96,3 @@ def stored_spans(suggestion: Suggestion, ids: dict[str, int]) -> list[list[Any]]
     """`ids` gives the attribute for each of the model's own names."""
     pairs = zip(suggestion.spans, suggestion.span_confidences, strict=True)
     return [[s.start, s.end, ids[s.attribute], s.meta, round(confidence, 3)] for s, confidence in pairs]
-
-
-def overlap(one: StoredSpan, other: StoredSpan) -> bool:
-    return one[0] < other[1] and other[0] < one[1]

@@ -10,7 +10,7 @@ from django.db.models.functions import Cast
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from annotation.models import DECIDED, AdQuerySet, Attribute, Corpus, State
+from annotation.models import BY_MODEL, DECIDED, HAS_ROW, AdQuerySet, Attribute, Corpus, State
 from annotation.selectors.schema import Schema, number_key, text_key
 from labelwright.errors import LabelwrightError
 from labelwright.values.formats import Format
@@ -18,12 +18,11 @@ from labelwright.values.reader import Reader
 from labelwright.values.rules import Rules
 from labelwright.values.text import fold
 
-_BY_PERSON = Q(state__in=DECIDED)
 SHOWN = {
     "": (gettext_lazy("All ads"), Q()),
-    "person": (gettext_lazy("Tagged by a person"), _BY_PERSON),
-    "model": (gettext_lazy("Extracted by the model"), ~_BY_PERSON & Q(prediction__isnull=False)),
-    "none": (gettext_lazy("With no row yet"), ~_BY_PERSON & Q(prediction__isnull=True)),
+    "person": (gettext_lazy("Tagged by a person"), Q(state__in=DECIDED)),
+    "model": (gettext_lazy("Extracted by the model"), BY_MODEL),
+    "none": (gettext_lazy("With no row yet"), ~HAS_ROW),
     "flagged": (State.FLAGGED.label, Q(state=State.FLAGGED)),
     "disputed": (State.DISPUTED.label, Q(state=State.DISPUTED)),
     "returned": (State.RETURNED.label, Q(state=State.RETURNED)),
@@ -55,7 +54,7 @@ def matching(corpus: Corpus, schema: Schema, query: Mapping[str, str]) -> AdQuer
                 0, value.asc(nulls_last=True) if query["sort"] == name else value.desc(nulls_last=True)
             )
     if query.get("sort") == "unsure":
-        order.insert(0, Case(When(~_BY_PERSON, "prediction__confidence")).asc(nulls_last=True))
+        order.insert(0, Case(When(BY_MODEL, "suggestion__confidence")).asc(nulls_last=True))
     return ads.order_by(*order)
 
 
@@ -88,9 +87,11 @@ def _bounds(wanted: str) -> list[tuple[str, str]]:
 def _value(key: str) -> Case:
     of_person, of_model = (
         KeyTextTransform(key, "tagging__values"),
-        KeyTextTransform(key, "prediction__values"),
+        KeyTextTransform(key, "suggestion__values"),
     )
-    return Case(When(_BY_PERSON, of_person), default=of_model, output_field=TextField())
+    return Case(
+        When(tagging__values__isnull=False, then=of_person), default=of_model, output_field=TextField()
+    )
 
 
 def _text(attribute: Attribute) -> Case:

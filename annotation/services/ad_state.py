@@ -1,6 +1,6 @@
-"""Keeps an ad's state, and its place in the queue, in line with its taggings."""
+"""The one place that sets an ad's state, the tagging that gives its row, and its place in the queue."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from annotation.models import Ad, Corpus, Pick, State, Tagging
 from annotation.selectors.schema import Schema
@@ -9,37 +9,57 @@ from annotation.selectors.taggings import live_taggings, resolve
 _ADS_A_QUERY = 500
 
 
-def settle(corpus: Corpus, ad: Ad, schema: Schema, revision: int) -> None:
-    """Brings an ad, and its place in the queue, in line with its taggings."""
-    ad.refresh_from_db(fields=["taggings"])
+def update(corpus: Corpus, ad: Ad, schema: Schema, revision: int) -> None:
+    """After a change to `ad.all_taggings`. `corpus` is locked, and the ad was read `with_taggings`."""
     taggings = live_taggings(corpus, ad)
     (ad.tagging, ad.state), ad.revision = resolve(taggings, schema), revision
     ad.save(update_fields=["tagging", "state", "revision"])
-    picks = Pick.objects.filter(ad=ad)
-    if ad.tagging and ad.state == State.RETURNED:
-        picks.delete()
-        Pick.objects.create(corpus=corpus, ad=ad, kind=Pick.Kind.RETURNED, person_id=ad.tagging.person_id)
-    elif _wants_second_opinion(corpus, ad, taggings):
-        picks.exclude(kind=Pick.Kind.SECOND).delete()
-        picks.filter(person__in=[each.person_id for each in taggings]).delete()
-        Pick.objects.get_or_create(corpus=corpus, ad=ad, kind=Pick.Kind.SECOND)
-    else:
-        picks.delete()
+    update_values([ad], schema)
+    _update_pick(corpus, ad, taggings)
 
 
-def resolve_ads_tagged_by(corpus: Corpus, batch_id: int) -> None:
-    """The other files' ads to which this one gave tags, after it went to the bin or came back."""
+def update_many(corpus: Corpus, ad_ids: Sequence[int]) -> None:
+    """After a file that gave these ads tags came or went."""
     schema = Schema(corpus)
-    ids = list(
-        Tagging.objects.filter(batch=batch_id).exclude(ad__batch=batch_id).values_list("ad", flat=True)
-    )
-    for start in range(0, len(ids), _ADS_A_QUERY):
-        some = Ad.objects.filter(pk__in=ids[start : start + _ADS_A_QUERY])
-        ads = list(some.only("pk").prefetch_related("taggings__spans"))
-        for ad in ads:
-            ad.tagging, ad.state = resolve(live_taggings(corpus, ad), schema)
-        Ad.objects.bulk_update(ads, ["tagging", "state"])
-        Pick.objects.filter(ad__in=ads).delete()
+    for start in range(0, len(ad_ids), _ADS_A_QUERY):
+        changed = []
+        for ad in Ad.objects.with_taggings().filter(pk__in=ad_ids[start : start + _ADS_A_QUERY]):
+            taggings, before = live_taggings(corpus, ad), (ad.tagging_id, ad.state)
+            ad.tagging, ad.state = resolve(taggings, schema)
+            if (ad.tagging_id, ad.state) != before:
+                # So that a save from a tab that shows the ad as it was is a conflict.
+                ad.revision = (ad.revision + 1) % 2**31
+                changed.append(ad)
+                _update_pick(corpus, ad, taggings)
+        Ad.objects.bulk_update(changed, ["tagging", "state", "revision"], batch_size=100)
+        update_values(changed, schema)
+
+
+def values_of(ad: Ad, tagging: Tagging, schema: Schema) -> dict[str, str | float] | None:
+    return schema.filter_values(ad.text, ad.spans_of(tagging)) if tagging.has_tags else None
+
+
+def update_values(ads: Iterable[Ad], schema: Schema) -> None:
+    """What the table's filters compare of each ad's tagging, unless it was saved again since it was read."""
+    for ad in ads:
+        if (tagging := ad.tagging) and (values := values_of(ad, tagging, schema)) != tagging.values:
+            Tagging.objects.filter(pk=tagging.pk, revision=tagging.revision).update(values=values)
+
+
+def _update_pick(corpus: Corpus, ad: Ad, taggings: Sequence[Tagging]) -> None:
+    pick = getattr(ad, "pick", None)
+    wanted = None
+    if ad.state == State.RETURNED:
+        person = next(each.person_id for each in reversed(taggings) if each.state == State.RETURNED)
+        wanted = Pick(corpus=corpus, ad=ad, kind=Pick.Kind.RETURNED, person_id=person)
+    elif _wants_second_opinion(corpus, ad, taggings):
+        if pick and pick.kind == Pick.Kind.SECOND and all(t.person_id != pick.person_id for t in taggings):
+            return
+        wanted = Pick(corpus=corpus, ad=ad, kind=Pick.Kind.SECOND)
+    if pick:
+        pick.delete()
+    if wanted:
+        wanted.save()
 
 
 def _wants_second_opinion(corpus: Corpus, ad: Ad, taggings: Sequence[Tagging]) -> bool:

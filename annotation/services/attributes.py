@@ -6,15 +6,15 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from annotation.models import Attribute, Corpus
 from annotation.selectors.schema import Schema
 from annotation.services import jobs
 from labelwright.errors import LabelwrightError
-from labelwright.projects import history
+from labelwright.projects import history, kinds
 from labelwright.projects.models import HistoryEntry
 
-CHANGE = "annotation.attribute"
 #: The digits, and the letters that are not the tagger's own commands.
 KEYS = "1234567890qwertyuiopdghjklcvbn"
 MOST = 200
@@ -25,7 +25,7 @@ _FIELDS = ("name", "type", "repeats", "constraints", "colour", "key", "guideline
 def add(corpus: Corpus, user: User, **fields: Any) -> Attribute:
     attribute = create(corpus, **fields)
     before = _snapshot(attribute) | {"active": False}
-    _record(corpus, user, attribute, before, _("Added the attribute “%s”") % attribute.name)
+    _record(corpus, user, attribute, before, {"action": "add", "name": attribute.name})
     return attribute
 
 
@@ -44,45 +44,43 @@ def create(corpus: Corpus, name: str, **fields: Any) -> Attribute:
 
 
 @transaction.atomic
-def edit(corpus: Corpus, user: User, attribute: Attribute, **fields: Any) -> None:
-    _change(corpus, user, attribute, fields, _("Changed the attribute “%s”") % attribute.name)
+def edit(corpus: Corpus, user: User, attribute: Attribute, version: int | None = None, **fields: Any) -> None:
+    _change(corpus, user, attribute, version, fields, action="edit")
 
 
 @transaction.atomic
-def merge(corpus: Corpus, user: User, attribute: Attribute, into: Attribute) -> None:
-    summary = _("Merged “%(one)s” into “%(other)s”") % {"one": attribute.name, "other": into.name}
-    _change(corpus, user, attribute, {"active": False, "merged_into_id": into.pk}, summary)
+def merge(
+    corpus: Corpus, user: User, attribute: Attribute, into: Attribute, version: int | None = None
+) -> None:
+    fields = {"active": False, "merged_into_id": into.pk}
+    _change(corpus, user, attribute, version, fields, action="merge", into=into.name)
 
 
 @transaction.atomic
-def remove(corpus: Corpus, user: User, attribute: Attribute) -> None:
-    _change(corpus, user, attribute, {"active": False}, _("Removed the attribute “%s”") % attribute.name)
+def remove(corpus: Corpus, user: User, attribute: Attribute, version: int | None = None) -> None:
+    _change(corpus, user, attribute, version, {"active": False}, action="remove")
 
 
 @transaction.atomic
 def restore(corpus: Corpus, user: User, attribute: Attribute) -> None:
-    fields = {"active": True, "merged_into_id": None}
-    _change(corpus, user, attribute, fields, _("Restored the attribute “%s”") % attribute.name)
+    _change(corpus, user, attribute, None, {"active": True, "merged_into_id": None}, action="restore")
 
 
-def undo(entry: HistoryEntry) -> None:
-    corpus = Corpus.of(entry.project)
-    corpus.lock()
-    attribute = corpus.attributes.get(pk=entry.payload["attribute"])
-    before, after, now = entry.payload["before"], entry.payload["after"], _snapshot(attribute)
-    changed = [field for field in before if before[field] != after[field]]
-    if any(now[field] != after[field] for field in changed):
-        raise history.CannotUndo(_("“%s” has been changed again since.") % attribute.name)
-    _apply(corpus, entry.user, attribute, {field: before[field] for field in changed})
-
-
-def _change(corpus: Corpus, user: User, attribute: Attribute, fields: dict[str, Any], summary: str) -> None:
+def _change(
+    corpus: Corpus,
+    user: User,
+    attribute: Attribute,
+    version: int | None,
+    fields: dict[str, Any],
+    **values: str,
+) -> None:
     corpus.lock()
     attribute.refresh_from_db()
     before = _snapshot(attribute)
     if before != before | fields:
+        history.require_version(corpus.project, version, attribute.thing)
         _apply(corpus, user, attribute, fields)
-        _record(corpus, user, attribute, before, summary)
+        _record(corpus, user, attribute, before, values | {"name": before["name"]})
 
 
 def _apply(corpus: Corpus, user: User, attribute: Attribute, fields: dict[str, Any]) -> None:
@@ -128,6 +126,61 @@ def _snapshot(attribute: Attribute) -> dict[str, Any]:
     return {field: getattr(attribute, field) for field in _FIELDS}
 
 
-def _record(corpus: Corpus, user: User, attribute: Attribute, before: dict[str, Any], summary: str) -> None:
-    payload = {"attribute": attribute.pk, "before": before, "after": _snapshot(attribute)}
-    history.record(corpus.project, user, CHANGE, summary, payload, subject="attributes")
+def _record(
+    corpus: Corpus, user: User, attribute: Attribute, before: dict[str, Any], values: dict[str, str]
+) -> None:
+    after = _snapshot(attribute)
+    had, has = _claims(attribute.pk, before), _claims(attribute.pk, after)
+    made, removed, needs = has - had, had - has, set()
+    if values["action"] == "add":
+        made.add(attribute.thing)
+    # Not a removed attribute's key: it takes another when it comes back.
+    if values["action"] == "edit" and before["key"] not in ("", after["key"]):
+        removed.add(f"key/{before['key']}")
+    if after["active"] and after["key"] and (before["key"] != after["key"] or not before["active"]):
+        needs.add(f"key/{after['key']}")
+    if into := after["merged_into_id"] or before["merged_into_id"]:
+        needs.add(f"attribute/{into}/in-use")
+    history.record(
+        corpus.project,
+        user,
+        CHANGE,
+        values,
+        {"attribute": attribute.pk, "before": before, "after": after},
+        "attributes",
+        made=made,
+        changed=[attribute.thing],
+        removed=removed,
+        needs=needs,
+    )
+
+
+def _claims(attribute_id: int, snapshot: dict[str, Any]) -> set[str]:
+    """What another attribute's change can depend on: that this one is in use, and that its name is taken."""
+    name = snapshot["name"].casefold()[:150]
+    return {f"attribute/{attribute_id}/in-use", f"attribute-name/{name}"} if snapshot["active"] else set()
+
+
+def _undo(entry: HistoryEntry) -> None:
+    corpus = Corpus.of(entry.project)
+    corpus.lock()
+    attribute = corpus.attributes.get(pk=entry.payload["attribute"])
+    before, after = entry.payload["before"], entry.payload["after"]
+    _apply(
+        corpus, entry.user, attribute, {field: old for field, old in before.items() if old != after[field]}
+    )
+
+
+def _words(values: dict[str, Any]) -> str:
+    if values["action"] == "merge":
+        return _("Merged “%(one)s” into “%(other)s”") % {"one": values["name"], "other": values["into"]}
+    texts = {
+        "add": _("Added the attribute “%s”"),
+        "edit": _("Changed the attribute “%s”"),
+        "remove": _("Removed the attribute “%s”"),
+        "restore": _("Restored the attribute “%s”"),
+    }
+    return texts[values["action"]] % values["name"]
+
+
+CHANGE = kinds.register(kinds.Kind("annotation.attribute", gettext_lazy("Attributes"), _words, _undo))

@@ -10,7 +10,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from annotation.models import Batch, Corpus, Pick
+from annotation.models import Batch, Corpus, Pick, Tagging
 from annotation.services import ad_state, jobs
 from labelwright.errors import LabelwrightError
 from labelwright.files.ads.reading import read_ads
@@ -128,6 +128,8 @@ def _set_removed(corpus: Corpus, user: User, batch_id: int, *, removed: bool) ->
     )
     corpus.save(update_fields=["size", "distinct", "removed_batches"])
     if corpus.batches.get(pk=batch_id).counts.get("known"):
-        ad_state.resolve_ads_tagged_by(corpus, batch_id)
+        ad_state.update_many(
+            corpus, list(Tagging.objects.filter(batch=batch_id).values_list("ad", flat=True))
+        )
     corpus.picks.filter(ad__batch=batch_id, kind=Pick.Kind.FIRST).delete()
     jobs.relearn(corpus, user)

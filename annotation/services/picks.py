@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from annotation.models import Corpus, Pick
+from annotation.models import Corpus, Pick, all_taggings
 from annotation.selectors.queue import draw, open_picks, second_opinions_for, waiting
 
 #: The ad on the screen and those after it, which the page has ready.
@@ -21,11 +21,11 @@ def hand(corpus: Corpus, user: User) -> list[Pick]:
     if own.count() < IN_HAND:
         _claim(corpus, user)
     picks = (
-        own.select_related("ad__prediction")
+        own.select_related("ad__suggestion")
         .defer("ad__folded_text")
         .order_by(F("taken_at").asc(nulls_first=True), "pk")
     )
-    return list(picks.prefetch_related("ad__taggings__spans", "ad__taggings__person")[: 2 * IN_HAND])
+    return list(picks.prefetch_related(all_taggings("ad__taggings"))[: 2 * IN_HAND])
 
 
 @transaction.atomic

@@ -1,25 +1,32 @@
 """Saves what a person made of an ad, and undoes it."""
 
 import secrets
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
+from django.utils.dateparse import parse_datetime
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
+from annotation.engine.types import StoredSpan, overlap, with_suggestions
 from annotation.models import DECIDED, Ad, Corpus, State, TaggedSpan, Tagging
 from annotation.selectors.ads import find_ad
-from annotation.selectors.schema import Schema, overlap
-from annotation.selectors.taggings import live_taggings, view_of
+from annotation.selectors.schema import Schema
+from annotation.selectors.taggings import is_blind, live_taggings, view_of
 from annotation.services import ad_state, jobs
 from labelwright.errors import LabelwrightError
-from labelwright.projects import history
+from labelwright.projects import history, kinds
 from labelwright.projects.models import HistoryEntry
 
-SAVE = "annotation.save"
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
+
+_FIELDS = ("state", "note", "random", "revision", "suggestions")
 
 
 class Conflict(LabelwrightError):
@@ -29,128 +36,158 @@ class Conflict(LabelwrightError):
 @dataclass(frozen=True)
 class Decision:
     state: str
-    spans: list[list[Any]]
+    #: The person's own. None, with a flag or a skip, leaves them as they are.
+    spans: list[StoredSpan] | None
     note: str
     #: The revision that the person started from, and the one that this save makes.
     base: int
     revision: int
     #: The person saw the tags that count, and not only their own. Only analysts may.
     overrules: bool = False
+    #: With a flag or a skip, the suggestions that were left on the screen. None leaves them as they are.
+    suggestions: list[StoredSpan] | None = None
 
 
 @transaction.atomic
 def save(corpus: Corpus, user: User, ad_id: int, decision: Decision) -> None:
     """Sending one decision twice saves it once. Raises Conflict."""
     corpus.lock()
-    ad, schema = find_ad(corpus, ad_id), Schema(corpus)
+    _save(corpus, user, find_ad(corpus, ad_id), decision, Schema(corpus))
+
+
+def _save(corpus: Corpus, user: User, ad: Ad, decision: Decision, schema: Schema) -> None:
     taggings = live_taggings(corpus, ad)
     seen, revision = view_of(ad, taggings, user, overrules=decision.overrules)
     if revision == decision.revision:
         return
     _check(decision, ad, schema)
-    if revision != decision.base and not (seen and _agrees(decision, seen, schema)):
+    blind = not decision.overrules and is_blind(taggings, user)
+    content = _content(decision, seen, [] if blind else ad.model_spans(), schema)
+    if revision != decision.base and not (seen and content.items() <= snapshot(seen).items()):
         raise Conflict(_("Ad %d was saved elsewhere in the meantime.") % ad.number)
-    content = {
-        "state": decision.state,
-        "note": decision.note,
-        "random": any(each.random for each in taggings) or corpus.picks.filter(ad=ad, random=True).exists(),
-        "batch_id": None,
-        "revision": decision.revision,
-        "spans": _with_what_was_hidden(decision.spans, seen.stored_spans() if seen else [], schema),
-    }
+    content["random"] = any(each.random for each in taggings) or (hasattr(ad, "pick") and ad.pick.random)
+    content["revision"] = decision.revision
     review = decision.overrules and any(each.person_id != user.pk for each in taggings)
-    own = next((t for t in ad.taggings.all() if (t.person_id, t.review) == (user.pk, review)), None)
-    summary = _("Reviewed ad %(number)d: %(state)s") if review else _("Ad %(number)d: %(state)s")
-    summary %= {"number": ad.number, "state": State(decision.state).label.lower()}
-    _change(corpus, user, ad, own or Tagging(ad=ad, person=user, review=review), content, summary, schema)
+    mine = (each for each in ad.all_taggings if each.person_id == user.pk and not each.batch_id)
+    tagging = next((each for each in mine if each.review == review), None)
+    tagging = tagging or Tagging(ad=ad, person=user, review=review)
+    values = {"number": ad.number, "state": decision.state}
+    change(corpus, user, ad, tagging, content, schema, REVIEW if review else SAVE, values)
 
 
-@transaction.atomic
-def send_back(corpus: Corpus, user: User, tagging: Tagging, note: str) -> None:
-    """The ad goes to the front of its tagger's queue, and out of training until they save it again."""
-    corpus.lock()
-    ad = find_ad(corpus, tagging.ad_id)
-    if ad.state == State.RETURNED:
-        raise LabelwrightError(_("Ad %d has been sent back already.") % ad.number)
-    tagging = ad.taggings.select_related("person").get(pk=tagging.pk)
-    if tagging.review:
-        raise LabelwrightError(_("A review cannot be sent back. Edit the ad instead."))
-    if not (tagging.person.is_active and corpus.project.memberships.filter(user=tagging.person).exists()):
-        raise LabelwrightError(_("%s no longer works on this project.") % tagging.person.username)
-    # Their revision stays, so that a save from a tab that still shows the ad is no conflict.
-    content = {"state": State.RETURNED, "note": note, "spans": tagging.stored_spans()}
-    summary = _("Sent ad %(number)d back to %(name)s") % {
-        "number": ad.number,
-        "name": tagging.person.username,
-    }
-    _change(corpus, user, ad, tagging, content, summary, Schema(corpus))
+def change(
+    corpus: Corpus,
+    user: User,
+    ad: Ad,
+    tagging: Tagging,
+    content: dict[str, Any],
+    schema: Schema,
+    kind: kinds.Kind,
+    values: dict[str, Any],
+) -> None:
+    """Every change by a person to a tagging goes through here. `corpus` is locked."""
+    before = {"revision": ad.revision, "content": snapshot(tagging) if tagging.pk else None}
+    was_decided = ad.is_decided
+    tagging.saved_at = timezone.now()
+    _write(ad, tagging, content, schema)
+    ad_state.update(corpus, ad, schema, content.get("revision") or new_revision())
+    if was_decided or content["state"] in DECIDED:
+        jobs.relearn_when_due(corpus, user)
+    payload = {"ad": ad.pk, "tagging": tagging.pk, "before": before}
+    needs = [schema.known[span[2]].thing for span in tagging.own_spans]
+    history.record(corpus.project, user, kind, values, payload, changed=[f"ad/{ad.pk}"], needs=needs)
 
 
 def undo(entry: HistoryEntry) -> None:
     corpus = Corpus.of(entry.project)
     corpus.lock()
-    ad, before, schema = find_ad(corpus, entry.payload["ad"]), entry.payload["before"], Schema(corpus)
-    if ad.revision != entry.payload["after"]:
-        raise history.CannotUndo(_("Ad %d has been saved again since. Undo that first.") % ad.number)
-    tagging = ad.taggings.get(pk=entry.payload["tagging"])
-    if before["content"]:
-        _write(tagging, before["content"], schema)
+    ad = Ad.objects.with_taggings().get(corpus=corpus, pk=entry.payload["ad"])
+    before, schema = entry.payload["before"], Schema(corpus)
+    tagging = next((each for each in ad.all_taggings if each.pk == entry.payload["tagging"]), None)
+    if tagging is None:  # Release 0.1.0 deleted the tags of a file in the bin if another file brought some.
+        raise history.CannotUndo(_("This change cannot be undone."))
+    if content := before["content"]:
+        _write(ad, tagging, content | {"saved_at": parse_datetime(content["saved_at"])}, schema)
     else:
-        Ad.objects.filter(pk=ad.pk).update(tagging=None, state=State.NEW)
+        ad.all_taggings.remove(tagging)
+    ad_state.update(corpus, ad, schema, before["revision"])
+    if not content:
         tagging.delete()
-    ad_state.settle(corpus, ad, schema, before["revision"])
     jobs.relearn(corpus, entry.user)
+
+
+def _words(text: "StrOrPromise") -> Callable[[dict[str, Any]], str]:
+    return lambda values: str(text) % (values | {"state": State(values["state"]).label.lower()})
+
+
+SAVE = kinds.register(
+    kinds.Kind(
+        "annotation.save", gettext_lazy("Tags"), _words(gettext_lazy("Ad %(number)d: %(state)s")), undo
+    )
+)
+REVIEW = kinds.register(
+    kinds.Kind(
+        "annotation.review",
+        gettext_lazy("Review"),
+        _words(gettext_lazy("Reviewed ad %(number)d: %(state)s")),
+        undo,
+    )
+)
 
 
 def new_revision() -> int:
     return secrets.randbelow(2**31 - 2) + 2
 
 
-def _change(
-    corpus: Corpus,
-    user: User,
-    ad: Ad,
-    tagging: Tagging,
-    content: dict[str, Any],
-    summary: str,
-    schema: Schema,
-) -> None:
-    before = {"revision": ad.revision, "content": _snapshot(tagging) if tagging.pk else None}
-    taught = ad.is_decided or content["state"] in DECIDED
-    _write(tagging, content | {"saved_at": timezone.now()}, schema)
-    ad_state.settle(corpus, ad, schema, content.get("revision") or new_revision())
-    if taught:
-        jobs.relearn_when_due(corpus, user)
-    payload = {"ad": ad.pk, "tagging": tagging.pk, "before": before, "after": ad.revision}
-    history.record(corpus.project, user, SAVE, summary, payload)
+def snapshot(tagging: Tagging) -> dict[str, Any]:
+    content = {field: getattr(tagging, field) for field in _FIELDS}
+    return content | {"spans": tagging.own_spans, "saved_at": tagging.saved_at.isoformat()}
 
 
-def check_spans(spans: list[list[Any]], text: str, schema: Schema) -> None:
-    """`spans` are sorted."""
-    for start, end, attribute_id, _meta in spans:
+def check_spans(spans: list[StoredSpan], text: str, schema: Schema) -> None:
+    for start, end, attribute_id, *_rest in spans:
         if not 0 <= start < end <= len(text):
             message = _("The span (%(start)d, %(end)d) lies outside the ad, which has %(length)d characters.")
             raise LabelwrightError(message % {"start": start, "end": end, "length": len(text)})
         if attribute_id not in schema.known:
             raise LabelwrightError(_("A span has an attribute that this project does not."))
-    if any(overlap(one, other) for one, other in pairwise(spans)):
+    if any(overlap(one, other) for one, other in pairwise(sorted(span[:2] for span in spans))):
         raise LabelwrightError(_("Two spans overlap. A word can have only one tag."))
 
 
 def _check(decision: Decision, ad: Ad, schema: Schema) -> None:
-    check_spans(decision.spans, ad.text, schema)
+    check_spans([*(decision.spans or []), *(decision.suggestions or [])], ad.text, schema)
     if decision.state == State.TAGGED and not decision.spans:
         raise LabelwrightError(_("Nothing is tagged. If that is right, choose “Nothing to tag”."))
     if decision.state == State.EMPTY and decision.spans:
         raise LabelwrightError(_("An ad with tags cannot be marked “Nothing to tag”."))
 
 
-def _agrees(decision: Decision, saved: Tagging, schema: Schema) -> bool:
-    there = saved.state, saved.note, schema.visible(saved.stored_spans())
-    return there == (decision.state, decision.note, schema.visible(decision.spans))
+def _content(
+    decision: Decision, seen: Tagging | None, of_model: list[StoredSpan], schema: Schema
+) -> dict[str, Any]:
+    spans, suggestions = (seen.own_spans, seen.suggestions) if seen else ([], None)
+    if decision.spans is not None or decision.state in DECIDED:
+        spans = _with_what_was_hidden(decision.spans or [], spans, schema)
+    if decision.state in DECIDED:
+        suggestions = []
+    elif decision.suggestions is not None:
+        # If the model's own are just what was left, the next extraction may still improve on them.
+        left = with_suggestions(spans, decision.suggestions)
+        if suggestions is not None or schema.visible(left) != schema.visible(
+            with_suggestions(spans, of_model)
+        ):
+            suggestions = decision.suggestions
+    note = decision.note
+    # A flag's note outlasts the flag. That of an ad that was sent back is answered by the save.
+    if not note and seen and seen.state != State.RETURNED and decision.state != State.FLAGGED:
+        note = seen.note
+    return {"state": decision.state, "note": note, "spans": spans, "suggestions": suggestions}
 
 
-def _with_what_was_hidden(spans: list[list[Any]], stored: list[list[Any]], schema: Schema) -> list[list[Any]]:
+def _with_what_was_hidden(
+    spans: list[StoredSpan], stored: list[StoredSpan], schema: Schema
+) -> list[StoredSpan]:
     """Keeps what the person could not see: spans of removed attributes, and what a merged span once was."""
     unmerged = {tuple(seen): span for span in stored for seen in schema.visible([span])}
     hidden = [span for span in stored if not schema.current(span[2])]
@@ -158,22 +195,16 @@ def _with_what_was_hidden(spans: list[list[Any]], stored: list[list[Any]], schem
     return sorted([unmerged.get(tuple(span), span) for span in spans] + free)
 
 
-def _snapshot(tagging: Tagging) -> dict[str, Any]:
-    content = {
-        field: getattr(tagging, field) for field in ("state", "note", "random", "batch_id", "revision")
-    }
-    return content | {"spans": tagging.stored_spans(), "saved_at": tagging.saved_at.isoformat()}
-
-
-def _write(tagging: Tagging, content: dict[str, Any], schema: Schema) -> None:
+def _write(ad: Ad, tagging: Tagging, content: dict[str, Any], schema: Schema) -> None:
+    before = tagging.own_spans if tagging.pk else []
     for field in content.keys() - {"spans"}:
         setattr(tagging, field, content[field])
-    tagging.values = schema.filter_values(tagging.ad.text, content["spans"])
-    if tagging.pk:
-        tagging.spans.all().delete()
+    tagging.own_spans = content.get("spans", before)
+    tagging.values = ad_state.values_of(ad, tagging, schema)
+    if not tagging.pk:
+        ad.all_taggings.append(tagging)
     tagging.save()
-    TaggedSpan.objects.bulk_create(span_rows(tagging, content["spans"]))
-
-
-def span_rows(tagging: Tagging, spans: list[list[Any]]) -> list[TaggedSpan]:
-    return [TaggedSpan(tagging=tagging, start=s[0], end=s[1], attribute_id=s[2], meta=s[3]) for s in spans]
+    if tagging.own_spans != before:
+        if before:
+            TaggedSpan.objects.filter(tagging=tagging).delete()
+        TaggedSpan.objects.bulk_create(tagging.span_rows())

@@ -8,11 +8,10 @@ from annotation.engine.rows.attributes import Conventions
 from annotation.models import Corpus
 from annotation.selectors.examples import tagged_examples
 from annotation.selectors.schema import Schema
-from annotation.services import attributes, jobs
+from annotation.services import attributes, jobs, settings
 from annotation.tasks.training import MOST_FOR_EXTRACTION, Model, own_model, store
 from labelwright.errors import LabelwrightError
 from labelwright.jobs.running import Run
-from labelwright.projects import history
 from labelwright.projects.access import visible_projects
 from labelwright.projects.models import Role
 
@@ -39,11 +38,9 @@ def borrow(run: Run) -> None:
             )
             ids[str(theirs.pk)] = ours.pk
         _take_conventions(corpus, schema.conventions.with_tags(examples), ids)
-        store(corpus, Model(model.tagger, ids), trained_on=len(examples), lender=project)
-        # Not by its name: those who read this project's history need not be in that one.
-        history.record(run.project, run.user, jobs.BORROW.key, _("Took the model of another project"), {})
+        stored = store(corpus, Model(model.tagger, ids), trained_on=len(examples), lender=project)
+        settings.use_borrowed_model(corpus, run.user, stored)
         jobs.rebuild_rows(corpus, run.user)
-        jobs.relearn(corpus, run.user)
         jobs.start(corpus, run.user, jobs.EXTRACT)
 
 

@@ -2,9 +2,10 @@
 
 from django.utils.translation import gettext as _
 
-from annotation.models import DECIDED, Ad, Corpus, Prediction, Tagging
+from annotation.models import DECIDED, Ad, Corpus, State, Suggestion
 from annotation.selectors.examples import tagged_examples
 from annotation.selectors.schema import Schema
+from annotation.services import ad_state
 from annotation.tasks.training import (
     MOST_FOR_EXTRACTION,
     Model,
@@ -23,7 +24,7 @@ _ADS_A_LOCK = 200
 
 
 def extract(run: Run) -> None:
-    """Writes only predictions, so that no run can touch what a person did, even during it."""
+    """Writes only suggestions, so that no run can touch what a person did, even during it."""
     corpus = Corpus.of(run.project)
     borrowed = corpus.borrowed_model is not None
     if not borrowed:
@@ -49,18 +50,21 @@ def extract_part(run: Run) -> None:
     model = stored_model(corpus, borrowed=run.arguments["borrowed"])
     if model is None:
         raise LabelwrightError(_("The project changed its model meanwhile. Extract again."))
-    rest = corpus.ads.exclude(state__in=DECIDED).only("number", "text")
-    for ads in rest.in_batches(_ADS_A_READ, run.arguments["first"], run.arguments["last"]):
-        rows = _predictions(model, ads, Schema(corpus))
+    rest = corpus.ads.exclude(state__in=DECIDED).only("number", "text", "state")
+    for ads in rest.in_chunks(_ADS_A_READ, run.arguments["first"], run.arguments["last"]):
+        rows = _suggestions(model, ads, Schema(corpus))
         for start in range(0, len(rows), _ADS_A_LOCK):
             run.progress(_("Tagging ads"))
             with run.saving():
-                Prediction.objects.bulk_create(
+                Suggestion.objects.bulk_create(
                     rows[start : start + _ADS_A_LOCK],
                     update_conflicts=True,
                     unique_fields=["ad"],
                     update_fields=["spans", "confidence", "values"],
                 )
+        if seen := [ad.pk for ad in ads if ad.state != State.NEW]:
+            with run.saving():
+                ad_state.update_values(Ad.objects.with_spans().filter(pk__in=seen), Schema(corpus))
 
 
 def finish(run: Run) -> None:
@@ -68,9 +72,9 @@ def finish(run: Run) -> None:
         Corpus.objects.filter(project=run.project).update(extracted_at_change=run.arguments["at_change"])
 
 
-def _predictions(model: Model, ads: list[Ad], schema: Schema) -> list[Prediction]:
+def _suggestions(model: Model, ads: list[Ad], schema: Schema) -> list[Suggestion]:
     return [
-        Prediction(ad=ad, spans=spans, confidence=confidence, values=schema.filter_values(ad.text, spans))
+        Suggestion(ad=ad, spans=spans, confidence=confidence, values=schema.filter_values(ad.text, spans))
         for ad, (spans, confidence) in zip(ads, model.predict(ads, schema), strict=True)
     ]
 
@@ -79,23 +83,17 @@ def refilter(run: Run) -> None:
     """Brings what the table's filters compare in line with the attributes."""
     corpus = Corpus.of(run.project)
     everything = Ad.objects.filter(corpus=corpus).with_spans()
-    for ads in everything.in_batches(_ADS_A_LOCK, 1, corpus.last_number):
+    for ads in everything.in_chunks(_ADS_A_LOCK, 1, corpus.last_number):
         run.progress(_("Reading rows"), ads[0].number, corpus.last_number)
-        schema, taggings, predictions = Schema(corpus), [], []
-        for ad in ads:
-            if ad.tagging:
-                taggings += _revalued(ad.tagging, schema.filter_values(ad.text, ad.person_spans()))
-            if hasattr(ad, "prediction"):
-                predictions += _revalued(ad.prediction, schema.filter_values(ad.text, ad.model_spans()))
+        schema = Schema(corpus)
+        suggestions = [
+            Suggestion(ad=ad, spans=ad.model_spans(), confidence=ad.suggestion.confidence, values=values)
+            for ad in ads
+            if hasattr(ad, "suggestion")
+            and (values := schema.filter_values(ad.text, ad.model_spans())) != ad.suggestion.values
+        ]
         with run.saving():
-            # Only where nothing newer was written since the reading.
-            for row in taggings:
-                Tagging.objects.filter(pk=row.pk, revision=row.revision).update(values=row.values)
-            Prediction.objects.bulk_create(
-                predictions, update_conflicts=True, unique_fields=["ad"], update_fields=["values"]
+            ad_state.update_values(ads, schema)
+            Suggestion.objects.bulk_create(
+                suggestions, update_conflicts=True, unique_fields=["ad"], update_fields=["values"]
             )
-
-
-def _revalued(row: Tagging | Prediction, values: dict[str, str | float]) -> list:
-    changed, row.values = row.values != values, values
-    return [row] if changed else []

@@ -49,7 +49,7 @@ def compare(run: Run) -> None:
     ids = [each["ad"] for each in twice.order_by("-last")[:_MOST_COMPARED]]
     spans: dict[str, dict[str, list[Span]]] = defaultdict(dict)
     for tagging in opinions.filter(ad__in=ids).select_related("ad").prefetch_related("spans"):
-        spans[tagging.ad.text][str(tagging.person_id)] = schema.engine_spans(tagging.stored_spans())
+        spans[tagging.ad.text][str(tagging.person_id)] = schema.engine_spans(tagging.own_spans)
     details = agreement.measure(spans, run.progress)
     with run.saving():
         Agreement.objects.update_or_create(

@@ -11,9 +11,8 @@ from django.contrib.auth.models import User
 from django.db.models import OuterRef, Subquery
 from django.utils.translation import gettext as _
 
-from annotation.models import Ad, Batch, Corpus, Pick, Prediction, State, TaggedSpan, Tagging
+from annotation.models import Ad, Batch, Corpus, Pick, State, Suggestion, TaggedSpan, Tagging
 from annotation.selectors.schema import Schema
-from annotation.services.saving import span_rows
 from labelwright.errors import LabelwrightError
 from labelwright.files.ads import types
 from labelwright.values.text import fold
@@ -60,8 +59,8 @@ class AdWriter:
     def write(self, added: list[tuple[Ad, types.Ad]]) -> None:
         Ad.objects.bulk_create(ad for ad, _item in added)
         self._write_tags([(ad, item) for ad, item in added if item.tagged or item.fault])
-        Prediction.objects.bulk_create(
-            Prediction(ad=ad, spans=[[*span, None] for span in spans], values=self._values(ad, spans))
+        Suggestion.objects.bulk_create(
+            Suggestion(ad=ad, spans=[[*span, None] for span in spans], values=self._values(ad, spans))
             for ad, item in added
             if item.predicted and not item.fault and (spans := self._spans(item))
         )
@@ -134,9 +133,10 @@ class AdWriter:
             self.counts["flagged" if item.fault else "tagged"] += 1
             tagging = Tagging(ad=ad, person=self._user, state=state, note=item.fault, batch=self._batch)
             tagging.random, tagging.values = self._batch.random, self._values(ad, spans)
+            tagging.own_spans, tagging.suggestions = spans, None if item.fault else []
             taggings.append((tagging, spans))
         Tagging.objects.bulk_create(tagging for tagging, _spans in taggings)
-        TaggedSpan.objects.bulk_create(row for pair in taggings for row in span_rows(*pair))
+        TaggedSpan.objects.bulk_create(row for tagging, _spans in taggings for row in tagging.span_rows())
         own = Tagging.objects.filter(ad=OuterRef("pk"), person=self._user)
         Ad.objects.filter(pk__in=[ad.pk for ad, _item in pairs]).update(
             tagging=Subquery(own.values("pk")), state=Subquery(own.values("state")), revision=1

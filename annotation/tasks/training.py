@@ -45,8 +45,8 @@ class Model:
         """Each ad's spans as they are stored, and its confidence."""
         ours = {name: schema.current(pk) for name, pk in self.attribute_ids.items()}
         readers = {name: schema.maker.reader(str(each.pk)) for name, each in ours.items() if each}
-        predictions = self.tagger.predict([ad.text for ad in ads], readers=readers)
-        return [(stored_spans(each, self.attribute_ids), each.confidence) for each in predictions]
+        suggestions = self.tagger.predict([ad.text for ad in ads], readers=readers)
+        return [(stored_spans(each, self.attribute_ids), each.confidence) for each in suggestions]
 
 
 def own_model(run: Run, corpus: Corpus, examples: Sequence[Example], *, hurried: bool = False) -> Model:
@@ -56,11 +56,14 @@ def own_model(run: Run, corpus: Corpus, examples: Sequence[Example], *, hurried:
     return Model(tagger, {name: int(name) for name in tagger.attributes})
 
 
-def store(corpus: Corpus, model: Model, *, trained_on: int, lender: Project | None = None) -> None:
+def store(corpus: Corpus, model: Model, *, trained_on: int, lender: Project | None = None) -> StoredModel:
+    """A borrowed model is not put to use here, since that is a change for the history."""
     content, borrowed = model.tagger.to_bytes(), lender is not None
-    corpus.stored_models.filter(borrowed=borrowed).delete()
-    corpus.stored_models.create(
+    if not borrowed:
+        corpus.stored_models.filter(borrowed=False).delete()
+    return corpus.stored_models.create(
         borrowed=borrowed,
+        in_use=not borrowed,
         lender=lender,
         trained_on=trained_on,
         attribute_ids=model.attribute_ids,
@@ -70,7 +73,7 @@ def store(corpus: Corpus, model: Model, *, trained_on: int, lender: Project | No
 
 
 def stored_model(corpus: Corpus, *, borrowed: bool) -> Model | None:
-    stored = corpus.stored_models.filter(borrowed=borrowed).defer("content").first()
+    stored = corpus.stored_models.filter(borrowed=borrowed, in_use=True).defer("content").first()
     return Model(_loaded(stored.sha256), stored.attribute_ids) if stored else None
 
 

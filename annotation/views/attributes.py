@@ -10,12 +10,13 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
-from annotation.forms import REPEATS, AttributeForm, NewAttributeForm
+from annotation.forms import REPEATS, AttributeForm, NewAttributeForm, VersionForm
 from annotation.models import DECIDED, TaggedSpan
 from annotation.selectors.corpus import get_corpus
 from annotation.selectors.schema import Schema
 from annotation.services import attributes
 from labelwright.errors import LabelwrightError
+from labelwright.projects import history
 from labelwright.web.forms import cleaned
 from labelwright.web.requests import Request, go_to
 
@@ -49,8 +50,9 @@ def add(request: Request, project_id: int) -> HttpResponse:
 @require_http_methods(["GET", "POST"])
 def edit(request: Request, project_id: int, attribute_id: int) -> HttpResponse:
     corpus = get_corpus(request, project_id)
-    schema, attribute = Schema(corpus), get_object_or_404(corpus.attributes, pk=attribute_id)
-    form = AttributeForm(request.POST or None, schema, attribute)
+    attribute = get_object_or_404(corpus.attributes, pk=attribute_id)
+    version, schema = history.version(corpus.project, attribute.thing), Schema(corpus)
+    form = AttributeForm(request.POST or None, schema, schema.known[attribute.pk], version)
     context = {"project": corpus.project, "attribute": schema.known[attribute.pk], "form": form}
     if form.is_valid():
         try:
@@ -71,7 +73,7 @@ def merge(request: Request, project_id: int, attribute_id: int) -> HttpResponse:
     )
     if into is None:
         raise LabelwrightError(_("Choose the attribute to merge it into."))
-    attributes.merge(corpus, request.user, attribute, into)
+    attributes.merge(corpus, request.user, attribute, into, **cleaned(VersionForm(request.POST)))
     return redirect("annotation:attributes", project_id)
 
 
@@ -79,7 +81,7 @@ def merge(request: Request, project_id: int, attribute_id: int) -> HttpResponse:
 def remove(request: Request, project_id: int, attribute_id: int) -> HttpResponse:
     corpus = get_corpus(request, project_id)
     attribute = get_object_or_404(corpus.attributes, pk=attribute_id)
-    attributes.remove(corpus, request.user, attribute)
+    attributes.remove(corpus, request.user, attribute, **cleaned(VersionForm(request.POST)))
     messages.success(request, _("Removed “%s”. Restoring it brings its tags back.") % attribute.name)
     return redirect("annotation:attributes", project_id)
 

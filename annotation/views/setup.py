@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 
 from annotation.forms import BorrowForm, SettingsForm
+from annotation.models import Corpus
 from annotation.selectors.corpus import get_corpus
 from annotation.services import jobs, settings
 from labelwright.errors import LabelwrightError
@@ -19,11 +20,13 @@ from labelwright.web.requests import Request
 @require_GET
 def page(request: Request, project_id: int) -> HttpResponse:
     corpus = get_corpus(request, project_id)
+    version = settings.version(corpus)
+    corpus = Corpus.of(corpus.project)  # After its version, which must not be newer than what is shown.
     borrowed = corpus.borrowed_model
     context = {
         "project": corpus.project,
         "job": jobs.latest(corpus, jobs.BORROW),
-        "form": SettingsForm(None, corpus),
+        "form": SettingsForm(None, corpus, version),
         "borrow_form": BorrowForm(None, request.user, corpus),
         "borrowed": borrowed,
         "lender": borrowed and visible_projects(request.user).filter(pk=borrowed.lender_id or 0).first(),
@@ -34,7 +37,9 @@ def page(request: Request, project_id: int) -> HttpResponse:
 @require_POST
 def change(request: Request, project_id: int) -> HttpResponse:
     corpus = get_corpus(request, project_id)
-    settings.change(corpus, request.user, cleaned(SettingsForm(request.POST, corpus)))
+    chosen = cleaned(SettingsForm(request.POST, corpus))
+    version = chosen.pop("version")
+    settings.change(corpus, request.user, chosen, version)
     messages.success(request, _("Saved."))
     return redirect("annotation:setup", project_id)
 

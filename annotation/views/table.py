@@ -75,6 +75,5 @@ def _row(ad: Ad, schema: Schema) -> dict[str, Any]:
     cells = schema.cells(ad.text, ad.row_spans())
     return {
         "ad": ad,
-        "by_model": not ad.is_decided and hasattr(ad, "prediction"),
         "cells": [(attribute, cell, cell and shown(cell)) for attribute, cell in cells],
     }

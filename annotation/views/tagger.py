@@ -97,18 +97,19 @@ def _without_ads(request: Request, corpus: Corpus) -> HttpResponse:
 
 def _start(request: Request, corpus: Corpus) -> dict[str, Any]:
     project, asked = corpus.project, AdForm(request.GET)
-    is_there = asked.is_valid() and corpus.ads.filter(pk=asked.cleaned_data["ad"]).exists()
+    ad_id = asked.cleaned_data["ad"] if asked.is_valid() else 0
+    is_there = ad_id and corpus.ads.filter(pk=ad_id).exists()
     back, _mark, query = request.GET.get("from", "").partition("?")
     return_to = (
         f"{reverse(f'annotation:{back}', args=[project.pk])}?{query}" if back in _PAGES_TO_RETURN_TO else ""
     )
+    # An ad that is opened from its row shows the tags that made the row, even if it is in the person's queue.
+    overrules = True if return_to and project.role != Role.ANNOTATOR else None
     return {
         "news": tagger_news.news(corpus, request.user),
-        "ad": payloads.one_ad(corpus, request.user, asked.cleaned_data["ad"]) if is_there else None,
+        "ad": payloads.one_ad(corpus, request.user, ad_id, overrules=overrules) if is_there else None,
         "may_add_attributes": project.role != Role.ANNOTATOR,
         "trail": tagger_news.trail(corpus, request.user),
         "return_to": return_to,
         "urls": {name: reverse(f"annotation:tag_{name}", args=[project.pk]) for name in _REQUESTS},
-        # Another installation on this address may use the same ids, but not the same moment of creation.
-        "storage": f"labelwright:{project.created_at.timestamp()}:{project.pk}:{request.user.pk}:",
     }

@@ -10,7 +10,7 @@ from annotation.selectors.payloads import ad_payload, attributes_payload
 from annotation.selectors.schema import Schema
 from annotation.services import jobs
 from annotation.services.picks import hand
-from annotation.services.saving import SAVE
+from annotation.services.saving import REVIEW, SAVE
 from labelwright.jobs import recovery
 from labelwright.jobs.access import as_seen_by
 from labelwright.jobs.models import Job
@@ -42,7 +42,9 @@ def news(corpus: Corpus, user: User) -> dict[str, Any]:
 
 def trail(corpus: Corpus, user: User) -> list[int]:
     """The ads that the person saved last, the oldest first."""
-    saves = corpus.project.history.filter(user=user, subject="", kind=SAVE, undone_at=None).order_by("-id")
+    saves = corpus.project.history.filter(
+        user=user, subject="", kind__in=[SAVE.key, REVIEW.key], undone_at=None
+    ).order_by("-id")
     return list(dict.fromkeys(saves.values_list("payload__ad", flat=True)[:_TRAIL]))[::-1]
 
 

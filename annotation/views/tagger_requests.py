@@ -7,6 +7,7 @@ from django import forms
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
+from annotation.engine.types import StoredSpan
 from annotation.models import ANSWERS
 from labelwright.errors import LabelwrightError
 from labelwright.web.forms import cleaned
@@ -21,16 +22,8 @@ class AdForm(forms.Form):
 class SpansForm(AdForm):
     spans = forms.Field(required=False)
 
-    def clean_spans(self) -> list[list[Any]]:
-        try:
-            spans = [
-                [s["start"], s["end"], s["attribute"], s["meta"]] for s in self.cleaned_data["spans"] or []
-            ]
-        except (KeyError, TypeError):
-            spans = [[]]
-        if any([type(part) for part in span] != [int, int, int, bool] for span in spans):
-            raise forms.ValidationError(_("Each span needs a start, an end, an attribute and a role."))
-        return sorted(spans)
+    def clean_spans(self) -> list[StoredSpan]:
+        return _spans(self.cleaned_data["spans"] or [])
 
 
 class SaveForm(SpansForm):
@@ -39,6 +32,26 @@ class SaveForm(SpansForm):
     overrules = forms.BooleanField(required=False)
     base = forms.IntegerField(min_value=0, max_value=_LARGEST)
     revision = forms.IntegerField(min_value=1, max_value=_LARGEST)
+    suggestions = forms.Field(required=False)
+
+    def clean_suggestions(self) -> list[StoredSpan] | None:
+        sent = self.data.get("suggestions")
+        return None if sent is None else _spans(sent, "confidence")
+
+
+def _spans(sent: Any, *more: str) -> list[StoredSpan]:
+    try:
+        spans = [[span[key] for key in ("start", "end", "attribute", "meta", *more)] for span in sent]
+        sound = all(
+            [type(part) for part in span[:4]] == [int, int, int, bool]
+            and all(confidence is None or 0 <= confidence <= 1 for confidence in span[4:])
+            for span in spans
+        )
+    except (KeyError, TypeError):
+        sound = False
+    if not sound:
+        raise forms.ValidationError(_("Each span needs a start, an end, an attribute and a role."))
+    return sorted(spans, key=lambda span: span[:4])
 
 
 def posted_json(request: HttpRequest, form: type[forms.Form]) -> dict[str, Any]:

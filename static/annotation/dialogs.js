@@ -4,6 +4,9 @@ import { byId, phrase } from "./dom.js";
 import { Editor } from "./editor.js";
 import { TextView } from "./text-view.js";
 
+// There is one dialog, so questions about two ads take turns.
+let lastAnswer = Promise.resolve();
+
 /** Shows the dialog. Resolves to the value of the button that closed it, or "" for Escape. */
 function ask(dialog) {
   dialog.returnValue = "";
@@ -46,7 +49,12 @@ export function findWord(editor, moved) {
 }
 
 /** Resolves to true for "keep mine". It comes while the person types, so no single key answers it. */
-export async function askWhichToKeep(mine, theirs, attributes) {
+export function askWhichToKeep(mine, theirs, attributes) {
+  lastAnswer = lastAnswer.then(() => showBoth(mine, theirs, attributes));
+  return lastAnswer;
+}
+
+async function showBoth(mine, theirs, attributes) {
   byId("conflict-who").textContent = theirs.saved_by;
   byId("conflict-ad").textContent = theirs.number;
   let answer = "";
@@ -57,7 +65,8 @@ export async function askWhichToKeep(mine, theirs, attributes) {
       const root = byId(`conflict-${side}`).cloneNode();
       byId(`conflict-${side}`).replaceWith(root);
       new TextView(root, attributes).show(new Editor(ad));
-      byId(`conflict-${side}-state`).textContent = [phrase(`state-${ad.state}`), ad.note].filter(Boolean).join(": ");
+      const state = ad.state && phrase(`state-${ad.state}`);
+      byId(`conflict-${side}-state`).textContent = [state, ad.note].filter(Boolean).join(": ");
     }
     answer = await answered;
   }

@@ -6,6 +6,10 @@
 export const isSuggestion = (span) => span.confidence !== undefined;
 const accepted = ({ start, end, attribute, meta }) => ({ start, end, attribute, meta });
 const overlap = (one, other) => one.start < other.end && other.start < one.end;
+const content = ({ spans, note }) =>
+  JSON.stringify([note, spans.map((span) => [accepted(span), isSuggestion(span)])]);
+/** Of two ads, drafts or editors: whether their tags or notes differ. */
+export const differs = (one, other) => content(one) !== content(other);
 const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 const fold = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
 
@@ -22,18 +26,19 @@ export class Editor {
     this.tokens = ad.tokens.map(([start, end]) => ({ start, end }));
     this.spans = draft?.spans ?? ad.spans;
     this.note = draft?.note ?? ad.note;
-    this.base = draft?.base ?? ad.revision;
+    this.base = ad.revision;
     this.anchor = this.focus = clamp(draft?.cursor ?? 0, 0, this.tokens.length - 1);
     this.#cutTokens();
-    if (draft) this.#done.push({ spans: ad.spans, anchor: 0, focus: 0 });
+    if (this.changed) this.#done.push({ spans: ad.spans, anchor: 0, focus: 0 });
   }
 
   get draft() {
-    return { spans: this.spans, note: this.note, base: this.base, cursor: this.focus };
+    const { id, number } = this.ad;
+    return { id, number, spans: this.spans, note: this.note, base: this.base, cursor: this.focus };
   }
 
   get changed() {
-    return this.spans !== this.ad.spans || this.note !== this.ad.note;
+    return differs(this, this.ad);
   }
 
   get isUntouched() {
@@ -47,6 +52,12 @@ export class Editor {
   /** Only saving an ad as tagged accepts its suggestions. */
   spansToSave(state) {
     return state === "tagged" ? this.finalSpans : this.spans.filter((span) => !isSuggestion(span));
+  }
+
+  /** Those that a flag or a skip leaves standing, or null if the person has not ruled on any. */
+  suggestionsToSave(state) {
+    const ruled = state === "flagged" || (state === "skipped" && this.changed);
+    return ruled && this.ad.spans.length ? this.spans.filter(isSuggestion) : null;
   }
 
   /** What a tag would go on: the selection, though a mere cursor inside a span stands for the span. */

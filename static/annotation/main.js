@@ -78,6 +78,8 @@ document.addEventListener("click", ({ target }) => {
   run(command, false);
 });
 
+byId("discard")?.addEventListener("click", () => tagger.discard());
+
 tagger.view.onPointer((index, extend) => {
   tagger.editor.moveTo(index, extend);
   tagger.changed();

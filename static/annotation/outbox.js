@@ -2,7 +2,7 @@
 // waits for a save, and neither a lost connection nor an expired sign-in loses one.
 
 import { Refusal } from "./server.js";
-import { Store } from "./storage.js";
+import { Saves } from "./storage.js";
 
 const RETRY_MS = 2000;
 
@@ -14,7 +14,7 @@ export class Outbox {
 
   /** `events` has changed(), saved(save, reply), refused(save, error), and conflict(save, theirs) -> keep mine? */
   constructor(prefix, server, events) {
-    this.store = new Store("localStorage", `${prefix}save:`);
+    this.store = new Saves(prefix);
     this.server = server;
     this.events = events;
     window.addEventListener("online", () => this.send());
@@ -22,7 +22,7 @@ export class Outbox {
   }
 
   get waiting() {
-    return this.store.values().sort((one, other) => one.order - other.order);
+    return this.store.waiting;
   }
 
   /** Returns the ad's new revision. It is made here, so that a save sent twice is known as one. */
@@ -58,6 +58,8 @@ export class Outbox {
       this.events.refused(save, error);
     }
     this.trouble = null;
+    // Another tab may have sent it, and a later save of the same ad too.
+    if (reply?.theirs && !this.store.get(save.revision)) return;
     if (reply?.theirs && (await this.events.conflict(save, reply.theirs))) {
       this.store.set(save.revision, { ...save, base: reply.theirs.revision });
       return;

@@ -36,10 +36,14 @@ export function showCursor(editor, attributes) {
   const [span] = editor.targets;
   const words = editor.textOf(span ?? editor.selection);
   const parts = [element("q", "clip", words)];
-  if (span) parts.push(element("span", "strong", attributes.describe(span)), attributes.get(span.attribute).guideline ?? "");
-  else parts.push(phrase(attributes.list.length ? "how-to-tag" : "first-attribute"));
+  if (span) {
+    parts.push(element("span", "strong", attributes.describe(span)), attributes.get(span.attribute).guideline ?? "");
+  } else {
+    parts.push(phrase(attributes.list.length ? "how-to-tag" : "first-attribute"));
+  }
   byId("cursor").replaceChildren(...parts);
-  byId("save-caption").textContent = phrase(editor.spans.some(isSuggestion) ? "accept-and-save" : "save");
+  const caption = editor.spans.some(isSuggestion) ? "accept-and-save" : "save";
+  byId("save-caption").textContent = phrase(editor.ad.state === "flagged" ? "save-flagged" : caption);
   byId("no-attributes").hidden = attributes.list.length > 0;
 }
 
@@ -53,10 +57,22 @@ export function showProgress({ done, goal, quality, model }) {
   byId("model-state").textContent = model;
 }
 
-export function showSaving(outbox) {
+/** `drafts` are those of the other ads that were changed in this tab. */
+export function showSaving(outbox, isChanged, drafts) {
   const count = outbox.waiting.length;
   const held = count > 0 && outbox.trouble;
   byId("held").hidden = !held;
   if (held) byId("held").textContent = `${outbox.trouble.message} ${phrase("held", { count })}`;
-  byId("saving").textContent = phrase(count ? "saving" : "saved");
+  if (drafts.length) {
+    const links = drafts.flatMap((draft) => [" ", linkTo(draft)]);
+    byId("saving").replaceChildren(phrase("others-not-saved"), ...links);
+  } else {
+    byId("saving").textContent = phrase(isChanged ? "not-saved" : count ? "saving" : "saved");
+  }
+}
+
+function linkTo(draft) {
+  const link = element("a", "", phrase("ad", { number: number(draft.number) }));
+  link.href = `?ad=${draft.id}`;
+  return link;
 }

@@ -1,7 +1,7 @@
 // Unsaved work, kept in the browser so that a reload or a closed tab loses none of it.
 
-/** JSON values under a common prefix. Without storage (it is full, or forbidden) they last as long as the page. */
-export class Store {
+/** JSON values under a common prefix. If storage is full or forbidden, they last as long as the page. */
+class Store {
   #fallback = new Map();
 
   constructor(storageName, prefix) {
@@ -40,6 +40,17 @@ export class Store {
     } catch {
       return null;
     }
+  }
+}
+
+/** The saves that the server has not taken yet, each under its revision. */
+export class Saves extends Store {
+  constructor(prefix) {
+    super("localStorage", `${prefix}save:`);
+  }
+
+  get waiting() {
+    return this.values().sort((one, other) => one.order - other.order);
   }
 }
 

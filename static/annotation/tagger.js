@@ -4,7 +4,7 @@ import { toast } from "../labelwright/toasts.js";
 import { Attributes } from "./attributes.js";
 import { askWhichToKeep } from "./dialogs.js";
 import { byId, phrase } from "./dom.js";
-import { Editor } from "./editor.js";
+import { differs, Editor } from "./editor.js";
 import { Outbox } from "./outbox.js";
 import * as panels from "./panels.js";
 import { Queue } from "./queue.js";
@@ -14,6 +14,7 @@ import { TextView } from "./text-view.js";
 
 const WHILE_TRAINING_MS = 1000;
 const OTHERWISE_MS = 60_000;
+const spansOf = (save) => save.spans.concat(save.suggestions ?? []).sort((one, other) => one.start - other.start);
 
 export class Tagger {
   editor = null;
@@ -21,16 +22,18 @@ export class Tagger {
   #refresh = null;
   #exhausted = false;
   #leaving = false;
+  #askingAboutDraft = false;
 
   constructor(start) {
+    const { storage } = byId("unsent").dataset;
     this.returnTo = start.return_to;
     this.mayAddAttributes = start.may_add_attributes;
     this.server = new Server(start.urls);
-    this.drafts = new Drafts(start.storage);
+    this.drafts = new Drafts(storage);
     this.queue = new Queue(this.server, start.trail);
     this.attributes = new Attributes(byId("attributes"), (attribute, meta) => this.tag(attribute, meta));
     this.view = new TextView(byId("ad-text"), this.attributes);
-    this.outbox = new Outbox(start.storage, this.server, {
+    this.outbox = new Outbox(storage, this.server, {
       changed: () => this.#outboxChanged(),
       saved: (_save, news) => this.hear(news),
       refused: (save, error) => this.#keepAsDraft(save, error),
@@ -39,13 +42,17 @@ export class Tagger {
     const unsent = new Map(this.outbox.waiting.map((save) => [save.ad, save.base]));
     for (const [id, base] of unsent) this.queue.finish(id, base);
     this.attributes.update(start.news);
-    if (start.ad && !unsent.has(start.ad.id)) this.open(start.ad, Object.fromEntries(new URLSearchParams(location.search)));
+    const place = Object.fromEntries(new URLSearchParams(location.search));
+    if (start.ad && !unsent.has(start.ad.id)) this.open(start.ad, place);
     this.hear(start.news);
     this.outbox.send();
   }
 
   open(ad, place = {}) {
-    this.editor = ad ? new Editor(ad, this.drafts.get(ad.id)) : null;
+    const draft = ad && this.drafts.get(ad.id);
+    const isOlder = draft && draft.base !== ad.revision;
+    this.editor = ad ? new Editor(ad, isOlder ? null : draft) : null;
+    if (isOlder && differs(draft, ad)) this.#askAboutDraft(ad, draft);
     this.#rowIsFor = ad?.row && ad.spans;
     panels.showAd(ad);
     byId("finished").hidden = Boolean(ad) || !this.#exhausted;
@@ -69,7 +76,8 @@ export class Tagger {
     this.view.reveal(editor.focus);
     panels.showCursor(editor, this.attributes);
     if (editor.changed) this.drafts.set(editor.ad.id, editor.draft);
-    else this.drafts.remove(editor.ad.id);
+    else if (!this.#askingAboutDraft) this.drafts.remove(editor.ad.id);
+    this.#showSaving();
     if (editor.spans !== this.#rowIsFor) this.#fetchRow(editor);
   }
 
@@ -83,7 +91,11 @@ export class Tagger {
   finish(state) {
     const { ad, base, note } = this.editor;
     const spans = this.editor.spansToSave(state);
-    const save = { ad: ad.id, base, overrules: ad.overrules, state, spans, note: state === "flagged" ? note : "" };
+    const suggestions = this.editor.suggestionsToSave(state);
+    // A note stays, unless it came with an ad that was sent back: this save answers that.
+    const kept = ad.state === "returned" && note === ad.note && state !== "flagged" ? "" : note;
+    const { id, number, overrules } = ad;
+    const save = { ad: id, number, base, overrules, state, spans, suggestions, note: kept };
     const revision = this.outbox.add(save);
     this.drafts.remove(ad.id);
     const shown = state === "skipped" || state === "flagged" ? this.editor.spans : spans;
@@ -97,6 +109,15 @@ export class Tagger {
     if (ad.state === "new") return this.finish("skipped");
     this.queue.finish(ad.id, ad.revision, ad);
     this.#goOn();
+  }
+
+  /** Drops what was changed since the ad was last saved. */
+  discard() {
+    const ad = this.editor?.ad;
+    if (!ad) return;
+    this.drafts.remove(ad.id);
+    this.editor = new Editor(ad);
+    this.changed();
   }
 
   #goOn() {
@@ -124,7 +145,7 @@ export class Tagger {
     this.#exhausted = news.upcoming.length === 0;
     panels.showProgress(news);
     const { editor } = this;
-    const fresh = editor && this.queue.latest(editor.ad.id);
+    const fresh = editor && !editor.ad.overrules && this.queue.latest(editor.ad.id);
     if (!editor && !this.#leaving) this.open(this.queue.next());
     // Suggestions that the person may have read are never swapped under them.
     else if (fresh?.spans.length && editor.isUntouched && !editor.spans.length) this.open(fresh);
@@ -153,13 +174,30 @@ export class Tagger {
     if (!reply) this.#rowIsFor = null;
   }
 
+  #showSaving() {
+    const others = this.drafts.own.values().filter(({ id, number }) => number && id !== this.editor?.ad.id);
+    panels.showSaving(this.outbox, this.editor?.changed, others);
+  }
+
   #outboxChanged() {
-    panels.showSaving(this.outbox);
+    this.#showSaving();
     if (this.#leaving && !this.outbox.waiting.length) location.assign(this.returnTo);
   }
 
+  /** The ad was saved after the draft was begun, so the person sees both and chooses. */
+  async #askAboutDraft(ad, draft) {
+    if (this.#askingAboutDraft) return;
+    this.#askingAboutDraft = true;
+    const mine = { state: "", spans: draft.spans, note: draft.note };
+    const keepMine = await askWhichToKeep(mine, ad, this.attributes);
+    this.#askingAboutDraft = false;
+    this.drafts.set(ad.id, { ...draft, base: ad.revision });
+    if (!keepMine) this.drafts.remove(ad.id);
+    if (this.editor?.ad.id === ad.id) this.open(ad);
+  }
+
   async #settle(save, theirs) {
-    const keepMine = await askWhichToKeep(save, theirs, this.attributes);
+    const keepMine = await askWhichToKeep({ ...save, spans: spansOf(save) }, theirs, this.attributes);
     if (keepMine) return true;
     this.queue.finish(save.ad, theirs.revision, theirs);
     if (this.editor?.ad.id === save.ad && !this.editor.changed) this.open(theirs);
@@ -167,8 +205,9 @@ export class Tagger {
     return false;
   }
 
-  #keepAsDraft({ ad, spans, note, base }, error) {
-    this.drafts.set(ad, { spans, note, base });
+  #keepAsDraft(save, error) {
+    const { ad, number, note, base } = save;
+    this.drafts.set(ad, { id: ad, number, spans: spansOf(save), note, base });
     this.queue.reopen(ad);
     this.#leaving = false;
     this.#refreshIn(0);

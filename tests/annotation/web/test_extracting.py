@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 
 from annotation import urls
-from annotation.models import Prediction, Report
+from annotation.models import Report, Suggestion
 from annotation.selectors import reports
 from labelwright.relations import catalogue
 
@@ -64,7 +64,7 @@ def test_an_extraction_in_many_parts_covers_each_ad_and_can_be_narrowed(site, ca
     site.post("extract")
     assert len(site.run_jobs()) > 4
     assert site.corpus.extracted_at_change == site.corpus.changes
-    Prediction.objects.filter(ad__number=9).update(confidence=0.01)
+    Suggestion.objects.filter(ad__number=9).update(confidence=0.01)
     (relation,) = catalogue.of_project(site.project)
     assert [relation.narrowed(least).count() for least in (None, 0.02, 0)] == [4, 10, 11]
     assert len(list(relation.narrowed(0.02).rows())) == 10
@@ -92,7 +92,7 @@ def test_hostile_text_stays_text_on_every_page(site):
 
 
 def test_sorting(extracted):
-    Prediction.objects.filter(ad__number=17).update(confidence=0.01)
+    Suggestion.objects.filter(ad__number=17).update(confidence=0.01)
     order = numbers(extracted, sort="unsure")
     assert (order[0], order[10:]) == (17, list(range(1, 11)))
     assert numbers(extracted, sort=f"-a{extracted.attribute('price').pk}") == list(range(20, 0, -1))
