@@ -10,14 +10,19 @@ from ninja.files import UploadedFile
 from ninja.pagination import paginate
 from pydantic import StringConstraints
 
-from annotation.models import Attribute, Batch, Corpus, Report, State
+from annotation.models import Attribute, Corpus, Report, State
 from annotation.selectors import payloads, reports, schema
 from annotation.selectors.corpus import get_corpus
-from annotation.services import attributes, batches, jobs, saving
+from annotation.services import attributes, jobs, saving
+from annotation.services.files import ADS
 from annotation.services.picks import hand
 from labelwright.api.schemas import Constraints, JobOut, Name, TableOptionsIn, Text
 from labelwright.errors import LabelwrightError
-from labelwright.files.ads.types import Options
+from labelwright.files.errors import Problem
+from labelwright.imports import models as imported
+from labelwright.imports import presence
+from labelwright.imports import services as imports
+from labelwright.imports.selectors import files_of
 from labelwright.jobs.models import Job
 from labelwright.projects.models import Role
 from labelwright.values.types import ColumnType
@@ -40,24 +45,29 @@ class AdOptionsIn(TableOptionsIn):
 
 class AdFileOut(Schema):
     id: int
-    name: str = Field(alias="upload.name")
+    name: str
     state: Literal["preview", "waiting", "done", "failed", "removed"]
     error: str
-    kept: int = Field(0, alias="counts.added")
-    known: int = Field(0, alias="counts.known", description="Ads that the project had already.")
-    rejected: int = Field(0, alias="counts.rejected")
-    tagged: int = Field(0, alias="counts.tagged")
-    flagged: int = Field(0, alias="counts.flagged")
-    duplicates: int = Field(0, alias="counts.duplicates")
+    kept: int = Field(alias="added")
+    known: int = Field(description="Ads that the project had already.")
+    rejected: int
+    tagged: int = Field(0, alias="details.tagged")
+    flagged: int = Field(0, alias="details.flagged")
+    duplicates: int = Field(0, alias="details.duplicates")
     problems: list[str]
 
     @staticmethod
-    def resolve_error(batch: Batch) -> str:
-        return batch.remarks[0] if batch.state == Batch.State.FAILED else ""
+    def resolve_state(file: imported.File) -> str:
+        return {"importing": "waiting", "present": "done", "cancelled": "failed"}.get(file.state, file.state)
 
     @staticmethod
-    def resolve_problems(batch: Batch) -> list[str]:
-        return [] if batch.state == Batch.State.FAILED else batch.remarks
+    def resolve_error(file: imported.File) -> str:
+        return "The import was cancelled." if file.state == imported.State.CANCELLED else file.error
+
+    @staticmethod
+    def resolve_problems(file: imported.File) -> list[str]:
+        problems = [*(str(Problem(**each)) for each in file.problems), *file.details.get("remarks", [])]
+        return [*problems, f"{file.unlisted} more problems are not listed."] if file.unlisted else problems
 
 
 class AttributeIn(Schema):
@@ -135,30 +145,22 @@ class TaggingQualityOut(Schema):
 
 @router.get(_ROOT + "/files", response=list[AdFileOut])
 @paginate
-def list_ad_files(request: Request, project_id: int) -> QuerySet[Batch]:
-    files = get_corpus(request, project_id).batches.exclude(state=Batch.State.DISCARDED)
-    return files.select_related("upload").order_by("pk")
+def list_ad_files(request: Request, project_id: int) -> QuerySet[imported.File]:
+    return files_of(get_corpus(request, project_id).project).order_by("pk")
 
 
 @router.post(_ROOT + "/files", response={201: AdFileOut})
 def upload_ads(request: Request, project_id: int, file: File[UploadedFile], how: Form[AdOptionsIn]) -> Any:
     """Starts the import. Once it is done, the list of files says what it brought, or why it failed."""
-    corpus = get_corpus(request, project_id)
-    batch = batches.add(corpus, request.user, file.name or "", file)
-    batches.set_options(batch, Options(**how.model_dump(exclude={"random"})), random=how.random)
-    if error := batches.preview(batch).error:
-        batches.discard(corpus, batch)
-        raise LabelwrightError(f"{batch.upload.name}: {error}")
-    batches.confirm(corpus, request.user, batch)
-    batch.refresh_from_db()
-    return Status(201, batch)
+    project = get_corpus(request, project_id).project
+    return Status(201, imports.add(project, request.user, ADS, file.name or "", file, how.model_dump()))
 
 
 @router.delete(_ROOT + "/files/{int:file_id}", response={204: None})
 def remove_ad_file(request: Request, project_id: int, file_id: int) -> Any:
     """Moves it to the bin."""
-    corpus = get_corpus(request, project_id)
-    batches.remove(corpus, request.user, get_object_or_404(corpus.batches, pk=file_id))
+    project = get_corpus(request, project_id).project
+    presence.remove(get_object_or_404(files_of(project), pk=file_id), request.user)
     return Status(204, None)
 
 

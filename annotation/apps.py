@@ -9,9 +9,9 @@ class AnnotationConfig(AppConfig):
         from annotation.relation import relations
         from annotation.sample.loading import load_sample
         from annotation.selectors.overview import summary, waiting
-        from annotation.services import attributes, batches, jobs, reviewing, settings  # noqa: F401
+        from annotation.services import attributes, files, jobs, reviewing, settings  # noqa: F401
         from labelwright.jobs import kinds
-        from labelwright.projects import history, workflows
+        from labelwright.projects import workflows
 
         tabs = [
             workflows.Tab(_("Tag"), "annotation:tag"),
@@ -40,5 +40,3 @@ class AnnotationConfig(AppConfig):
         )
         for kind in jobs.KINDS:
             kinds.register(kind)
-        history.register_undo(batches.IMPORT, batches.undo_import)
-        history.register_undo(batches.REMOVE, batches.undo_removal, to_bin=True)

@@ -15,11 +15,10 @@ from labelwright.files.ads.columns import TableColumn
 from labelwright.files.ads.source import AdSource
 from labelwright.files.ads.types import Options
 from labelwright.files.tables import TableOptions
+from labelwright.imports.forms import ReadingForm
 from labelwright.projects.access import visible_projects
 from labelwright.projects.models import Role
 from labelwright.relations.column_types import TYPE_TITLES
-from labelwright.web.forms import cleaned
-from labelwright.web.table_options import TableOptionsForm
 
 FORMATS = {
     "lines": _("An ad on each line"),
@@ -40,7 +39,7 @@ REPEATS = {
 }
 
 
-class ReadingForm(TableOptionsForm):
+class AdReadingForm(ReadingForm):
     """How to read a file of ads. Unbound, it keeps only the menus that bear on this file."""
 
     format = forms.ChoiceField(
@@ -60,33 +59,32 @@ class ReadingForm(TableOptionsForm):
     field_order = ["format", "column"]
 
     def __init__(
-        self, data: Any = None, *, source: AdSource | None = None, chosen: Options | None = None, **kw: Any
+        self, data: Any = None, *, reader: AdSource | None = None, chosen: Options | None = None
     ) -> None:
         chosen = chosen or Options()
-        table = source.table if isinstance(source, TableColumn) else None
+        self.table = reader.table if isinstance(reader, TableColumn) else None
         shared = TableOptions(**{each.name: getattr(chosen, each.name) for each in fields(TableOptions)})
-        super().__init__(data, table=table, options=shared, **kw)
+        super().__init__(data, table=self.table, options=shared)
         self.initial = asdict(chosen)
-        columns = source.columns if source else []
+        columns = dict.fromkeys(filter(None, [*(reader.columns if reader else []), chosen.column]))
         self.fields["column"].widget.choices = [("", _("Automatic")), *((name, name) for name in columns)]
-        if source:
-            self._say_guess("format", FORMATS[source.format])
-            self._say_guess("column", source.column)
-            self._say_guess("encoding", source.encoding)
+        if chosen.sheet and not self.table:
+            self.fields["sheet"].widget.choices = [("", _("Automatic")), (chosen.sheet, chosen.sheet)]
+        if reader:
+            self._say_guess("format", FORMATS[reader.format])
+            self._say_guess("column", reader.column)
+            self._say_guess("encoding", reader.encoding)
             useless = {"column"} if len(columns) < 2 else set()
-            useless |= set() if table else {"separator", "first_row", "start_line"}
-            useless |= set() if chosen.offsets or "offsets" in source.doubts else {"offsets"}
-            self.fields = {name: field for name, field in self.fields.items() if name not in useless}
+            useless |= set() if self.table else asdict(shared).keys() - {"encoding"}
+            useless |= set() if reader.format == "json" else {"offsets"}
+            for name in useless - reader.doubts.keys():
+                if not self.initial[name]:
+                    self.fields.pop(name, None)
 
     def _say_guess(self, name: str, guess: Any) -> None:
         if guess and name in self.fields and not self.initial[name]:
             widget = self.fields[name].widget
             widget.choices = [("", f"{_('Automatic')}: {guess}"), *list(widget.choices)[1:]]
-
-    def reading_options(self) -> Options:
-        return Options(
-            **{name: str(value) for name, value in cleaned(self).items() if value and name != "random"}
-        )
 
 
 class NewAttributeForm(forms.Form):

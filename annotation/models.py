@@ -1,7 +1,5 @@
-import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from functools import cached_property
-from typing import Any
 
 from django.conf import settings
 from django.db import models
@@ -10,10 +8,12 @@ from django.db.models.functions import Lower
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from annotation.engine import same_ads
 from annotation.engine.rows.attributes import AttributeRules
 from annotation.engine.types import DEFAULT_MODEL, StoredSpan, with_suggestions
+from labelwright.imports.models import File, Source
 from labelwright.projects import history
-from labelwright.projects.models import Project, Upload
+from labelwright.projects.models import Project
 from labelwright.relations.column_types import TYPE_TITLES
 from labelwright.values.types import NUMERIC, ColumnType
 
@@ -31,11 +31,9 @@ class Corpus(models.Model):
     double_percent = models.PositiveSmallIntegerField(default=0)
     # Of the ads' other fields, the names of those that annotators see. "id" is the ad's own id.
     annotator_fields = models.JSONField(default=list)
-    # An import writes its ads beyond this number, where nobody sees them, and raises it when it is whole.
-    last_number = models.PositiveIntegerField(default=0)
-    # The ids of the files in the bin. Listing them here hides their ads at once, however many they are.
-    removed_batches = models.JSONField(default=list)
-    size = models.PositiveIntegerField(default=0)
+    # Which ads are there. Null until the first import.
+    source = models.OneToOneField(Source, models.CASCADE, null=True, related_name="+")
+    # The ads that are there, without the duplicates.
     distinct = models.PositiveIntegerField(default=0)
     # How the ads write numbers and denials: the fields of `engine.attributes.Conventions`.
     conventions = models.JSONField(default=dict)
@@ -50,20 +48,38 @@ class Corpus(models.Model):
         constraints = [
             models.CheckConstraint(condition=Q(goal_percent__range=(1, 100)), name="corpus_goal_is_a_share"),
             models.CheckConstraint(condition=Q(double_percent__lte=100), name="corpus_double_is_a_share"),
-            models.CheckConstraint(condition=Q(distinct__lte=F("size")), name="corpus_distinct_within_size"),
         ]
 
     @classmethod
     def of(cls, project: Project) -> "Corpus":
-        corpus, _made = cls.objects.get_or_create(project=project)
+        corpus, _made = cls.objects.select_related("source").get_or_create(project=project)
         corpus.project = project
         return corpus
 
+    def present(self, field: str = "number") -> Q:
+        """For a query of this corpus's ads: those that a present file holds."""
+        return self.source.present(field) if self.source else Q(pk__in=[])
+
     @property
     def ads(self) -> "AdQuerySet":
-        # Without the sum, SQLite takes this bound to be selective, and walks all the ads for any query.
-        ads = Ad.objects.alias(place=F("number") + 0).filter(corpus=self, place__lte=self.last_number)
-        return ads.exclude(batch__in=self.removed_batches)
+        return Ad.objects.filter(self.present(), corpus=self)
+
+    @property
+    def size(self) -> int:
+        return self.source.size if self.source else 0
+
+    @property
+    def last_number(self) -> int:
+        return self.source.last_number if self.source else 0
+
+    @property
+    def files(self) -> "models.QuerySet[File]":
+        """Those that are present, the oldest first."""
+        return self.source.files() if self.source else File.objects.none()
+
+    @cached_property
+    def file_ids(self) -> set[int]:
+        return set(self.files.values_list("pk", flat=True))
 
     @property
     def goal(self) -> int:
@@ -75,8 +91,8 @@ class Corpus(models.Model):
     def field_names(self) -> list[str]:
         """Of the fields that came with the ads, beside their text."""
         names: list[str] = []
-        for batch in self.batches.filter(state=Batch.State.DONE).order_by("pk"):
-            names += ["id", *batch.field_names] if batch.counts["has_ids"] else batch.field_names
+        for details in self.files.values_list("details", flat=True):
+            names += ["id", *details["field_names"]] if details["has_ids"] else details["field_names"]
         return list(dict.fromkeys(names))
 
     @property
@@ -94,37 +110,9 @@ class Corpus(models.Model):
         """Makes changes to the corpus take turns until the transaction ends, and reads it afresh."""
         project = self.project
         history.lock(project)
-        self.refresh_from_db(from_queryset=Corpus.objects.select_for_update(no_key=True))
+        self.refresh_from_db(from_queryset=Corpus.objects.select_related("source"))
         self.project = project
-
-
-class Batch(models.Model):
-    """An uploaded file on its way into the corpus."""
-
-    class State(models.TextChoices):
-        PREVIEW = "preview"
-        WAITING = "waiting"
-        DONE = "done"
-        FAILED = "failed"
-        REMOVED = "removed"
-        DISCARDED = "discarded"
-
-    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="batches")
-    upload = models.ForeignKey(Upload, models.RESTRICT, related_name="+")
-    state = models.CharField(max_length=10, choices=State, default=State.PREVIEW)
-    options = models.JSONField(default=dict)
-    # The uploader says that the file's tagged ads were drawn at random from the corpus.
-    random = models.BooleanField(default=False)
-    counts = models.JSONField(default=dict)
-    remarks = models.JSONField(default=list)
-    field_names = models.JSONField(default=list)
-
-    class Meta:
-        constraints = [
-            _one_of(
-                "state", ["preview", "waiting", "done", "failed", "removed", "discarded"], "batch_state_known"
-            )
-        ]
+        vars(self).pop("file_ids", None)
 
 
 class Attribute(models.Model):
@@ -237,9 +225,8 @@ class AdQuerySet(models.QuerySet["Ad"]):
 
 class Ad(models.Model):
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="+", db_index=False)
-    batch = models.ForeignKey(Batch, models.CASCADE, related_name="+")
+    # Its row in the corpus's source.
     number = models.PositiveIntegerField()
-    line = models.PositiveIntegerField()
     # A hash of the text. It finds duplicates, and its order is a fixed random order.
     digest = models.BigIntegerField()
     duplicate = models.BooleanField(default=False)
@@ -250,7 +237,7 @@ class Ad(models.Model):
     revision = models.PositiveIntegerField(default=0)
     text = models.TextField()
     folded_text = models.TextField()
-    # The user's id and other fields as JSON text, since PostgreSQL's jsonb would reorder them.
+    # For each file, the id and other fields that it gives. JSON as text, since jsonb would reorder them.
     extras = models.TextField(blank=True)
 
     objects = AdQuerySet.as_manager()
@@ -274,9 +261,9 @@ class Ad(models.Model):
     def is_decided(self) -> bool:
         return self.state in DECIDED
 
-    def id_and_fields(self) -> tuple[str | int | None, dict[str, Any]]:
-        own_id, fields = json.loads(self.extras) if self.extras else (None, {})
-        return own_id, fields
+    def id_and_fields(self, file_ids: Container[int]) -> same_ads.IdAndFields:
+        """As these files give them: see `Corpus.file_ids`."""
+        return same_ads.merged(each for pk, each in same_ads.by_file(self.extras).items() if pk in file_ids)
 
     def person_spans(self) -> list[StoredSpan]:
         return self.tagging.own_spans if self.tagging else []
@@ -327,8 +314,8 @@ class Tagging(models.Model):
     note = models.TextField(blank=True)
     # The ad was drawn at random, and so may stand for the corpus in an estimate of quality.
     random = models.BooleanField(default=False)
-    # The file that brought it.
-    batch = models.ForeignKey(Batch, models.SET_NULL, null=True, related_name="+")
+    # The file that brought it. It counts only while that is present.
+    file = models.ForeignKey(File, models.CASCADE, null=True, related_name="+")
     # The suggestions that the person left standing, as in `Suggestion.spans`. With null, the model's latest.
     suggestions = models.JSONField(null=True)
     # Its row, for the table's filters: see `Schema.filter_values`. Null unless it `has_tags`.
@@ -340,7 +327,7 @@ class Tagging(models.Model):
         constraints = [
             models.UniqueConstraint(
                 fields=["ad", "person", "review"],
-                condition=Q(batch=None),
+                condition=Q(file=None),
                 name="one_tagging_an_ad_and_person",
             ),
             models.CheckConstraint(

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import chain, islice
+from typing import TYPE_CHECKING, cast
 
 from django.db.models import Q
 from django.urls import reverse
@@ -11,13 +12,17 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from annotation.engine.rows.table import Table
-from annotation.models import BY_MODEL, DECIDED, HAS_ROW, Ad, Batch, Corpus
+from annotation.models import BY_MODEL, DECIDED, HAS_ROW, Ad, Corpus
 from annotation.selectors.schema import Schema
 from labelwright.files.ads import types
 from labelwright.files.ads.writing import TAGGED_FORMATS
 from labelwright.files.writers.columns import Column
+from labelwright.imports.models import Source
 from labelwright.projects.models import Project
 from labelwright.relations.relation import Origin, Relation, Row
+
+if TYPE_CHECKING:
+    from labelwright.imports.holdings import Places
 
 _ADS_A_QUERY = 500
 
@@ -32,7 +37,7 @@ def file_ads(corpus: Corpus, *, everything: bool) -> Iterator[types.Ad]:
     schema = Schema(corpus)
     ads = corpus.ads if everything else corpus.ads.filter(state__in=DECIDED)
     for chunk in ads.with_spans().in_chunks(_ADS_A_QUERY, 1, corpus.last_number):
-        yield from (_file_ad(ad, schema) for ad in chunk)
+        yield from (_file_ad(corpus, ad, schema) for ad in chunk)
 
 
 class AdRelation(Relation):
@@ -87,37 +92,32 @@ class AdRelation(Relation):
         return Schema(self._corpus)
 
     @cached_property
-    def _batches(self) -> dict[int, Batch]:
-        return (
-            self._corpus.batches.filter(state=Batch.State.DONE)
-            .select_related("upload")
-            .order_by("pk")
-            .in_bulk()
-        )
+    def _places(self) -> "Places":
+        from labelwright.imports.holdings import Places
+
+        return Places(cast(Source, self._corpus.source))
 
     @cached_property
     def _table(self) -> Table:
-        fields = dict.fromkeys(name for batch in self._batches.values() for name in batch.field_names)
-        has_ids = any(batch.counts["has_ids"] for batch in self._batches.values())
-        return Table(self._schema.maker, has_ids, list(fields), ["tagged_by"])
+        files = list(self._corpus.files.values_list("details", flat=True))
+        fields = dict.fromkeys(name for details in files for name in details["field_names"])
+        return Table(self._schema.maker, any(each["has_ids"] for each in files), list(fields), ["tagged_by"])
 
     def _row(self, ad: Ad) -> Row:
-        item = _file_ad(ad, self._schema)
+        item = _file_ad(self._corpus, ad, self._schema)
         confidence = ad.confidence
         row = self._schema.row(ad.text, ad.row_spans())
         values = self._table.values(item, row, confidence, ["model" if ad.is_by_model else "person"])
-        source = _("%(file)s, line %(line)d") % {
-            "file": self._batches[ad.batch_id].upload.name,
-            "line": ad.line,
-        }
+        place = self._places.get(ad.number)
+        source = _("%(file)s, line %(line)d") % {"file": place[0], "line": place[1]} if place else ""
         approver = ad.tagging.person.username if ad.tagging and ad.is_decided else ""
         identity = json.dumps([item.id, item.text, item.fields], sort_keys=True)
         origin = Origin(source, ad.is_decided, confidence, approver, identity)
         return Row(values, origin, flagged=self._table.flagged(row))
 
 
-def _file_ad(ad: Ad, schema: Schema) -> types.Ad:
-    own_id, fields = ad.id_and_fields()
+def _file_ad(corpus: Corpus, ad: Ad, schema: Schema) -> types.Ad:
+    own_id, fields = ad.id_and_fields(corpus.file_ids)
     predicted = ad.has_row and not ad.is_decided
     spans = tuple(schema.named_spans(ad.row_spans()))
     return types.Ad(ad.text, spans, ad.is_decided, predicted, id=own_id, fields=fields)

@@ -42,15 +42,16 @@ def new_corpus(size: int) -> tuple[Any, Any]:
     from django.contrib.auth.models import User
 
     from annotation.models import Corpus
-    from annotation.services import batches
+    from annotation.services.files import ADS
+    from labelwright.imports import jobs, services
     from labelwright.jobs.running import run_job
     from labelwright.projects.changes import create_project
 
     user = User.objects.create_user(f"benchmark-{os.getpid()}")
-    corpus = Corpus.of(create_project(user, "Benchmark", "annotation"))
-    batch = batches.add(corpus, user, "ads.jsonl", io.BytesIO("".join(corpus_lines(size)).encode()))
-    run_job(batches.confirm(corpus, user, batch).pk, "benchmark")
-    return corpus, user
+    project = create_project(user, "Benchmark", "annotation")
+    file = services.add(project, user, ADS, "ads.jsonl", io.BytesIO("".join(corpus_lines(size)).encode()))
+    run_job(jobs.start(file, user).pk, "benchmark")
+    return Corpus.of(project), user
 
 
 def measure(size: int) -> dict[str, Any]:

@@ -7,9 +7,10 @@ from django.utils.translation import gettext_lazy as _
 
 from annotation.models import Corpus
 from annotation.selectors.schema import Schema
-from annotation.services import attributes, batches
+from annotation.services import attributes
+from annotation.services.files import ADS
+from labelwright.imports import services as imports
 from labelwright.projects.models import Project
-from labelwright.projects.uploads import store_upload
 
 # The names are in the language of the ads, since the file's tags have them.
 _ATTRIBUTES = [
@@ -31,12 +32,12 @@ _ATTRIBUTES = [
 
 def load_sample(project: Project, user: User) -> str:
     corpus = Corpus.of(project)
-    with files("annotation.sample").joinpath("ads.jsonl").open("rb") as content:
-        upload = store_upload(project, user, "sample-ads.jsonl", content)
     with transaction.atomic():
+        corpus.lock()
         schema = Schema(corpus)
         for name, kind, guideline in _ATTRIBUTES:
             if not schema.named(name):
                 attributes.create(corpus, name, type=kind, guideline=str(guideline))
-        batches.confirm(corpus, user, corpus.batches.create(upload=upload, random=True))
+    with files("annotation.sample").joinpath("ads.jsonl").open("rb") as content:
+        imports.add(project, user, ADS, "sample-ads.jsonl", content, {"random": True})
     return reverse("annotation:tag", args=[project.pk])

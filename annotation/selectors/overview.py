@@ -51,10 +51,10 @@ def progress_by_person(corpus: Corpus) -> list[tuple[str, dict[str, int]]]:
     for name in corpus.project.memberships.values_list("user__username", flat=True):
         people[name] = Counter()
     taggings = Tagging.objects.filter(ad__in=corpus.ads.exclude(state=State.NEW))
-    groups = taggings.values_list("person__username", "state", "review", "batch", "ad__state")
-    for name, state, review, batch, ad_state, count in groups.annotate(Count("pk")):
-        if batch not in corpus.removed_batches:
-            kind = "reviewed" if review else "imported" if batch else "done" if state in DECIDED else state
+    groups = taggings.values_list("person__username", "state", "review", "file", "ad__state")
+    for name, state, review, file_id, ad_state, count in groups.annotate(Count("pk")):
+        if not file_id or file_id in corpus.file_ids:
+            kind = "reviewed" if review else "imported" if file_id else "done" if state in DECIDED else state
             people[name].update({kind: count, "disputed": count * (ad_state == State.DISPUTED)})
     return sorted(
         ((name, dict(counts)) for name, counts in people.items()), key=lambda p: -p[1].get("done", 0)

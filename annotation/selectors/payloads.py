@@ -78,7 +78,7 @@ def row_payload(text: str, spans: list[list[Any]], schema: Schema) -> list[dict[
 
 
 def _fields_shown(corpus: Corpus, ad: Ad) -> list[str]:
-    own_id, fields = ad.id_and_fields()
+    own_id, fields = ad.id_and_fields(corpus.file_ids)
     if corpus.project.role == Role.ANNOTATOR:
         own_id = own_id if "id" in corpus.annotator_fields else None
         fields = {name: value for name, value in fields.items() if name in corpus.annotator_fields}

@@ -9,7 +9,7 @@ from annotation.models import Ad, AdQuerySet, Corpus, Pick, State, Tagging
 
 
 def open_picks(corpus: Corpus) -> QuerySet[Pick]:
-    return corpus.picks.exclude(ad__batch__in=corpus.removed_batches)
+    return corpus.picks.filter(corpus.present("ad__number"))
 
 
 def second_opinions_for(corpus: Corpus, user: User) -> QuerySet[Pick]:

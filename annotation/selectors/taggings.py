@@ -1,9 +1,9 @@
 """What several people's taggings of one ad add up to."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from django.contrib.auth.models import User
-from django.db.models import QuerySet
+from django.db.models import Count, Max
 
 from annotation.models import DECIDED, Ad, Corpus, State, Tagging
 from annotation.selectors.schema import Schema
@@ -15,10 +15,8 @@ def live_taggings(corpus: Corpus, ad: Ad) -> list[Tagging]:
     Of the files that are present only the first gives its tags, and only until the person who added it tags
     the ad themselves. It gives none to an ad that someone had worked on before.
     """
-    by_hand = [each for each in ad.all_taggings if not each.batch_id]
-    of_files = [
-        each for each in ad.all_taggings if each.batch_id and each.batch_id not in corpus.removed_batches
-    ]
+    by_hand = [each for each in ad.all_taggings if not each.file_id]
+    of_files = [each for each in ad.all_taggings if each.file_id and each.file_id in corpus.file_ids]
     first = min(of_files, key=lambda each: each.pk, default=None)
     if first and not any(_takes_the_place_of(each, first) for each in by_hand):
         by_hand.append(first)
@@ -31,12 +29,17 @@ def _takes_the_place_of(by_hand: Tagging, of_file: Tagging) -> bool:
     return by_hand.person_id == of_file.person_id and not by_hand.review
 
 
-def independent_taggings(corpus: Corpus) -> QuerySet[Tagging]:
-    """The finished taggings that were made without sight of a colleague's."""
-    taggings = Tagging.objects.filter(
+def independent_taggings(corpus: Corpus, most: int) -> Iterator[tuple[Ad, list[Tagging]]]:
+    """The ads that several people finished without sight of each other's tags, those saved last first."""
+    finished = Tagging.objects.filter(
         ad__in=corpus.ads.exclude(state=State.NEW), review=False, state__in=DECIDED
     )
-    return taggings.exclude(batch__in=corpus.removed_batches)
+    people = finished.values("ad").annotate(count=Count("person", distinct=True), last=Max("saved_at"))
+    ids = [each["ad"] for each in people.filter(count__gt=1).order_by("-last")[:most]]
+    for ad in Ad.objects.with_taggings().filter(pk__in=ids).order_by("pk"):
+        taggings = [each for each in live_taggings(corpus, ad) if not each.review and each.state in DECIDED]
+        if len(taggings) > 1:
+            yield ad, taggings
 
 
 def view_of(

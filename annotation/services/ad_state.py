@@ -65,5 +65,5 @@ def _update_pick(corpus: Corpus, ad: Ad, taggings: Sequence[Tagging]) -> None:
 def _wants_second_opinion(corpus: Corpus, ad: Ad, taggings: Sequence[Tagging]) -> bool:
     """The text's hash decides which ads are tagged twice, so that nobody can tell beforehand."""
     answers = [each for each in taggings if each.state != State.SKIPPED]
-    tagged_once_here = len(answers) == 1 and not answers[0].review and answers[0].batch_id is None
+    tagged_once_here = len(answers) == 1 and not answers[0].review and answers[0].file_id is None
     return ad.is_decided and tagged_once_here and ad.digest % 100 < corpus.double_percent

@@ -13,7 +13,7 @@ from annotation.selectors.schema import Schema
 from annotation.services import jobs
 from labelwright.errors import LabelwrightError
 from labelwright.projects import history, kinds
-from labelwright.projects.models import HistoryEntry
+from labelwright.projects.models import HistoryEntry, HistoryLink
 
 #: The digits, and the letters that are not the tagger's own commands.
 KEYS = "1234567890qwertyuiopdghjklcvbn"
@@ -41,6 +41,14 @@ def create(corpus: Corpus, name: str, **fields: Any) -> Attribute:
     _check(attribute, others)
     attribute.save()
     return attribute
+
+
+def delete_unused(corpus: Corpus, ids: list[int]) -> None:
+    """Of those that an import which stopped had added, the ones that nobody has touched meanwhile."""
+    for attribute in corpus.attributes.filter(pk__in=ids, spans=None):
+        things = [attribute.thing, f"{attribute.thing}/in-use"]
+        if not HistoryLink.objects.filter(project=corpus.project, thing__in=things).exists():
+            attribute.delete()
 
 
 @transaction.atomic

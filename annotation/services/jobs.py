@@ -11,7 +11,6 @@ from labelwright.jobs import queue
 from labelwright.jobs.kinds import JobKind
 from labelwright.jobs.models import Job
 
-IMPORT = JobKind("annotation.import", _("Adding ads"), "annotation.tasks.importing.import_batches")
 RETRAIN = JobKind("annotation.retrain", _("Learning"), "annotation.tasks.training.retrain", quick=True)
 MEASURE = JobKind("annotation.measure", _("Measuring quality"), "annotation.tasks.measuring.measure")
 EXTRACT = JobKind(
@@ -24,7 +23,7 @@ EXTRACT = JobKind(
 REFILTER = JobKind("annotation.refilter", _("Updating the filters"), "annotation.tasks.extracting.refilter")
 BORROW = JobKind("annotation.borrow", _("Copying a model"), "annotation.tasks.borrowing.borrow")
 COMPARE = JobKind("annotation.compare", _("Measuring agreement"), "annotation.tasks.measuring.compare")
-KINDS = [IMPORT, RETRAIN, MEASURE, COMPARE, EXTRACT, REFILTER, BORROW]
+KINDS = [RETRAIN, MEASURE, COMPARE, EXTRACT, REFILTER, BORROW]
 
 
 def start(corpus: Corpus, user: User, kind: JobKind) -> Job:

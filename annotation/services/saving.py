@@ -68,7 +68,7 @@ def _save(corpus: Corpus, user: User, ad: Ad, decision: Decision, schema: Schema
     content["random"] = any(each.random for each in taggings) or (hasattr(ad, "pick") and ad.pick.random)
     content["revision"] = decision.revision
     review = decision.overrules and any(each.person_id != user.pk for each in taggings)
-    mine = (each for each in ad.all_taggings if each.person_id == user.pk and not each.batch_id)
+    mine = (each for each in ad.all_taggings if each.person_id == user.pk and not each.file_id)
     tagging = next((each for each in mine if each.review == review), None)
     tagging = tagging or Tagging(ad=ad, person=user, review=review)
     values = {"number": ad.number, "state": decision.state}

@@ -1,25 +1,35 @@
-"""Imports the files that wait, one at a time. Each is read twice: to check it, and to write it."""
+"""How a file of ads is previewed and imported. It is read twice: to find its labels, and to write it."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
+from itertools import islice
 
+from django.contrib.auth.models import User
 from django.utils.translation import gettext as _
 
+from annotation.engine import same_ads
 from annotation.engine.rows.attributes import AttributeRules, Conventions, guess_rules
 from annotation.engine.types import Example
-from annotation.models import Ad, Batch, Corpus, State
+from annotation.forms import AdReadingForm
+from annotation.models import Ad, Corpus, Tagging
+from annotation.selectors.excerpts import Piece, field_lines, pieces
+from annotation.selectors.numbering import AdNumbering
 from annotation.selectors.schema import Schema
-from annotation.services import attributes, batches, jobs
+from annotation.services import attributes, files
 from annotation.tasks.storing import AdWriter
 from labelwright.errors import LabelwrightError
 from labelwright.files import limits
 from labelwright.files.ads import types
-from labelwright.jobs.running import Run
-from labelwright.projects import history
+from labelwright.files.ads.reading import read_ads
+from labelwright.files.ads.source import AdSource
+from labelwright.imports.importer import Importer, NumberedRow, Preview, Row
+from labelwright.imports.models import Source
+from labelwright.projects.uploads import open_upload
 
 _SAMPLE = 500
-_ADS_A_WRITE, _CHARACTERS_A_WRITE = 250, 1_000_000
 _LONGEST_NAME = 100
+_ADS_PREVIEWED, _ADS_SHOWN, _CHARACTERS_SHOWN = 200, 6, 400
 
 
 @dataclass
@@ -32,64 +42,94 @@ class _Contents:
     examples: list[Example] = field(default_factory=list)
 
 
-def import_batches(run: Run) -> None:
-    corpus = Corpus.of(run.project)
-    waiting = corpus.batches.filter(state=Batch.State.WAITING).select_related("upload")
-    while batch := waiting.order_by("pk").first():
-        try:
-            _import(run, Corpus.of(run.project), batch)
-        except LabelwrightError as error:
-            with run.saving():
-                waiting.filter(pk=batch.pk).update(state=Batch.State.FAILED, remarks=[str(error)])
+class AdImporter(Importer):
+    form = AdReadingForm
+    rows_a_chunk = 250
+    styles = ["annotation/pages.css"]
 
+    _writer: AdWriter
 
-def _import(run: Run, corpus: Corpus, batch: Batch) -> None:
-    _clear_leftovers(run, corpus)
-    contents = _scan(run, batch)
-    with run.saving():
-        corpus.lock()
-        if not corpus.size and not corpus.borrowed_model:
-            corpus.conventions = asdict(Conventions.learn(contents.texts))
-            corpus.save(update_fields=["conventions"])
-        _add_attributes(corpus, contents)
-    writer = AdWriter(corpus, batch, run.user)
-    with batches.opened(batch) as source:
-        chunk, characters = [], 0
-        for done, ad in enumerate((item for item in source.items() if isinstance(item, types.Ad)), 1):
-            chunk.append(ad)
-            characters += len(ad.text)
-            if len(chunk) == _ADS_A_WRITE or characters > _CHARACTERS_A_WRITE or done == contents.ads:
-                run.progress(batch.upload.name, done, contents.ads)
-                prepared = writer.prepare(chunk)
-                with run.saving():
-                    writer.write(prepared)
-                chunk, characters = [], 0
-    batch.remarks = [*source.doubts.values(), *map(str, source.problems), *writer.remarks]
-    if source.problems.unlisted:
-        batch.remarks.append(_("%d more problems are not listed.") % source.problems.unlisted)
-    writer.counts["rejected"] = source.problems.rejected
-    with run.saving():
-        _publish(run, corpus, batch, writer, contents)
+    def preview(self) -> Preview:
+        reader = self._open()
+        ads = [item for item in islice(reader.items(), _ADS_PREVIEWED) if isinstance(item, types.Ad)]
+        form = AdReadingForm(reader=reader, chosen=reader.options)
+        if not any(ad.tagged for ad in ads):
+            del form.fields["random"]
+        shown = [(ad.line, _excerpt(ad), field_lines(ad.id, ad.fields)) for ad in ads[:_ADS_SHOWN]]
+        return Preview(
+            form,
+            "annotation/first_ads.html" if ads else "",
+            {"ads": shown},
+            doubts=reader.doubts,
+            problems=list(reader.problems),
+            sheets=form.table.sheets if form.table else (),
+            sheet=form.table.sheet if form.table else "",
+            error="" if ads else _("The file holds no ads, as it is read now."),
+        )
 
+    def read(self) -> Iterator[Row]:
+        contents, source = self._scan(), self.source()
+        corpus = Corpus.of(self.project)
+        self.file.details = {"has_ids": contents.has_ids, "field_names": list(contents.field_names)}
+        with self.saving():
+            corpus.lock()
+            if not corpus.size and not corpus.borrowed_model:
+                corpus.conventions = asdict(Conventions.learn(contents.texts))
+                corpus.save(update_fields=["conventions"])
+            self.file.details["new_attributes"] = _add_attributes(corpus, contents)
+            self.file.save(update_fields=["details"])
+        self._writer = AdWriter(corpus, self.file)
+        reader, numbering = self._open(), AdNumbering(corpus, source, self.file)
+        ads = (item for item in reader.items() if isinstance(item, types.Ad))
+        while chunk := list(islice(ads, self.rows_a_chunk)):
+            for ad, number in zip(chunk, numbering.take(chunk), strict=True):
+                yield Row(ad.line, same_ads.identity(number, ad.text), ad)
+        self.report(reader.problems)
+        # Those that came up beyond what the preview read.
+        doubts = [str(doubt) for option, doubt in reader.doubts.items() if option not in self.file.options]
+        self.file.details["remarks"][:0] = doubts
 
-def _clear_leftovers(run: Run, corpus: Corpus) -> None:
-    """The hidden ads of an import that stopped halfway."""
-    leftovers = Ad.objects.filter(corpus=corpus, number__gt=corpus.last_number)
-    while ids := list(leftovers.values_list("pk", flat=True)[:_ADS_A_WRITE]):
-        run.progress(_("Tidying up"))
-        with run.saving():
-            Ad.objects.filter(pk__in=ids).update(tagging=None, state=State.NEW)
-            Ad.objects.filter(pk__in=ids).delete()
+    def choose_source(self, name: str) -> Source:
+        corpus = Corpus.of(self.project)
+        if corpus.source is None:
+            corpus.source = Source.objects.create(project=self.project)
+            corpus.save(update_fields=["source"])
+        return corpus.source
 
+    def prepare(self, source: Source, rows: list[NumberedRow]) -> list[tuple[Ad, types.Ad]]:
+        return self._writer.prepare(rows)
 
-def _scan(run: Run, batch: Batch) -> _Contents:
-    contents = _Contents()
-    with batches.opened(batch) as source:
-        for ad in source.items():
+    def store(self, source: Source, rows: list[tuple[Ad, types.Ad]]) -> None:
+        self._writer.write(rows)
+
+    def discard(self, source: Source) -> None:
+        corpus = Corpus.of(self.project)
+        ads = Ad.objects.filter(corpus=corpus)
+        self.delete(ads.filter(number__gt=source.last_number), self.rows_a_chunk)
+        self.delete(Tagging.objects.filter(file=self.file))
+        given = ads.filter(extras__contains=f'"{self.file.pk}": [').only("extras")
+        for chunk in given.in_chunks(self.rows_a_chunk, 1, source.last_number):
+            for ad in chunk:
+                ad.extras = same_ads.with_file(ad.extras, self.file.pk, (None, {}))
+            with self.saving():
+                Ad.objects.bulk_update(chunk, ["extras"])
+        with self.saving():
+            attributes.delete_unused(corpus, self.file.details.get("new_attributes", []))
+
+    def changed(self, user: User) -> None:
+        files.update_corpus(self.file, user)
+
+    def _open(self) -> AdSource:
+        upload = self.file.upload
+        return read_ads(open_upload(upload), upload.name, self.file.options_as(types.Options))
+
+    def _scan(self) -> _Contents:
+        contents, step = _Contents(), _("Checking %s") % self.file
+        for ad in self._open().items():
             if not isinstance(ad, types.Ad):
                 continue
             contents.ads += 1
-            run.progress(_("Checking %s") % batch.upload.name, contents.ads)
+            self.run.progress(step, contents.ads)
             contents.has_ids |= ad.id is not None
             contents.labels.update(span.attribute for span in ad.spans)
             contents.field_names |= dict.fromkeys(ad.fields)
@@ -97,42 +137,24 @@ def _scan(run: Run, batch: Batch) -> _Contents:
                 contents.texts.append(ad.text)
             if ad.spans and not ad.fault and len(contents.examples) < _SAMPLE:
                 contents.examples.append(Example(ad.text, ad.spans))
-    if not contents.ads:
-        raise LabelwrightError(" ".join([_("The file holds no ads."), *map(str, list(source.problems)[:1])]))
-    limits.COLUMNS.check(len(contents.field_names))
-    return contents
+        limits.COLUMNS.check(len(contents.field_names))
+        return contents
 
 
-def _add_attributes(corpus: Corpus, contents: _Contents) -> None:
+def _add_attributes(corpus: Corpus, contents: _Contents) -> list[int]:
     """The commonest come first, and so get the digits as their keys."""
-    rules = guess_rules(contents.examples)
+    rules, added = guess_rules(contents.examples), []
     for name, _count in contents.labels.most_common():
         if len(name) > _LONGEST_NAME:
             raise LabelwrightError(_("The label “%s…” is too long for an attribute's name.") % name[:40])
         if not Schema(corpus).named(name):
             rule = rules.get(name, AttributeRules(name))
-            attributes.create(corpus, name, type=rule.type, repeats=rule.repeat)
+            added.append(attributes.create(corpus, name, type=rule.type, repeats=rule.repeat).pk)
+    return added
 
 
-def _publish(run: Run, corpus: Corpus, batch: Batch, writer: AdWriter, contents: _Contents) -> None:
-    corpus.lock()
-    still_wanted = corpus.batches.filter(pk=batch.pk, state=Batch.State.WAITING)
-    if not still_wanted.exists():
-        return
-    writer.enrich_known_ads()
-    counts = {**writer.counts, "has_ids": contents.has_ids}
-    still_wanted.update(
-        state=Batch.State.DONE, counts=counts, remarks=batch.remarks, field_names=list(contents.field_names)
-    )
-    corpus.last_number += writer.counts["added"]
-    corpus.size += writer.counts["added"]
-    corpus.distinct += writer.counts["added"] - writer.counts["duplicates"]
-    corpus.save(update_fields=["last_number", "size", "distinct"])
-    history.record(
-        corpus.project,
-        run.user,
-        batches.IMPORT,
-        _("Added the file “%s”") % batch.upload.name,
-        {"batch": batch.pk},
-    )
-    jobs.relearn(corpus, run.user)
+def _excerpt(ad: types.Ad) -> list[Piece]:
+    return [
+        Piece(words, span.label if span else "")
+        for words, span in pieces(ad.text, ad.spans, _CHARACTERS_SHOWN)
+    ]

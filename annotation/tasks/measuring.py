@@ -2,8 +2,6 @@
 
 from collections import defaultdict
 
-from django.db.models import Count, Max
-
 from annotation.engine.quality import agreement
 from annotation.engine.quality import report as quality
 from annotation.models import Agreement, Corpus, Report
@@ -44,12 +42,9 @@ def compare(run: Run) -> None:
     """Measures agreement on the ads with several independent opinions, those saved last first."""
     corpus = Corpus.of(run.project)
     schema = Schema(corpus)
-    opinions = independent_taggings(corpus)
-    twice = opinions.values("ad").annotate(count=Count("pk"), last=Max("saved_at")).filter(count__gt=1)
-    ids = [each["ad"] for each in twice.order_by("-last")[:_MOST_COMPARED]]
     spans: dict[str, dict[str, list[Span]]] = defaultdict(dict)
-    for tagging in opinions.filter(ad__in=ids).select_related("ad").prefetch_related("spans"):
-        spans[tagging.ad.text][str(tagging.person_id)] = schema.engine_spans(tagging.own_spans)
+    for ad, taggings in independent_taggings(corpus, _MOST_COMPARED):
+        spans[ad.text] |= {str(each.person_id): schema.engine_spans(each.own_spans) for each in taggings}
     details = agreement.measure(spans, run.progress)
     with run.saving():
         Agreement.objects.update_or_create(

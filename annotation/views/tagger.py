@@ -15,9 +15,11 @@ from annotation.selectors import payloads
 from annotation.selectors.ads import find_ad
 from annotation.selectors.corpus import get_corpus
 from annotation.selectors.schema import Schema
-from annotation.services import attributes, jobs, saving
+from annotation.services import attributes, saving
 from annotation.views import tagger_news
 from annotation.views.tagger_requests import AdForm, SaveForm, SpansForm, posted_json
+from labelwright.imports.jobs import IMPORT
+from labelwright.jobs import queue
 from labelwright.jobs.access import as_seen_by
 from labelwright.projects.models import Role
 from labelwright.web.requests import Request
@@ -86,7 +88,7 @@ def attribute(request: Request, project_id: int) -> HttpResponse:
 
 
 def _without_ads(request: Request, corpus: Corpus) -> HttpResponse:
-    job = jobs.latest(corpus, jobs.IMPORT)
+    job = queue.latest(corpus.project, IMPORT.key)
     if Corpus.of(corpus.project).size:
         return redirect(request.get_full_path())
     if not (job and job.is_active) and corpus.project.role != Role.ANNOTATOR:

@@ -1,0 +1,59 @@
+"""Files of ads, and what follows when one comes or goes."""
+
+from django.contrib.auth.models import User
+from django.db.models import Count, F, Q
+from django.utils.translation import gettext_lazy as _
+
+from annotation.models import DECIDED, Ad, Corpus, Pick, State, Tagging
+from annotation.services import ad_state, jobs
+from labelwright.imports import kinds
+from labelwright.imports.models import File
+
+ADS = kinds.register(
+    kinds.FileKind(
+        "ads",
+        "annotation",
+        "annotation:ads",
+        "annotation.tasks.importing.AdImporter",
+        pasted_name=_("Pasted ads"),
+        accept_caption=_("Add the ads"),
+        details_template="annotation/file_details.html",
+    )
+)
+_ADS_A_QUERY = 500
+
+
+def update_corpus(file: File, user: User) -> None:
+    """In the transaction in which the file has come or gone."""
+    corpus = Corpus.of(file.project)
+    ad_state.update_many(corpus, _ads_with_other_tags(corpus, file))
+    _mark_duplicates(corpus)
+    corpus.picks.filter(kind=Pick.Kind.FIRST).exclude(corpus.present("ad__number")).delete()
+    jobs.relearn(corpus, user)
+
+
+def _ads_with_other_tags(corpus: Corpus, file: File) -> list[int]:
+    """Ads in the bin are left as they are, so those that come back may still have tags of another file."""
+    gives_the_row, is_present = Q(ad__tagging=F("pk")), Q(file__in=corpus.file_ids)
+    came = is_present & Q(file=file) & ~gives_the_row
+    went = ~is_present & (gives_the_row | ~Q(ad__state__in=[*DECIDED, State.NEW]))
+    taggings = Tagging.objects.filter(
+        corpus.present("ad__number"), came | went, file__project=file.project_id
+    )
+    return sorted(set(taggings.values_list("ad", flat=True)))
+
+
+def _mark_duplicates(corpus: Corpus) -> None:
+    """Of the ads with one text that are there, all but the first."""
+    texts = Ad.objects.filter(corpus=corpus).values("digest").annotate(ads=Count("digest"))
+    repeated = corpus.ads.filter(digest__in=texts.filter(ads__gt=1).values("digest")).order_by("number")
+    seen, wrong, duplicates = set(), [], 0
+    for pk, digest, duplicate in repeated.values_list("pk", "digest", "duplicate"):
+        duplicates += digest in seen
+        if duplicate != (digest in seen):
+            wrong.append(pk)
+        seen.add(digest)
+    for start in range(0, len(wrong), _ADS_A_QUERY):
+        Ad.objects.filter(pk__in=wrong[start : start + _ADS_A_QUERY]).update(duplicate=~F("duplicate"))
+    corpus.distinct = corpus.size - duplicates
+    corpus.save(update_fields=["distinct"])
