@@ -19,6 +19,7 @@ from labelwright.imports.forms import ReadingForm
 from labelwright.projects.access import visible_projects
 from labelwright.projects.models import Role
 from labelwright.relations.column_types import TYPE_TITLES
+from labelwright.web.forms import VersionForm
 
 FORMATS = {
     "lines": _("An ad on each line"),
@@ -76,7 +77,6 @@ class AdReadingForm(ReadingForm):
             self._say_guess("encoding", reader.encoding)
             useless = {"column"} if len(columns) < 2 else set()
             useless |= set() if self.table else asdict(shared).keys() - {"encoding"}
-            useless |= set() if reader.format == "json" else {"offsets"}
             for name in useless - reader.doubts.keys():
                 if not self.initial[name]:
                     self.fields.pop(name, None)
@@ -93,12 +93,6 @@ class NewAttributeForm(forms.Form):
 
     def clean_name(self) -> str:
         return " ".join(self.cleaned_data["name"].split())
-
-
-class VersionForm(forms.Form):
-    """Says which version of a thing the person saw, so that the form cannot revert a later change."""
-
-    version = forms.IntegerField(required=False, widget=forms.HiddenInput)
 
 
 class AttributeForm(NewAttributeForm, VersionForm):

@@ -21,7 +21,7 @@ def digest_of(text: str) -> int:
 
 
 def identity(number: int, text: str) -> str:
-    """For `labelwright.imports`. No content would do, since a file of tags may lack the ad's id and fields."""
+    """For `labelwright.imports`. Not its content, since a file of tags may lack the ad's id and fields."""
     return f"{number} {text}"
 
 

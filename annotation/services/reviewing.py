@@ -11,8 +11,8 @@ from annotation.selectors.review import version_of
 from annotation.selectors.schema import Schema
 from annotation.selectors.taggings import live_taggings
 from annotation.services import saving
-from labelwright.errors import LabelwrightError
-from labelwright.projects import history, kinds
+from labelwright.errors import LabelwrightError, OutOfDate
+from labelwright.projects import kinds
 
 SEND_BACK = kinds.register(
     kinds.Kind(
@@ -57,5 +57,5 @@ def _as_shown(corpus: Corpus, ad_id: int, tagging_id: int, version: str) -> tupl
     ad, schema = find_ad(corpus, ad_id), Schema(corpus)
     tagging = next((each for each in live_taggings(corpus, ad) if each.pk == tagging_id), None)
     if tagging is None or version != version_of(corpus, ad, schema):
-        raise history.OutOfDate(_("The ad’s tags changed meanwhile. Here it is as it stands."))
+        raise OutOfDate(_("The ad’s tags changed meanwhile. Here it is as it stands."))
     return ad, tagging, schema

@@ -55,6 +55,8 @@ class AdImporter(Importer):
         form = AdReadingForm(reader=reader, chosen=reader.options)
         if not any(ad.tagged for ad in ads):
             del form.fields["random"]
+        if reader.format not in ("json", "zip") and not any(ad.spans for ad in ads):
+            form.fields.pop("offsets")
         shown = [(ad.line, _excerpt(ad), field_lines(ad.id, ad.fields)) for ad in ads[:_ADS_SHOWN]]
         return Preview(
             form,
@@ -85,9 +87,6 @@ class AdImporter(Importer):
             for ad, number in zip(chunk, numbering.take(chunk), strict=True):
                 yield Row(ad.line, same_ads.identity(number, ad.text), ad)
         self.report(reader.problems)
-        # Those that came up beyond what the preview read.
-        doubts = [str(doubt) for option, doubt in reader.doubts.items() if option not in self.file.options]
-        self.file.details["remarks"][:0] = doubts
 
     def choose_source(self, name: str) -> Source:
         corpus = Corpus.of(self.project)
@@ -124,8 +123,8 @@ class AdImporter(Importer):
         return read_ads(open_upload(upload), upload.name, self.file.options_as(types.Options))
 
     def _scan(self) -> _Contents:
-        contents, step = _Contents(), _("Checking %s") % self.file
-        for ad in self._open().items():
+        contents, reader, step = _Contents(), self._open(), _("Checking %s") % self.file
+        for ad in reader.items():
             if not isinstance(ad, types.Ad):
                 continue
             contents.ads += 1
@@ -137,6 +136,9 @@ class AdImporter(Importer):
                 contents.texts.append(ad.text)
             if ad.spans and not ad.fault and len(contents.examples) < _SAMPLE:
                 contents.examples.append(Example(ad.text, ad.spans))
+        for option, doubt in reader.doubts.items():  # One that came up beyond what the preview read.
+            if option not in self.file.options:
+                raise LabelwrightError(str(doubt))
         limits.COLUMNS.check(len(contents.field_names))
         return contents
 

@@ -10,14 +10,14 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
-from annotation.forms import REPEATS, AttributeForm, NewAttributeForm, VersionForm
+from annotation.forms import REPEATS, AttributeForm, NewAttributeForm
 from annotation.models import DECIDED, TaggedSpan
 from annotation.selectors.corpus import get_corpus
 from annotation.selectors.schema import Schema
 from annotation.services import attributes
 from labelwright.errors import LabelwrightError
 from labelwright.projects import history
-from labelwright.web.forms import cleaned
+from labelwright.web.forms import VersionForm, cleaned, errors_on
 from labelwright.web.requests import Request, go_to
 
 
@@ -55,11 +55,9 @@ def edit(request: Request, project_id: int, attribute_id: int) -> HttpResponse:
     form = AttributeForm(request.POST or None, schema, schema.known[attribute.pk], version)
     context = {"project": corpus.project, "attribute": schema.known[attribute.pk], "form": form}
     if form.is_valid():
-        try:
+        with errors_on(form):
             attributes.edit(corpus, request.user, attribute, **form.cleaned_data)
             return go_to(request, reverse("annotation:attributes", args=[project_id]))
-        except LabelwrightError as error:
-            form.add_error(None, str(error))
     others = [other for other in schema.attributes if other != attribute]
     return render(request, "annotation/attribute.html", context | {"others": others})
 

@@ -7,6 +7,7 @@ from django.urls import reverse
 
 from annotation.services import jobs, settings
 from labeling.services import decisions
+from labelwright.imports.jobs import IMPORT
 from labelwright.jobs import queue
 from labelwright.jobs.models import Job, State
 from labelwright.projects import changes
@@ -31,11 +32,11 @@ def plant(world, run_jobs):
     run_jobs()
     _lend(world, private)
     run_jobs()
-    for kind in (jobs.IMPORT, jobs.RETRAIN):
+    for kind in (IMPORT, jobs.RETRAIN):
         queue.start(world.projects["annotation"], world.admin, kind.key)
     failed = {"state": State.FAILED, "error": "quokkaerror", "notices": ["quokkanotice"]}
     shared = Job.objects.filter(project__in=world.projects.values())
-    shared.filter(kind__in=["relations.export", jobs.IMPORT.key, jobs.RETRAIN.key]).update(**failed)
+    shared.filter(kind__in=["relations.export", IMPORT.key, jobs.RETRAIN.key]).update(**failed)
     shared.update(step="quokkastep")
     Job.objects.filter(project__in=private.values()).update(state=State.FAILED, error="wombaterror")
     return private

@@ -32,9 +32,8 @@ _PAGES = {
         annotation:tag_attribute annotation:quality annotation:measure annotation:words annotation:table
         annotation:extract annotation:export annotation:attributes annotation:add_attribute
         annotation:edit_attribute annotation:merge_attribute annotation:remove_attribute
-        annotation:restore_attribute annotation:ads annotation:upload annotation:add_sample
-        annotation:preview annotation:accept annotation:set_options annotation:preview_again
-        annotation:discard annotation:remove annotation:restore annotation:review annotation:compare
+        annotation:restore_attribute annotation:ads annotation:add_sample
+        annotation:review annotation:compare
         annotation:review_ad annotation:use_tagging annotation:send_back annotation:setup
         annotation:change_settings annotation:borrow annotation:use_own_model
 

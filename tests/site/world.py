@@ -8,7 +8,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from annotation.models import Corpus, State
 from annotation.selectors.schema import Schema
-from annotation.services import attributes, batches, jobs, saving
+from annotation.services import attributes, jobs, saving
+from annotation.services.files import ADS
 from extraction.models import Record
 from labeling.models import Setup
 from labeling.selectors.tables import tables_of
@@ -25,7 +26,7 @@ ROLES = ["admin", "analyst", "annotator"]
 #: Where users' text comes in. The world has markup in each of these.
 PLACES = ["cell", "ad", "label", "file", "snippet", "record", "project", "note", "person"]
 
-_IN_THE_API = {"source_id": "intake_id", "file_id": "batch_id", "change_id": "entry_id"}
+_IN_THE_API = {"source_id": "intake_id", "change_id": "entry_id"}
 _TOWNS = ["Oslo", "Lima", "Accra", "Porto", "Leeds", "Kyoto"]
 
 
@@ -198,7 +199,9 @@ class World:
         imports.upload(
             self.projects["labeling"], self.admin, TABLES, name, _file(f"{markup('cell')},1\nb,2", "csv")
         )
-        batches.add(self.corpus, self.admin, name, _file(f"Flat {markup('ad')}\nHouse", "txt"))
+        imports.upload(
+            self.corpus.project, self.admin, ADS, name, _file(f"Flat {markup('ad')}\nHouse", "txt")
+        )
 
     def _find_ids(self):
         naming, mapping = self.projects["labeling"], self.projects["extraction"]
@@ -220,7 +223,7 @@ class World:
             "ad_id": ad.pk,
             "tagging_id": ad.tagging_id,
             "attribute_id": self.corpus.attributes.first().pk,
-            "batch_id": ad.batch_id,
+            "file_id": self.corpus.files.first().pk,
             "record_id": record.pk,
             "site_id": record.batch.site_id,
             "intake_id": record.batch.intake_id,

@@ -44,20 +44,39 @@ class Site:
             self.url(f"tag_{request}"), body, "application/json", headers=headers
         )
 
+    def on_files(self, route, *args, **data):
+        url = reverse(f"imports:{route}", args=[self.project.pk, *args])
+        return self.client.post(url, data, headers={"Referer": self.url("ads")}, follow=True)
+
     def upload(self, content, name="ads.jsonl"):
         """`content` is a file, or a list of JSON items. Returns the preview page."""
         if isinstance(content, list):
             content = "".join(json.dumps(item) + "\n" for item in content)
         content = content.encode() if isinstance(content, str) else content
-        return self.post("upload", files=SimpleUploadedFile(name, content))
+        return self.on_files("upload", "ads", files=SimpleUploadedFile(name, content))
 
-    def add(self, content, name="ads.jsonl"):
+    def accept(self):
+        return self.on_files("accept", file=[file.pk for file in self.project.files.filter(state="preview")])
+
+    def add(self, content, name="ads.jsonl", **options):
+        """Returns the file."""
         self.upload(content, name)
-        self.post("accept")
+        file = self.project.files.latest("pk")
+        if options:
+            self.on_files("set_options", file.pk, **options)
+        self.accept()
         self.run_jobs()
+        return self.project.files.filter(pk=file.pk).first()
+
+    def id_and_fields(self, number):
+        return self.ad(number).id_and_fields(self.corpus.file_ids)
 
     def ad(self, number):
         return self.corpus.ads.with_spans().get(number=number)
+
+    def version(self, number):
+        """Of what the ad's review page shows."""
+        return self.get("review_ad", self.ad(number).pk).context["version"]
 
     def attribute(self, name, type="text"):
         found = self.corpus.attributes.filter(name=name).first()

@@ -77,7 +77,7 @@ def test_hostile_text_stays_text_on_every_page(site):
         for n in range(6)
     ]
     pages = [site.upload(items, "<img src=x>.jsonl").text]
-    site.post("accept")
+    site.accept()
     site.run_jobs()
     site.save(1, state="flagged", note=bad)
     pages += [

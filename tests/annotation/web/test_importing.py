@@ -8,7 +8,6 @@ from annotation.models import Ad, Report
 from annotation.tasks import importing, storing
 from labelwright.jobs.models import Job
 from labelwright.jobs.running import Stopped
-from tests.support.site import HTMX
 
 
 def test_the_preview_shows_ads_tags_and_problems_and_adds_nothing(site):
@@ -20,8 +19,8 @@ def test_the_preview_shows_ads_tags_and_problems_and_adds_nothing(site):
 
 def test_a_guess_can_be_changed_in_the_preview(site):
     assert "the blank lines could divide the ads" in site.upload("a\nb\n\nc\nd\n", "ads.txt").text
-    site.client.post(site.url("set_options", site.corpus.batches.get().pk), {"format": "lines"}, headers=HTMX)
-    site.post("accept")
+    site.on_files("set_options", site.project.files.get().pk, format="lines")
+    site.accept()
     site.run_jobs()
     assert [ad.text for ad in site.corpus.ads.order_by("number")] == ["a", "b", "c", "d"]
 
@@ -48,7 +47,7 @@ def test_ids_and_other_fields_reach_both_exports(site):
 )
 def test_a_file_without_ads_is_explained(site, content, message):
     assert message in site.upload(content).text
-    site.post("accept")
+    site.accept()
     assert not site.run_jobs()
 
 
@@ -66,15 +65,16 @@ def test_a_later_file_tags_ads_that_are_already_here_and_spares_a_persons_work(s
     assert [site.tags(n) for n in (1, 2, 3)] == [[("Ford", "make")], [("Ami", "model")], [("Fiat", "make")]]
     assert "1 ad had been worked on here already" in site.get("ads").text
     site.undo()
+    assert "ads.jsonl" in site.client.get(reverse("projects:bin", args=[site.project.pk])).text
     assert (site.corpus.size, site.tags(1), site.tags(2)) == (2, [], [("Ami", "model")])
-    site.post("restore", site.corpus.batches.latest("pk").pk)
+    site.on_files("restore", site.project.files.latest("pk").pk)
     assert (site.corpus.size, site.tags(1)) == (3, [("Ford", "make")])
 
 
 def test_an_ad_that_comes_again_loses_no_id_or_field(site):
     site.add("Sofa\n", "ads.txt")
     site.add([{"id": 1, "text": "Sofa", "town": "York"}, {"id": 2, "text": "Sofa", "town": "Leeds"}])
-    assert [ad.id_and_fields() for ad in (site.ad(1), site.ad(2))] == [
+    assert [site.id_and_fields(1), site.id_and_fields(2)] == [
         (1, {"town": "York"}),
         (2, {"town": "Leeds"}),
     ]
@@ -84,7 +84,7 @@ def test_any_file_goes_to_the_bin_and_comes_back_with_the_work_done_on_it(site):
     site.add("Ford Ka\nFiat Uno\n", "first.txt")
     site.add("Opel Ami\n", "second.txt")
     site.save(1, (0, 4, "make"))
-    site.post("remove", site.corpus.batches.earliest("pk").pk)
+    site.on_files("remove", site.project.files.earliest("pk").pk)
     news = site.fetch("news").json()
     assert ([ad["text"] for ad in news["upcoming"]], news["done"], site.rows()) == (["Opel Ami"], 0, [])
     assert "first.txt" in site.client.get(reverse("projects:bin", args=[site.project.pk])).text
@@ -96,11 +96,11 @@ def test_an_import_is_whole_or_absent_and_a_second_try_doubles_nothing(site, car
     write = storing.AdWriter.write
 
     def stop_halfway(writer, items):
-        if writer.counts["added"] > 3:
+        if items[0][0].number > 3:
             raise Stopped
         write(writer, items)
 
-    monkeypatch.setattr(importing, "_ADS_A_WRITE", 3)
+    monkeypatch.setattr(importing.AdImporter, "rows_a_chunk", 3)
     with monkeypatch.context() as patch:
         patch.setattr(storing.AdWriter, "write", stop_halfway)
         site.add(cars(7, tagged=2))
@@ -175,12 +175,12 @@ def test_one_click_loads_a_partly_tagged_sample_that_the_model_learns(site):
     news = site.fetch("news").json()
     assert (site.corpus.size, news["done"], news["goal"], len(news["attributes"])) == (300, 30, 60, 13)
     assert all(ad["spans"] for ad in news["upcoming"])
-    assert not site.corpus.batches.get().remarks
+    assert not site.project.files.get().problems
     assert Report.objects.get().f1 > 0.7
 
 
 def test_the_preview_spells_out_a_field_that_is_an_object(site):
-    assert (
-        "price: 950<br>sold: false"
-        in site.upload([{"text": "Ka", "meta": {"price": 950, "sold": False}}]).text
+    item = {"text": "Ka", "meta": {"price": 950, "sold": False}}
+    assert "<div>price: 950</div><div>sold: false</div>" in "".join(
+        line.strip() for line in site.upload([item]).text.splitlines()
     )

@@ -26,7 +26,7 @@ def test_annotators_see_only_the_fields_that_an_analyst_ticks(site, colleague):
 
 def test_an_annotator_who_waits_for_ads_is_not_told_why_they_failed(site, colleague):
     site.upload("Ford for sale", "ads.txt")
-    site.post("accept")
+    site.accept()
     site.project.jobs.update(state="failed", error="Line 1: 555 0100")
     page = colleague.get(site.url("tag")).text
     assert ("555 0100" in page, "An analyst of this project can see why." in page) == (False, True)

@@ -32,7 +32,7 @@ def test_skip_flag_and_nothing_to_tag_are_different_states(site):
     site.save(2, (0, 4, "make"), state="flagged", note="Two cars in one?")
     news = site.save(3, state="empty").json()
     assert [site.ad(n).state for n in (1, 2, 3)] == ["skipped", "flagged", "empty"]
-    assert (news["done"], [row["id"] for row in site.rows()]) == (1, ["car-2"])
+    assert (news["done"], [row["id"] for row in site.rows()]) == (1, ["car-1", "car-2"])
     assert not {1, 2, 3} & set(upcoming(site))
     assert "Two cars in one?" in site.get("table", show="flagged").text
 
@@ -91,7 +91,7 @@ def test_two_saves_that_agree_are_no_conflict(site):
 def test_saves_are_undone_latest_first(site):
     site.save(1, (0, 4, "make"))
     site.save(1, (5, 8, "make"))
-    assert "saved again since" in site.undo(back=1)
+    assert "is in the way" in site.undo(back=1)
     site.undo()
     assert site.tags(1) == [("Ford", "make")]
     site.undo()

@@ -76,12 +76,12 @@ def test_an_annotator_cannot_overrule(site, colleague, second):
 
 
 def test_a_dispute_does_not_train_until_it_is_settled(site, disputed):
-    assert (disputed.state, training_size(site), site.rows()) == ("disputed", 0, [])
+    assert (disputed.state, training_size(site), site.corpus.count_decided()) == ("disputed", 0, 0)
     assert "1 ad to review" in waiting(site, "owner")
     assert site.get("review_ad", disputed.pk).text.count(" differs") == 2  # Listed, and in its place.
     chosen = disputed.taggings.get(person__username="second")
-    assert "saved again meanwhile" in site.post("use_tagging", disputed.pk, chosen.pk, revision=0).text
-    site.post("use_tagging", disputed.pk, chosen.pk, revision=disputed.revision)
+    assert "changed meanwhile" in site.post("use_tagging", disputed.pk, chosen.pk, version="0").text
+    site.post("use_tagging", disputed.pk, chosen.pk, version=site.version(1))
     assert (site.tags(1), training_size(site)) == ([("Ford", "make"), ("Ka", "model")], 1)
     assert site.ad(1).tagging.person.username == "owner"
     site.undo()
@@ -94,9 +94,8 @@ def test_each_side_of_a_dispute_lists_the_tags_that_only_it_has(site, disputed):
 
 
 def test_an_ad_is_sent_back_with_a_note(site, disputed, colleague):
-    site.post(
-        "send_back", disputed.pk, disputed.taggings.get(person__username="colleague").pk, note="The model?"
-    )
+    tagging = disputed.taggings.get(person__username="colleague")
+    site.post("send_back", disputed.pk, tagging.pk, note="The model?", version=site.version(1))
     (ad,) = upcoming(site, colleague)
     assert (ad["state"], ad["note"], len(ad["spans"]), training_size(site)) == (
         "returned",
