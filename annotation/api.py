@@ -38,7 +38,6 @@ class AdOptionsIn(TableOptionsIn):
 
     format: Literal["", "lines", "paragraphs", "table", "json", "conll", "zip"] = ""
     column: Text = Field("", description="The column or JSON key that holds the text.")
-    first_row: Literal["", "data", "header", "skip"] = ""  # type: ignore[assignment]
     offsets: Literal["", "code-points", "utf-16"] = ""
     random: bool = Field(False, description="The file's tagged ads were drawn at random from the corpus.")
 
@@ -204,9 +203,9 @@ def save_tags(request: Request, project_id: int, ad_id: int, data: TagsIn) -> An
             raise LabelwrightError(f"There is no attribute named “{span.attribute}”. Add it first.")
         spans.append([span.start, span.end, attribute.pk, span.meta])
     # Spans that are sent are all that the ad has. A flag or a skip with none changes no tag.
-    own, suggestions = (sorted(spans), []) if spans else (None, None)
+    own, revision = sorted(spans) or None, saving.new_revision()
     decision = saving.Decision(
-        data.state, own, data.note, data.revision, saving.new_revision(), overrules, suggestions
+        data.state, own, data.note, data.revision, revision, overrules, suggestions=[] if spans else None
     )
     try:
         saving.save(corpus, request.user, ad_id, decision)

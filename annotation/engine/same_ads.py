@@ -39,7 +39,7 @@ def with_file(extras: str, file_id: int, given: IdAndFields) -> str:
 
 def merged(given: Iterable[IdAndFields]) -> IdAndFields:
     """Where files differ, the later one's value."""
-    own_id, fields = None, {}
+    own_id, fields = None, dict[str, Any]()
     for other_id, other_fields in given:
         own_id = other_id if own_id is None else own_id
         fields |= other_fields

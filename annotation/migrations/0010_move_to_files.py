@@ -18,6 +18,7 @@ from labelwright.imports.numbers import condition
 from labelwright.projects.uploads import open_upload
 
 _STATES = {"preview": "preview", "done": "present", "removed": "removed", "failed": "failed"}
+_KINDS = {"annotation.import": "imports.add", "annotation.remove": "imports.remove"}
 _COUNTS = ("has_ids", "tagged", "flagged", "tagged_before", "duplicates")
 
 
@@ -27,8 +28,10 @@ def move(apps: Any, schema_editor: Any) -> None:
         files |= _move_corpus(apps, corpus)
     apps.get_model("jobs.Job").objects.filter(kind="annotation.import").delete()
     entries = apps.get_model("projects.HistoryEntry").objects
-    for old, new in (("annotation.import", "imports.add"), ("annotation.remove", "imports.remove")):
-        migrating.link_entries(apps, old, lambda entry, new=new: (new, files[entry.payload["batch"]].pk))
+    for old, new in _KINDS.items():
+        migrating.link_entries(
+            apps, old, lambda entry: (_KINDS[entry.kind], files[entry.payload["batch"]].pk)
+        )
         entries.filter(kind=old).update(kind=new)
     for entry in list(entries.filter(kind="annotation.save", payload__before__content__has_key="batch_id")):
         content = entry.payload["before"]["content"]

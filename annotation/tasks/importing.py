@@ -138,7 +138,7 @@ class AdImporter(Importer):
                 contents.examples.append(Example(ad.text, ad.spans))
         for option, doubt in reader.doubts.items():  # One that came up beyond what the preview read.
             if option not in self.file.options:
-                raise LabelwrightError(str(doubt))
+                raise LabelwrightError(_("%s Preview it again, and choose there.") % doubt)
         limits.COLUMNS.check(len(contents.field_names))
         return contents
 

@@ -112,7 +112,9 @@ def test_an_import_is_whole_or_absent_and_a_second_try_doubles_nothing(site, car
 
 def test_a_fault_late_in_a_file_adds_nothing_and_holds_up_no_other_file(site, cars):
     site.upload(json.dumps(cars(300, tagged=1), indent=1)[:-30], "cut.json")
-    site.add("Sofa\n", "good.txt")
+    site.upload("Sofa\n", "good.txt")
+    site.accept()
+    site.run_jobs(may_fail=True)
     assert (site.corpus.size, site.corpus.attributes.count()) == (1, 0)
     assert "The JSON is not valid on line" in site.get("ads").text
 
