@@ -11,7 +11,7 @@ from ninja.files import UploadedFile
 from ninja.pagination import paginate
 
 from extraction.engine import DEFAULT_MODEL, MODELS
-from extraction.models import Column, Intake, Kind, Report, State, Target
+from extraction.models import Intake, Kind, Report, State, Target
 from extraction.selectors import sites
 from extraction.selectors.review import Review
 from extraction.services import approvals, decisions, jobs, sources, targets
@@ -32,7 +32,7 @@ _SITE = _APP + "/sites/{int:site_id}"
 
 
 class TargetColumn(Schema):
-    id: int | None = Field(None, description="Keep it to rename a column; leave it out for a new one.")
+    id: int | None = Field(None, description="Keep it to rename a column. Without it, the name tells which.")
     name: Name
     type: ColumnType = ColumnType.TEXT
     required: bool = False
@@ -159,12 +159,14 @@ def get_target(request: Request, project_id: int) -> Any:
 def set_target(request: Request, project_id: int, data: TargetTable) -> Any:
     """Sets the target, or edits it. Columns that are not listed are removed."""
     project = get_project(request, project_id, "extraction")
-    kept = dict(Column.objects.filter(target__project=project).values_list("id", "constraints"))
-    listed = [(column.id, _column(column, kept.get(column.id or 0, {}))) for column in data.columns]
     if target := Target.objects.filter(project=project).first():
+        kept: dict[int | None, Any] = dict(target.all_columns.values_list("id", "constraints"))
+        ids = targets.ids_of(target, [(column.id, column.name) for column in data.columns])
+        listed = [(own, _column(c, kept.get(own, {}))) for own, c in zip(ids, data.columns, strict=True)]
         targets.edit(target, request.user, data.name, data.model, listed)
     else:
-        target = targets.create(project, request.user, data.name, [pair[1] for pair in listed], data.model)
+        columns = [_column(column, {}) for column in data.columns]
+        target = targets.create(project, request.user, data.name, columns, data.model)
     return targets.snapshot(target)
 
 
@@ -247,7 +249,7 @@ def change_site_field(
     if field is None:
         raise Http404
     column = targets.columns_named(target, [data.column])[0] if data.column else None
-    decisions.choose(target, request.user, review.site, field.slot, column, field.title)
+    decisions.choose(target, request.user, review.site, field.slot, column, field.own_title)
     return Status(204, None)
 
 

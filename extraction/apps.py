@@ -10,7 +10,7 @@ class ExtractionConfig(AppConfig):
 
     def ready(self) -> None:
         from extraction import workflow
-        from extraction.services import approvals, decisions, jobs, sources, targets
+        from extraction.services import approvals, jobs, sources  # noqa: F401
         from labelwright.projects import history
 
         register(
@@ -54,11 +54,5 @@ class ExtractionConfig(AppConfig):
             kinds.JobKind(jobs.MEASURE, _("Measuring"), "extraction.tasks.training.measure"),
         ):
             kinds.register(kind)
-        history.register_undo("extraction.create", targets.undo_creation)
-        history.register_undo("extraction.edit", targets.undo_edit)
         history.register_undo("extraction.intake", sources.undo)
         history.register_undo("extraction.remove", sources.undo, to_bin=True)
-        history.register_undo("extraction.choose", decisions.undo_choice)
-        history.register_undo("extraction.correct", decisions.undo_correction)
-        history.register_undo("extraction.approve", approvals.undo_approval)
-        history.register_undo("extraction.reopen", approvals.undo_reopening)

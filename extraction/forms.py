@@ -28,6 +28,7 @@ class TargetForm(forms.Form):
     model = forms.ChoiceField(
         label=_("Model"), choices=[(key, MODEL_TITLES[key]) for key in MODELS], initial=DEFAULT_MODEL
     )
+    version = forms.IntegerField(required=False, widget=forms.HiddenInput)
 
 
 class ColumnForm(forms.Form):

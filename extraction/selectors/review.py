@@ -38,6 +38,11 @@ class Field:
         return self.name or self.samples[0]
 
     @property
+    def own_title(self) -> str:
+        """Empty where the title is ours, and so in the language of the reader."""
+        return "" if self.slot == UNPLACED else self.title
+
+    @property
     def doubtful(self) -> bool:
         return self.chance < CONFIDENT and not self.negligible
 

@@ -6,13 +6,13 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
+from django.utils.translation import gettext_lazy, ngettext
 
 from extraction.models import Approval, Batch, Site, SlotColumns, Target
 from extraction.selectors import sites
-from extraction.services import decisions, jobs
+from extraction.services import decisions, jobs, things
 from labelwright.errors import LabelwrightError
-from labelwright.projects import history
+from labelwright.projects import history, kinds
 from labelwright.projects.models import HistoryEntry
 
 
@@ -27,7 +27,7 @@ def approve(target: Target, user: User, site: Site, mapping: SlotColumns, last_b
         raise LabelwrightError(_("The records of %s have changed meanwhile. Reload the page.") % site.name)
     if not any(mapping.values()):
         raise LabelwrightError(_("No field goes to a column, so every row would be empty."))
-    _record(target, user, _("Approved %s") % site.name, [_approve(target, user, status, mapping)], site.pk)
+    _record(target, user, {"site": site.name}, [_approve(target, user, status, mapping)], site.pk)
     return status.pending_size
 
 
@@ -39,12 +39,8 @@ def approve_confident(
     jobs.lock(target)
     chosen = [s for s in sites.of_sites(target) if s.site.pk in site_ids and s.is_confident(threshold)]
     if chosen:
-        summary = ngettext(
-            "Approved %(count)d site at confidence %(threshold).2f or more",
-            "Approved %(count)d sites at confidence %(threshold).2f or more",
-            len(chosen),
-        ) % {"count": len(chosen), "threshold": threshold}
-        _record(target, user, summary, [_approve(target, user, s, s.mapping()) for s in chosen], None)
+        values = {"count": len(chosen), "threshold": threshold}
+        _record(target, user, values, [_approve(target, user, s, s.mapping()) for s in chosen], None)
     return chosen
 
 
@@ -59,25 +55,40 @@ def _approve(target: Target, user: User, status: sites.SiteStatus, mapping: Slot
 
 
 def _record(
-    target: Target, user: User, summary: str, done: list[dict[str, Any]], site_id: int | None
+    target: Target, user: User, values: dict[str, Any], done: list[dict[str, Any]], site_id: int | None
 ) -> None:
-    payload = {"site": site_id, "approvals": done}
-    history.record(target.project, user, "extraction.approve", summary, payload, decisions.SUBJECT)
+    approvals = Approval.objects.filter(pk__in=[each["approval"] for each in done])
+    used = {column_id for approval in approvals for column_id in approval.columns.values()}
+    history.record(
+        target.project,
+        user,
+        APPROVE,
+        values,
+        {"site": site_id, "approvals": done},
+        things.REVIEW,
+        removed=[things.open_site(each["site"]) for each in done],
+        needs=[things.TARGET, *things.columns(used)],
+    )
     jobs.refresh(target, user)
 
 
-def undo_approval(entry: HistoryEntry) -> None:
+def _approval_in_words(values: dict[str, Any]) -> str:
+    if "site" in values:
+        return _("Approved %s") % values["site"]
+    text = ngettext(
+        "Approved %(count)d site at confidence %(threshold).2f or more",
+        "Approved %(count)d sites at confidence %(threshold).2f or more",
+        values["count"],
+    )
+    return text % values
+
+
+def _undo_approval(entry: HistoryEntry) -> None:
     target = jobs.locked_target(entry)
     for done in entry.payload["approvals"]:
-        batches = Batch.objects.filter(approval_id=done["approval"])
-        later = Batch.objects.filter(site_id=done["site"], approval_id__gt=done["approval"])
-        if not batches.exists() or later.exists():
-            raise history.CannotUndo(
-                _("The site has been reopened or approved again since. Undo that first.")
-            )
-        jobs.forget_findings(batches)
+        jobs.forget_findings(Batch.objects.filter(approval_id=done["approval"]))
         Approval.objects.filter(pk=done["approval"]).delete()
-        decisions.replace_choices(done["site"], dict(done["choices"] + decisions.choices_of(done["site"])))
+        decisions.replace_choices(done["site"], dict(done["choices"]))
     jobs.refresh(target, jobs.undoer(entry))
 
 
@@ -97,18 +108,29 @@ def reopen(target: Target, user: User, site: Site) -> None:
     decisions.replace_choices(site.pk, status.approved_columns | status.choices)
     jobs.forget_findings(batches)
     batches.update(approval=None)
-    payload["after"] = decisions.choices_of(site.pk)
-    summary = _("Reopened %s") % site.name
-    history.record(target.project, user, "extraction.reopen", summary, payload, decisions.SUBJECT)
+    history.record(
+        target.project,
+        user,
+        REOPEN,
+        {"site": site.name},
+        payload,
+        things.REVIEW,
+        made=[things.open_site(site.pk)],
+        needs=[things.TARGET],
+    )
     jobs.refresh(target, user)
 
 
-def undo_reopening(entry: HistoryEntry) -> None:
+def _undo_reopening(entry: HistoryEntry) -> None:
     target, site_id = jobs.locked_target(entry), entry.payload["site"]
-    approved = Batch.objects.filter(site_id=site_id, approval__isnull=False).exists()
-    if approved or decisions.choices_of(site_id) != entry.payload["after"]:
-        raise history.CannotUndo(_("The site has been changed or approved since. Undo that first."))
     for batch_id, approval_id in entry.payload["batches"]:
         Batch.objects.filter(pk=batch_id).update(approval_id=approval_id)
     decisions.replace_choices(site_id, dict(entry.payload["before"]))
     jobs.refresh(target, jobs.undoer(entry))
+
+
+_TITLE = gettext_lazy("Approvals")
+APPROVE = kinds.register(kinds.Kind("extraction.approve", _TITLE, _approval_in_words, _undo_approval))
+REOPEN = kinds.register(
+    kinds.Kind("extraction.reopen", _TITLE, gettext_lazy("Reopened %(site)s"), _undo_reopening)
+)

@@ -5,14 +5,13 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from extraction.models import Batch, Choice, Column, Override, Record, Site, SlotColumns, Target
-from extraction.services import jobs
+from extraction.services import jobs, things
 from labelwright.errors import LabelwrightError
-from labelwright.projects import history
+from labelwright.projects import history, kinds, rows
 from labelwright.projects.models import HistoryEntry
-
-SUBJECT = "review"
 
 
 @transaction.atomic
@@ -21,29 +20,23 @@ def choose(target: Target, user: User, site: Site, slot: int, column: Column | N
     jobs.lock(target)
     if not site.batches.filter(live=True, approval=None).exists():
         raise LabelwrightError(_("%s has been approved meanwhile. Reload the page.") % site.name)
-    before, after = _choice(site.pk, slot), [column and column.pk]
-    if before == after:
-        return
-    Choice.objects.update_or_create(site=site, slot=slot, defaults={"column": column})
-    names = {"site": site.name, "field": field_name[:60], "column": column.name if column else _("none")}
-    payload = {"site": site.pk, "slot": slot, "before": before, "after": after}
-    summary = _("%(site)s: “%(field)s” → %(column)s") % names
-    history.record(target.project, user, "extraction.choose", summary, payload, SUBJECT)
+    column_id = column.pk if column else None
+    if written := rows.write(Choice, {"site_id": site.pk, "slot": slot}, {"column_id": column_id}):
+        history.record(
+            target.project,
+            user,
+            CHOOSE,
+            {"site": site.name, "field": field_name[:60], "column": column and column.name},
+            {"site": site.pk, "rows": written},
+            things.REVIEW,
+            changed=[things.field(site.pk, slot)],
+            needs=[things.TARGET, things.open_site(site.pk), *things.columns([column_id])],
+        )
 
 
-def undo_choice(entry: HistoryEntry) -> None:
-    jobs.locked_target(entry)
-    site_id, slot = entry.payload["site"], entry.payload["slot"]
-    if _choice(site_id, slot) != entry.payload["after"]:
-        raise history.CannotUndo(_("That field has been changed or approved since. Undo that first."))
-    Choice.objects.filter(site_id=site_id, slot=slot).delete()
-    for column_id in entry.payload["before"]:
-        Choice.objects.create(site_id=site_id, slot=slot, column_id=column_id)
-
-
-def _choice(site_id: int, slot: int) -> list[int | None]:
-    """Empty if there is no choice, which differs from a choice of no column."""
-    return list(Choice.objects.filter(site_id=site_id, slot=slot).values_list("column_id", flat=True))
+def _choice_in_words(values: dict[str, Any]) -> str:
+    names = {"field": values["field"] or _("Fits no other field"), "column": values["column"] or _("none")}
+    return _("%(site)s: “%(field)s” → %(column)s") % (values | names)
 
 
 def choices_of(site_id: int) -> list[list[Any]]:
@@ -69,16 +62,25 @@ def correct(
     if before == after:
         return
     _apply(target, user, record, after)
-    payload = {"site": record.batch.site_id, "record": record.pk, "before": before, "after": after}
-    summary = (_("Left out %s") if left_out else _("Corrected %s")) % record.origin
-    history.record(target.project, user, "extraction.correct", summary, payload, SUBJECT)
+    history.record(
+        target.project,
+        user,
+        CORRECT,
+        {"record": record.origin, "left_out": left_out},
+        {"site": record.batch.site_id, "record": record.pk, "before": before},
+        things.REVIEW,
+        changed=[things.record(record.pk)],
+        needs=[things.TARGET, *things.columns(overrides.values())],
+    )
 
 
-def undo_correction(entry: HistoryEntry) -> None:
-    target, record = jobs.locked_target(entry), Record.objects.get(pk=entry.payload["record"])
-    if _correction(record) != entry.payload["after"]:
-        raise history.CannotUndo(_("That record has been corrected again since. Undo that first."))
-    _apply(target, jobs.undoer(entry), record, entry.payload["before"])
+def _correction_in_words(values: dict[str, Any]) -> str:
+    return (_("Left out %s") if values["left_out"] else _("Corrected %s")) % values["record"]
+
+
+def _undo_correction(entry: HistoryEntry) -> None:
+    record = Record.objects.get(pk=entry.payload["record"])
+    _apply(jobs.locked_target(entry), jobs.undoer(entry), record, entry.payload["before"])
 
 
 def _correction(record: Record) -> dict[str, Any]:
@@ -103,3 +105,11 @@ def _apply(target: Target, user: User, record: Record, correction: dict[str, Any
 
         findings.check_again(target, record.pk)
         jobs.refresh(target, user)
+
+
+CHOOSE = kinds.register(
+    kinds.Kind("extraction.choose", gettext_lazy("Fields"), _choice_in_words, rows.put_back(Choice))
+)
+CORRECT = kinds.register(
+    kinds.Kind("extraction.correct", gettext_lazy("Records"), _correction_in_words, _undo_correction)
+)

@@ -10,6 +10,7 @@ from extraction.models import Batch, Finding, Intake, State, Target
 from labelwright.jobs import queue
 from labelwright.jobs.models import Job
 from labelwright.jobs.running import Run
+from labelwright.projects import history
 from labelwright.projects.models import HistoryEntry
 
 READ = "extraction.read"
@@ -26,8 +27,8 @@ class Withdrawn(Exception):
 
 
 def lock(target: Target) -> None:
-    """Call it first in a transaction. The UPDATE makes a project's changes take turns on any database."""
-    Target.objects.filter(pk=target.pk).update(version=F("version") + 1)
+    """Call it first in a transaction."""
+    history.lock(target.project)
 
 
 @contextmanager

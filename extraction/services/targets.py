@@ -7,16 +7,16 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import F
-from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from extraction.engine import DEFAULT_MODEL
 from extraction.models import Column, Kind, Target
-from extraction.services import jobs, sources
+from extraction.services import jobs, sources, things
 from labelwright.errors import LabelwrightError
 from labelwright.files import schemas
 from labelwright.files.errors import UnreadableFile
-from labelwright.projects import history
+from labelwright.projects import history, kinds
 from labelwright.projects.models import HistoryEntry, Project, Upload
 from labelwright.projects.uploads import open_upload, store_upload
 from labelwright.relations import catalogue
@@ -24,12 +24,16 @@ from labelwright.relations.copies import name_for_copy
 
 _ROWS_TO_INFER_FROM = 2000
 
+Listed = Sequence[tuple[int | None, schemas.Column]]
+"""Columns, each with its id if that is known."""
+
 
 @transaction.atomic
 def create(
     project: Project, user: User, name: str, columns: Sequence[schemas.Column], model: str = DEFAULT_MODEL
 ) -> Target:
     schemas.check_names([column.name for column in columns])
+    history.lock(project)
     fields = {"name": name[:200] or project.name, "model": model}
     target, is_new = Target.objects.get_or_create(project=project, defaults=fields)
     if not is_new:
@@ -37,7 +41,7 @@ def create(
     Column.objects.bulk_create(
         Column(target=target, position=position, **_fields(column)) for position, column in enumerate(columns)
     )
-    history.record(project, user, "extraction.create", _("Set the target “%s”") % target.name, {})
+    history.record(project, user, CREATE, {"name": target.name}, made=[things.TARGET])
     return target
 
 
@@ -106,37 +110,49 @@ def _ids(target: Target, columns: Sequence[schemas.Column]) -> list[int]:
     return [own.pk for own in columns_named(target, [column.name for column in columns])]
 
 
-def undo_creation(entry: HistoryEntry) -> None:
-    target = jobs.locked_target(entry)
-    if target.intakes.exclude(kind=Kind.ROWS).exists():
-        raise history.CannotUndo(_("Records have been added for this target. Edit it instead."))
-    # The changes made since refer to what is about to go, so they end here too.
-    later = entry.project.history.filter(kind__startswith="extraction.", undone_at=None)
-    later.update(undone_at=timezone.now(), undone_by=jobs.undoer(entry))
-    target.delete()
+def _undo_creation(entry: HistoryEntry) -> None:
+    jobs.locked_target(entry).delete()
 
 
 @transaction.atomic
 def edit(
-    target: Target, user: User, name: str, model: str, columns: Sequence[tuple[int | None, schemas.Column]]
+    target: Target, user: User, name: str, model: str, columns: Listed, version: int | None = None
 ) -> None:
-    """Each column comes with its id, or None if it is new. Those that are not listed are removed."""
+    """Columns that are not listed are removed. `version` is the target's when the person's form was drawn."""
     schemas.check_names([column.name for _id, column in columns])
     jobs.lock(target)
     before = snapshot(target)
-    listed = [{"id": column_id, **_fields(column)} for column_id, column in columns]
-    if before == {"name": name, "model": model, "columns": listed}:
+    ids = ids_of(target, [(column_id, column.name) for column_id, column in columns])
+    listed = [{"id": own, **_fields(column)} for own, (_id, column) in zip(ids, columns, strict=True)]
+    wanted = {"name": name, "model": model, "columns": listed}
+    if before == wanted:  # Before the version's check, as a form that is sent twice is out of date too.
         return
-    _restore(target, user, {"name": name, "model": model, "columns": listed})
-    payload = {"before": before, "after": snapshot(target)}
-    history.record(target.project, user, "extraction.edit", _("Edited the target"), payload)
+    history.require_version(target.project, version, things.TARGET)
+    _store(target, user, wanted)
+    had, has = {column["id"] for column in before["columns"]}, {column.pk for column in target.columns()}
+    history.record(
+        target.project,
+        user,
+        EDIT,
+        payload={"before": before},
+        made=things.columns(has - had),
+        changed=[things.TARGET],
+        removed=things.columns(had - has),
+    )
 
 
-def undo_edit(entry: HistoryEntry) -> None:
-    target = jobs.locked_target(entry)
-    if snapshot(target) != entry.payload["after"]:
-        raise history.CannotUndo(_("The target has been edited since. Undo that first."))
-    _restore(target, jobs.undoer(entry), entry.payload["before"])
+def ids_of(target: Target, columns: Sequence[tuple[int | None, str]]) -> list[int | None]:
+    """Which column each id and name means: the one with that id, else a spare one of that name, else none."""
+    own = set(target.all_columns.values_list("id", flat=True))
+    claimed: list[int | None] = []
+    for column_id, _name in columns:
+        claimed.append(column_id if column_id in own and column_id not in claimed else None)
+    spare = {column.name.casefold(): column.pk for column in target.columns() if column.pk not in claimed}
+    return [found or spare.get(name.casefold()) for found, (_id, name) in zip(claimed, columns, strict=True)]
+
+
+def _undo_edit(entry: HistoryEntry) -> None:
+    _store(jobs.locked_target(entry), jobs.undoer(entry), entry.payload["before"])
 
 
 def snapshot(target: Target) -> dict[str, Any]:
@@ -150,15 +166,19 @@ def _fields(column: schemas.Column) -> dict[str, Any]:
     return fields | {"constraints": column.constraints()} if column.constraints() else fields
 
 
-def _restore(target: Target, user: User, wanted: dict[str, Any]) -> None:
-    own = set(target.all_columns.values_list("id", flat=True))
+def _store(target: Target, user: User, wanted: dict[str, Any]) -> None:
     # All step aside first, so that two columns can trade names.
     target.all_columns.update(removed=True)
     for position, fields in enumerate(wanted["columns"]):
-        column_id = fields["id"] if fields["id"] in own else None
-        own.discard(fields["id"])
-        Column(**{**fields, "id": column_id}, target=target, position=position).save()
+        Column(**fields, target=target, position=position).save()
     target.name, target.model = wanted["name"], wanted["model"]
     target.save(update_fields=["name", "model"])
     target.batches().update(revision=F("revision") + 1)
     jobs.refresh(target, user)
+
+
+_TITLE = gettext_lazy("Target")
+CREATE = kinds.register(
+    kinds.Kind("extraction.create", _TITLE, gettext_lazy("Set the target “%(name)s”"), _undo_creation)
+)
+EDIT = kinds.register(kinds.Kind("extraction.edit", _TITLE, gettext_lazy("Edited the target"), _undo_edit))

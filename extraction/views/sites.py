@@ -10,7 +10,7 @@ from django.views.decorators.http import require_GET, require_POST
 from extraction.forms import ThresholdForm
 from extraction.models import State, Target
 from extraction.selectors import sites
-from extraction.services import approvals, decisions, jobs
+from extraction.services import approvals, jobs, things
 from extraction.views.lookup import page, url, with_target
 from labelwright.projects import history
 from labelwright.web.forms import cleaned
@@ -62,7 +62,7 @@ def approve_confident(request: Request, target: Target) -> HttpResponse:
 @require_POST
 @with_target
 def undo(request: Request, target: Target) -> HttpResponse:
-    entry = history.undo_last(target.project, request.user, decisions.SUBJECT)
+    entry = history.undo_last(target.project, request.user, things.REVIEW)
     messages.success(request, _("Undone: %s") % entry.words)
     site = target.sites.filter(pk=entry.payload["site"], live=True).only("id").first()
     return go_to(request, url("site", target, site.pk) if site else url("sites", target))

@@ -1,5 +1,7 @@
 """Setting the target, and editing it."""
 
+from typing import Any
+
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -10,11 +12,11 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 from extraction import workflow
 from extraction.forms import ChosenTableForm, ColumnFormSet, DatabaseTableForm, RelationForm, TargetForm
 from extraction.models import Kind, Target
-from extraction.services import jobs, targets
+from extraction.services import jobs, targets, things
 from extraction.views.lookup import store_files, url, with_target
-from labelwright.errors import LabelwrightError
 from labelwright.files import schemas
 from labelwright.files.text import storable
+from labelwright.projects import history
 from labelwright.projects.access import get_project
 from labelwright.projects.models import Project, Upload
 from labelwright.projects.uploads import store_text
@@ -30,22 +32,16 @@ def edit(request: Request, project_id: int) -> HttpResponse:
     target = Target.objects.filter(project=project).first()
     if target is None and "upload" in request.GET:
         return _ask_for_table(request, project)
+    version = history.version(project, things.TARGET)  # First, so that it is never newer than the columns.
     columns = targets.snapshot(target)["columns"] if target else []
     initial = {"name": target.name, "model": target.model} if target else {"name": project.name}
-    form = TargetForm(request.POST or None, initial=initial)
+    form = TargetForm(request.POST or None, initial={**initial, "version": version})
     formset = ColumnFormSet(request.POST or None, initial=columns)
     if form.is_valid() and formset.is_valid():
-        name, model, listed = form.cleaned_data["name"], form.cleaned_data["model"], formset.columns()
-        if target is None:
-            target = targets.create(project, request.user, name, [column for _id, column in listed], model)
-            return go_to(request, url("sources", target))
-        if {line.cleaned_data.get("id") for line in formset.initial_forms} != {c["id"] for c in columns}:
-            raise LabelwrightError(_("The target was edited meanwhile, so this was not saved. Look again."))
-        targets.edit(target, request.user, name, model, listed)
-        if "onward" in request.POST:
-            return go_to(request, url("sources", target))
-        messages.success(request, _("The target is saved."))
-        return go_to(request, url("target", target))
+        try:
+            return _save(request, project, target, form.cleaned_data, formset.columns())
+        except history.OutOfDate as error:  # With the form, so that what was typed can still be read.
+            form.add_error(None, str(error))
     context = {"project": project, "target": target, "form": form, "formset": formset}
     if target is None:
         context |= {
@@ -59,6 +55,20 @@ def edit(request: Request, project_id: int) -> HttpResponse:
     }
     own = target.batches().filter(intake__kind=Kind.ROWS).values_list("size", flat=True)
     return render(request, "extraction/target.html", {**context, "own_rows": sum(own)})
+
+
+def _save(
+    request: Request, project: Project, target: Target | None, given: dict[str, Any], listed: targets.Listed
+) -> HttpResponse:
+    name, model = given["name"], given["model"]
+    if target is None:
+        target = targets.create(project, request.user, name, [column for _id, column in listed], model)
+        return go_to(request, url("sources", target))
+    targets.edit(target, request.user, name, model, listed, given["version"] or 0)
+    if "onward" in request.POST:
+        return go_to(request, url("sources", target))
+    messages.success(request, _("The target is saved."))
+    return go_to(request, url("target", target))
 
 
 @require_POST

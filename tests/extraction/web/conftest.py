@@ -8,6 +8,7 @@ from django.urls import reverse
 from selectolax.lexbor import LexborHTMLParser
 
 from extraction.models import Record, Site, Target
+from labelwright.projects import history
 from tests.support.site import HTMX
 
 BOOKS = [
@@ -88,7 +89,7 @@ class Analyst:
     def record(self, site, number):
         return list(Record.objects.filter(batch__site=site, batch__live=True).order_by("id"))[number]
 
-    def edit_target(self, status=302, model="site", add=(), **changes):
+    def edit_target(self, status=302, model="site", add=(), version=None, **changes):
         """Each change is a column's name with the fields to set."""
         columns = self.target.columns()
         lines = [
@@ -98,6 +99,7 @@ class Analyst:
         ] + [{"name": name, "type": "text"} for name in add]
         data = {f"form-{n}-{key}": value for n, line in enumerate(lines) for key, value in line.items()}
         data |= {"form-TOTAL_FORMS": len(lines), "form-INITIAL_FORMS": len(columns)}
+        data["version"] = history.version(self.project, "target") if version is None else version
         response = self.client.post(self.url("target"), {**data, "name": "books", "model": model})
         assert response.status_code == status
         return response
