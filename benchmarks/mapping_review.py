@@ -106,9 +106,7 @@ def measure(count: int) -> None:
         lambda: ask("extraction:choose", site, post={**form, "slot": 0, "field-0": next(choices)}),
         9,
     )
-    timed(
-        "approve", lambda: ask("extraction:approve", site, post={**form, "last_batch": status.shown[-1].pk})
-    )
+    timed("approve", lambda: ask("extraction:approve", site, post={**form, "last_set": status.shown[-1].pk}))
     timed("check the rows", run_jobs)
     timed("show the last rows", lambda: ask("extraction:rows", query=f"?page={count}"), 5)
     timed("download as CSV", lambda: ask("relations:download", "table", "csv"))

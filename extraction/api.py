@@ -80,7 +80,7 @@ class SiteOut(Schema):
     name: str = Field(alias="site.name")
     records: int = Field(alias="size")
     open_records: int = Field(alias="pending_size", description="Those that wait for approval.")
-    has_proposal: bool = Field(alias="is_proposed")
+    has_proposal: bool = Field(alias="is_suggested")
     confidence: float = Field(description="That of its weakest field.")
     layout_changes: list[str] = Field(alias="changes")
 
@@ -92,7 +92,7 @@ class SiteFieldOut(Schema):
     share: float = Field(description="Of the records that have it.")
     column: str | None
     confidence: float
-    decided: bool = Field(description="False while the column is only the model's proposal.")
+    decided: bool = Field(description="False while the column is only the model's suggestion.")
     runner_up: str | None
 
 
@@ -137,7 +137,7 @@ class MappingQualityOut(Schema):
     macro_f1: float | None
     accuracy: float | None
     whole_record: float
-    confident: ConfidentElementsOut = Field(description="Those proposed with a confidence above 0.9.")
+    confident: ConfidentElementsOut = Field(description="Those suggested with a confidence above 0.9.")
     columns: list[ColumnQualityOut]
     sites: list[SiteQualityOut]
 
@@ -196,7 +196,7 @@ def list_sources(request: Request, project_id: int) -> QuerySet[Intake]:
 
 @router.post(_APP + "/sources", response={201: SourceOut})
 def upload_source(request: Request, project_id: int, file: File[UploadedFile], how: Form[SourceIn]) -> Any:
-    """Starts the jobs that read the records and propose a mapping for each site."""
+    """Starts the jobs that read the records and suggest a mapping for each site."""
     target, options = _target(request, project_id), how.model_dump()
     kind = Kind.LABELLED if options.pop("labelled") else Kind.RECORDS
     upload = store_upload(target.project, request.user, file.name or "", file)
@@ -258,8 +258,8 @@ def approve_site(request: Request, project_id: int, site_id: int) -> dict[str, i
     """Approves its fields as they stand."""
     target = _target(request, project_id)
     status = get_status(target, site_id)
-    last_batch = status.shown[-1].pk
-    return {"rows": approvals.approve(target, request.user, status.site, status.mapping(), last_batch)}
+    last_set = status.shown[-1].pk
+    return {"rows": approvals.approve(target, request.user, status.site, status.mapping(), last_set)}
 
 
 @router.delete(_SITE + "/approval", response={204: None})
@@ -288,4 +288,8 @@ def get_mapping_quality(request: Request, project_id: int) -> dict[str, Any]:
     """The last measurement, leaving one site out at a time; 404 before the first."""
     target = _target(request, project_id)
     report = get_object_or_404(Report, target=target)
-    return {"model": report.model, "up_to_date": report.lessons == target.lessons, **report.figures}
+    return {
+        "model": report.model,
+        "up_to_date": report.training_version == target.training_version,
+        **report.figures,
+    }

@@ -43,7 +43,7 @@ class ExtractionConfig(AppConfig):
                 part_function="extraction.tasks.importing.store_part",
                 finish_function="extraction.tasks.importing.read_on",
             ),
-            kinds.JobKind(jobs.MAP, _("Mapping"), "extraction.tasks.training.propose", quick=True),
+            kinds.JobKind(jobs.MAP, _("Mapping"), "extraction.tasks.training.suggest", quick=True),
             kinds.JobKind(
                 jobs.CHECK,
                 _("Checking the rows"),

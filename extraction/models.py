@@ -18,8 +18,9 @@ class Target(models.Model):
     project = models.OneToOneField(Project, models.CASCADE, related_name="+")
     name = models.CharField(max_length=200)
     model = models.CharField(max_length=20, default=DEFAULT_MODEL)
-    version = models.PositiveBigIntegerField(default=0, help_text="Rises with every change in the project.")
-    lessons = models.PositiveBigIntegerField(default=0, help_text="Rises when there is more to learn from.")
+    training_version = models.PositiveBigIntegerField(
+        default=0, help_text="Rises when there is more to learn from."
+    )
 
     class Meta:
         constraints = [models.CheckConstraint(condition=Q(model__in=MODELS), name="mapping_model_known")]
@@ -27,21 +28,21 @@ class Target(models.Model):
     def columns(self) -> list["Column"]:
         return list(self.all_columns.filter(removed=False).order_by("position"))
 
-    def batches(self) -> "models.QuerySet[Batch]":
-        return Batch.objects.filter(intake__target=self, live=True).order_by("id")
+    def record_sets(self) -> "models.QuerySet[RecordSet]":
+        return RecordSet.objects.filter(intake__target=self, live=True).order_by("id")
 
-    def batches_in_table(self) -> "models.QuerySet[Batch]":
-        return self.batches().filter(Q(approval__isnull=False) | Q(intake__kind=Kind.ROWS))
+    def sets_in_table(self) -> "models.QuerySet[RecordSet]":
+        return self.record_sets().filter(Q(approval__isnull=False) | Q(intake__kind=Kind.ROWS))
 
-    def unchecked_batches(self) -> "models.QuerySet[Batch]":
-        return self.batches_in_table().filter(checked__lt=F("revision"))
+    def unchecked_sets(self) -> "models.QuerySet[RecordSet]":
+        return self.sets_in_table().filter(checked__lt=F("revision"))
 
-    def open_batches(self) -> "models.QuerySet[Batch]":
-        return self.batches().filter(site__isnull=False, approval=None)
+    def open_sets(self) -> "models.QuerySet[RecordSet]":
+        return self.record_sets().filter(site__isnull=False, approval=None)
 
-    def example_batch(self) -> "Batch | None":
+    def example_set(self) -> "RecordSet | None":
         """The first rows of its own, which show how its values are written."""
-        return self.batches().filter(intake__kind=Kind.ROWS).first()
+        return self.record_sets().filter(intake__kind=Kind.ROWS).first()
 
 
 class Column(models.Model):
@@ -127,7 +128,7 @@ class Site(models.Model):
     target = models.ForeignKey(Target, models.CASCADE, related_name="sites")
     name = models.CharField(max_length=200)
     layout = models.JSONField(default=dict)
-    live = models.BooleanField(default=False, help_text="Whether it has a live batch.")
+    live = models.BooleanField(default=False, help_text="Whether it has records.")
 
     class Meta:
         constraints = [
@@ -136,12 +137,12 @@ class Site(models.Model):
 
 
 class Approval(models.Model):
-    """A person's word on a whole mapping. It never changes; a batch may let go of it."""
+    """A person's word on a whole mapping. It never changes; a record set may let go of it."""
 
     site = models.ForeignKey(Site, models.CASCADE, related_name="approvals")
     mapping = models.JSONField(help_text="Pairs of slot and column id.")
     # The target's rows tell a caption from a value, so later ones must not change the approved rows.
-    examples = models.ForeignKey("Batch", models.SET_NULL, null=True, related_name="+")
+    examples = models.ForeignKey("RecordSet", models.SET_NULL, null=True, related_name="+")
     created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -150,13 +151,13 @@ class Approval(models.Model):
         return dict(self.mapping)
 
 
-class Batch(models.Model):
+class RecordSet(models.Model):
     """The records that one intake holds of one source. Only records to map have a site."""
 
-    intake = models.ForeignKey(Intake, models.CASCADE, related_name="batches")
+    intake = models.ForeignKey(Intake, models.CASCADE, related_name="record_sets")
     source = models.CharField(max_length=200)
-    site = models.ForeignKey(Site, models.CASCADE, null=True, related_name="batches")
-    approval = models.ForeignKey(Approval, models.SET_NULL, null=True, related_name="batches")
+    site = models.ForeignKey(Site, models.CASCADE, null=True, related_name="record_sets")
+    approval = models.ForeignKey(Approval, models.SET_NULL, null=True, related_name="record_sets")
     live = models.BooleanField(default=False, help_text="Whole, and not removed.")
     size = models.PositiveIntegerField(default=0)
     left_out = models.JSONField(
@@ -193,15 +194,15 @@ class Batch(models.Model):
 class Parcel(models.Model):
     """Consecutive records that have been read, and wait for a worker to store them."""
 
-    batch = models.ForeignKey(Batch, models.CASCADE, related_name="+")
+    record_set = models.ForeignKey(RecordSet, models.CASCADE, related_name="+")
     start = models.PositiveIntegerField(help_text="The number of its first record.")
     size = models.PositiveIntegerField()
     records = models.JSONField(help_text="Line, digest, elements and labels of each.")
 
 
 class Record(models.Model):
-    batch = models.ForeignKey(Batch, models.CASCADE, related_name="records", db_index=False)
-    number = models.PositiveIntegerField(help_text="Its place in the batch, from 0.")
+    record_set = models.ForeignKey(RecordSet, models.CASCADE, related_name="records", db_index=False)
+    number = models.PositiveIntegerField(help_text="Its place in its set, from 0.")
     line = models.PositiveIntegerField()
     elements = models.JSONField(help_text="Text, path and key of each.")
     # Settled when the record is read, so that a layout that grows later moves nothing.
@@ -210,35 +211,35 @@ class Record(models.Model):
     digest = models.BigIntegerField()
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["batch", "number"], name="record_numbered_once")]
+        constraints = [models.UniqueConstraint(fields=["record_set", "number"], name="record_numbered_once")]
 
     @property
     def is_left_out(self) -> bool:
-        return self.number in self.batch.left_out
+        return self.number in self.record_set.left_out
 
     @property
     def origin(self) -> str:
-        place = f"{self.batch.intake.name}:{self.line}"
-        return f"{self.batch.source} · {place}" if self.batch.site_id else place
+        place = f"{self.record_set.intake.name}:{self.line}"
+        return f"{self.record_set.source} · {place}" if self.record_set.site_id else place
 
     @property
     def short_origin(self) -> str:
         """Without the site, where the file is named after it."""
-        place = f"{self.batch.intake.name}:{self.line}"
-        return place if place.startswith(self.batch.source) else self.origin
+        place = f"{self.record_set.intake.name}:{self.line}"
+        return place if place.startswith(self.record_set.source) else self.origin
 
     def plain(self, source: str = "") -> records.Record:
         elements = (records.Element(text, None, path, key) for text, path, key in self.elements)
         return records.Record(source, tuple(elements), self.line)
 
 
-class Proposal(models.Model):
+class Suggestion(models.Model):
     """What the model makes of a site. Each run replaces it; nothing in it is a decision."""
 
     site = models.OneToOneField(Site, models.CASCADE, primary_key=True, related_name="+")
     ranked = models.JSONField(help_text="For each slot, pairs of column id and probability, best first.")
     strays = models.JSONField(default=list, help_text="Elements that seem not to belong with their slot.")
-    strays_basis = models.JSONField(default=list, help_text="The batches and columns they were sought with.")
+    strays_basis = models.JSONField(default=list, help_text="The sets and columns they were sought with.")
 
 
 class Choice(models.Model):
@@ -267,13 +268,13 @@ class Finding(models.Model):
     """An index of the table's rows by key and by fault. A row with neither has no finding."""
 
     record = models.OneToOneField(Record, models.CASCADE, primary_key=True, related_name="+")
-    batch = models.ForeignKey(Batch, models.CASCADE, related_name="findings")
+    record_set = models.ForeignKey(RecordSet, models.CASCADE, related_name="findings")
     key = models.BigIntegerField(null=True, db_index=True, help_text="A digest of the key's values.")
     flagged = models.BooleanField()
 
 
 class Report(models.Model):
     target = models.OneToOneField(Target, models.CASCADE, primary_key=True, related_name="+")
-    lessons = models.PositiveBigIntegerField(help_text="The target's count when this was measured.")
+    training_version = models.PositiveBigIntegerField(help_text="The target's count when this was measured.")
     model = models.CharField(max_length=20)
     figures = models.JSONField()

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from extraction.engine.table.rows import with_key_flagged
-from extraction.models import Batch, Finding, Kind, Record, Target
+from extraction.models import RecordSet, Finding, Kind, Record, Target
 from extraction.selectors.rows import MappedRecord, RowBuilder, in_order
 from extraction.selectors.sites import SiteStatus, of_sites
 from extraction.tasks import findings
@@ -27,7 +27,7 @@ class WholeTable(Relation):
     has_flags = True
 
     def __init__(self, target: Target, min_confidence: float | None = 0) -> None:
-        """Open sites count too, as proposed, if they are this confident; with None, none of them do."""
+        """Open sites count too, as suggested, if they are this confident; with None, none of them do."""
         self.name, self.description = self._captions(target)
         self._min_confidence = min_confidence
         self.url = reverse("extraction:sites", args=[target.project_id])
@@ -38,20 +38,20 @@ class WholeTable(Relation):
         return RowBuilder(self._target)
 
     @cached_property
-    def batches(self) -> list[Batch]:
-        batches = self._target.batches().exclude(intake__kind=Kind.LABELLED)
-        listed = batches.select_related("intake", "approval__created_by").defer(
+    def record_sets(self) -> list[RecordSet]:
+        record_sets = self._target.record_sets().exclude(intake__kind=Kind.LABELLED)
+        listed = record_sets.select_related("intake", "approval__created_by").defer(
             "counts", "samples", "intake__problems"
         )
         wanted = (b for b in listed if not b.site_id or b.approval_id or b.site_id in self._open_sites)
-        return sorted(wanted, key=lambda batch: bool(batch.site_id))
+        return sorted(wanted, key=lambda record_set: bool(record_set.site_id))
 
     @cached_property
     def _open_sites(self) -> dict[int | None, SiteStatus]:
         if self._min_confidence is None:
             return {}
-        proposed = (s for s in of_sites(self._target) if s.pending and s.is_proposed)
-        return {s.site.pk: s for s in proposed if s.confidence >= self._min_confidence}
+        suggested = (s for s in of_sites(self._target) if s.pending and s.is_suggested)
+        return {s.site.pk: s for s in suggested if s.confidence >= self._min_confidence}
 
     def narrowed(self, min_confidence: float | None) -> Self:
         return type(self)(self._target, min_confidence)
@@ -60,19 +60,19 @@ class WholeTable(Relation):
         return with_flags([Column(column.name, ColumnType(column.type)) for column in self.builder.columns])
 
     def count(self) -> int:
-        return sum(batch.row_count for batch in self.batches)
+        return sum(record_set.row_count for record_set in self.record_sets)
 
     def mapped(self, start: int = 0, stop: int | None = None) -> Iterator[MappedRecord]:
         mappings = {site_id: status.mapping() for site_id, status in self._open_sites.items()}
-        for stored in in_order(self.batches, start, stop):
+        for stored in in_order(self.record_sets, start, stop):
             yield from self.builder.build(stored, mappings)
 
     def found(self, wanted: Sequence[Finding]) -> list[MappedRecord]:
-        batches = {batch.pk: batch for batch in self.batches}
+        record_sets = {record_set.pk: record_set for record_set in self.record_sets}
         stored = Record.objects.in_bulk([finding.record_id for finding in wanted])
-        listed = [stored[finding.record_id] for finding in wanted if finding.batch_id in batches]
+        listed = [stored[finding.record_id] for finding in wanted if finding.record_set_id in record_sets]
         for record in listed:
-            record.batch = batches[record.batch_id]
+            record.record_set = record_sets[record.record_set_id]
         return self.builder.build(listed)
 
     def rows(self, start: int = 0, stop: int | None = None) -> Iterator[Row]:
@@ -91,20 +91,20 @@ class WholeTable(Relation):
         return target.name, _("The target's own rows, then those of each approved site.")
 
     def _origin(self, record: Record) -> Origin:
-        batch = record.batch
+        record_set = record.record_set
         identity = str(record.digest)
-        if batch.site_id and not batch.approval:
-            confidence = self._open_sites[batch.site_id].confidence
+        if record_set.site_id and not record_set.approval:
+            confidence = self._open_sites[record_set.site_id].confidence
             return Origin(record.origin, reviewed=False, confidence=confidence, identity=identity)
         return Origin(
             record.origin,
-            approver=batch.approval.created_by.username if batch.approval else "",
+            approver=record_set.approval.created_by.username if record_set.approval else "",
             identity=identity,
-            remote_table=batch.intake.options.get("remote_table", ""),
+            remote_table=record_set.intake.options.get("remote_table", ""),
         )
 
     def remark(self) -> str:
-        waiting = self._target.open_batches()
+        waiting = self._target.open_sets()
         count = waiting.aggregate(records=Sum("size", default=0))["records"]
         text = ngettext("%s record is not approved yet.", "%s records are not approved yet.", count)
         return text % intcomma(count) if count else ""
@@ -123,8 +123,8 @@ class NewRows(WholeTable):
         return _("%s (new rows)") % target.name, _("Only the sites' rows, to add to a table that you have.")
 
     @cached_property
-    def batches(self) -> list[Batch]:
-        return [batch for batch in super().batches if batch.site_id]
+    def record_sets(self) -> list[RecordSet]:
+        return [record_set for record_set in super().record_sets if record_set.site_id]
 
 
 class RawText(WholeTable):

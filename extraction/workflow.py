@@ -11,7 +11,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from extraction.models import Batch, Kind, Target
+from extraction.models import RecordSet, Kind, Target
 from extraction.services import sources, targets
 from labelwright.projects.models import Project, Role, Upload
 from labelwright.projects.uploads import store_upload
@@ -43,8 +43,8 @@ def load_sample(project: Project, user: User) -> str:
 
 
 def summary(project: Project) -> str:
-    batches = Batch.objects.filter(intake__target__project=project, live=True)
-    counts = batches.aggregate(
+    record_sets = RecordSet.objects.filter(intake__target__project=project, live=True)
+    counts = record_sets.aggregate(
         sites=Count("site", distinct=True), waiting=Count("site", distinct=True, filter=Q(approval=None))
     )
     if not counts["sites"]:
@@ -58,8 +58,8 @@ def summary(project: Project) -> str:
 def waiting(project: Project, user: User) -> list[Task]:
     if project.role == Role.ANNOTATOR:
         return []
-    batches = Batch.objects.filter(intake__target__project=project, live=True, approval=None)
-    count = batches.aggregate(sites=Count("site", distinct=True))["sites"]
+    record_sets = RecordSet.objects.filter(intake__target__project=project, live=True, approval=None)
+    count = record_sets.aggregate(sites=Count("site", distinct=True))["sites"]
     text = ngettext("%d site to approve", "%d sites to approve", count) % count
     return [Task(text, reverse("extraction:sites", args=[project.pk]))] if count else []
 
@@ -74,5 +74,5 @@ def relations(project: Project) -> list[Relation]:
     target = Target.objects.filter(project=project).first()
     if target is None:
         return []
-    new_rows = [NewRows(target)] if target.example_batch() else []
+    new_rows = [NewRows(target)] if target.example_set() else []
     return [WholeTable(target), *new_rows, RawText(target)]

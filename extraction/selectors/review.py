@@ -8,7 +8,7 @@ from functools import cached_property
 from django.utils.translation import gettext as _
 
 from extraction.engine.layouts.layout import UNPLACED, Layout
-from extraction.models import Column, Override, Proposal, Record, SlotColumns, Target
+from extraction.models import Column, Override, Suggestion, Record, SlotColumns, Target
 from extraction.selectors import rows
 from extraction.selectors.sites import CONFIDENT, SiteStatus
 
@@ -81,8 +81,8 @@ class Review:
     def fields(self) -> list[Field]:
         """Doubtful ones first, then by column so that rivals are neighbours, then those left out."""
         samples: dict[int, list[str]] = defaultdict(list)
-        for batch in reversed(self.status.shown):
-            for slot, texts in batch.samples:
+        for record_set in reversed(self.status.shown):
+            for slot, texts in record_set.samples:
                 samples[slot] += texts
         slots = [slot for slot in (*self._layout.order, UNPLACED) if slot in self.status.shares]
         fields = [self._field(slot, list(dict.fromkeys(samples[slot]))[:_SAMPLES]) for slot in slots]
@@ -164,15 +164,21 @@ class Review:
 
     @cached_property
     def _strays(self) -> list[Stray]:
-        listed = Proposal.objects.filter(site=self.site).values_list("strays", flat=True).first() or []
-        pending = Record.objects.filter(batch__in=self.status.pending)
+        listed = Suggestion.objects.filter(site=self.site).values_list("strays", flat=True).first() or []
+        pending = Record.objects.filter(record_set__in=self.status.pending)
         records = pending.in_bulk([stray["record"] for stray in listed])
         settled = set(Override.objects.filter(record__in=records).values_list("record_id", "element"))
-        left_out = {(batch.pk, number) for batch in self.status.pending for number in batch.left_out}
+        left_out = {
+            (record_set.pk, number) for record_set in self.status.pending for number in record_set.left_out
+        }
         found = []
         for stray in listed:
             record, element = records.get(stray["record"]), stray["element"]
-            if not record or (record.pk, element) in settled or (record.batch_id, record.number) in left_out:
+            if (
+                not record
+                or (record.pk, element) in settled
+                or (record.record_set_id, record.number) in left_out
+            ):
                 continue
             now, suggested = self.mapping.get(record.slots[element]), self._by_id.get(stray["column"])
             if now == stray["instead_of"] and self._by_id.get(now) != suggested:

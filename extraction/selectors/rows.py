@@ -13,43 +13,49 @@ from django.db.models import Q
 from extraction.engine.layouts.layout import Layout, learn_layout
 from extraction.engine.table.formats import SourceFormat
 from extraction.engine.table.rows import RowMaker
-from extraction.models import Batch, Column, Override, Record, Site, SlotColumns, Target
+from extraction.models import RecordSet, Column, Override, Record, Site, SlotColumns, Target
 from labelwright.files import records
 from labelwright.values.flags import Cell
 
 _AT_ONCE = 900
-_BATCHES_AT_ONCE = 100
+_SETS_AT_ONCE = 100
 _EXAMPLE_ROWS = 200
 
 
 def in_order(
-    batches: Sequence[Batch], start: int = 0, stop: int | None = None, *, left_out: bool = False
+    record_sets: Sequence[RecordSet], start: int = 0, stop: int | None = None, *, left_out: bool = False
 ) -> Iterator[list[Record]]:
-    """The batches' records, a few hundred at a time. Those left out are listed and counted only if asked."""
-    starts = [0, *accumulate(batch.size if left_out else batch.row_count for batch in batches)]
+    """The sets' records, a few hundred at a time. Those left out are listed and counted only if asked."""
+    starts = [
+        0,
+        *accumulate(record_set.size if left_out else record_set.row_count for record_set in record_sets),
+    ]
     last = starts[-1] if stop is None else min(stop, starts[-1])
     while start < last:
         first, limit = bisect_right(starts, start) - 1, min(last, start + _AT_ONCE)
         wanted, places = Q(), {}
-        for place, batch in enumerate(batches[first : first + _BATCHES_AT_ONCE], first):
+        for place, record_set in enumerate(record_sets[first : first + _SETS_AT_ONCE], first):
             if start < (end := min(limit, starts[place + 1])):
                 span = [start - starts[place], end - starts[place] - 1]
                 wanted |= Q(
-                    batch=batch, number__range=span if left_out else [*map(batch.number_of_row, span)]
+                    record_set=record_set,
+                    number__range=span if left_out else [*map(record_set.number_of_row, span)],
                 )
-                places[batch.pk], start = place, end
-        stored = sorted(Record.objects.filter(wanted), key=lambda r: (places[r.batch_id], r.number))
+                places[record_set.pk], start = place, end
+        stored = sorted(Record.objects.filter(wanted), key=lambda r: (places[r.record_set_id], r.number))
         for record in stored:
-            record.batch = batches[places[record.batch_id]]
+            record.record_set = record_sets[places[record.record_set_id]]
         yield [record for record in stored if left_out or not record.is_left_out]
 
 
-def sample(batch: Batch, most: int) -> list[Record]:
-    """From all over the batch, and the same each time."""
-    if batch.size <= most:
-        return list(batch.records.order_by("number"))
+def sample(record_set: RecordSet, most: int) -> list[Record]:
+    """From all over the set, and the same each time."""
+    if record_set.size <= most:
+        return list(record_set.records.order_by("number"))
     return list(
-        batch.records.filter(number__in=random.Random(0).sample(range(batch.size), most)).order_by("number")
+        record_set.records.filter(number__in=random.Random(0).sample(range(record_set.size), most)).order_by(
+            "number"
+        )
     )
 
 
@@ -71,8 +77,10 @@ def column_ids(
     for record_id, element, column_id in found.values_list("record_id", "element", "column_id"):
         overrides[record_id][element] = column_id
     labels = []
-    for batch, own in groupby(stored, lambda record: record.batch):
-        mapping = batch.approval.columns if batch.approval else open_mappings.get(batch.site_id, {})
+    for record_set, own in groupby(stored, lambda record: record.record_set):
+        mapping = (
+            record_set.approval.columns if record_set.approval else open_mappings.get(record_set.site_id, {})
+        )
         for record in own:
             labels.append(list(record.labels) or [mapping.get(slot) for slot in record.slots])
             for element, own_column in overrides.get(record.pk, {}).items():
@@ -81,11 +89,11 @@ def column_ids(
 
 
 def labelled(stored: Sequence[Record], columns: Sequence[Column]) -> list[records.Record]:
-    """Records of an approved or a labelled batch, with the columns' present names as labels."""
+    """Records of an approved or a labelled set, with the columns' present names as labels."""
     names: dict[int | None, str] = {column.pk: column.name for column in columns}
     return [
         records.Record(
-            record.batch.source,
+            record.record_set.source,
             tuple(
                 records.Element(text, names.get(column_id), path, key)
                 for (text, path, key), column_id in zip(record.elements, ids, strict=True)
@@ -105,7 +113,7 @@ class MappedRecord:
 
 
 class RowBuilder:
-    """Turns records into rows of the target as it is now. It keeps what batches share, so reuse it."""
+    """Turns records into rows of the target as it is now. It keeps what sets share, so reuse it."""
 
     def __init__(self, target: Target) -> None:
         self.columns = target.columns()
@@ -118,16 +126,16 @@ class RowBuilder:
     def build(
         self, stored: Sequence[Record], open_mappings: Mapping[int | None, SlotColumns] | None = None
     ) -> list[MappedRecord]:
-        """Each record must have its batch at hand."""
-        unknown = {record.batch.site_id for record in stored} - self._layouts.keys() - {None}
+        """Each record must have its set at hand."""
+        unknown = {record.record_set.site_id for record in stored} - self._layouts.keys() - {None}
         for site_id, layout in Site.objects.filter(pk__in=unknown).values_list("id", "layout"):
             self._layouts[site_id] = Layout.from_json(layout)
         labels, derived = iter(column_ids(stored, open_mappings or {})), []
-        for batch, group in groupby(stored, lambda record: record.batch):
-            maker, layout = self._makers.get(batch.pk) or self._maker(batch)
+        for record_set, group in groupby(stored, lambda record: record.record_set):
+            maker, layout = self._makers.get(record_set.pk) or self._maker(record_set)
             own = list(group)
             plain = [record.plain() for record in own]
-            slots = [record.slots for record in own] if batch.site_id else layout.assign(plain)
+            slots = [record.slots for record in own] if record_set.site_id else layout.assign(plain)
             for record, elements, places in zip(own, plain, slots, strict=True):
                 names = [self._names.get(column_id) for column_id in next(labels)]
                 derived.append(MappedRecord(record, maker.row(elements, places, names)))
@@ -135,20 +143,20 @@ class RowBuilder:
 
     @cached_property
     def _present_examples(self) -> int | None:
-        batch = self._target.example_batch()
-        return batch.pk if batch else None
+        record_set = self._target.example_set()
+        return record_set.pk if record_set else None
 
-    def _maker(self, batch: Batch) -> tuple[RowMaker, Layout]:
-        if batch.site_id:
-            layout = self._layouts[batch.site_id]
-            examples = batch.approval.examples_id if batch.approval else self._present_examples
+    def _maker(self, record_set: RecordSet) -> tuple[RowMaker, Layout]:
+        if record_set.site_id:
+            layout = self._layouts[record_set.site_id]
+            examples = record_set.approval.examples_id if record_set.approval else self._present_examples
         else:  # The target's own rows.
-            layout = learn_layout([record.plain() for record in sample(batch, _EXAMPLE_ROWS)])
-            examples = batch.pk
+            layout = learn_layout([record.plain() for record in sample(record_set, _EXAMPLE_ROWS)])
+            examples = record_set.pk
         if examples and examples not in self._examples:
-            own = sample(Batch.objects.get(pk=examples), _EXAMPLE_ROWS)
+            own = sample(RecordSet.objects.get(pk=examples), _EXAMPLE_ROWS)
             self._examples[examples] = cells_of(own, self.columns)
         columns = [column.plain() for column in self.columns]
-        written = SourceFormat.from_json(batch.format)
-        self._makers[batch.pk] = RowMaker(columns, self._examples[examples], layout, written), layout
-        return self._makers[batch.pk]
+        written = SourceFormat.from_json(record_set.format)
+        self._makers[record_set.pk] = RowMaker(columns, self._examples[examples], layout, written), layout
+        return self._makers[record_set.pk]

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from extraction.models import Approval, Batch, Choice, Proposal, Site, SlotColumns, Target
+from extraction.models import Approval, RecordSet, Choice, Suggestion, Site, SlotColumns, Target
 
 CONFIDENT = 0.9
 _RARE = 0.05
@@ -14,22 +14,22 @@ _RARE = 0.05
 class SiteStatus:
     site: Site
     column_ids: set[int]
-    batches: list[Batch] = field(default_factory=list)
+    record_sets: list[RecordSet] = field(default_factory=list)
     choices: SlotColumns = field(default_factory=dict)
     ranked: list[list[tuple[int | None, float]]] = field(default_factory=list)
 
     @cached_property
-    def pending(self) -> list[Batch]:
-        return [batch for batch in self.batches if not batch.approval_id]
+    def pending(self) -> list[RecordSet]:
+        return [record_set for record_set in self.record_sets if not record_set.approval_id]
 
     @property
-    def shown(self) -> list[Batch]:
-        """The batches that the site's page is about."""
-        return self.pending or self.batches
+    def shown(self) -> list[RecordSet]:
+        """The sets that the site's page is about."""
+        return self.pending or self.record_sets
 
     @cached_property
     def approval(self) -> Approval | None:
-        approvals = [batch.approval for batch in self.batches if batch.approval]
+        approvals = [record_set.approval for record_set in self.record_sets if record_set.approval]
         return max(approvals, key=lambda approval: approval.pk, default=None)
 
     @cached_property
@@ -38,27 +38,27 @@ class SiteStatus:
 
     @property
     def size(self) -> int:
-        return sum(batch.size for batch in self.batches)
+        return sum(record_set.size for record_set in self.record_sets)
 
     @property
     def pending_size(self) -> int:
-        return sum(batch.row_count for batch in self.pending)
+        return sum(record_set.row_count for record_set in self.pending)
 
     @property
     def changes(self) -> list[str]:
-        return list(dict.fromkeys(change for batch in self.pending for change in batch.changes))
+        return list(dict.fromkeys(change for record_set in self.pending for change in record_set.changes))
 
     @cached_property
     def shares(self) -> dict[int, float]:
         """For each slot that the shown records use, the share of them that do."""
         counts: Counter[int] = Counter()
-        for batch in self.shown:
-            counts.update(dict(batch.counts))
-        size = sum(batch.size for batch in self.shown)
+        for record_set in self.shown:
+            counts.update(dict(record_set.counts))
+        size = sum(record_set.size for record_set in self.shown)
         return {slot: count / size for slot, count in sorted(counts.items())}
 
     @property
-    def is_proposed(self) -> bool:
+    def is_suggested(self) -> bool:
         return max(self.shares, default=0) < len(self.ranked)
 
     def candidates(self, slot: int) -> list[tuple[int | None, float]]:
@@ -69,7 +69,7 @@ class SiteStatus:
         return not self.pending or slot in self.choices or slot in self.approved_columns
 
     def column_of(self, slot: int) -> int | None:
-        """A person's choice, else what was approved before, else the model's proposal."""
+        """A person's choice, else what was approved before, else the model's suggestion."""
         if self.is_decided(slot):
             chosen = self.pending and slot in self.choices
             column = self.choices[slot] if chosen else self.approved_columns.get(slot)
@@ -102,7 +102,7 @@ class SiteStatus:
 
     def is_confident(self, threshold: float) -> bool:
         """A site whose layout has changed always needs a look."""
-        return bool(self.pending) and self.is_proposed and not self.changes and self.confidence >= threshold
+        return bool(self.pending) and self.is_suggested and not self.changes and self.confidence >= threshold
 
 
 def of_sites(target: Target, site_id: int | None = None) -> list[SiteStatus]:
@@ -111,14 +111,14 @@ def of_sites(target: Target, site_id: int | None = None) -> list[SiteStatus]:
     column_ids = {column.pk for column in target.columns()}
     listed = sites.order_by("name") if site_id else sites.defer("layout").order_by("name")
     found = {site.pk: SiteStatus(site, column_ids) for site in listed}
-    batches = Batch.objects.filter(site__in=found, live=True).select_related("approval__created_by")
-    for batch in (batches if site_id else batches.defer("samples")).order_by("id"):
-        status = found[batch.site_id or 0]
-        batch.site = status.site
-        status.batches.append(batch)
+    record_sets = RecordSet.objects.filter(site__in=found, live=True).select_related("approval__created_by")
+    for record_set in (record_sets if site_id else record_sets.defer("samples")).order_by("id"):
+        status = found[record_set.site_id or 0]
+        record_set.site = status.site
+        status.record_sets.append(record_set)
     for choice in Choice.objects.filter(site__in=found):
         found[choice.site_id].choices[choice.slot] = choice.column_id
-    for site_pk, ranked in Proposal.objects.filter(site__in=found).values_list("site_id", "ranked"):
+    for site_pk, ranked in Suggestion.objects.filter(site__in=found).values_list("site_id", "ranked"):
         found[site_pk].ranked = ranked
     return list(found.values())
 
@@ -129,6 +129,6 @@ def of_site(target: Target, site_id: int) -> SiteStatus | None:
 
 def next_open(target: Target, after: Site | None = None) -> Site | None:
     """The next site by name that waits for a review, coming round to the first."""
-    waiting = target.open_batches().values("site")
+    waiting = target.open_sets().values("site")
     sites = target.sites.filter(pk__in=waiting).defer("layout").order_by("name")
     return (after and sites.filter(name__gt=after.name).first()) or sites.first()

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
-from extraction.models import Approval, Batch, Site, SlotColumns, Target
+from extraction.models import Approval, RecordSet, Site, SlotColumns, Target
 from extraction.selectors import sites
 from extraction.services import decisions, jobs, things
 from labelwright.errors import LabelwrightError
@@ -17,13 +17,13 @@ from labelwright.projects.models import HistoryEntry
 
 
 @transaction.atomic
-def approve(target: Target, user: User, site: Site, mapping: SlotColumns, last_batch: int) -> int:
+def approve(target: Target, user: User, site: Site, mapping: SlotColumns, last_set: int) -> int:
     """Approves the mapping that the person saw, whatever the model has said since. Returns the row count."""
     jobs.lock(target)
     status = sites.of_site(target, site.pk)
     if not status or not status.pending:
         return 0
-    if status.pending[-1].pk != last_batch or mapping.keys() != status.shares.keys():
+    if status.pending[-1].pk != last_set or mapping.keys() != status.shares.keys():
         raise LabelwrightError(_("The records of %s have changed meanwhile. Reload the page.") % site.name)
     if not any(mapping.values()):
         raise LabelwrightError(_("No field goes to a column, so every row would be empty."))
@@ -47,8 +47,8 @@ def approve_confident(
 def _approve(target: Target, user: User, status: sites.SiteStatus, mapping: SlotColumns) -> dict[str, Any]:
     site = status.site
     whole = list((status.approved_columns | mapping).items())
-    approval = site.approvals.create(mapping=whole, examples=target.example_batch(), created_by=user)
-    site.batches.filter(live=True, approval=None).update(approval=approval)
+    approval = site.approvals.create(mapping=whole, examples=target.example_set(), created_by=user)
+    site.record_sets.filter(live=True, approval=None).update(approval=approval)
     choices = decisions.choices_of(site.pk)
     decisions.replace_choices(site.pk, {})
     return {"site": site.pk, "approval": approval.pk, "choices": choices}
@@ -86,7 +86,7 @@ def _approval_in_words(values: dict[str, Any]) -> str:
 def _undo_approval(entry: HistoryEntry) -> None:
     target = jobs.locked_target(entry)
     for done in entry.payload["approvals"]:
-        jobs.forget_findings(Batch.objects.filter(approval_id=done["approval"]))
+        jobs.forget_findings(RecordSet.objects.filter(approval_id=done["approval"]))
         Approval.objects.filter(pk=done["approval"]).delete()
         decisions.replace_choices(done["site"], dict(done["choices"]))
     jobs.refresh(target, jobs.undoer(entry))
@@ -99,15 +99,15 @@ def reopen(target: Target, user: User, site: Site) -> None:
     status = sites.of_site(target, site.pk)
     if not status or not status.approval:
         return
-    batches = site.batches.filter(approval__isnull=False)
+    record_sets = site.record_sets.filter(approval__isnull=False)
     payload = {
         "site": site.pk,
-        "batches": list(batches.values_list("id", "approval_id")),
+        "record_sets": list(record_sets.values_list("id", "approval_id")),
         "before": decisions.choices_of(site.pk),
     }
     decisions.replace_choices(site.pk, status.approved_columns | status.choices)
-    jobs.forget_findings(batches)
-    batches.update(approval=None)
+    jobs.forget_findings(record_sets)
+    record_sets.update(approval=None)
     history.record(
         target.project,
         user,
@@ -123,8 +123,8 @@ def reopen(target: Target, user: User, site: Site) -> None:
 
 def _undo_reopening(entry: HistoryEntry) -> None:
     target, site_id = jobs.locked_target(entry), entry.payload["site"]
-    for batch_id, approval_id in entry.payload["batches"]:
-        Batch.objects.filter(pk=batch_id).update(approval_id=approval_id)
+    for record_set_id, approval_id in entry.payload["record_sets"]:
+        RecordSet.objects.filter(pk=record_set_id).update(approval_id=approval_id)
     decisions.replace_choices(site_id, dict(entry.payload["before"]))
     jobs.refresh(target, jobs.undoer(entry))
 

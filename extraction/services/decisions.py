@@ -7,7 +7,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from extraction.models import Batch, Choice, Column, Override, Record, Site, SlotColumns, Target
+from extraction.models import RecordSet, Choice, Column, Override, Record, Site, SlotColumns, Target
 from extraction.services import jobs, things
 from labelwright.errors import LabelwrightError
 from labelwright.projects import history, kinds, rows
@@ -18,7 +18,7 @@ from labelwright.projects.models import HistoryEntry
 def choose(target: Target, user: User, site: Site, slot: int, column: Column | None, field_name: str) -> None:
     """Sends a field to a column, or with None leaves it out, for all the site's open records."""
     jobs.lock(target)
-    if not site.batches.filter(live=True, approval=None).exists():
+    if not site.record_sets.filter(live=True, approval=None).exists():
         raise LabelwrightError(_("%s has been approved meanwhile. Reload the page.") % site.name)
     column_id = column.pk if column else None
     if written := rows.write(Choice, {"site_id": site.pk, "slot": slot}, {"column_id": column_id}):
@@ -67,7 +67,7 @@ def correct(
         user,
         CORRECT,
         {"record": record.origin, "left_out": left_out},
-        {"site": record.batch.site_id, "record": record.pk, "before": before},
+        {"site": record.record_set.site_id, "record": record.pk, "before": before},
         things.REVIEW,
         changed=[things.record(record.pk)],
         needs=[things.TARGET, *things.columns(overrides.values())],
@@ -84,7 +84,7 @@ def _undo_correction(entry: HistoryEntry) -> None:
 
 
 def _correction(record: Record) -> dict[str, Any]:
-    record.batch.refresh_from_db(fields=["left_out"])
+    record.record_set.refresh_from_db(fields=["left_out"])
     overrides = record.overrides.order_by("element").values_list("element", "column_id")
     return {"overrides": [list(pair) for pair in overrides], "left_out": record.is_left_out}
 
@@ -95,10 +95,10 @@ def _apply(target: Target, user: User, record: Record, correction: dict[str, Any
         Override(record=record, element=element, column_id=column)
         for element, column in correction["overrides"]
     )
-    others = [number for number in record.batch.left_out if number != record.number]
-    record.batch.left_out = sorted([*others, record.number]) if correction["left_out"] else others
-    record.batch.save(update_fields=["left_out"])
-    if Batch.objects.filter(pk=record.batch_id, approval__isnull=False).exists():
+    others = [number for number in record.record_set.left_out if number != record.number]
+    record.record_set.left_out = sorted([*others, record.number]) if correction["left_out"] else others
+    record.record_set.save(update_fields=["left_out"])
+    if RecordSet.objects.filter(pk=record.record_set_id, approval__isnull=False).exists():
         from extraction.tasks import (
             findings,  # It needs numpy, which the server should not wait for at its start.
         )

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from django.contrib.auth.models import User
 from django.db.models import F, QuerySet, Sum
 
-from extraction.models import Batch, Finding, Intake, State, Target
+from extraction.models import RecordSet, Finding, Intake, State, Target
 from labelwright.jobs import queue
 from labelwright.jobs.models import Job
 from labelwright.jobs.running import Run
@@ -61,18 +61,18 @@ def read_waiting(target: Target, user: User) -> None:
 
 def refresh(target: Target, user: User) -> None:
     """After the table's rows, or what the model can learn from, have changed."""
-    Target.objects.filter(pk=target.pk).update(lessons=F("lessons") + 1)
-    unchecked = target.unchecked_batches().aggregate(rows=Sum("size", default=0))["rows"]
+    Target.objects.filter(pk=target.pk).update(training_version=F("training_version") + 1)
+    unchecked = target.unchecked_sets().aggregate(rows=Sum("size", default=0))["rows"]
     if unchecked:
         queue.start(target.project, user, CHECK, quick=unchecked < _QUICK_RECORDS)
-    if target.open_batches().exists():
+    if target.open_sets().exists():
         queue.start(target.project, user, MAP)
 
 
-def forget_findings(batches: QuerySet[Batch]) -> None:
-    """For batches that leave the table."""
-    Finding.objects.filter(batch__in=batches).delete()
-    batches.update(revision=F("revision") + 1)
+def forget_findings(record_sets: QuerySet[RecordSet]) -> None:
+    """For sets that leave the table."""
+    Finding.objects.filter(record_set__in=record_sets).delete()
+    record_sets.update(revision=F("revision") + 1)
 
 
 def latest(target: Target, *kinds: str) -> list[Job]:

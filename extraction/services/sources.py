@@ -8,7 +8,7 @@ from django.db import IntegrityError, transaction
 from django.db.models import Exists, F, OuterRef
 from django.utils.translation import gettext as _
 
-from extraction.models import Batch, Intake, Kind, State, Target
+from extraction.models import RecordSet, Intake, Kind, State, Target
 from extraction.services import jobs
 from labelwright.errors import LabelwrightError
 from labelwright.projects import history
@@ -87,7 +87,7 @@ def undo(entry: HistoryEntry) -> None:
 
 def settle_sites(target: Target) -> None:
     """A site is there for as long as it has records."""
-    has_records = Exists(Batch.objects.filter(site=OuterRef("pk"), live=True))
+    has_records = Exists(RecordSet.objects.filter(site=OuterRef("pk"), live=True))
     target.sites.filter(~has_records, live=True).update(live=False)
     try:
         with transaction.atomic():
@@ -97,16 +97,16 @@ def settle_sites(target: Target) -> None:
 
 
 def _approved_by_hand(intake_id: int) -> bool:
-    """A later batch that only joined its site's approval is not."""
-    batches = Batch.objects.filter(intake_id=intake_id, live=True)
-    return batches.filter(approval__created_at__gt=F("intake__created_at")).exists()
+    """A later record_set that only joined its site's approval is not."""
+    record_sets = RecordSet.objects.filter(intake_id=intake_id, live=True)
+    return record_sets.filter(approval__created_at__gt=F("intake__created_at")).exists()
 
 
 def _set_state(target: Target, intake_id: int, state: str) -> None:
     target.intakes.filter(pk=intake_id).update(state=state, surveyed=False)
-    batches = Batch.objects.filter(intake_id=intake_id)
-    jobs.forget_findings(batches)
-    batches.update(live=state == State.DONE)
+    record_sets = RecordSet.objects.filter(intake_id=intake_id)
+    jobs.forget_findings(record_sets)
+    record_sets.update(live=state == State.DONE)
     settle_sites(target)
 
 

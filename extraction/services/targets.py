@@ -173,7 +173,7 @@ def _store(target: Target, user: User, wanted: dict[str, Any]) -> None:
         Column(**fields, target=target, position=position).save()
     target.name, target.model = wanted["name"], wanted["model"]
     target.save(update_fields=["name", "model"])
-    target.batches().update(revision=F("revision") + 1)
+    target.record_sets().update(revision=F("revision") + 1)
     jobs.refresh(target, user)
 
 

@@ -7,7 +7,7 @@ from django.db.models import Count, F, QuerySet
 from django.utils.translation import gettext as _
 
 from extraction.engine.table.rows import key_of
-from extraction.models import Batch, Finding, Record, Target
+from extraction.models import RecordSet, Finding, Record, Target
 from extraction.selectors import rows
 from extraction.services import jobs
 from extraction.tasks.reading import digest
@@ -23,11 +23,11 @@ def check_rows(run: Run) -> None:
         return
     with run.saving():
         jobs.lock(target)
-        target.unchecked_batches().update(checking=F("revision"))
-        sizes = dict(target.unchecked_batches().values_list("id", "size"))
+        target.unchecked_sets().update(checking=F("revision"))
+        sizes = dict(target.unchecked_sets().values_list("id", "size"))
     parts = [
-        {"batch": batch_id, "start": start, "stop": start + _ROWS_A_PART}
-        for batch_id, size in sizes.items()
+        {"record_set": record_set_id, "start": start, "stop": start + _ROWS_A_PART}
+        for record_set_id, size in sizes.items()
         for start in range(0, size, _ROWS_A_PART)
     ]
     if sum(sizes.values()) > _ROWS_A_PART:
@@ -40,18 +40,18 @@ def check_rows(run: Run) -> None:
 
 
 def check_part(run: Run) -> None:
-    _check(run, run.arguments["batch"], run.arguments["start"], run.arguments["stop"])
+    _check(run, run.arguments["record_set"], run.arguments["start"], run.arguments["stop"])
 
 
 def finish_checking(run: Run) -> None:
-    """A batch that has changed meanwhile stays unchecked; the change has queued this job again."""
-    batches = Batch.objects.filter(intake__target__project=run.project, checking=F("revision"))
+    """A set that has changed meanwhile stays unchecked; the change has queued this job again."""
+    record_sets = RecordSet.objects.filter(intake__target__project=run.project, checking=F("revision"))
     with run.saving():
-        batches.update(checked=F("checking"))
+        record_sets.update(checked=F("checking"))
 
 
-def _check(run: Run, batch: int, start: int, stop: int) -> None:
-    unchanged = Batch.objects.filter(pk=batch, revision=F("checking"))
+def _check(run: Run, record_set: int, start: int, stop: int) -> None:
+    unchanged = RecordSet.objects.filter(pk=record_set, revision=F("checking"))
     found = unchanged.select_related("approval", "intake__target").first()
     if found is None:
         return
@@ -66,11 +66,11 @@ def _check(run: Run, batch: int, start: int, stop: int) -> None:
 
 def check_again(target: Target, record_id: int) -> None:
     """After one record has changed, under the project's lock."""
-    record = Record.objects.select_related("batch__approval").get(pk=record_id)
-    if record.batch.checked == record.batch.revision:
+    record = Record.objects.select_related("record_set__approval").get(pk=record_id)
+    if record.record_set.checked == record.record_set.revision:
         _replace([record], _findings(rows.RowBuilder(target), [record]))
     else:  # A job may have the old row in hand.
-        Batch.objects.filter(pk=record.batch_id).update(revision=F("revision") + 1)
+        RecordSet.objects.filter(pk=record.record_set_id).update(revision=F("revision") + 1)
 
 
 def _replace(stored: Sequence[Record], findings: list[Finding]) -> None:
@@ -86,13 +86,13 @@ def _findings(builder: rows.RowBuilder, stored: Sequence[Record]) -> list[Findin
         key = digest(parts) if (parts := key_of(mapped.cells, key_places)) else None
         if is_flagged or key is not None:
             findings.append(
-                Finding(record_id=record.pk, batch_id=record.batch_id, key=key, flagged=is_flagged)
+                Finding(record_id=record.pk, record_set_id=record.record_set_id, key=key, flagged=is_flagged)
             )
     return findings
 
 
 def _all(target: Target) -> QuerySet[Finding]:
-    return Finding.objects.filter(batch__in=target.batches_in_table())
+    return Finding.objects.filter(record_set__in=target.sets_in_table())
 
 
 def flagged(target: Target) -> QuerySet[Finding]:

@@ -64,7 +64,7 @@ def _parts(intake: Intake) -> list[list[int]]:
     """The ids of the parcels that are not stored yet. There is always a part, be it empty."""
     parts: list[list[int]] = [[]]
     records = 0
-    parcels = Parcel.objects.filter(batch__intake=intake).order_by("batch_id", "start")
+    parcels = Parcel.objects.filter(record_set__intake=intake).order_by("record_set_id", "start")
     for parcel_id, size in parcels.values_list("id", "size"):
         if records >= _RECORDS_A_PART or len(parts[-1]) == _PARCELS_A_PART:
             parts.append([])
@@ -79,9 +79,9 @@ def _discard_unfinished(run: Run, intake: Intake) -> None:
     with run.saving():
         Intake.objects.filter(pk=intake.pk).update(surveyed=False)
     for model, at_once in ((Parcel, 10), (Record, _DELETED_AT_ONCE)):
-        left = model.objects.filter(batch__intake=intake).values_list("id", flat=True)
+        left = model.objects.filter(record_set__intake=intake).values_list("id", flat=True)
         while ids := list(left[:at_once]):
             with run.saving():
                 model.objects.filter(pk__in=ids).only("id").delete()
     with run.saving():
-        intake.batches.all().delete()
+        intake.record_sets.all().delete()

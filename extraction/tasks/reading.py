@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from extraction.engine.layouts.layout import Layout, learn_layout
 from extraction.engine.table.formats import SourceFormat
-from extraction.models import Batch, Intake, Kind, Parcel, Record, Site
+from extraction.models import RecordSet, Intake, Kind, Parcel, Record, Site
 from extraction.services import jobs
 from extraction.tasks.records import Origin
 from labelwright.errors import LabelwrightError
@@ -71,12 +71,12 @@ def _pack(run: Run, intake: Intake, origin: Origin) -> list["_Packer"]:
 
 
 class _Packer:
-    """Makes the batch of one source."""
+    """Makes the record_set of one source."""
 
     def __init__(self, run: Run, intake: Intake, source: str, column_ids: dict[str, int]) -> None:
         self.known = 0
         self._run, self._intake, self._column_ids = run, intake, column_ids
-        self._batch = Batch(intake=intake, source=source)
+        self._batch = RecordSet(intake=intake, source=source)
         self._labelled = intake.kind != Kind.RECORDS
         self._sample = _Sample()
         self._held: list[object] = []
@@ -85,9 +85,9 @@ class _Packer:
             decimal=options.get("decimal", ""), date_order=options.get("date_order", "")
         )
         self._unseen: list[records.Record] = []
-        earlier = intake.target.batches().filter(source=source, intake__kind=intake.kind)
+        earlier = intake.target.record_sets().filter(source=source, intake__kind=intake.kind)
         self._earlier = set(
-            Record.objects.filter(batch__in=earlier).values_list("digest", flat=True).iterator()
+            Record.objects.filter(record_set__in=earlier).values_list("digest", flat=True).iterator()
         )
 
     def add(self, record: records.Record) -> None:
@@ -104,32 +104,34 @@ class _Packer:
 
     def flush(self) -> None:
         self._format.add_named(self._unseen)
-        held, self._held, self._unseen, batch = self._held, [], [], self._batch
+        held, self._held, self._unseen, record_set = self._held, [], [], self._batch
         if held:
             with jobs.importing(self._run, self._intake):
-                if batch.pk is None:
-                    batch.save()
-                Parcel.objects.create(batch=batch, start=batch.size, size=len(held), records=held)
-            batch.size += len(held)
+                if record_set.pk is None:
+                    record_set.save()
+                Parcel.objects.create(
+                    record_set=record_set, start=record_set.size, size=len(held), records=held
+                )
+            record_set.size += len(held)
 
     def finish(self) -> None:
         """A known site keeps its slots, and gains some if the records need them."""
         self.flush()
-        batch, target = self._batch, self._intake.target
-        if not batch.size:
+        record_set, target = self._batch, self._intake.target
+        if not record_set.size:
             return
-        batch.format = self._format.to_json()
+        record_set.format = self._format.to_json()
         if not self._labelled:
-            if site := target.sites.filter(name=batch.source, live=True).first():
+            if site := target.sites.filter(name=record_set.source, live=True).first():
                 layout = Layout.from_json(site.layout)
-                batch.site, batch.changes = site, layout.changes(self._sample.even)
-                batch.new_layout = layout.extended(self._sample.whole()).to_json()
+                record_set.site, record_set.changes = site, layout.changes(self._sample.even)
+                record_set.new_layout = layout.extended(self._sample.whole()).to_json()
             else:
-                batch.new_layout = learn_layout(self._sample.whole()).to_json()
+                record_set.new_layout = learn_layout(self._sample.whole()).to_json()
         with jobs.importing(self._run, self._intake):
-            if batch.new_layout and not batch.site:
-                batch.site = Site.objects.create(target=target, name=batch.source)
-            batch.save()
+            if record_set.new_layout and not record_set.site:
+                record_set.site = Site.objects.create(target=target, name=record_set.source)
+            record_set.save()
 
 
 class _Sample:

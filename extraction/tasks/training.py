@@ -1,4 +1,4 @@
-"""The jobs that train: proposing a mapping for each open site, and measuring how good such proposals are."""
+"""The jobs that train: suggesting a mapping for each open site, and measuring how good such suggestions are."""
 
 from collections.abc import Sequence
 
@@ -7,32 +7,32 @@ from django.utils.translation import gettext as _
 from extraction.engine.layouts.layout import Layout
 from extraction.engine.mapping.mapper import Mapper, train
 from extraction.engine.mapping.quality import leave_one_site_out
-from extraction.models import Column, Kind, Proposal, Record, Report, Site, Target
+from extraction.models import Column, Kind, Suggestion, Record, Report, Site, Target
 from extraction.selectors import rows, sites
 from labelwright.files import records, schemas
 from labelwright.jobs.running import Run
 
 _TARGET_ROWS = 900
-_LABELLED_A_BATCH = 200
-_APPROVED_A_BATCH = 30
+_LABELLED_A_SET = 200
+_APPROVED_A_SET = 30
 _RECORDS_TO_JUDGE_BY = 500
 _RECORDS_TO_SEARCH = 2000
 _MOST_STRAYS = 100
 
 
-def propose(run: Run) -> None:
+def suggest(run: Run) -> None:
     target = Target.objects.filter(project=run.project).first()
     waiting = [status for status in sites.of_sites(target) if status.pending] if target else []
     if not target or not waiting:
         return
     columns = target.columns()
     run.progress(_("Gathering examples"))
-    mapper = train(*_lessons(target, columns), target.model, progress=run.progress)
+    mapper = train(*_training_data(target, columns), target.model, progress=run.progress)
     for warning in mapper.warnings:
         run.notice(warning)
     for done, status in enumerate(waiting):
-        run.progress(_("Proposing columns"), done, len(waiting))
-        _propose_columns(run, mapper, columns, status)
+        run.progress(_("Suggesting columns"), done, len(waiting))
+        _suggest_columns(run, mapper, columns, status)
     # Second, so that the review can start meanwhile.
     waiting = [status for status in sites.of_sites(target) if status.pending and status.ranked]
     for done, status in enumerate(waiting):
@@ -45,24 +45,28 @@ def measure(run: Run) -> None:
     if target is None:
         return
     run.progress(_("Gathering examples"))
-    figures = leave_one_site_out(*_lessons(target, target.columns()), target.model, progress=run.progress)
+    figures = leave_one_site_out(
+        *_training_data(target, target.columns()), target.model, progress=run.progress
+    )
     with run.saving():
-        Report(target=target, lessons=target.lessons, model=target.model, figures=figures).save()
+        Report(
+            target=target, training_version=target.training_version, model=target.model, figures=figures
+        ).save()
 
 
-def _lessons(
+def _training_data(
     target: Target, columns: Sequence[Column]
 ) -> tuple[list[schemas.Column], list[list[str]], list[records.Record]]:
     """The columns, the target's own rows, and the records whose labels people gave or approved."""
     cells, labelled = [], []
-    for batch in target.batches().select_related("intake", "approval").defer("counts", "samples"):
-        if batch.intake.kind == Kind.ROWS:
-            cells += rows.cells_of(rows.sample(batch, _TARGET_ROWS), columns)
-        elif batch.intake.kind == Kind.LABELLED:
-            labelled += rows.labelled(rows.sample(batch, _LABELLED_A_BATCH), columns)
-        elif batch.approval:
-            corrected = batch.records.filter(overrides__isnull=False).distinct()[:_APPROVED_A_BATCH]
-            chosen = dict.fromkeys([*rows.sample(batch, _APPROVED_A_BATCH), *corrected])
+    for record_set in target.record_sets().select_related("intake", "approval").defer("counts", "samples"):
+        if record_set.intake.kind == Kind.ROWS:
+            cells += rows.cells_of(rows.sample(record_set, _TARGET_ROWS), columns)
+        elif record_set.intake.kind == Kind.LABELLED:
+            labelled += rows.labelled(rows.sample(record_set, _LABELLED_A_SET), columns)
+        elif record_set.approval:
+            corrected = record_set.records.filter(overrides__isnull=False).distinct()[:_APPROVED_A_SET]
+            chosen = dict.fromkeys([*rows.sample(record_set, _APPROVED_A_SET), *corrected])
             labelled += rows.labelled(list(chosen), columns)
     return [column.plain() for column in columns], cells, labelled
 
@@ -73,22 +77,22 @@ def _layout(site: Site) -> Layout:
 
 def _witnesses(status: sites.SiteStatus, most: int) -> list[Record]:
     share = max(1, most // len(status.pending))
-    return [record for batch in status.pending for record in rows.sample(batch, share)]
+    return [record for record_set in status.pending for record in rows.sample(record_set, share)]
 
 
-def _propose_columns(run: Run, mapper: Mapper, columns: Sequence[Column], status: sites.SiteStatus) -> None:
+def _suggest_columns(run: Run, mapper: Mapper, columns: Sequence[Column], status: sites.SiteStatus) -> None:
     site = status.site
     ids: dict[str | None, int] = {column.name: column.pk for column in columns}
     names: dict[int | None, str] = {column.pk: column.name for column in columns}
-    # Not a person's choices, which may yet be undone: the proposal would then pass them off as its own.
+    # Not a person's choices, which may yet be undone: the suggestion would then pass them off as its own.
     fixed = {slot: names.get(column_id) for slot, column_id in status.approved_columns.items() if slot >= 0}
     witnesses = [record.plain(site.name) for record in _witnesses(status, _RECORDS_TO_JUDGE_BY)]
     ranked = [
-        [(ids.get(name), round(chance, 4)) for name, chance in proposal.ranked[:5]]
-        for proposal in mapper.suggest(_layout(site), witnesses, fixed)
+        [(ids.get(name), round(chance, 4)) for name, chance in suggestion.ranked[:5]]
+        for suggestion in mapper.suggest(_layout(site), witnesses, fixed)
     ]
     with run.saving():
-        Proposal.objects.update_or_create(site=site, defaults={"ranked": ranked})
+        Suggestion.objects.update_or_create(site=site, defaults={"ranked": ranked})
 
 
 def _find_strays(run: Run, mapper: Mapper, columns: Sequence[Column], status: sites.SiteStatus) -> None:
@@ -96,9 +100,9 @@ def _find_strays(run: Run, mapper: Mapper, columns: Sequence[Column], status: si
     ids: dict[str | None, int] = {column.name: column.pk for column in columns}
     names: dict[int | None, str] = {column.pk: column.name for column in columns}
     by_slot = [status.column_of(slot) for slot in range(len(layout.slots))]
-    basis = [[batch.pk for batch in status.pending], by_slot]
-    proposal = Proposal.objects.filter(site=site)
-    if proposal.values_list("strays_basis", flat=True).first() == basis:
+    basis = [[record_set.pk for record_set in status.pending], by_slot]
+    suggestion = Suggestion.objects.filter(site=site)
+    if suggestion.values_list("strays_basis", flat=True).first() == basis:
         return
     stored = _witnesses(status, _RECORDS_TO_SEARCH)
     found = mapper.disagreements(layout, [r.plain(site.name) for r in stored], [*map(names.get, by_slot)])
@@ -113,4 +117,4 @@ def _find_strays(run: Run, mapper: Mapper, columns: Sequence[Column], status: si
         for stray in sorted(found, key=lambda stray: -stray.probability)[:_MOST_STRAYS]
     ]
     with run.saving():
-        proposal.update(strays=strays, strays_basis=basis)
+        suggestion.update(strays=strays, strays_basis=basis)

@@ -23,7 +23,7 @@ def show(request: Request, target: Target, record_id: int) -> HttpResponse:
         for (text, _path, key), slot, column_id in zip(
             record.elements,
             record.slots,
-            rows.column_ids([record], {record.batch.site_id: mapping})[0],
+            rows.column_ids([record], {record.record_set.site_id: mapping})[0],
             strict=True,
         )
     ]
@@ -43,11 +43,13 @@ def correct(request: Request, target: Target, record_id: int) -> HttpResponse:
 
 
 def _record(target: Target, record_id: int) -> Record:
-    records = Record.objects.filter(batch__in=target.batches().exclude(site=None))
-    return get_object_or_404(records.select_related("batch__approval", "batch__intake"), pk=record_id)
+    records = Record.objects.filter(record_set__in=target.record_sets().exclude(site=None))
+    return get_object_or_404(
+        records.select_related("record_set__approval", "record_set__intake"), pk=record_id
+    )
 
 
 def _site_mapping(target: Target, record: Record) -> SlotColumns:
-    if record.batch.approval:
-        return record.batch.approval.columns
-    return get_status(target, record.batch.site_id or 0).mapping()
+    if record.record_set.approval:
+        return record.record_set.approval.columns
+    return get_status(target, record.record_set.site_id or 0).mapping()

@@ -60,7 +60,9 @@ def table_rows(request: Request, target: Target) -> HttpResponse:
 def labelled_records(request: Request, target: Target) -> FileResponse:
     def write(out: BinaryIO) -> None:
         columns = target.columns()
-        for stored in rows.in_order(list(target.batches().exclude(approval=None).select_related("approval"))):
+        for stored in rows.in_order(
+            list(target.record_sets().exclude(approval=None).select_related("approval"))
+        ):
             for record in rows.labelled(stored, columns):
                 out.write(json.dumps(record_as_json(record), ensure_ascii=False).encode() + b"\n")
 
@@ -72,8 +74,10 @@ def labelled_records(request: Request, target: Target) -> FileResponse:
 def quality(request: Request, target: Target) -> HttpResponse:
     shown_jobs = jobs.latest(target, jobs.MEASURE)
     report = Report.objects.filter(target=target).first()
-    measurable = target.batches().filter(Q(approval__isnull=False) | Q(intake__kind=Kind.LABELLED)).exists()
-    outdated = not report or report.lessons != target.lessons
+    measurable = (
+        target.record_sets().filter(Q(approval__isnull=False) | Q(intake__kind=Kind.LABELLED)).exists()
+    )
+    outdated = not report or report.training_version != target.training_version
     return page(
         request,
         target,

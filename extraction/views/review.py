@@ -33,9 +33,9 @@ def show(request: Request, target: Target, site_id: int) -> HttpResponse:
         target,
         "site.html",
         jobs=shown_jobs,
-        waiting=status.pending and not status.is_proposed and any(job.is_active for job in shown_jobs),
+        waiting=status.pending and not status.is_suggested and any(job.is_active for job in shown_jobs),
         following=following if following != status.site else None,
-        last_batch=status.shown[-1].pk,
+        last_set=status.shown[-1].pk,
         **_outcome(request, review),
     )
 
@@ -68,7 +68,7 @@ def outcome(request: Request, target: Target, site_id: int) -> HttpResponse:
 @with_target
 def approve(request: Request, target: Target, site_id: int) -> HttpResponse:
     status = get_status(target, site_id)
-    site, seen = status.site, request.POST.get("last_batch", "")
+    site, seen = status.site, request.POST.get("last_set", "")
     mapping = _screen(request, target, status).mapping
     if count := approvals.approve(target, request.user, site, mapping, int(seen) if seen.isdecimal() else 0):
         text = ngettext(
@@ -105,7 +105,7 @@ def _field(request: Request, review: Review) -> Field:
 
 
 def _outcome(request: Request, review: Review) -> dict[str, Any]:
-    size = sum(batch.size for batch in review.status.shown)
+    size = sum(record_set.size for record_set in review.status.shown)
     records = Paginator(range(size), _PREVIEW_ROWS).get_page(
         request.POST.get("page") or request.GET.get("page")
     )

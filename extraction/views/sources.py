@@ -63,15 +63,15 @@ def add_labelled(request: Request, target: Target) -> HttpResponse:
 def show(request: Request, target: Target, intake_id: int) -> HttpResponse:
     shown_jobs = jobs.latest(target, jobs.READ)
     intake = _intake(target, intake_id)
-    batches = list(intake.batches.filter(live=True).defer("counts", "samples").order_by("id"))
-    records = Record.objects.filter(batch__in=batches).order_by("batch_id", "number")
+    record_sets = list(intake.record_sets.filter(live=True).defer("counts", "samples").order_by("id"))
+    records = Record.objects.filter(record_set__in=record_sets).order_by("record_set_id", "number")
     return page(
         request,
         target,
         "source.html",
         jobs=shown_jobs if intake.state == State.WAITING else [],
         intake=intake,
-        batches=batches,
+        record_sets=record_sets,
         page=page_of(request, records, _RECORDS_SHOWN),
         form=ReadingForm(initial=intake.options),
     )

@@ -53,7 +53,7 @@ def edit(request: Request, project_id: int) -> HttpResponse:
         "jobs": jobs.latest(target, jobs.READ),
         "has_sites": target.sites.filter(live=True).exists(),
     }
-    own = target.batches().filter(intake__kind=Kind.ROWS).values_list("size", flat=True)
+    own = target.record_sets().filter(intake__kind=Kind.ROWS).values_list("size", flat=True)
     return render(request, "extraction/target.html", {**context, "own_rows": sum(own)})
 
 

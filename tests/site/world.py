@@ -206,8 +206,8 @@ class World:
     def _find_ids(self):
         naming, mapping = self.projects["labeling"], self.projects["extraction"]
         table, ad = tables_of(naming).first(), self.corpus.ads.get(state=State.DISPUTED)
-        record = Record.objects.filter(batch__site__isnull=False, batch__approval=None).first()
-        fields = self._call("get", mapping, f"/extraction/sites/{record.batch.site_id}/fields")["items"]
+        record = Record.objects.filter(record_set__site__isnull=False, record_set__approval=None).first()
+        fields = self._call("get", mapping, f"/extraction/sites/{record.record_set.site_id}/fields")["items"]
         return {
             "workflow_key": "labeling",
             "secret": self._link.split("/")[-2],
@@ -225,7 +225,7 @@ class World:
             "attribute_id": self.corpus.attributes.first().pk,
             "file_id": self.corpus.files.first().pk,
             "record_id": record.pk,
-            "site_id": record.batch.site_id,
-            "intake_id": record.batch.intake_id,
+            "site_id": record.record_set.site_id,
+            "intake_id": record.record_set.intake_id,
             "field_id": fields[0]["id"],
         }

@@ -1,4 +1,4 @@
-"""How a later batch of a site differs from the records that its slots were learnt from."""
+"""How a later file of a site differs from the records that its slots were learnt from."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -31,7 +31,7 @@ def describe_changes(slots: list[Slot], sample: list[Record], assigned: list[lis
 
 def _slot_changes(slot: Slot, texts: list[str], present: int, records: int) -> Iterator[str]:
     name = _title(slot)
-    # The last test keeps a batch too small to tell from raising an alarm.
+    # The last test keeps a file too small to tell from raising an alarm.
     if slot.share > 0.5 and present < slot.share * records / 2 and (1 - slot.share) ** records < 0.01:
         message = _("The field “%(name)s” was in %(before)s of the records and is now in %(now)s.")
         yield message % {"name": name, "before": f"{slot.share:.0%}", "now": f"{present / records:.0%}"}

@@ -24,7 +24,7 @@ __all__ = ["UNPLACED", "Layout", "learn_layout"]
 
 _FORMAT = 1
 _ELEMENTS_TO_LEARN_FROM = 5000
-_RECORDS_A_BATCH = 2000
+_RECORDS_AT_ONCE = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,8 +54,8 @@ class Layout:
 
     def assign(self, records: Sequence[Record]) -> list[list[int]]:
         """The slot of each element, or UNPLACED. A record's slots do not depend on the other records."""
-        batches = (records[at : at + _RECORDS_A_BATCH] for at in range(0, len(records), _RECORDS_A_BATCH))
-        return [slots for batch in batches for slots in self._assign(batch)]
+        chunks = (records[at : at + _RECORDS_AT_ONCE] for at in range(0, len(records), _RECORDS_AT_ONCE))
+        return [slots for chunk in chunks for slots in self._assign(chunk)]
 
     def _assign(self, records: Sequence[Record]) -> list[list[int]]:
         codes, lengths = _unnamed(records)
@@ -83,7 +83,7 @@ class Layout:
         return {key: number for (key, turn), number in self._turns.items() if not turn}
 
     def changes(self, records: Sequence[Record]) -> list[str]:
-        """How a later batch differs from the records that the layout was learnt from, for the user."""
+        """How a later file differs from the records that the layout was learnt from, for the user."""
         sample = spread(records, SAMPLE)
         return describe_changes(self.slots, sample, self.assign(sample))
 

@@ -1,4 +1,4 @@
-"""Trains on a target and on labelled records, and proposes a column for each slot of a site."""
+"""Trains on a target and on labelled records, and suggests a column for each slot of a site."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -24,7 +24,7 @@ from labelwright.learning.pretrained import ModelUnavailable
 from labelwright.progress import Progress, silent
 from labelwright.translation import gettext as _
 
-_RECORDS_A_BATCH = 2000
+_RECORDS_AT_ONCE = 2000
 _POOLED_CELLS = 4000  # Pooled over a slot, a rougher random field does as well.
 
 
@@ -81,10 +81,10 @@ class Mapper:
     def label_singly(self, records: Sequence[Record]) -> list[list[str | None]]:
         """Each record's labels by the random field alone, with no regard to its site."""
         labels = []
-        for first in range(0, len(records), _RECORDS_A_BATCH):
-            batch = records[first : first + _RECORDS_A_BATCH]
-            states = iter(self._field.label(batch).tolist())
-            labels += [[self._training_data.names[next(states)] for _ in record.elements] for record in batch]
+        for first in range(0, len(records), _RECORDS_AT_ONCE):
+            chunk = records[first : first + _RECORDS_AT_ONCE]
+            states = iter(self._field.label(chunk).tolist())
+            labels += [[self._training_data.names[next(states)] for _ in record.elements] for record in chunk]
         return labels
 
     def disagreements(
@@ -93,16 +93,16 @@ class Mapper:
         """The elements of one site's records that seem not to belong to their slot's column."""
         of_slots = np.array([*map(self._training_data.state, columns_by_slot), NONE])
         site, found = Site(layout, records), []
-        for first in range(0, len(records), _RECORDS_A_BATCH):
-            batch = records[first : first + _RECORDS_A_BATCH]
-            slots = np.array([slot for row in layout.assign(batch) for slot in row], np.intp)
+        for first in range(0, len(records), _RECORDS_AT_ONCE):
+            chunk = records[first : first + _RECORDS_AT_ONCE]
+            slots = np.array([slot for row in layout.assign(chunk) for slot in row], np.intp)
             if self._scorer:
-                rows, states, chances = misplaced(site, of_slots, self._field, batch, slots)
+                rows, states, chances = misplaced(site, of_slots, self._field, chunk, slots)
             else:
-                said = self._field.label(batch)
+                said = self._field.label(chunk)
                 rows = np.flatnonzero(said != of_slots[slots])
-                states, chances = said[rows], self._field.marginals(batch)[rows, said[rows]]
-            starts = np.cumsum([0, *(len(record.elements) for record in batch)])
+                states, chances = said[rows], self._field.marginals(chunk)[rows, said[rows]]
+            starts = np.cumsum([0, *(len(record.elements) for record in chunk)])
             for row, state, chance in zip(rows, states, chances, strict=True):
                 owner = int(np.searchsorted(starts, row, side="right")) - 1
                 place = first + owner, int(row - starts[owner])

@@ -62,7 +62,7 @@ class Analyst:
     def form(self, site):
         """The values of the site page's form, and each field's menu by its first sample."""
         page = LexborHTMLParser(self.client.get(self.url("site", site.pk)).text)
-        values = {"last_batch": page.css_first("[name=last_batch]").attributes["value"]}
+        values = {"last_set": page.css_first("[name=last_set]").attributes["value"]}
         values["doubtful"] = [mark.attributes["value"] for mark in page.css("[name=doubtful]")]
         menus = {}
         for field in page.css(".site-field"):
@@ -87,7 +87,9 @@ class Analyst:
         return values
 
     def record(self, site, number):
-        return list(Record.objects.filter(batch__site=site, batch__live=True).order_by("id"))[number]
+        return list(Record.objects.filter(record_set__site=site, record_set__live=True).order_by("id"))[
+            number
+        ]
 
     def edit_target(self, status=302, model="site", add=(), version=None, **changes):
         """Each change is a column's name with the fields to set."""

@@ -5,7 +5,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from extraction import urls
-from extraction.models import Intake, Proposal
+from extraction.models import Intake, Suggestion
 from extraction.selectors import sites
 from extraction.services import jobs
 from extraction.tasks import findings
@@ -15,13 +15,13 @@ from labelwright.relations.relation import Origin
 from tests.support.site import HTMX
 
 
-def propose(analyst, site, *fields):
+def suggest(analyst, site, *fields):
     """Stands in for the model: a column and its confidence for each field, with none as the runner-up."""
     ranked = [
         [(int(analyst.column_id(name) or 0) or None, p), (None, 1 - p)][: 1 + bool(name)]
         for name, p in fields
     ]
-    Proposal.objects.filter(site=site).update(ranked=ranked)
+    Suggestion.objects.filter(site=site).update(ranked=ranked)
 
 
 SURE = ("title", 0.99), ("author", 0.95), ("price", 0.97), ("", 1)
@@ -30,7 +30,7 @@ UNSURE = ("title", 0.99), ("author", 0.8), ("price", 0.55), ("", 1)
 
 def test_doubtful_fields_come_first_with_their_runner_up_and_the_rows(analyst):
     site = analyst.add("shop")
-    propose(analyst, site, *UNSURE)
+    suggest(analyst, site, *UNSURE)
     assert list(analyst.form(site)[1]) == ["Our Price: $8.99", "by Jane Austen", "Emma", "In stock"]
     text = analyst.text("site", site.pk)
     assert "2 fields need a look" in text
@@ -41,7 +41,7 @@ def test_doubtful_fields_come_first_with_their_runner_up_and_the_rows(analyst):
 
 def test_changing_a_field_starts_no_job_outlasts_retraining_and_can_be_undone(analyst):
     site = analyst.add("shop")
-    propose(analyst, site, *SURE)
+    suggest(analyst, site, *SURE)
     assert "No field goes to “title”" in analyst.choose(site, "Emma", None).text
     assert not Job.objects.filter(state=State.QUEUED).exists()
     analyst.add("other")
@@ -53,21 +53,21 @@ def test_changing_a_field_starts_no_job_outlasts_retraining_and_can_be_undone(an
 
 def test_the_count_of_doubts_is_of_those_on_the_screen(analyst):
     site = analyst.add("shop")
-    propose(analyst, site, *SURE)
+    suggest(analyst, site, *SURE)
     shown, _ = analyst.form(site)
-    propose(analyst, site, *UNSURE)
+    suggest(analyst, site, *UNSURE)
     update = analyst.post("outcome", site.pk, **shown).text
     assert "no field is in doubt" in update
-    assert "newer proposals for 2 fields" in update
+    assert "newer suggestions for 2 fields" in update
     assert "1 field needs a look" in analyst.choose(site, "Our Price: $8.99", "price").text
 
 
-def test_approval_takes_what_was_shown_not_a_newer_proposal_and_twice_adds_nothing(analyst):
+def test_approval_takes_what_was_shown_not_a_newer_suggestion_and_twice_adds_nothing(analyst):
     site = analyst.add("shop")
-    propose(analyst, site, *SURE)
+    suggest(analyst, site, *SURE)
     shown, _ = analyst.form(site)
-    propose(analyst, site, SURE[1], SURE[0], *SURE[2:])
-    assert "newer proposals for 2 fields" in analyst.post("outcome", site.pk, **shown).text
+    suggest(analyst, site, SURE[1], SURE[0], *SURE[2:])
+    assert "newer suggestions for 2 fields" in analyst.post("outcome", site.pk, **shown).text
     analyst.post("approve", site.pk, **shown)
     analyst.post("approve", site.pk, **shown)
     assert analyst.table() == analyst.books
@@ -86,7 +86,7 @@ def test_records_that_came_after_the_page_are_not_approved_unseen(analyst):
 def test_all_above_a_confidence_with_a_count_and_one_undo(analyst):
     sites = [analyst.add(name) for name in "abc"]
     for site, fields in zip(sites, (SURE, UNSURE, SURE), strict=True):
-        propose(analyst, site, *fields)
+        suggest(analyst, site, *fields)
     assert "Approve 2 sites, 12 records" in analyst.text("sites")
     assert "Approve 3 sites, 18 records" in analyst.text("sites", threshold=0.5)
     analyst.post("approve_confident", threshold=0.9, site=[site.pk for site in sites])
@@ -122,7 +122,7 @@ def test_reopening_takes_the_rows_out_and_keeps_the_mapping(analyst):
 def test_a_single_record_can_differ(analyst):
     site = analyst.add("shop")
     record = analyst.record(site, 1)
-    Proposal.objects.filter(site=site).update(
+    Suggestion.objects.filter(site=site).update(
         strays=[
             {
                 "record": record.pk,
@@ -133,7 +133,7 @@ def test_a_single_record_can_differ(analyst):
             }
         ]
     )
-    propose(analyst, site, *SURE)
+    suggest(analyst, site, *SURE)
     assert "Send it to author" in analyst.text("site", site.pk)
     analyst.post("correct", record.pk, **{"element-1": "", "element-3": analyst.column_id("author")})
     assert "Send it to author" not in analyst.text("site", site.pk)
@@ -186,7 +186,7 @@ def test_the_sample_loads_in_one_click_and_has_a_quality_page(newcomer):
     newcomer.post("load_sample")
     newcomer.run_jobs()
     assert "0 of 6 sites approved" in newcomer.text("sites")
-    assert all(status.is_proposed for status in sites.of_sites(newcomer.target))
+    assert all(status.is_suggested for status in sites.of_sites(newcomer.target))
     newcomer.post("measure")
     newcomer.run_jobs()
     text = newcomer.text("quality")
@@ -197,7 +197,7 @@ def test_the_sample_loads_in_one_click_and_has_a_quality_page(newcomer):
 
 def test_the_chosen_model_is_used_and_its_failure_leaves_the_site_to_be_mapped_by_hand(analyst):
     site = analyst.add("shop")
-    Proposal.objects.all().delete()
+    Suggestion.objects.all().delete()
     analyst.edit_target(model="skip-chain")
     analyst.run_jobs(may_fail=True)
     assert "The skip-chain model needs labelled records" in analyst.text("site", site.pk)
@@ -214,7 +214,7 @@ def test_text_stays_text(newcomer):
         ("sites",),
         ("site", site.pk),
         ("sources",),
-        ("source", record.batch.intake_id),
+        ("source", record.record_set.intake_id),
         ("record", record.pk),
     ]
     for name, *ids in pages:
@@ -257,13 +257,13 @@ def test_no_route_reaches_into_anothers_project(analyst, make_analyst, outsider_
 
 def test_open_sites_are_in_the_relation_only_as_the_models_rows(analyst):
     analyst.approve(analyst.add("a", analyst.books[:4]))
-    propose(analyst, analyst.add("b", analyst.books[4:]), *UNSURE)
+    suggest(analyst, analyst.add("b", analyst.books[4:]), *UNSURE)
     relation = catalogue.find(analyst.project, "table")
     assert [relation.narrowed(least).count() for least in (None, 0.9, 0.5)] == [4, 4, 6]
-    approved, proposed = relation.rows(3, 5)
+    approved, suggested = relation.rows(3, 5)
     assert approved.origin._replace(identity="") == Origin("a · a.jsonl:4", approver="owner")
-    assert proposed.origin._replace(identity="") == Origin("b · b.jsonl:1", reviewed=False, confidence=0.55)
-    assert tuple(proposed.texts()[:-1]) == analyst.books[4]
+    assert suggested.origin._replace(identity="") == Origin("b · b.jsonl:1", reviewed=False, confidence=0.55)
+    assert tuple(suggested.texts()[:-1]) == analyst.books[4]
     assert "1 site to approve" in analyst.client.get("/").text
 
 
@@ -273,7 +273,7 @@ def test_a_large_table_is_checked_in_parts(analyst, monkeypatch):
     analyst.approve(analyst.add("b"))
     assert Job.objects.filter(kind=jobs.CHECK, is_split=True, state=State.DONE).count() == 2
     assert findings.sharing_a_key(analyst.target).count() == 12
-    assert not analyst.target.unchecked_batches().exists()
+    assert not analyst.target.unchecked_sets().exists()
 
 
 def test_a_record_can_be_left_out(analyst):

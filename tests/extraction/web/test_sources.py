@@ -127,7 +127,7 @@ def test_an_import_that_dies_shows_nothing_and_a_retry_doubles_nothing(analyst, 
         patch.setattr(f"extraction.{step}", lambda *arguments: 1 / 0)
         job = analyst.run_jobs(may_fail=True)[-1]
     assert Parcel.objects.exists() or Record.objects.exists()
-    assert not analyst.target.batches().exists()
+    assert not analyst.target.record_sets().exists()
     queue.retry(job, user)
     analyst.run_jobs()
     assert Record.objects.count() == newest().kept == 6
@@ -147,7 +147,7 @@ def test_a_large_import_is_stored_in_parts_in_any_order_and_resumes(analyst, use
     running.run_job(parts[-1].pk, "second")
     stored = set(Record.objects.values_list("id", flat=True))
     assert len(stored) == 2
-    assert not analyst.target.batches().exists()
+    assert not analyst.target.record_sets().exists()
 
     queue.retry(queue.cancel(whole), user)
     analyst.run_jobs()
@@ -164,7 +164,7 @@ def test_an_import_that_is_removed_between_its_parts_can_be_restored(analyst, sm
     running.run_job(parts[0].pk, "second")
     analyst.post("remove", newest().pk)
     analyst.run_jobs()
-    assert not analyst.target.batches().exists()
+    assert not analyst.target.record_sets().exists()
     analyst.undo()
     analyst.approve(analyst.target.sites.get(live=True))
     assert analyst.table() == analyst.books

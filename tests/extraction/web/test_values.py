@@ -24,7 +24,7 @@ def buyer(newcomer):
 def add(buyer, content, name="shop.csv", **options):
     buyer.upload("add_records", name, content, first_row="header", source="shop", **options)
     site = buyer.target.sites.get(live=True)
-    if buyer.target.open_batches():
+    if buyer.target.open_sets():
         buyer.approve(site, ("title", "weight", "day"))
 
 
