@@ -52,13 +52,12 @@ def measure(count: int) -> None:
     from django.test import Client
     from django.urls import reverse
 
-    from extraction.models import Kind
     from extraction.selectors import sites
-    from extraction.services import sources, targets
+    from extraction.services import files, targets
     from labelwright.files.schemas import Column
+    from labelwright.imports import services as imports
     from labelwright.jobs import running
     from labelwright.projects.changes import create_project
-    from labelwright.projects.uploads import store_upload
 
     user = User.objects.create_user(f"user-{count}")
     project = create_project(user, "Benchmark", "extraction")
@@ -75,7 +74,7 @@ def measure(count: int) -> None:
             run_job()
 
     def run_import_jobs() -> None:
-        while target.intakes.filter(state="waiting").exists():
+        while project.files.filter(state="importing").exists():
             run_job()
 
     def ask(name: str, *ids: object, post: dict[str, object] | None = None, query: str = "") -> None:
@@ -89,7 +88,7 @@ def measure(count: int) -> None:
         Column("isbn", key=True),
     ]
     target = targets.create(project, user, "books", columns)
-    sources.add(target, user, Kind.RECORDS, [store_upload(project, user, "shop.jsonl", records(count))], {})
+    imports.add(project, user, files.RECORDS, "shop.jsonl", records(count))
     print(f"{count:,} records")
     timed("read the file", run_job)
     timed("store", run_import_jobs)

@@ -11,17 +11,20 @@ from ninja.files import UploadedFile
 from ninja.pagination import paginate
 
 from extraction.engine import DEFAULT_MODEL, MODELS
-from extraction.models import Intake, Kind, Report, State, Target
+from extraction.models import Report, Target
 from extraction.selectors import sites
 from extraction.selectors.review import Review
-from extraction.services import approvals, decisions, jobs, sources, targets
+from extraction.services import approvals, decisions, files, jobs, targets
 from extraction.views.lookup import get_status
 from labelwright.api.schemas import ApprovedOut, Constraints, JobOut, Name, Text
 from labelwright.errors import LabelwrightError
 from labelwright.files import schemas
+from labelwright.files.errors import Problem
+from labelwright.imports import models as imported
+from labelwright.imports import presence
+from labelwright.imports import services as imports
 from labelwright.jobs import queue
 from labelwright.projects.access import get_project
-from labelwright.projects.uploads import store_upload
 from labelwright.values.types import ColumnType
 from labelwright.web.requests import Request
 
@@ -29,6 +32,7 @@ router = Router(tags=["Map records"])
 
 _APP = "/{int:project_id}/extraction"
 _SITE = _APP + "/sites/{int:site_id}"
+_STATES = {"importing": "waiting", "present": "done", "failed": "failed", "cancelled": "failed"}
 
 
 class TargetColumn(Schema):
@@ -47,13 +51,25 @@ class TargetTable(Schema):
     columns: list[TargetColumn]
 
 
-class TargetFileIn(Schema):
+class ReadingIn(Schema):
+    """Each is guessed if it is left out. Where a guess would be unsafe, the answer is 422 and names it."""
+
+    encoding: Text = ""
+    separator: Text = ""
+    sheet: Text = ""
+    start_line: int | None = Field(None, ge=1)
+    totals: Literal["", "skip", "keep"] = ""
+
+
+class TargetFileIn(ReadingIn):
     table: Text = Field("", description="Which one, if the file holds several.")
 
 
-class SourceIn(Schema):
+class SourceIn(ReadingIn):
     labelled: bool = Field(False, description="Labelled records teach the model, and do not become rows.")
-    source: Text = Field("", max_length=200, description="The site of records that name none.")
+    source: Text = Field(
+        "", max_length=200, description="The site of records that name none. By default a new one."
+    )
     selector: Text = Field("", max_length=500, description="For a page: the CSS selector of a record.")
     first_row: Literal["", "header", "data"] = ""
     decimal: Literal["", ".", ","] = Field(
@@ -73,6 +89,28 @@ class SourceOut(Schema):
     known: int = Field(description="Records that their site had already.")
     rejected: int
     problems: list[str]
+
+    @staticmethod
+    def resolve_state(file: imported.File) -> str:
+        return _STATES[file.state]
+
+    @staticmethod
+    def resolve_error(file: imported.File) -> str:
+        return _("Cancelled: nothing was imported") if file.state == imported.State.CANCELLED else file.error
+
+    @staticmethod
+    def resolve_selector(file: imported.File) -> str:
+        return str(file.details.get("selector", ""))
+
+    @staticmethod
+    def resolve_kept(file: imported.File) -> int:
+        return file.added if file.state == imported.State.PRESENT else 0
+
+    @staticmethod
+    def resolve_problems(file: imported.File) -> list[str]:
+        found = [str(Problem(each["line"], each["message"])) for each in file.problems]
+        more = [_("And %d more.") % file.unlisted] if file.unlisted else []
+        return [*found, *more, *files.notes(file)]
 
 
 class SiteOut(Schema):
@@ -183,31 +221,36 @@ def upload_target(
 ) -> Any:
     """From a table with a header, a CREATE TABLE or a Table Schema."""
     project = get_project(request, project_id, "extraction")
-    upload = store_upload(project, request.user, file.name or "", file)
-    target = targets.create_from_file(project, request.user, upload, targets.read_file(upload, which.table))
+    options = which.model_dump(exclude={"table"})
+    stored = imports.upload(project, request.user, files.ROWS, file.name or "", file, options)
+    with targets.discarding_if_refused(stored, request.user):
+        found = targets.read_file(stored, which.table)
+        target = targets.create_from_file(stored, request.user, found, has_rows=bool(found.rows))
     return Status(201, targets.snapshot(target))
 
 
 @router.get(_APP + "/sources", response=list[SourceOut])
 @paginate
-def list_sources(request: Request, project_id: int) -> QuerySet[Intake]:
-    return _target(request, project_id).intakes.exclude(state=State.REMOVED).order_by("id")
+def list_sources(request: Request, project_id: int) -> QuerySet[imported.File]:
+    return _target(request, project_id).project.files.filter(state__in=_STATES).order_by("id")
 
 
 @router.post(_APP + "/sources", response={201: SourceOut})
 def upload_source(request: Request, project_id: int, file: File[UploadedFile], how: Form[SourceIn]) -> Any:
     """Starts the jobs that read the records and suggest a mapping for each site."""
-    target, options = _target(request, project_id), how.model_dump()
-    kind = Kind.LABELLED if options.pop("labelled") else Kind.RECORDS
-    upload = store_upload(target.project, request.user, file.name or "", file)
-    return Status(201, sources.add(target, request.user, kind, [upload], options)[0])
+    project, options = _target(request, project_id).project, how.model_dump(exclude={"labelled"})
+    kind = files.LABELLED if how.labelled else files.RECORDS
+    return Status(201, imports.add(project, request.user, kind, file.name or "", file, options))
 
 
 @router.delete(_APP + "/sources/{int:source_id}", response={204: None})
 def remove_source(request: Request, project_id: int, source_id: int) -> Any:
-    """Moves it to the bin."""
-    target = _target(request, project_id)
-    sources.remove(target, request.user, get_object_or_404(target.intakes, pk=source_id))
+    """Moves it to the bin. One that was never imported is deleted."""
+    file = get_object_or_404(_target(request, project_id).project.files, pk=source_id)
+    if file.state in {imported.State.PRESENT, imported.State.REMOVED}:
+        presence.remove(file, request.user)
+    else:
+        imports.discard(file, request.user)
     return Status(204, None)
 
 

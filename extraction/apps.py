@@ -10,8 +10,9 @@ class ExtractionConfig(AppConfig):
 
     def ready(self) -> None:
         from extraction import workflow
-        from extraction.services import approvals, jobs, sources  # noqa: F401
-        from labelwright.projects import history
+
+        # Importing them registers their kinds of history entry and of file.
+        from extraction.services import approvals, files, jobs, sample, targets  # noqa: F401
 
         register(
             Workflow(
@@ -29,20 +30,13 @@ class ExtractionConfig(AppConfig):
                     Tab(_("Rows"), "extraction:rows", "analyst"),
                     Tab(_("Quality"), "extraction:quality", "analyst"),
                 ],
-                load_sample=workflow.load_sample,
+                load_sample=sample.load,
                 summary=workflow.summary,
                 relations=workflow.relations,
                 waiting=workflow.waiting,
             )
         )
         for kind in (
-            kinds.JobKind(
-                jobs.READ,
-                _("Importing"),
-                "extraction.tasks.importing.read_intakes",
-                part_function="extraction.tasks.importing.store_part",
-                finish_function="extraction.tasks.importing.read_on",
-            ),
             kinds.JobKind(jobs.MAP, _("Mapping"), "extraction.tasks.training.suggest", quick=True),
             kinds.JobKind(
                 jobs.CHECK,
@@ -54,5 +48,3 @@ class ExtractionConfig(AppConfig):
             kinds.JobKind(jobs.MEASURE, _("Measuring"), "extraction.tasks.training.measure"),
         ):
             kinds.register(kind)
-        history.register_undo("extraction.intake", sources.undo)
-        history.register_undo("extraction.remove", sources.undo, to_bin=True)

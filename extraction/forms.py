@@ -1,5 +1,5 @@
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, Self
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
@@ -10,10 +10,10 @@ from extraction.models import Column
 from extraction.selectors.sites import CONFIDENT
 from labelwright.errors import LabelwrightError
 from labelwright.files import limits, schemas
-from labelwright.files.encodings import ENCODINGS
-from labelwright.files.tables import SEPARATORS
+from labelwright.imports.forms import ReadingForm
 from labelwright.relations.column_types import TYPE_TITLES, describe_constraints
 from labelwright.values.rules import BadRule
+from labelwright.web.forms import VersionForm
 
 MODEL_TITLES = {
     "site": _("By site (recommended)"),
@@ -23,12 +23,11 @@ MODEL_TITLES = {
 }
 
 
-class TargetForm(forms.Form):
+class TargetForm(VersionForm):
     name = forms.CharField(label=_("Name of the table"), max_length=200)
     model = forms.ChoiceField(
         label=_("Model"), choices=[(key, MODEL_TITLES[key]) for key in MODELS], initial=DEFAULT_MODEL
     )
-    version = forms.IntegerField(required=False, widget=forms.HiddenInput)
 
 
 class ColumnForm(forms.Form):
@@ -91,44 +90,47 @@ ColumnFormSet: Any = forms.formset_factory(
 
 
 def _guessed(label: Any, choices: dict[str, str]) -> forms.ChoiceField:
-    listed = [("", _("Automatic")), *((value, _(caption)) for value, caption in choices.items())]
-    return forms.ChoiceField(label=label, required=False, choices=listed)
+    return forms.ChoiceField(label=label, required=False, choices=[("", _("Automatic")), *choices.items()])
 
 
-class ReadingForm(forms.Form):
+class ValuesForm(ReadingForm):
+    """The menus of a preview, with those for values that do not show how they are written."""
+
+    decimal = _guessed(_("Numbers are written as"), {".": "1,250.50", ",": "1.250,50"})
+    date_order = _guessed(_("Dates are written as"), {"dmy": "31/12/2024", "mdy": "12/31/2024"})
+
+    def keep(self, *names: str) -> Self:
+        """Drops the other menus, which do not bear on the file."""
+        self.fields = {name: field for name, field in self.fields.items() if name in names}
+        return self
+
+    def drop(self, *names: str) -> Self:
+        return self.keep(*self.fields.keys() - set(names))
+
+
+class RecordsForm(ValuesForm):
     source = forms.CharField(
         label=_("Site"),
         required=False,
         max_length=200,
-        widget=forms.TextInput({"placeholder": _("Named after the file"), "list": "site-names"}),
+        widget=forms.TextInput({"placeholder": _("Named after the file")}),
     )
     selector = forms.CharField(
         label=_("CSS selector of a record"),
         required=False,
         max_length=500,
-        widget=forms.TextInput({"placeholder": _("Found without help"), "size": 40, "spellcheck": "false"}),
+        widget=forms.TextInput({"placeholder": _("Found without help"), "spellcheck": "false"}),
     )
-    first_row = forms.ChoiceField(
-        label=_("A table's first row is"),
-        required=False,
-        choices=[("", _("Automatic")), ("header", _("Field names")), ("data", _("A record"))],
-    )
-    encoding = _guessed(_("Encoding"), ENCODINGS)
-    separator = _guessed(_("Separator"), SEPARATORS)
-    decimal = _guessed(_("Numbers are written as"), {".": "1,250.50", ",": "1.250,50"})
-    date_order = _guessed(_("Dates are written as"), {"dmy": "31/12/2024", "mdy": "12/31/2024"})
+
+    field_order = ["source"]
 
 
 class RelationForm(forms.Form):
     relation = forms.CharField(label=_("Table"), max_length=200)
 
 
-class RelationSourceForm(RelationForm):
-    model_rows = forms.BooleanField(required=False)
-
-
 class ChosenTableForm(forms.Form):
-    upload = forms.IntegerField(min_value=1, max_value=2**63 - 1)
+    file = forms.IntegerField(min_value=1, max_value=2**63 - 1)
     table = forms.CharField(required=False, strip=False)
 
 

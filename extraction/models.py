@@ -1,5 +1,9 @@
 """Records stay as they came. Rows are derived from them, the target's columns and people's decisions."""
 
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import chain
+
 from django.conf import settings
 from django.db import models
 from django.db.models import F, Q
@@ -7,11 +11,28 @@ from django.utils.translation import gettext_lazy as _
 
 from extraction.engine import DEFAULT_MODEL, MODELS
 from labelwright.files import records, schemas
-from labelwright.projects.models import Project, Upload
+from labelwright.imports.models import File, Source
+from labelwright.projects.models import Project
 from labelwright.values.types import NUMERIC, ColumnType
 
 SlotColumns = dict[int, int | None]
 """For each slot of a site, the id of its column, or None if it is left out."""
+
+
+class Kind(models.TextChoices):
+    """The keys of this workflow's kinds of file."""
+
+    RECORDS = "records", _("Records to map")
+    LABELLED = "labelled", _("Labelled records")
+    ROWS = "rows", _("Rows of the target")
+
+
+class PresentTargets(models.Manager["Target"]):
+    def get_queryset(self) -> "models.QuerySet[Target]":
+        return self.with_removed().filter(removed=False)
+
+    def with_removed(self) -> "models.QuerySet[Target]":
+        return super().get_queryset()
 
 
 class Target(models.Model):
@@ -21,6 +42,9 @@ class Target(models.Model):
     training_version = models.PositiveBigIntegerField(
         default=0, help_text="Rises when there is more to learn from."
     )
+    removed = models.BooleanField(default=False, help_text="Undone. It stays for the files in the bin.")
+
+    objects = PresentTargets()
 
     class Meta:
         constraints = [models.CheckConstraint(condition=Q(model__in=MODELS), name="mapping_model_known")]
@@ -29,10 +53,11 @@ class Target(models.Model):
         return list(self.all_columns.filter(removed=False).order_by("position"))
 
     def record_sets(self) -> "models.QuerySet[RecordSet]":
-        return RecordSet.objects.filter(intake__target=self, live=True).order_by("id")
+        """Those of which some record is there."""
+        return self.all_sets.filter(size__gt=0).order_by("id")
 
     def sets_in_table(self) -> "models.QuerySet[RecordSet]":
-        return self.record_sets().filter(Q(approval__isnull=False) | Q(intake__kind=Kind.ROWS))
+        return self.record_sets().filter(Q(approval__isnull=False) | Q(file__kind=Kind.ROWS))
 
     def unchecked_sets(self) -> "models.QuerySet[RecordSet]":
         return self.sets_in_table().filter(checked__lt=F("revision"))
@@ -42,7 +67,7 @@ class Target(models.Model):
 
     def example_set(self) -> "RecordSet | None":
         """The first rows of its own, which show how its values are written."""
-        return self.record_sets().filter(intake__kind=Kind.ROWS).first()
+        return self.record_sets().filter(file__kind=Kind.ROWS).first()
 
 
 class Column(models.Model):
@@ -78,54 +103,9 @@ class Column(models.Model):
         )
 
 
-class Kind(models.TextChoices):
-    RECORDS = "records", _("Records to map")
-    LABELLED = "labelled", _("Labelled records")
-    ROWS = "rows", _("Rows of the target")
-
-
-class State(models.TextChoices):
-    WAITING = "waiting"
-    DONE = "done"
-    FAILED = "failed"
-    REMOVED = "removed"
-
-
-class Intake(models.Model):
-    """One file, or one relation of another project, and how its reading went."""
-
-    target = models.ForeignKey(Target, models.CASCADE, related_name="intakes")
-    kind = models.CharField(max_length=10, choices=Kind)
-    name = models.CharField(max_length=420)
-    upload = models.ForeignKey(Upload, models.RESTRICT, null=True, related_name="+")
-    relation = models.CharField(max_length=200, blank=True)
-    options = models.JSONField(default=dict)
-    created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
-    created_at = models.DateTimeField(auto_now_add=True)
-
-    state = models.CharField(max_length=10, choices=State, default=State.WAITING)
-    surveyed = models.BooleanField(default=False, help_text="Its file has been read, into parcels.")
-    error = models.TextField(blank=True)
-    is_page = models.BooleanField(default=False)
-    selector = models.TextField(blank=True, help_text="What picks the records that were found on a page.")
-    kept = models.PositiveIntegerField(default=0)
-    known = models.PositiveIntegerField(default=0, help_text="Records that their site had already.")
-    rejected = models.PositiveIntegerField(default=0)
-    problems = models.JSONField(default=list)
-
-    class Meta:
-        constraints = [
-            models.CheckConstraint(condition=Q(kind__in=Kind.values), name="intake_kind_known"),
-            models.CheckConstraint(condition=Q(state__in=State.values), name="intake_state_known"),
-            models.CheckConstraint(
-                condition=Q(upload__isnull=False, relation="") | (Q(upload=None) & ~Q(relation="")),
-                name="intake_has_one_origin",
-            ),
-        ]
-
-
 class Site(models.Model):
     target = models.ForeignKey(Target, models.CASCADE, related_name="sites")
+    source = models.OneToOneField(Source, models.CASCADE, related_name="site")
     name = models.CharField(max_length=200)
     layout = models.JSONField(default=dict)
     live = models.BooleanField(default=False, help_text="Whether it has records.")
@@ -152,14 +132,21 @@ class Approval(models.Model):
 
 
 class RecordSet(models.Model):
-    """The records that one intake holds of one source. Only records to map have a site."""
+    """The records that one file was the first to bring to one source. They are approved together.
 
-    intake = models.ForeignKey(Intake, models.CASCADE, related_name="record_sets")
-    source = models.CharField(max_length=200)
+    They outlast the file: each is there for as long as any present file holds it. Only records to map have a
+    site.
+    """
+
+    target = models.ForeignKey(Target, models.CASCADE, related_name="all_sets")
+    file = models.ForeignKey(File, models.RESTRICT, related_name="record_sets")
+    source = models.ForeignKey(Source, models.CASCADE, related_name="record_sets")
+    name = models.CharField(max_length=200, help_text="Its source's.")
     site = models.ForeignKey(Site, models.CASCADE, null=True, related_name="record_sets")
     approval = models.ForeignKey(Approval, models.SET_NULL, null=True, related_name="record_sets")
-    live = models.BooleanField(default=False, help_text="Whole, and not removed.")
-    size = models.PositiveIntegerField(default=0)
+    start = models.PositiveIntegerField(default=1, help_text="The source's number for its first record.")
+    total = models.PositiveIntegerField(default=0, help_text="Its records, there or not.")
+    size = models.PositiveIntegerField(default=0, help_text="Those that are there.")
     left_out = models.JSONField(
         default=list, help_text="In order, the records that a person wants no row of."
     )
@@ -169,64 +156,87 @@ class RecordSet(models.Model):
     counts = models.JSONField(default=list, help_text="Pairs of slot and the number of records that have it.")
     samples = models.JSONField(default=list, help_text="Pairs of slot and a few of its texts.")
     changes = models.JSONField(default=list, help_text="How it differs from the site's earlier layout.")
-    format = models.JSONField(default=dict, help_text="How it writes its values: a SourceFormat.")
-    new_layout = models.JSONField(default=dict, help_text="What its site's will be once it is live.")
+    format = models.JSONField(default=dict, help_text="How its file writes values: a SourceFormat.")
+    new_layout = models.JSONField(default=dict, help_text="What its site's will be once the file is whole.")
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["intake", "source"], name="one_batch_a_source"),
+            models.UniqueConstraint(fields=["file", "source"], name="one_set_a_source"),
             models.CheckConstraint(
                 condition=Q(approval=None) | Q(site__isnull=False), name="only_a_site_is_approved"
             ),
-            models.CheckConstraint(condition=Q(checked__lte=F("revision")), name="batch_checked_no_further"),
+            models.CheckConstraint(condition=Q(checked__lte=F("revision")), name="set_checked_no_further"),
         ]
+
+    def among(self, ranges: Sequence[range]) -> list[range]:
+        """The numbers of its records that are in these ranges of its source's."""
+        own = (
+            range(max(each.start - self.start, 0), min(each.stop - self.start, self.total)) for each in ranges
+        )
+        return [each for each in own if each]
+
+    @cached_property
+    def numbers(self) -> Sequence[int]:
+        """Of its records that are there."""
+        if self.size == self.total:
+            return range(self.total)
+        return list(chain.from_iterable(self.among(self.source.ranges())))
+
+    @cached_property
+    def row_numbers(self) -> Sequence[int]:
+        """Without those that are left out."""
+        left_out = set(self.left_out)
+        return [number for number in self.numbers if number not in left_out] if left_out else self.numbers
 
     @property
     def row_count(self) -> int:
-        return self.size - len(self.left_out)
-
-    def number_of_row(self, row: int) -> int:
-        for number in self.left_out:
-            row += number <= row
-        return row
-
-
-class Parcel(models.Model):
-    """Consecutive records that have been read, and wait for a worker to store them."""
-
-    record_set = models.ForeignKey(RecordSet, models.CASCADE, related_name="+")
-    start = models.PositiveIntegerField(help_text="The number of its first record.")
-    size = models.PositiveIntegerField()
-    records = models.JSONField(help_text="Line, digest, elements and labels of each.")
+        return self.size - len(self.left_out) if self.size == self.total else len(self.row_numbers)
 
 
 class Record(models.Model):
+    """Its id is that of its row, for life."""
+
     record_set = models.ForeignKey(RecordSet, models.CASCADE, related_name="records", db_index=False)
-    number = models.PositiveIntegerField(help_text="Its place in its set, from 0.")
-    line = models.PositiveIntegerField()
+    number = models.PositiveIntegerField(help_text="Its place in the set, from 0.")
+    line = models.PositiveIntegerField(help_text="In its set's file.")
     elements = models.JSONField(help_text="Text, path and key of each.")
     # Settled when the record is read, so that a layout that grows later moves nothing.
     slots = models.JSONField(default=list)
     labels = models.JSONField(default=list, help_text="Column ids, where the file itself gave them.")
-    digest = models.BigIntegerField()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["record_set", "number"], name="record_numbered_once")]
 
     @property
+    def is_there(self) -> bool:
+        return self.number in self.record_set.numbers
+
+    @property
     def is_left_out(self) -> bool:
         return self.number in self.record_set.left_out
 
+    @cached_property
+    def place(self) -> tuple[File, int]:
+        """Its file and line. Where that file has gone, `selectors.places` puts another's here."""
+        return self.record_set.file, self.line
+
     @property
     def origin(self) -> str:
-        place = f"{self.record_set.intake.name}:{self.line}"
-        return f"{self.record_set.source} · {place}" if self.record_set.site_id else place
+        return (
+            f"{self.record_set.name} · {self._file_and_line}"
+            if self.record_set.site_id
+            else self._file_and_line
+        )
 
     @property
     def short_origin(self) -> str:
         """Without the site, where the file is named after it."""
-        place = f"{self.record_set.intake.name}:{self.line}"
-        return place if place.startswith(self.record_set.source) else self.origin
+        return self._file_and_line if self._file_and_line.startswith(self.record_set.name) else self.origin
+
+    @property
+    def _file_and_line(self) -> str:
+        file, line = self.place
+        return f"{file.name}:{line}"
 
     def plain(self, source: str = "") -> records.Record:
         elements = (records.Element(text, None, path, key) for text, path, key in self.elements)

@@ -11,10 +11,10 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from extraction.engine.table.rows import with_key_flagged
-from extraction.models import RecordSet, Finding, Kind, Record, Target
-from extraction.selectors.rows import MappedRecord, RowBuilder, in_order
+from extraction.models import Finding, Kind, Record, RecordSet, Target
+from extraction.selectors import findings
+from extraction.selectors.rows import MappedRecord, RowBuilder, in_order, with_files
 from extraction.selectors.sites import SiteStatus, of_sites
-from extraction.tasks import findings
 from labelwright.files.writers import Column
 from labelwright.files.writers.columns import with_flags
 from labelwright.relations.relation import Origin, Relation, Row
@@ -39,9 +39,8 @@ class WholeTable(Relation):
 
     @cached_property
     def record_sets(self) -> list[RecordSet]:
-        record_sets = self._target.record_sets().exclude(intake__kind=Kind.LABELLED)
-        listed = record_sets.select_related("intake", "approval__created_by").defer(
-            "counts", "samples", "intake__problems"
+        listed = with_files(self._target.record_sets().exclude(file__kind=Kind.LABELLED)).defer(
+            "counts", "samples"
         )
         wanted = (b for b in listed if not b.site_id or b.approval_id or b.site_id in self._open_sites)
         return sorted(wanted, key=lambda record_set: bool(record_set.site_id))
@@ -92,7 +91,7 @@ class WholeTable(Relation):
 
     def _origin(self, record: Record) -> Origin:
         record_set = record.record_set
-        identity = str(record.digest)
+        identity = str(record.elements)
         if record_set.site_id and not record_set.approval:
             confidence = self._open_sites[record_set.site_id].confidence
             return Origin(record.origin, reviewed=False, confidence=confidence, identity=identity)
@@ -100,7 +99,7 @@ class WholeTable(Relation):
             record.origin,
             approver=record_set.approval.created_by.username if record_set.approval else "",
             identity=identity,
-            remote_table=record_set.intake.options.get("remote_table", ""),
+            remote_table=record_set.file.options.get("remote_table", ""),
         )
 
     def remark(self) -> str:

@@ -8,8 +8,9 @@ from functools import cached_property
 from django.utils.translation import gettext as _
 
 from extraction.engine.layouts.layout import UNPLACED, Layout
-from extraction.models import Column, Override, Suggestion, Record, SlotColumns, Target
+from extraction.models import Column, Override, Record, SlotColumns, Suggestion, Target
 from extraction.selectors import rows
+from extraction.selectors.places import Locator
 from extraction.selectors.sites import CONFIDENT, SiteStatus
 
 _SAMPLES = 4
@@ -165,20 +166,16 @@ class Review:
     @cached_property
     def _strays(self) -> list[Stray]:
         listed = Suggestion.objects.filter(site=self.site).values_list("strays", flat=True).first() or []
-        pending = Record.objects.filter(record_set__in=self.status.pending)
-        records = pending.in_bulk([stray["record"] for stray in listed])
+        pending = {record_set.pk: record_set for record_set in self.status.pending}
+        records = Record.objects.filter(record_set__in=pending).in_bulk([stray["record"] for stray in listed])
         settled = set(Override.objects.filter(record__in=records).values_list("record_id", "element"))
-        left_out = {
-            (record_set.pk, number) for record_set in self.status.pending for number in record_set.left_out
-        }
+        for each in records.values():
+            each.record_set = pending[each.record_set_id]
+        Locator().locate(list(records.values()))
         found = []
         for stray in listed:
             record, element = records.get(stray["record"]), stray["element"]
-            if (
-                not record
-                or (record.pk, element) in settled
-                or (record.record_set_id, record.number) in left_out
-            ):
+            if not record or not record.is_there or record.is_left_out or (record.pk, element) in settled:
                 continue
             now, suggested = self.mapping.get(record.slots[element]), self._by_id.get(stray["column"])
             if now == stray["instead_of"] and self._by_id.get(now) != suggested:

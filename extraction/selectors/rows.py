@@ -8,13 +8,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, groupby
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from extraction.engine.layouts.layout import Layout, learn_layout
 from extraction.engine.table.formats import SourceFormat
 from extraction.engine.table.rows import RowMaker
-from extraction.models import RecordSet, Column, Override, Record, Site, SlotColumns, Target
+from extraction.models import Column, Override, Record, RecordSet, Site, SlotColumns, Target
+from extraction.selectors.places import Locator
 from labelwright.files import records
+from labelwright.imports.models import File
 from labelwright.values.flags import Cell
 
 _AT_ONCE = 900
@@ -22,41 +24,39 @@ _SETS_AT_ONCE = 100
 _EXAMPLE_ROWS = 200
 
 
+def with_files(record_sets: QuerySet[RecordSet]) -> QuerySet[RecordSet]:
+    """With what making their rows takes."""
+    return record_sets.select_related("file", "approval__created_by").defer("file__problems")
+
+
 def in_order(
     record_sets: Sequence[RecordSet], start: int = 0, stop: int | None = None, *, left_out: bool = False
 ) -> Iterator[list[Record]]:
-    """The sets' records, a few hundred at a time. Those left out are listed and counted only if asked."""
-    starts = [
-        0,
-        *accumulate(record_set.size if left_out else record_set.row_count for record_set in record_sets),
-    ]
+    """The records that are there, a few hundred at a time. Those left out count only if asked for."""
+    numbers = [each.numbers if left_out else each.row_numbers for each in record_sets]
+    starts = [0, *accumulate(map(len, numbers))]
     last = starts[-1] if stop is None else min(stop, starts[-1])
     while start < last:
         first, limit = bisect_right(starts, start) - 1, min(last, start + _AT_ONCE)
         wanted, places = Q(), {}
         for place, record_set in enumerate(record_sets[first : first + _SETS_AT_ONCE], first):
             if start < (end := min(limit, starts[place + 1])):
-                span = [start - starts[place], end - starts[place] - 1]
-                wanted |= Q(
-                    record_set=record_set,
-                    number__range=span if left_out else [*map(record_set.number_of_row, span)],
-                )
+                own = numbers[place][start - starts[place] : end - starts[place]]
+                has_gaps = own[-1] - own[0] >= len(own)
+                span = Q(number__in=own) if has_gaps else Q(number__range=(own[0], own[-1]))
+                wanted |= Q(span, record_set=record_set)
                 places[record_set.pk], start = place, end
         stored = sorted(Record.objects.filter(wanted), key=lambda r: (places[r.record_set_id], r.number))
         for record in stored:
             record.record_set = record_sets[places[record.record_set_id]]
-        yield [record for record in stored if left_out or not record.is_left_out]
+        yield stored
 
 
-def sample(record_set: RecordSet, most: int) -> list[Record]:
-    """From all over the set, and the same each time."""
-    if record_set.size <= most:
-        return list(record_set.records.order_by("number"))
-    return list(
-        record_set.records.filter(number__in=random.Random(0).sample(range(record_set.size), most)).order_by(
-            "number"
-        )
-    )
+def sample(record_set: RecordSet, most: int, *, absent: bool = False) -> list[Record]:
+    """From all over the set, and the same each time. With `absent`, even after a file has come or gone."""
+    numbers = range(record_set.total) if absent else record_set.numbers
+    chosen = numbers if len(numbers) <= most else random.Random(0).sample(numbers, most)
+    return list(record_set.records.filter(number__in=chosen).order_by("number"))
 
 
 def cells_of(stored: Sequence[Record], columns: Sequence[Column]) -> list[list[str]]:
@@ -93,7 +93,7 @@ def labelled(stored: Sequence[Record], columns: Sequence[Column]) -> list[record
     names: dict[int | None, str] = {column.pk: column.name for column in columns}
     return [
         records.Record(
-            record.record_set.source,
+            record.record_set.name,
             tuple(
                 records.Element(text, names.get(column_id), path, key)
                 for (text, path, key), column_id in zip(record.elements, ids, strict=True)
@@ -121,7 +121,8 @@ class RowBuilder:
         self._names: dict[int | None, str] = {column.pk: column.name for column in self.columns}
         self._layouts: dict[int, Layout] = {}
         self._examples: dict[int | None, list[list[str]]] = {None: []}
-        self._makers: dict[int, tuple[RowMaker, Layout]] = {}
+        self._makers: dict[tuple[RecordSet, File], tuple[RowMaker, Layout]] = {}
+        self._locator = Locator()
 
     def build(
         self, stored: Sequence[Record], open_mappings: Mapping[int | None, SlotColumns] | None = None
@@ -131,8 +132,12 @@ class RowBuilder:
         for site_id, layout in Site.objects.filter(pk__in=unknown).values_list("id", "layout"):
             self._layouts[site_id] = Layout.from_json(layout)
         labels, derived = iter(column_ids(stored, open_mappings or {})), []
-        for record_set, group in groupby(stored, lambda record: record.record_set):
-            maker, layout = self._makers.get(record_set.pk) or self._maker(record_set)
+        self._locator.locate(stored)
+        for key, group in groupby(stored, lambda record: (record.record_set, record.place[0])):
+            record_set = key[0]
+            if key not in self._makers:
+                self._makers[key] = self._maker(*key)
+            maker, layout = self._makers[key]
             own = list(group)
             plain = [record.plain() for record in own]
             slots = [record.slots for record in own] if record_set.site_id else layout.assign(plain)
@@ -146,17 +151,19 @@ class RowBuilder:
         record_set = self._target.example_set()
         return record_set.pk if record_set else None
 
-    def _maker(self, record_set: RecordSet) -> tuple[RowMaker, Layout]:
+    def _maker(self, record_set: RecordSet, file: File) -> tuple[RowMaker, Layout]:
+        """`file` is the one that holds the records now, and so says how their values are written."""
         if record_set.site_id:
             layout = self._layouts[record_set.site_id]
             examples = record_set.approval.examples_id if record_set.approval else self._present_examples
         else:  # The target's own rows.
-            layout = learn_layout([record.plain() for record in sample(record_set, _EXAMPLE_ROWS)])
+            layout = learn_layout([each.plain() for each in sample(record_set, _EXAMPLE_ROWS, absent=True)])
             examples = record_set.pk
         if examples and examples not in self._examples:
-            own = sample(RecordSet.objects.get(pk=examples), _EXAMPLE_ROWS)
+            own = sample(RecordSet.objects.get(pk=examples), _EXAMPLE_ROWS, absent=True)
             self._examples[examples] = cells_of(own, self.columns)
+        if file != record_set.file:
+            record_set = file.record_sets.filter(source=record_set.source_id).first() or record_set
         columns = [column.plain() for column in self.columns]
         written = SourceFormat.from_json(record_set.format)
-        self._makers[record_set.pk] = RowMaker(columns, self._examples[examples], layout, written), layout
-        return self._makers[record_set.pk]
+        return RowMaker(columns, self._examples[examples], layout, written), layout

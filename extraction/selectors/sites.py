@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from extraction.models import Approval, RecordSet, Choice, Suggestion, Site, SlotColumns, Target
+from extraction.models import Approval, Choice, RecordSet, Site, SlotColumns, Suggestion, Target
 
 CONFIDENT = 0.9
 _RARE = 0.05
@@ -54,7 +54,7 @@ class SiteStatus:
         counts: Counter[int] = Counter()
         for record_set in self.shown:
             counts.update(dict(record_set.counts))
-        size = sum(record_set.size for record_set in self.shown)
+        size = sum(record_set.total for record_set in self.shown)
         return {slot: count / size for slot, count in sorted(counts.items())}
 
     @property
@@ -111,7 +111,8 @@ def of_sites(target: Target, site_id: int | None = None) -> list[SiteStatus]:
     column_ids = {column.pk for column in target.columns()}
     listed = sites.order_by("name") if site_id else sites.defer("layout").order_by("name")
     found = {site.pk: SiteStatus(site, column_ids) for site in listed}
-    record_sets = RecordSet.objects.filter(site__in=found, live=True).select_related("approval__created_by")
+    record_sets = target.record_sets().filter(site__in=found).select_related("file", "approval__created_by")
+    record_sets = record_sets.defer("file__problems")
     for record_set in (record_sets if site_id else record_sets.defer("samples")).order_by("id"):
         status = found[record_set.site_id or 0]
         record_set.site = status.site

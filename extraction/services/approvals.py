@@ -48,7 +48,7 @@ def _approve(target: Target, user: User, status: sites.SiteStatus, mapping: Slot
     site = status.site
     whole = list((status.approved_columns | mapping).items())
     approval = site.approvals.create(mapping=whole, examples=target.example_set(), created_by=user)
-    site.record_sets.filter(live=True, approval=None).update(approval=approval)
+    site.record_sets.filter(size__gt=0, approval=None).update(approval=approval)
     choices = decisions.choices_of(site.pk)
     decisions.replace_choices(site.pk, {})
     return {"site": site.pk, "approval": approval.pk, "choices": choices}

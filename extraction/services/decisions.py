@@ -7,7 +7,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from extraction.models import RecordSet, Choice, Column, Override, Record, Site, SlotColumns, Target
+from extraction.models import Choice, Column, Override, Record, RecordSet, Site, SlotColumns, Target
 from extraction.services import jobs, things
 from labelwright.errors import LabelwrightError
 from labelwright.projects import history, kinds, rows
@@ -18,7 +18,7 @@ from labelwright.projects.models import HistoryEntry
 def choose(target: Target, user: User, site: Site, slot: int, column: Column | None, field_name: str) -> None:
     """Sends a field to a column, or with None leaves it out, for all the site's open records."""
     jobs.lock(target)
-    if not site.record_sets.filter(live=True, approval=None).exists():
+    if not site.record_sets.filter(size__gt=0, approval=None).exists():
         raise LabelwrightError(_("%s has been approved meanwhile. Reload the page.") % site.name)
     column_id = column.pk if column else None
     if written := rows.write(Choice, {"site_id": site.pk, "slot": slot}, {"column_id": column_id}):
@@ -99,9 +99,8 @@ def _apply(target: Target, user: User, record: Record, correction: dict[str, Any
     record.record_set.left_out = sorted([*others, record.number]) if correction["left_out"] else others
     record.record_set.save(update_fields=["left_out"])
     if RecordSet.objects.filter(pk=record.record_set_id, approval__isnull=False).exists():
-        from extraction.tasks import (
-            findings,  # It needs numpy, which the server should not wait for at its start.
-        )
+        # It needs numpy, which the server should not wait for at its start.
+        from extraction.services import findings
 
         findings.check_again(target, record.pk)
         jobs.refresh(target, user)

@@ -1,7 +1,8 @@
 """Setting and editing the target."""
 
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -11,14 +12,17 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from extraction.engine import DEFAULT_MODEL
-from extraction.models import Column, Kind, Target
-from extraction.services import jobs, sources, things
+from extraction.models import Column, Target
+from extraction.services import files, jobs, things
 from labelwright.errors import LabelwrightError
 from labelwright.files import schemas
 from labelwright.files.errors import UnreadableFile
+from labelwright.imports import presence, tables
+from labelwright.imports import services as imports
+from labelwright.imports.models import File, State
 from labelwright.projects import history, kinds
-from labelwright.projects.models import HistoryEntry, Project, Upload
-from labelwright.projects.uploads import open_upload, store_upload
+from labelwright.projects.models import HistoryEntry, Project
+from labelwright.projects.uploads import open_upload
 from labelwright.relations import catalogue
 from labelwright.relations.copies import name_for_copy
 
@@ -34,45 +38,57 @@ def create(
 ) -> Target:
     schemas.check_names([column.name for column in columns])
     history.lock(project)
-    fields = {"name": name[:200] or project.name, "model": model}
-    target, is_new = Target.objects.get_or_create(project=project, defaults=fields)
-    if not is_new:
+    target, is_new = Target.objects.with_removed().get_or_create(project=project)
+    if not is_new and not target.removed:
         raise LabelwrightError(_("This project has a target already. Edit it instead."))
-    Column.objects.bulk_create(
-        Column(target=target, position=position, **_fields(column)) for position, column in enumerate(columns)
-    )
+    # After an undo, the files in the bin find their columns again by name.
+    earlier = {column.name.casefold(): column.pk for column in target.all_columns.order_by("pk")}
+    listed = [{"id": earlier.get(column.name.casefold()), **_fields(column)} for column in columns]
+    _store(target, user, {"name": name[:200] or project.name, "model": model, "columns": listed})
     history.record(project, user, CREATE, {"name": target.name}, made=[things.TARGET])
     return target
 
 
-def read_file(upload: Upload, table: str = "") -> schemas.Target:
+def read_file(file: File, table: str = "") -> schemas.Target:
     """Its columns and first rows. A job reads the rest."""
+    stream, options = open_upload(file.upload), tables.options(file)
+    return schemas.read_target(stream, file.name, most_rows=_ROWS_TO_INFER_FROM, table=table, options=options)
+
+
+@contextmanager
+def discarding_if_refused(file: File, user: User) -> Iterator[None]:
     try:
-        return schemas.read_target(
-            open_upload(upload), upload.name, most_rows=_ROWS_TO_INFER_FROM, table=table
-        )
-    except schemas.SeveralTables:
+        yield
+    except BaseException as error:
+        imports.discard(file, user)
+        if isinstance(error, UnreadableFile) and not str(error).startswith(file.name):
+            raise UnreadableFile(f"{file.name}: {error}") from error
         raise
-    except UnreadableFile as error:
-        raise UnreadableFile(f"{upload.name}: {error}") from error
 
 
 @transaction.atomic
-def create_from_file(project: Project, user: User, upload: Upload, found: schemas.Target) -> Target:
-    target = create(project, user, found.name, found.columns)
-    if found.rows:
-        sources.enqueue(target, user, Kind.ROWS, upload, {"columns": _ids(target, found.columns)})
+def create_from_file(file: File, user: User, found: schemas.Target, *, has_rows: bool) -> Target:
+    """With no preview. A file without rows has then done its part, and is not kept."""
+    target = create(file.project, user, found.name, found.columns)
+    if has_rows:
+        # By id, as the columns may be renamed before the job starts.
+        file.details = {"columns": [column.pk for column in target.columns()]}
+        file.save(update_fields=["details"])
+        imports.accept(file, user)
+    else:
+        imports.discard(file, user)
     return target
 
 
-@transaction.atomic
 def create_from_relation(project: Project, user: User, reference: str) -> Target:
     relation = catalogue.resolve(user, reference)
-    columns = [schemas.Column(column.name, str(column.type)) for column in relation.own_columns()]
-    target = create(project, user, name_for_copy(user, reference, project), columns)
-    if relation.narrowed(None).count():
-        sources.enqueue(target, user, Kind.ROWS, reference, {"columns": _ids(target, columns)})
-    return target
+    columns = tuple(schemas.Column(column.name, str(column.type)) for column in relation.own_columns())
+    found = schemas.Target(columns, name=name_for_copy(user, reference, project))
+    if not relation.narrowed(None).count():
+        return create(project, user, found.name, columns)
+    file = imports.copy_table(project, user, files.ROWS, reference)
+    with discarding_if_refused(file, user):
+        return create_from_file(file, user, found, has_rows=True)
 
 
 def create_from_database(project: Project, user: User, connection: str, table: str) -> Target:
@@ -81,20 +97,11 @@ def create_from_database(project: Project, user: User, connection: str, table: s
 
     with tempfile.TemporaryFile() as rows:
         found = remote_tables.read_target(project, connection, table, rows)
-        upload = store_upload(project, user, table, rows) if found.row_count else None
-    with transaction.atomic():
-        target = create(project, user, found.target.name, found.target.columns)
-        if upload:
-            options = {"columns": _ids(target, found.target.columns), "remote_table": found.table_id}
-            sources.enqueue(target, user, Kind.ROWS, upload, options)
-    return target
-
-
-def add_rows(target: Target, user: User, upload: Upload) -> None:
-    found = read_file(upload)
-    if not found.rows:
-        raise LabelwrightError(_("%s has no rows under its header.") % upload.name)
-    sources.add(target, user, Kind.ROWS, [upload], {"columns": _ids(target, found.columns)})
+        if not found.row_count:
+            return create(project, user, found.target.name, found.target.columns)
+        file = imports.upload(project, user, files.ROWS, table, rows, {"remote_table": found.table_id})
+    with discarding_if_refused(file, user):
+        return create_from_file(file, user, found.target, has_rows=True)
 
 
 def columns_named(target: Target, names: Sequence[str]) -> list[Column]:
@@ -106,12 +113,12 @@ def columns_named(target: Target, names: Sequence[str]) -> list[Column]:
     return [own[name.casefold()] for name in names]
 
 
-def _ids(target: Target, columns: Sequence[schemas.Column]) -> list[int]:
-    return [own.pk for own in columns_named(target, [column.name for column in columns])]
-
-
 def _undo_creation(entry: HistoryEntry) -> None:
-    jobs.locked_target(entry).delete()
+    target = jobs.locked_target(entry)
+    # Release 0.1.0 left no entry for the rows that came with the target.
+    for file in entry.project.files.filter(state=State.PRESENT):
+        presence.remove(file, jobs.undoer(entry))
+    Target.objects.filter(pk=target.pk).update(removed=True)
 
 
 @transaction.atomic
@@ -171,8 +178,8 @@ def _store(target: Target, user: User, wanted: dict[str, Any]) -> None:
     target.all_columns.update(removed=True)
     for position, fields in enumerate(wanted["columns"]):
         Column(**fields, target=target, position=position).save()
-    target.name, target.model = wanted["name"], wanted["model"]
-    target.save(update_fields=["name", "model"])
+    target.name, target.model, target.removed = wanted["name"], wanted["model"], False
+    target.save(update_fields=["name", "model", "removed"])
     target.record_sets().update(revision=F("revision") + 1)
     jobs.refresh(target, user)
 

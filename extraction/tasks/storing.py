@@ -1,114 +1,135 @@
-"""Turns a surveyed intake's parcels into records, each element in a slot of its site, and makes it live."""
+"""What all three kinds of file share: their new records are stored as a set for each source."""
 
+from abc import abstractmethod
 from collections import Counter, defaultdict
-from itertools import groupby
+from collections.abc import Iterator, Sequence
+from typing import Any
 
+from django.contrib.auth.models import User
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
 
-from extraction.engine.layouts.layout import UNPLACED, Layout
+from extraction.engine.layouts.layout import Layout
 from extraction.engine.table.formats import SourceFormat
-from extraction.models import RecordSet, Intake, Parcel, Record, Site, State
-from extraction.services import jobs, sources
-from labelwright.jobs.running import Run
+from extraction.models import Record, RecordSet, Site, Target
+from extraction.services import files, things
+from extraction.tasks.surveys import Survey
+from labelwright.files import records
+from labelwright.files.errors import Problem, UnreadableFile
+from labelwright.imports.importer import Importer, NumberedRow, Row
+from labelwright.imports.models import File, Source
 
 _SAMPLES = 4
 _SAMPLE_LENGTH = 160
 
 
-def store(run: Run, intake: Intake, parcel_ids: list[int]) -> None:
-    """A parcel goes as its records come, in one transaction, so any worker may do this, and again."""
-    left = Parcel.objects.filter(pk__in=parcel_ids).order_by("record_set_id", "start")
-    done, step = len(parcel_ids) - left.count(), _("Storing %s") % intake.name
-    for record_set_id, own in groupby(left.values_list("record_set_id", "id"), lambda pair: pair[0]):
-        stored = RecordSet.objects.filter(pk=record_set_id).values_list("new_layout", flat=True).first()
-        layout = Layout.from_json(stored) if stored else None
-        for _batch_id, parcel_id in own:
-            run.progress(step, done, len(parcel_ids))
-            done += 1
-            if parcel := Parcel.objects.filter(pk=parcel_id).first():
-                rows = _unpacked(parcel, layout)
-                with jobs.importing(run, intake):
-                    if Parcel.objects.filter(pk=parcel_id).delete()[0]:
-                        Record.objects.bulk_create(rows)
-                        if layout:
-                            _tally(record_set_id, rows)
+class SetImporter(Importer):
+    in_parts = True
+
+    def __init__(self, file: File) -> None:
+        super().__init__(file)
+        self._layouts: dict[Source, Layout | None] = {}
+
+    def target(self) -> Target:
+        if target := Target.objects.filter(project=self.project).first():
+            return target
+        raise UnreadableFile(_("This project has no target yet. Set one first."))
+
+    @abstractmethod
+    def items(self) -> Iterator[records.Record | Problem]:
+        """From the top. A record's source is the name that `choose_source` gets."""
+
+    @abstractmethod
+    def row(self, record: records.Record) -> Row:
+        """Its data is the elements and the labels, as a `Record` keeps them."""
+
+    @abstractmethod
+    def name(self, source_name: str) -> str:
+        """What the pages call a new source."""
+
+    def describe(self, record_set: RecordSet, survey: Survey) -> None:
+        """Adds what this kind of file knows of a set, before it is saved."""
+
+    def read(self) -> Iterator[Row | Problem]:
+        surveys: dict[Source, Survey] = {}
+        chosen = {name: self.file.options.get(name, "") for name in ("decimal", "date_order")}
+        for item in self.items():
+            if isinstance(item, Problem):
+                yield item
+                continue
+            source = self.source(item.source)
+            if source not in surveys:
+                surveys[source] = Survey(self.name(item.source), SourceFormat(**chosen))
+            surveys[source].add(item)
+            yield self.row(item)
+        target = self.target()
+        for done, (source, survey) in enumerate(surveys.items()):
+            self.run.progress(_("Finding the fields in %s") % self.file, done, len(surveys))
+            record_set = RecordSet(target=target, file=self.file, source=source, name=survey.name)
+            record_set.start, record_set.format = source.last_number + 1, survey.format().to_json()
+            self.describe(record_set, survey)
+            with self.saving():
+                if record_set.new_layout:
+                    named = {"target": target, "name": survey.name}
+                    record_set.site = Site.objects.get_or_create(source=source, defaults=named)[0]
+                    record_set.name = record_set.site.name
+                record_set.save()
+
+    def prepare(self, source: Source, rows: list[NumberedRow]) -> list[Record]:
+        """Known records too, as they show how this file writes its values."""
+        if source not in self._layouts:
+            stored = self.file.record_sets.filter(source=source).values_list("new_layout", flat=True).first()
+            self._layouts[source] = Layout.from_json(stored) if stored else None
+        found = [
+            Record(number=row.number, line=row.line, elements=row.data[0], labels=row.data[1]) for row in rows
+        ]
+        if layout := self._layouts[source]:
+            for record, slots in zip(found, layout.assign([each.plain() for each in found]), strict=True):
+                record.slots = slots
+        return found
+
+    def store(self, source: Source, rows: Any) -> None:
+        record_set = self.file.record_sets.defer("new_layout").get(source=source)
+        new = [record for record in rows if record.number >= record_set.start]
+        for record in new:
+            record.record_set, record.number = record_set, record.number - record_set.start
+        Record.objects.bulk_create(new)
+        record_set.total += len(new)
+        if record_set.site_id:
+            _tally(record_set, new)
+            written = SourceFormat.from_json(record_set.format)
+            written.add_unnamed((record.plain() for record in rows), (record.slots for record in rows))
+            record_set.format = written.to_json()
+        record_set.save(update_fields=["total", "counts", "samples", "format"])
+
+    def discard(self, source: Source) -> None:
+        own = self.file.record_sets.filter(source=source)
+        self.delete(Record.objects.filter(record_set__in=own))
+        self.delete(own)
+        self.delete(Site.objects.filter(source=source, record_sets=None))
+
+    def needs(self) -> Sequence[str]:
+        return [things.TARGET, *things.columns(self.file.details.get("columns", []))]
+
+    def changed(self, user: User) -> None:
+        files.recount(self.target(), user, self.file)
 
 
-def _unpacked(parcel: Parcel, layout: Layout | None) -> list[Record]:
-    rows = [
-        Record(
-            record_set_id=parcel.record_set_id,
-            number=at,
-            line=line,
-            digest=mark,
-            elements=elements,
-            labels=labels,
-        )
-        for at, (line, mark, elements, labels) in enumerate(parcel.records, parcel.start)
-    ]
-    if layout:
-        for row, slots in zip(rows, layout.assign([row.plain() for row in rows]), strict=True):
-            row.slots = slots
-    return rows
+def elements_of(record: records.Record) -> list[tuple[str, str, str]]:
+    return [(text, path, key) for text, _label, path, key in record.elements]
 
 
-def _tally(record_set_id: int, rows: list[Record]) -> None:
-    record_set = (
-        RecordSet.objects.select_for_update(no_key=True)
-        .only("counts", "samples", "format")
-        .get(pk=record_set_id)
-    )
+def table_row(source: str, line: int, keys: Sequence[str], cells: Sequence[str]) -> records.Record | Problem:
+    pairs = zip(keys, cells, strict=True)
+    if elements := tuple(records.Element(cell, key=key) for key, cell in pairs if cell.strip()):
+        return records.Record(source, elements, line, in_table=True)
+    return Problem(line, _("The row is empty."), rejected=True)
+
+
+def _tally(record_set: RecordSet, new: list[Record]) -> None:
     counts, samples = Counter(dict(record_set.counts)), defaultdict(list, record_set.samples)
-    for row in rows:
-        counts.update(set(row.slots))
-        for (text, _path, _key), slot in zip(row.elements, row.slots, strict=True):
+    for record in new:
+        counts.update(set(record.slots))
+        for (text, _path, _key), slot in zip(record.elements, record.slots, strict=True):
             if len(samples[slot]) < _SAMPLES and text[:_SAMPLE_LENGTH] not in samples[slot]:
                 samples[slot].append(text[:_SAMPLE_LENGTH])
     record_set.counts, record_set.samples = list(counts.items()), list(samples.items())
-    written = SourceFormat.from_json(record_set.format)
-    written.add_unnamed((row.plain() for row in rows), (row.slots for row in rows))
-    record_set.format = written.to_json()
-    record_set.save(update_fields=["counts", "samples", "format"])
-
-
-def make_live(run: Run, intake: Intake) -> None:
-    """All its record_sets together, so that an intake is whole or absent."""
-    with jobs.importing(run, intake, locked=True):
-        if not intake.target.intakes.filter(pk=intake.pk, surveyed=True).exists():
-            raise jobs.Withdrawn  # And restored since.
-        record_sets = list(intake.record_sets.select_related("site").defer("site__layout").order_by("id"))
-        for record_set in record_sets:
-            if record_set.site:
-                Site.objects.filter(pk=record_set.site.pk).update(layout=record_set.new_layout)
-                _inherit_format(record_set, record_set.site)
-                intake.problems += _join_approval(record_set, record_set.site)
-            record_set.live, record_set.new_layout = True, {}
-            record_set.save()
-        sources.settle_sites(intake.target)
-        intake.state, intake.kept = State.DONE, sum(record_set.size for record_set in record_sets)
-        intake.save()
-
-
-def _inherit_format(record_set: RecordSet, site: Site) -> None:
-    if last := site.record_sets.filter(live=True).order_by("id").last():
-        written = SourceFormat.from_json(record_set.format)
-        written.inherit(SourceFormat.from_json(last.format))
-        record_set.format = written.to_json()
-
-
-def _join_approval(record_set: RecordSet, site: Site) -> list[str]:
-    """A record_set that fits an approved site is mapped as that was. Returns what the user should be told."""
-    last = site.record_sets.filter(live=True).order_by("id").last()
-    if record_set.changes or not last or not last.approval:
-        return []
-    record_set.approval = last.approval
-    notes = [_("%s is approved and its layout is the same, so the rows are in the table.") % site.name]
-    if new := dict(record_set.counts).keys() - last.approval.columns.keys() - {UNPLACED}:
-        text = ngettext(
-            "%d rare field is new, and is left out until you reopen the site.",
-            "%d rare fields are new, and are left out until you reopen the site.",
-            len(new),
-        )
-        notes.append(text % len(new))
-    return notes

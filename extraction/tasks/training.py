@@ -1,4 +1,4 @@
-"""The jobs that train: suggesting a mapping for each open site, and measuring how good such suggestions are."""
+"""The jobs that train: suggesting a mapping for each open site, and measuring how good those are."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from extraction.engine.layouts.layout import Layout
 from extraction.engine.mapping.mapper import Mapper, train
 from extraction.engine.mapping.quality import leave_one_site_out
-from extraction.models import Column, Kind, Suggestion, Record, Report, Site, Target
+from extraction.models import Column, Kind, Record, Report, Site, Suggestion, Target
 from extraction.selectors import rows, sites
 from labelwright.files import records, schemas
 from labelwright.jobs.running import Run
@@ -59,14 +59,15 @@ def _training_data(
 ) -> tuple[list[schemas.Column], list[list[str]], list[records.Record]]:
     """The columns, the target's own rows, and the records whose labels people gave or approved."""
     cells, labelled = [], []
-    for record_set in target.record_sets().select_related("intake", "approval").defer("counts", "samples"):
-        if record_set.intake.kind == Kind.ROWS:
+    for record_set in rows.with_files(target.record_sets()).defer("counts", "samples"):
+        if record_set.file.kind == Kind.ROWS:
             cells += rows.cells_of(rows.sample(record_set, _TARGET_ROWS), columns)
-        elif record_set.intake.kind == Kind.LABELLED:
+        elif record_set.file.kind == Kind.LABELLED:
             labelled += rows.labelled(rows.sample(record_set, _LABELLED_A_SET), columns)
         elif record_set.approval:
             corrected = record_set.records.filter(overrides__isnull=False).distinct()[:_APPROVED_A_SET]
-            chosen = dict.fromkeys([*rows.sample(record_set, _APPROVED_A_SET), *corrected])
+            chosen = dict.fromkeys(rows.sample(record_set, _APPROVED_A_SET))
+            chosen |= dict.fromkeys(record for record in corrected if record.is_there)
             labelled += rows.labelled(list(chosen), columns)
     return [column.plain() for column in columns], cells, labelled
 
@@ -100,7 +101,7 @@ def _find_strays(run: Run, mapper: Mapper, columns: Sequence[Column], status: si
     ids: dict[str | None, int] = {column.name: column.pk for column in columns}
     names: dict[int | None, str] = {column.pk: column.name for column in columns}
     by_slot = [status.column_of(slot) for slot in range(len(layout.slots))]
-    basis = [[record_set.pk for record_set in status.pending], by_slot]
+    basis = [[[record_set.pk, record_set.size] for record_set in status.pending], by_slot]
     suggestion = Suggestion.objects.filter(site=site)
     if suggestion.values_list("strays_basis", flat=True).first() == basis:
         return

@@ -7,10 +7,12 @@ from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
 from extraction.models import Column
+from extraction.services import files
 from labelwright.values.flags import Cell, flags_text
 from labelwright.values.types import as_text
 
 register = template.Library()
+register.filter(files.notes)
 
 
 @register.simple_tag

@@ -1,5 +1,5 @@
 from collections.abc import Callable
-from functools import partial, wraps
+from functools import wraps
 from typing import Any
 
 from django.http import Http404, HttpResponse
@@ -10,10 +10,7 @@ from django.urls import reverse
 from extraction.models import Target
 from extraction.selectors import sites
 from labelwright.projects.access import get_project
-from labelwright.projects.models import Project, Upload
-from labelwright.projects.uploads import store_upload
 from labelwright.web.requests import Request, go_to
-from labelwright.web.uploading import take_files
 
 _View = Callable[..., HttpResponseBase]
 
@@ -39,10 +36,6 @@ def get_status(target: Target, site_id: int) -> sites.SiteStatus:
     if status := sites.of_site(target, site_id):
         return status
     raise Http404
-
-
-def store_files(request: Request, project: Project) -> list[Upload]:
-    return take_files(request, partial(store_upload, project, request.user))
 
 
 def url(name: str, target: Target, *ids: int) -> str:

@@ -1,6 +1,6 @@
 """A single record, which may differ from its site."""
 
-from django.http import HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import trigger_client_event
@@ -8,6 +8,7 @@ from django_htmx.http import trigger_client_event
 from extraction.forms import posted_columns
 from extraction.models import Record, SlotColumns, Target
 from extraction.selectors import rows
+from extraction.selectors.places import Locator
 from extraction.services import decisions
 from extraction.views.lookup import get_status, page, with_target
 from labelwright.web.requests import Request
@@ -44,9 +45,13 @@ def correct(request: Request, target: Target, record_id: int) -> HttpResponse:
 
 def _record(target: Target, record_id: int) -> Record:
     records = Record.objects.filter(record_set__in=target.record_sets().exclude(site=None))
-    return get_object_or_404(
-        records.select_related("record_set__approval", "record_set__intake"), pk=record_id
+    record = get_object_or_404(
+        records.select_related("record_set__approval", "record_set__file"), pk=record_id
     )
+    if not record.is_there:
+        raise Http404
+    Locator().locate([record])
+    return record
 
 
 def _site_mapping(target: Target, record: Record) -> SlotColumns:

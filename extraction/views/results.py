@@ -11,9 +11,8 @@ from django.views.decorators.http import require_GET, require_POST
 from extraction.forms import MODEL_TITLES
 from extraction.models import Kind, Report, Target
 from extraction.relation import NewRows, WholeTable
-from extraction.selectors import rows
+from extraction.selectors import findings, rows
 from extraction.services import jobs
-from extraction.tasks import findings
 from extraction.views.lookup import page, with_target
 from labelwright.files.records import record_as_json
 from labelwright.jobs import queue
@@ -74,9 +73,7 @@ def labelled_records(request: Request, target: Target) -> FileResponse:
 def quality(request: Request, target: Target) -> HttpResponse:
     shown_jobs = jobs.latest(target, jobs.MEASURE)
     report = Report.objects.filter(target=target).first()
-    measurable = (
-        target.record_sets().filter(Q(approval__isnull=False) | Q(intake__kind=Kind.LABELLED)).exists()
-    )
+    measurable = target.record_sets().filter(Q(approval__isnull=False) | Q(file__kind=Kind.LABELLED)).exists()
     outdated = not report or report.training_version != target.training_version
     return page(
         request,

@@ -8,10 +8,11 @@ from django.utils.translation import ngettext
 from django.views.decorators.http import require_GET, require_POST
 
 from extraction.forms import ThresholdForm
-from extraction.models import State, Target
+from extraction.models import Target
 from extraction.selectors import sites
 from extraction.services import approvals, jobs, things
 from extraction.views.lookup import page, url, with_target
+from labelwright.imports.models import State
 from labelwright.projects import history
 from labelwright.web.forms import cleaned
 from labelwright.web.requests import Request, go_to, page_of
@@ -37,7 +38,7 @@ def index(request: Request, target: Target) -> HttpResponse:
         threshold=threshold,
         confident=confident,
         confident_size=sum(status.pending_size for status in confident),
-        failed=target.intakes.filter(state=State.FAILED).count(),
+        failed=target.project.files.filter(state=State.FAILED).count(),
     )
 
 

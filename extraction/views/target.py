@@ -1,28 +1,31 @@
 """Setting the target, and editing it."""
 
+from io import BytesIO
 from typing import Any
 
 from django.contrib import messages
-from django.http import HttpResponse
+from django.http import HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
-from extraction import workflow
 from extraction.forms import ChosenTableForm, ColumnFormSet, DatabaseTableForm, RelationForm, TargetForm
 from extraction.models import Kind, Target
-from extraction.services import jobs, targets, things
-from extraction.views.lookup import store_files, url, with_target
+from extraction.services import files, sample, targets, things
+from extraction.views.lookup import url
+from labelwright.errors import LabelwrightError
 from labelwright.files import schemas
+from labelwright.files.errors import UnreadableFile
 from labelwright.files.text import storable
+from labelwright.imports import services as imports
+from labelwright.imports.models import File, State
 from labelwright.projects import history
 from labelwright.projects.access import get_project
-from labelwright.projects.models import Project, Upload
-from labelwright.projects.uploads import store_text
+from labelwright.projects.models import Project
 from labelwright.relations import catalogue, connections, remote_tables
 from labelwright.relations.models import Access
-from labelwright.web.forms import cleaned
+from labelwright.web.forms import cleaned, errors_on
 from labelwright.web.requests import Request, go_to
 
 
@@ -30,7 +33,7 @@ from labelwright.web.requests import Request, go_to
 def edit(request: Request, project_id: int) -> HttpResponse:
     project = get_project(request, project_id, "extraction")
     target = Target.objects.filter(project=project).first()
-    if target is None and "upload" in request.GET:
+    if target is None and "file" in request.GET:
         return _ask_for_table(request, project)
     version = history.version(project, things.TARGET)  # First, so that it is never newer than the columns.
     columns = targets.snapshot(target)["columns"] if target else []
@@ -38,10 +41,8 @@ def edit(request: Request, project_id: int) -> HttpResponse:
     form = TargetForm(request.POST or None, initial={**initial, "version": version})
     formset = ColumnFormSet(request.POST or None, initial=columns)
     if form.is_valid() and formset.is_valid():
-        try:
+        with errors_on(form):
             return _save(request, project, target, form.cleaned_data, formset.columns())
-        except history.OutOfDate as error:  # With the form, so that what was typed can still be read.
-            form.add_error(None, str(error))
     context = {"project": project, "target": target, "form": form, "formset": formset}
     if target is None:
         context |= {
@@ -50,10 +51,9 @@ def edit(request: Request, project_id: int) -> HttpResponse:
         }
         return render(request, "extraction/target_new.html", context)
     context |= {
-        "jobs": jobs.latest(target, jobs.READ),
         "has_sites": target.sites.filter(live=True).exists(),
     }
-    own = target.record_sets().filter(intake__kind=Kind.ROWS).values_list("size", flat=True)
+    own = target.record_sets().filter(file__kind=Kind.ROWS).values_list("size", flat=True)
     return render(request, "extraction/target.html", {**context, "own_rows": sum(own)})
 
 
@@ -75,38 +75,57 @@ def _save(
 def take(request: Request, project_id: int) -> HttpResponse:
     """From a file, a pasted CREATE TABLE, another project's relation, or a table in PostgreSQL."""
     project, user = get_project(request, project_id, "extraction"), request.user
-    page = reverse("extraction:target", args=[project_id])
     if "relation" in request.POST:
         targets.create_from_relation(project, user, cleaned(RelationForm(request.POST))["relation"])
     elif "connection" in request.POST:
         targets.create_from_database(project, user, **cleaned(DatabaseTableForm(request.POST)))
-    elif upload := _uploaded(request, project):
-        try:
-            found = targets.read_file(upload, request.POST.get("table", ""))
-        except schemas.SeveralTables:
-            return go_to(request, f"{page}?upload={upload.pk}")
-        targets.create_from_file(project, user, upload, found)
-        for problem in (
-            [] if found.rows else found.problems
-        ):  # With rows, the job that reads them lists these.
-            messages.warning(request, problem.message)
-    return go_to(request, page)
+    else:
+        return go_to(request, _take_file(request, _sent(request, project)))
+    return go_to(request, reverse("extraction:target", args=[project_id]))
 
 
-def _uploaded(request: Request, project: Project) -> Upload | None:
-    if "upload" in request.POST:
-        return get_object_or_404(project.uploads, pk=cleaned(ChosenTableForm(request.POST))["upload"])
+def _sent(request: Request, project: Project) -> File:
+    if "file" in request.POST:
+        return _waiting(project, request.POST)
     if "sql" in request.POST:
-        return store_text(project, request.user, "pasted.sql", storable(request.POST["sql"]))
-    return next(iter(store_files(request, project)), None)
+        content = BytesIO(storable(request.POST["sql"]).encode())
+        return imports.upload(project, request.user, files.ROWS, "pasted.sql", content)
+    if sent := request.FILES.get("files"):
+        return imports.upload(project, request.user, files.ROWS, sent.name or "", sent)
+    raise LabelwrightError(_("Choose a file."))
+
+
+def _take_file(request: Request, file: File) -> str:
+    """A table with rows goes to the preview, and sets the target as it is imported. Returns the next URL."""
+    page = reverse("extraction:target", args=[file.project_id])
+    with targets.discarding_if_refused(file, request.user):
+        try:
+            found = targets.read_file(file, request.POST.get("table", ""))
+        except schemas.SeveralTables:
+            return f"{page}?file={file.pk}"
+        except UnreadableFile:
+            if not files.is_table(file):
+                raise
+            found = None  # Another sheet, start line or separator may mend it.
+        if found and not found.rows:
+            targets.create_from_file(file, request.user, found, has_rows=False)
+            for problem in found.problems:
+                messages.warning(request, problem.message)
+            return page
+    return imports.receive(file, request.user).get_absolute_url()
+
+
+def _waiting(project: Project, data: QueryDict) -> File:
+    waiting = project.files.filter(kind=Kind.ROWS, state=State.PREVIEW)
+    return get_object_or_404(waiting, pk=cleaned(ChosenTableForm(data))["file"])
 
 
 def _ask_for_table(request: Request, project: Project) -> HttpResponse:
-    upload = get_object_or_404(project.uploads, pk=cleaned(ChosenTableForm(request.GET))["upload"])
+    file = _waiting(project, request.GET)
     try:
-        targets.read_file(upload)
+        targets.read_file(file)
     except schemas.SeveralTables as several:
-        context = {"project": project, "upload": upload, "names": several.names}
+        context = {"project": project, "file": file, "names": several.names}
         return render(request, "extraction/target_tables.html", context)
     return redirect("extraction:target", project.pk)
 
@@ -120,13 +139,5 @@ def database_tables(request: Request, project_id: int) -> HttpResponse:
 
 
 @require_POST
-@with_target
-def add_rows(request: Request, target: Target) -> HttpResponse:
-    for upload in store_files(request, target.project):
-        targets.add_rows(target, request.user, upload)
-    return go_to(request, url("target", target))
-
-
-@require_POST
 def load_sample(request: Request, project_id: int) -> HttpResponse:
-    return go_to(request, workflow.load_sample(get_project(request, project_id, "extraction"), request.user))
+    return go_to(request, sample.load(get_project(request, project_id, "extraction"), request.user))

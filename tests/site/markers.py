@@ -6,7 +6,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from annotation.services import jobs, settings
+from extraction.services import files
 from labeling.services import decisions
+from labelwright.imports import services as imports
 from labelwright.imports.jobs import IMPORT
 from labelwright.jobs import queue
 from labelwright.jobs.models import Job, State
@@ -75,8 +77,9 @@ def _lend(world, private):
     for page, fields in (
         ("annotation:borrow", {"project": private["annotation"].pk}),
         ("labeling:add_names", ads | {"weight": 1}),
-        ("extraction:add_records", ads),
     ):
         url = reverse(page, args=[world.projects[page.partition(":")[0]].pk])
         response = world.clients["admin"].post(url, fields, headers={"HX-Request": "true"})
         assert response.status_code < 400, response.text
+    copy = imports.copy_table(world.projects["extraction"], world.admin, files.RECORDS, ads["relation"])
+    imports.accept(copy, world.admin)

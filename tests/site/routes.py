@@ -39,9 +39,8 @@ _PAGES = {
 
         extraction:sites extraction:approve_confident extraction:undo extraction:site extraction:choose
         extraction:outcome extraction:approve extraction:reopen extraction:record extraction:correct
-        extraction:sources extraction:add_records extraction:add_labelled extraction:source
-        extraction:read_again extraction:remove extraction:target extraction:take_target
-        extraction:add_rows extraction:load_sample extraction:rows extraction:labelled extraction:quality
+        extraction:sources extraction:target extraction:take_target
+        extraction:load_sample extraction:rows extraction:labelled extraction:quality
         extraction:measure extraction:database_tables""",
     "annotator": """
         projects:front_page jobs:status

@@ -85,10 +85,12 @@ def test_a_table_and_ads_become_one_table(page, live_server, worker, make_projec
     expect(page.get_by_role("button", name="Save and add sources")).to_be_visible()
     for project, fields in (("Stock", ["maker", "built", "cost"]), ("Ads", ["make", "year", "price"])):
         go("extraction:sources", mapping)
-        menu = page.get_by_label("Table", exact=True)
+        page.get_by_role("button", name="Take another project’s table").click()
+        menu = page.get_by_role("dialog").get_by_role("combobox")
         menu.select_option(menu.locator("option", has_text=f"{project} ›").first.get_attribute("value"))
-        with page.expect_navigation():
-            page.get_by_role("button", name="Add as a site").click()
+        for caption in ("Preview", "Import"):
+            with page.expect_navigation():
+                page.get_by_role("button", name=caption).click()
         wait_for_jobs(mapping)
         approve_site(page, dict(zip(fields, ["brand", "year", "price"], strict=True)))
 

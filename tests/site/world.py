@@ -26,7 +26,7 @@ ROLES = ["admin", "analyst", "annotator"]
 #: Where users' text comes in. The world has markup in each of these.
 PLACES = ["cell", "ad", "label", "file", "snippet", "record", "project", "note", "person"]
 
-_IN_THE_API = {"source_id": "intake_id", "change_id": "entry_id"}
+_IN_THE_API = {"source_id": "records_id", "change_id": "entry_id"}
 _TOWNS = ["Oslo", "Lima", "Accra", "Porto", "Leeds", "Kyoto"]
 
 
@@ -226,6 +226,6 @@ class World:
             "file_id": self.corpus.files.first().pk,
             "record_id": record.pk,
             "site_id": record.record_set.site_id,
-            "intake_id": record.record_set.intake_id,
+            "records_id": record.record_set.file_id,
             "field_id": fields[0]["id"],
         }

@@ -8,6 +8,7 @@ from django.urls import reverse
 from selectolax.lexbor import LexborHTMLParser
 
 from extraction.models import Record, Site, Target
+from labelwright.imports import services as imports
 from labelwright.projects import history
 from tests.support.site import HTMX
 
@@ -19,6 +20,11 @@ BOOKS = [
     ("Silas Marner", "George Eliot", "7.10"),
     ("White Fang", "Jack London", "4.75"),
 ]
+
+
+def words(response):
+    assert response.status_code == 200
+    return " ".join(LexborHTMLParser(response.text).body.text(separator=" ").split())
 
 
 class Analyst:
@@ -38,22 +44,58 @@ class Analyst:
 
     def text(self, name, *ids, **query):
         response = self.client.get(self.url(name, *ids), query)
-        assert response.status_code == 200
-        return " ".join(LexborHTMLParser(response.text).body.text(separator=" ").split())
+        return words(response)
 
     def post(self, name, /, *ids, status=(200, 204), **data):
         response = self.client.post(self.url(name, *ids), data, headers=HTMX)
         assert response.status_code in (status if isinstance(status, tuple) else [status]), response.text
         return response
 
-    def upload(self, view, name, content, **data):
-        response = self.post(view, files=SimpleUploadedFile(name, content.encode()), **data)
-        self.run_jobs()
+    def send(self, kind, name=None, content="", **data):
+        """To the preview. Returns the newest file that waits there."""
+        if name:
+            data["files"] = SimpleUploadedFile(
+                name, content if isinstance(content, bytes) else content.encode()
+            )
+        if kind == "target":
+            self.post("take_target", **data)
+        else:
+            self.client.post(reverse("imports:upload", args=[self.project.pk, kind]), data)
+        return self.project.files.filter(state="preview").order_by("pk").last()
+
+    def act(self, action, file, **data):
+        """Presses one of a file's buttons."""
+        url = reverse(f"imports:{action}", args=[self.project.pk, file.pk])
+        response = self.client.post(url, data, headers=HTMX)
+        assert response.status_code == 200, response.text
         return response
+
+    def preview(self):
+        return words(self.client.get(reverse("imports:preview", args=[self.project.pk])))
+
+    def accept(self, file, run=True, **options):
+        file.refresh_from_db()
+        imports.set_options(file, file.options | options)
+        file = imports.accept(file, file.created_by)
+        if run:
+            self.run_jobs()
+        file.refresh_from_db()
+        return file
+
+    def upload(self, kind, name, content, **options):
+        file = self.send(kind, name, content)
+        return file and self.accept(file, **options)
+
+    def copy(self, reference, kind="records", **data):
+        return self.accept(self.send(kind, relation=reference, **data))
+
+    def read_again(self, file, **options):
+        self.act("read_again", file)
+        return self.accept(file.replacements.get(state="preview"), **options)
 
     def add(self, site, books=BOOKS, layout=("{0}", "by {1}", "Our Price: ${2}", "In stock")):
         lines = [{"source": site, "elements": [part.format(*book) for part in layout]} for book in books]
-        self.upload("add_records", f"{site}.jsonl", "\n".join(map(json.dumps, lines)))
+        self.upload("records", f"{site}.jsonl", "\n".join(map(json.dumps, lines)))
         return Site.objects.get(target=self.target, name=site, live=True)
 
     def column_id(self, name):
@@ -82,12 +124,15 @@ class Analyst:
         values |= dict.fromkeys(menus.values(), "")
         for slot, column in zip(self.record(site, -1).slots, columns, strict=False):
             values[f"field-{slot}"] = self.column_id(column)
+        for slot, column_id in site.choices.values_list("slot", "column_id"):
+            if values.get(f"field-{slot}", "") != str(column_id or ""):
+                self.post("choose", site.pk, slot=slot, **values)
         self.post("approve", site.pk, **values)
         self.run_jobs()
         return values
 
     def record(self, site, number):
-        return list(Record.objects.filter(record_set__site=site, record_set__live=True).order_by("id"))[
+        return list(Record.objects.filter(record_set__site=site, record_set__size__gt=0).order_by("id"))[
             number
         ]
 

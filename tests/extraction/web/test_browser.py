@@ -30,12 +30,14 @@ def drop(page, name, text):
 def test_from_upload_to_the_approved_table_by_keyboard(page, live_server, worker, make_project):
     page.goto(live_server.url + reverse("extraction:sites", args=[make_project("extraction").pk]))
     drop(page, "books.csv", TARGET)
+    page.get_by_role("button", name="Import").click()
     expect(page.get_by_text("4 rows of its own")).to_be_visible()
     page.get_by_role("button", name="Save and add sources").click()
     drop(page, "shop.html", "<html><ul>" + "".join(ITEM.format(*book) for book in BOOKS))
-    page.get_by_role("link", name="See what was found").click()
     expect(page.get_by_text("by Rudyard Kipling")).to_be_visible()
-    page.get_by_role("link", name="Go to the review").click()
+    page.get_by_role("button", name="Import").click()
+    page.get_by_role("link", name="Review the sites").click()
+    page.get_by_role("link", name="Review the next site").click()
 
     first_row = page.locator("#outcome tbody tr").first
     expect(first_row).to_contain_text("8.99")

@@ -74,7 +74,7 @@ def test_a_table_past_the_limit_is_refused_and_not_cut(newcomer, store, monkeypa
 
 def test_new_rows_go_in_once_whatever_is_added_or_corrected(analyst, store):
     grant(analyst, Access.WRITE)
-    analyst.upload("add_rows", "own.csv", "title\nKim\n")
+    analyst.upload("rows", "own.csv", "title\nKim\n")
     first, later = analyst.books[:5], [(f"{t} II", a, p) for t, a, p in analyst.books[:5]]
     site = analyst.add("shop", first)
     analyst.approve(site)

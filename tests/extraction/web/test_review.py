@@ -5,10 +5,9 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from extraction import urls
-from extraction.models import Intake, Suggestion
-from extraction.selectors import sites
+from extraction.models import Suggestion
+from extraction.selectors import findings, sites
 from extraction.services import jobs
-from extraction.tasks import findings
 from labelwright.jobs.models import Job, State
 from labelwright.relations import catalogue
 from labelwright.relations.relation import Origin
@@ -114,7 +113,7 @@ def test_reopening_takes_the_rows_out_and_keeps_the_mapping(analyst):
     analyst.post("reopen", site.pk)
     analyst.run_jobs()
     assert (analyst.table(), analyst.form(site)[0]) == ([], approved | {"doubtful": []})
-    assert "reopened" in analyst.undo(status=422, skip=1).text
+    assert "Reopened shop" in analyst.undo(status=422, skip=1).text
     analyst.undo()
     assert len(analyst.table()) == 6
 
@@ -145,11 +144,9 @@ def test_a_single_record_can_differ(analyst):
 
 
 def test_faults_are_flagged_and_shared_keys_reported(analyst):
-    analyst.upload("add_rows", "own.csv", "title\nEMMA\n")
+    analyst.upload("rows", "own.csv", "title\nEMMA\n")
     odd = "title,author,price\n,Nobody,1\nKim,Kipling,ask us\n"
-    analyst.upload(
-        "add_records", "shop.csv", odd + "\n".join(map(",".join, analyst.books)), first_row="header"
-    )
+    analyst.upload("records", "shop.csv", odd + "\n".join(map(",".join, analyst.books)), first_row="header")
     site = analyst.target.sites.get()
     analyst.approve(site)
     flagged = analyst.text("rows", show="flagged")
@@ -177,7 +174,7 @@ def test_approved_records_export_as_labelled_ones_that_teach_a_new_project(analy
     ]
     other = make_analyst()
     other.post("take_target", sql="CREATE TABLE books (title text, author text)")
-    other.upload("add_labelled", "labelled.jsonl", exported)
+    other.upload("labelled", "labelled.jsonl", exported)
     values, menus = other.form(other.add("shop"))
     assert values[menus["Emma"]] == other.column_id("author")
 
@@ -214,7 +211,6 @@ def test_text_stays_text(newcomer):
         ("sites",),
         ("site", site.pk),
         ("sources",),
-        ("source", record.record_set.intake_id),
         ("record", record.pk),
     ]
     for name, *ids in pages:
@@ -242,7 +238,7 @@ def test_query_counts_do_not_grow_with_sites_or_records(analyst):
 @pytest.mark.parametrize("own_project", [False, True])
 def test_no_route_reaches_into_anothers_project(analyst, make_analyst, outsider_client, own_project):
     site = analyst.add("shop")
-    ids = {"site_id": site.pk, "record_id": analyst.record(site, 0).pk, "intake_id": Intake.objects.get().pk}
+    ids = {"site_id": site.pk, "record_id": analyst.record(site, 0).pk}
     visitor, client = analyst, outsider_client
     if own_project:
         visitor, client = make_analyst(), analyst.client
@@ -268,7 +264,7 @@ def test_open_sites_are_in_the_relation_only_as_the_models_rows(analyst):
 
 
 def test_a_large_table_is_checked_in_parts(analyst, monkeypatch):
-    monkeypatch.setattr(findings, "_ROWS_A_PART", 4)
+    monkeypatch.setattr("extraction.tasks.findings._ROWS_A_PART", 4)
     analyst.approve(analyst.add("a"))
     analyst.approve(analyst.add("b"))
     assert Job.objects.filter(kind=jobs.CHECK, is_split=True, state=State.DONE).count() == 2

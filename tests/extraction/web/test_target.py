@@ -1,5 +1,4 @@
 import pytest
-from django.core.files.uploadedfile import SimpleUploadedFile
 
 from extraction.models import Target
 
@@ -15,7 +14,7 @@ def test_every_tab_leads_to_the_target_until_there_is_one(newcomer):
 
 
 def test_a_table_gives_columns_and_keeps_its_rows(newcomer):
-    newcomer.upload("take_target", "books.csv", 'title;price\nKim;"1.250,50 €"\nUlysses;3,00 €\n')
+    newcomer.upload("target", "books.csv", 'title;price\nKim;"1.250,50 €"\nUlysses;3,00 €\n')
     assert described(newcomer) == [
         ("title", "text", False, None, False),
         ("price", "number", False, None, False),
@@ -38,7 +37,7 @@ def test_another_projects_relation_is_a_target_or_a_source(analyst, make_analyst
     analyst.approve(analyst.add("shop"))
     reference, other = f"{analyst.project.pk}/table", make_analyst()
     other.post("take_target", relation=reference)
-    other.post("add_records", relation=reference)
+    other.copy(reference)
     other.run_jobs()
     assert other.table() == analyst.books
     other.approve(other.target.sites.get())
@@ -51,9 +50,9 @@ def test_a_source_takes_another_projects_unapproved_rows_only_when_asked(analyst
     analyst.add("stall", [("Kim", "Rudyard Kipling", "3.50"), ("Dracula", "Bram Stoker", "4.50")])
     other = make_analyst()
     other.post("take_target", sql="CREATE TABLE books (title text)")
-    other.post("add_records", relation=f"{analyst.project.pk}/table", **choice)
+    other.copy(f"{analyst.project.pk}/table", **choice)
     other.run_jobs()
-    assert other.target.intakes.get().kept == kept
+    assert other.project.files.get().added == kept
 
 
 def test_a_relation_that_the_user_cannot_read_is_refused(analyst, make_analyst):
@@ -63,8 +62,8 @@ def test_a_relation_that_the_user_cannot_read_is_refused(analyst, make_analyst):
 
 
 def test_repeated_column_names_get_a_clear_message(newcomer):
-    file = SimpleUploadedFile("t.csv", b"title,Title\na,b\n")
-    assert "t.csv: Columns 1 and 2" in newcomer.post("take_target", files=file, status=422).text
+    newcomer.send("target", "t.csv", "title,Title\na,b\n")
+    assert "Columns 1 and 2 of the target are both named" in newcomer.preview()
     assert not Target.objects.exists()
 
 
@@ -84,10 +83,10 @@ def test_editing_keeps_approvals_and_can_be_undone(analyst):
 
 
 def test_rows_can_be_added_later_by_column_name(analyst):
-    analyst.upload("add_rows", "more.csv", "Price,title\n2,Kim\n")
+    analyst.upload("rows", "more.csv", "Price,title\n2,Kim\n")
     assert analyst.table() == [("Kim", "", "2")]
-    response = analyst.upload("add_rows", "more.csv", "colour\nred\n", status=422)
-    assert "“colour” is no column" in response.text
+    analyst.send("rows", "more.csv", "colour\nred\n")
+    assert "“colour” is no column" in analyst.preview()
 
 
 @pytest.mark.parametrize("has_records", [False, True])
@@ -104,7 +103,7 @@ def test_a_large_target_keeps_every_row(newcomer, make_analyst, kind):
     content = "title,author\n" + "\n".join(map(",".join, rows))
     if kind == "added file":
         newcomer.post("take_target", sql="CREATE TABLE books (title text, author text)")
-    newcomer.upload("add_rows" if kind == "added file" else "take_target", "books.csv", content)
+    newcomer.upload("rows" if kind == "added file" else "target", "books.csv", content)
     taker = newcomer
     if kind == "relation":
         taker = make_analyst()

@@ -17,12 +17,12 @@ SCHEMA = {
 
 @pytest.fixture
 def buyer(newcomer):
-    newcomer.upload("take_target", "goods.json", json.dumps(SCHEMA))
+    newcomer.upload("target", "goods.json", json.dumps(SCHEMA))
     return newcomer
 
 
 def add(buyer, content, name="shop.csv", **options):
-    buyer.upload("add_records", name, content, first_row="header", source="shop", **options)
+    buyer.upload("records", name, content, first_row="header", source="shop", **options)
     site = buyer.target.sites.get(live=True)
     if buyer.target.open_sets():
         buyer.approve(site, ("title", "weight", "day"))
@@ -45,7 +45,7 @@ def test_a_named_tables_format_travels_to_a_source_and_a_target(
     buyer.run_jobs()
     other = make_analyst()
     other.post("take_target", relation=f"{named.pk}/table-{table}")
-    buyer.post("add_records", relation=f"{named.pk}/table-{table}")
+    buyer.copy(f"{named.pk}/table-{table}")
     buyer.run_jobs()
     buyer.approve(buyer.target.sites.get(), ("title", "weight"))
     for rows in (buyer.table(), other.table()):
@@ -83,9 +83,8 @@ def test_the_target_page_keeps_rules_until_they_are_dropped(buyer):
 
 def test_a_dump_of_several_tables_asks_which(newcomer):
     answer = newcomer.post("take_target", sql="CREATE TABLE a (x int); CREATE TABLE b (seen timestamp);")
-    upload = answer["HX-Redirect"].rpartition("=")[2]
-    assert "Which table is the target? pasted.sql holds several. a b" in newcomer.text(
-        "target", upload=upload
-    )
-    newcomer.post("take_target", upload=upload, table="b")
+    file = answer["HX-Redirect"].rpartition("=")[2]
+    assert "Which table is the target? pasted.sql holds several. a b" in newcomer.text("target", file=file)
+    newcomer.post("take_target", file=file, table="b")
+    assert not newcomer.project.uploads.exists()
     assert [(column.name, column.type) for column in newcomer.target.columns()] == [("seen", "datetime")]

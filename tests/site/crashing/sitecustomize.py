@@ -21,12 +21,12 @@ def _sabotage(**_):
     from django.db import connection
 
     from extraction.tasks import findings
-    from extraction.tasks import importing
-    from extraction.tasks import reading
+    from extraction.tasks.storing import SetImporter
+    from labelwright.imports import tasks
     from labelwright.jobs import running
 
     # So that the sample is large enough to be split into parts.
-    reading._HELD_ELEMENTS, importing._RECORDS_A_PART, findings._ROWS_A_PART = 100, 10, 15
+    SetImporter.rows_a_chunk, tasks._ROWS_A_PART, findings._ROWS_A_PART = 10, 10, 15
     saving, end = running.Run.saving, running.end
 
     @contextmanager

@@ -1,0 +1,205 @@
+"""Files of records: those to map, and labelled ones."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from extraction.engine.identities import identity
+from extraction.engine.layouts.layout import UNPLACED
+from extraction.engine.site_names import UNNAMED
+from extraction.engine.table.formats import SourceFormat
+from extraction.forms import RecordsForm
+from extraction.models import Kind, RecordSet, Site
+from extraction.services import files
+from extraction.tasks import copies
+from extraction.tasks.storing import SetImporter, elements_of, table_row
+from extraction.tasks.surveys import Survey
+from labelwright.files.errors import Problem
+from labelwright.files.records import Record, check_labels, read_records
+from labelwright.files.records.pages import PageList, read_page
+from labelwright.files.records.reading import LONGEST_SOURCE, is_page, page_text, site_name
+from labelwright.imports import tables
+from labelwright.imports.importer import Preview, Row
+from labelwright.imports.models import Holding, Source, State
+from labelwright.projects.uploads import open_upload
+
+_ITEMS_SHOWN = 8
+_VALUES = ("source", "decimal", "date_order")
+#: A source's name in a file starts with who gave it: nobody, the person who added it, or its records.
+BY_FILE, CHOSEN, OWN = "file:", "chosen:", "own:"
+
+
+class _NamedSources(SetImporter):
+    """A source is joined only by a name that a person or the records gave, never by that of a file."""
+
+    form = RecordsForm
+    styles = ["extraction/extraction.css"]
+
+    def items(self) -> Iterator[Record | Problem]:
+        chosen = self.file.options.get("source")
+        default = CHOSEN + chosen if chosen else BY_FILE
+        for item in self.records():
+            if isinstance(item, Record):
+                unnamed = item.source.startswith(UNNAMED)
+                yield Record(default + item.source[1:] if unnamed else OWN + item.source, *item[1:])
+            else:
+                yield item
+
+    def records(self) -> Iterator[Record | Problem]:
+        if self.file.is_copy:
+            names, rows = copies.read(self.file)
+            return (table_row(UNNAMED, line, names, cells) for line, cells in rows)
+        if self._page:
+            return (Record(UNNAMED, found, line) for line, found in enumerate(self._page.records, 1))
+        stream, options = open_upload(self.file.upload), tables.options(self.file)
+        return read_records(stream, self.file.name, options, source=UNNAMED)
+
+    @cached_property
+    def _page(self) -> PageList | None:
+        stream, options = open_upload(self.file.upload), tables.options(self.file)
+        if self.file.is_copy or options.separator or not is_page(stream, self.file.name, options.encoding):
+            return None
+        page = read_page(page_text(stream, options.encoding), self.file.options.get("selector", ""))
+        self.file.details["selector"] = page.selector
+        return page
+
+    def name(self, source_name: str) -> str:
+        name = source_name.partition(":")[2]
+        if source_name.startswith(BY_FILE):
+            name = (self.file.name if self.file.is_copy else site_name(self.file.name)) + name
+        return name[:LONGEST_SOURCE]
+
+    def known_source(self, source_name: str) -> Source | None:
+        earlier, name = self.file.replaces, self.name(source_name)
+        if source_name.startswith(BY_FILE):
+            # Another list of a page has other fields.
+            is_other_list = earlier and earlier.options.get("selector") != self.file.options.get("selector")
+            return None if is_other_list else self.earlier_source(source_name)
+        held = Holding.objects.filter(file__project=self.project, file__kind=self.file.kind)
+        holding = held.filter(name__in=[CHOSEN + name, OWN + name]).order_by("pk").last()
+        return self.earlier_source(source_name) or (holding.source if holding else None)
+
+    def choose_source(self, name: str) -> Source:
+        return self.known_source(name) or Source.objects.create(project=self.project)
+
+    def preview(self) -> Preview:
+        self.target()
+        first = list(islice(self.items(), _ITEMS_SHOWN))
+        records = [item for item in first if isinstance(item, Record)]
+        problems = [item for item in first if isinstance(item, Problem)]
+        found = Preview(self.form(), "extraction/preview.html", {"records": records}, problems=problems)
+        if self.file.is_copy:
+            found.form = RecordsForm().keep(*_VALUES)
+        elif self._page:
+            found.form = RecordsForm().keep(*_VALUES, "selector", "encoding")
+        elif records and records[0].in_table:
+            self._add_table(found)
+        else:
+            found.form = RecordsForm().keep(*_VALUES, "encoding")
+        return found
+
+    def _add_table(self, found: Preview) -> None:
+        """Unless one is chosen, every sheet is read, as a site of its own."""
+        table, options = tables.read(self.file), tables.options(self.file)
+        found.form = RecordsForm(table=table, options=options).drop("selector")
+        found.sheets, found.sheet = table.sheets, options.sheet
+        found.doubts = {option: doubt for option, doubt in table.doubts.items() if option != "sheet"}
+        found.problems = [problem for problem in found.problems if not problem.doubt]
+        if "sheet" in found.form.fields:
+            menu: Any = found.form.fields["sheet"].widget
+            menu.choices = [("", _("All sheets")), *menu.choices[1:]]
+
+
+class RecordsImporter(_NamedSources):
+    def row(self, record: Record) -> Row:
+        if record.labelled:
+            self.file.details["unused_labels"] = True
+        elements = elements_of(record)
+        return Row(record.line, identity(elements), (elements, ()), record.source)
+
+    def known_source(self, source_name: str) -> Source | None:
+        if source_name.startswith(CHOSEN):
+            site = self.target().sites.filter(name=self.name(source_name), live=True).first()
+            if site and not self.earlier_source(source_name):
+                return site.source
+        return super().known_source(source_name)
+
+    def preview(self) -> Preview:
+        found, live = super().preview(), self.target().sites.filter(live=True)
+        names = list(live.order_by("name").values_list("name", flat=True))
+        found.form.fields["source"].widget.attrs["list"] = f"sites-{self.file.pk}"
+        shown = {"site_names": names, "selector": self._page and self._page.selector}
+        if records := found.context["records"]:
+            source, name = self.known_source(records[0].source), self.name(records[0].source)
+            site = source and live.filter(source=source).first()
+            others = live.exclude(source__holdings__file=self.file.replaces) if self.file.replaces else live
+            shown |= {"site": site, "name": name, "is_taken": others.filter(name=name).exists()}
+        found.context = {**found.context, **shown}
+        return found
+
+    def describe(self, record_set: RecordSet, survey: Survey) -> None:
+        layout, record_set.changes = survey.layout(Site.objects.filter(source=record_set.source).first())
+        record_set.new_layout = layout.to_json()
+
+    def finish(self) -> None:
+        self.file.details["approved"] = []
+        for record_set in self.file.record_sets.order_by("id"):
+            Site.objects.filter(source=record_set.source_id).update(layout=record_set.new_layout)
+            others = (
+                RecordSet.objects.filter(site=record_set.site_id).exclude(pk=record_set.pk).order_by("id")
+            )
+            if last := others.filter(file__state=State.PRESENT).last():
+                written = SourceFormat.from_json(record_set.format)
+                written.inherit(SourceFormat.from_json(last.format))
+                record_set.format = written.to_json()
+            # The sizes are still those from before, so a reading that this one replaces counts.
+            self._join_approval(record_set, others.filter(size__gt=0).last())
+            record_set.new_layout = {}
+            record_set.save()
+
+    def _join_approval(self, record_set: RecordSet, last: RecordSet | None) -> None:
+        """Records that fit an approved site are mapped as that was."""
+        if record_set.total and not record_set.changes and last and last.approval:
+            record_set.approval = last.approval
+            new_fields = dict(record_set.counts).keys() - last.approval.columns.keys() - {UNPLACED}
+            self.file.details["approved"].append([record_set.name, len(new_fields)])
+
+
+class LabelledImporter(_NamedSources):
+    @cached_property
+    def _column_ids(self) -> dict[str, int]:
+        return {column.name: column.pk for column in self.target().columns()}
+
+    def records(self) -> Iterator[Record | Problem]:
+        for item in super().records():
+            if isinstance(item, Problem):
+                yield item
+            elif item.labelled:
+                yield check_labels(item, self._column_ids)
+            else:
+                yield Problem(item.line, _("No element of the record has a “label”."), rejected=True)
+
+    def row(self, record: Record) -> Row:
+        elements, labels = elements_of(record), [self._column_ids.get(e.label or "") for e in record.elements]
+        self._used.update(filter(None, labels))
+        return Row(record.line, identity(elements, labels), (elements, labels), record.source)
+
+    def read(self) -> Iterator[Row | Problem]:
+        self._used: set[int] = set()
+        yield from super().read()
+        self.file.details["columns"] = sorted(self._used)
+
+    def preview(self) -> Preview:
+        found = super().preview()
+        found.form = RecordsForm().keep("encoding")
+        return found
+
+    def describe(self, record_set: RecordSet, survey: Survey) -> None:
+        """Training tells sources apart by their names."""
+        names = dict(
+            record_set.target.all_sets.filter(file__kind=Kind.LABELLED).values_list("source", "name")
+        )
+        record_set.name = names.get(record_set.source_id) or files.free_name(survey.name, names.values())
