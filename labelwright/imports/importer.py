@@ -133,6 +133,10 @@ class Importer(ABC):
     def finish(self) -> None:  # noqa: B027
         """In the transaction that makes the file present, once its sources count its rows."""
 
+    def needs(self) -> Sequence[str]:
+        """The history's things that must be there for as long as this file is."""
+        return self.file.file_kind.needs
+
     def changed(self, user: User) -> None:  # noqa: B027
         """In the transaction in which the file has come or gone, last. To refuse that, raise."""
 

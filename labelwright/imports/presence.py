@@ -102,7 +102,7 @@ def _drop_replacements(file: File) -> None:
 
 def _record(kind: Kind, file: File, user: User, **things: list[str]) -> None:
     values, payload = {"name": str(file)}, {"file": file.pk}
-    needs = () if kind.to_bin else file.file_kind.needs
+    needs = () if kind.to_bin else importer_of(file).needs()
     history.record(file.project, user, kind, values, payload, "", needs=needs, **things)
 
 
