@@ -11,6 +11,16 @@ class Migration(migrations.Migration):
         migrations.RemoveConstraint("recordset", "batch_checked_no_further"),
         migrations.RenameField("recordset", "source", "name"),
         migrations.RenameField("recordset", "size", "total"),
+        migrations.AlterField(
+            "recordset",
+            "intake",
+            models.ForeignKey("extraction.intake", models.CASCADE, related_name="record_sets"),
+        ),
+        migrations.AlterField(
+            "recordset",
+            "site",
+            models.ForeignKey("extraction.site", models.CASCADE, null=True, related_name="record_sets"),
+        ),
         migrations.AddField(
             "target",
             "removed",

@@ -66,16 +66,6 @@ class Migration(migrations.Migration):
         ),
         migrations.AlterField(
             model_name="recordset",
-            name="site",
-            field=models.ForeignKey(
-                null=True,
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="record_sets",
-                to="extraction.site",
-            ),
-        ),
-        migrations.AlterField(
-            model_name="recordset",
             name="source",
             field=models.ForeignKey(
                 on_delete=django.db.models.deletion.CASCADE, related_name="record_sets", to="imports.source"

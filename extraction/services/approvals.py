@@ -9,8 +9,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
 from extraction.models import Approval, RecordSet, Site, SlotColumns, Target
-from extraction.selectors import sites
-from extraction.services import decisions, jobs, things
+from extraction.selectors import sites, things
+from extraction.services import decisions, jobs
 from labelwright.errors import LabelwrightError
 from labelwright.projects import history, kinds
 from labelwright.projects.models import HistoryEntry

@@ -8,7 +8,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from extraction.models import Choice, Column, Override, Record, RecordSet, Site, SlotColumns, Target
-from extraction.services import jobs, things
+from extraction.selectors import things
+from extraction.services import jobs
 from labelwright.errors import LabelwrightError
 from labelwright.projects import history, kinds, rows
 from labelwright.projects.models import HistoryEntry

@@ -9,7 +9,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
 from extraction.models import Kind, Site, Target
-from extraction.services import jobs, things
+from extraction.selectors import things
+from extraction.services import jobs
 from labelwright.files import schemas
 from labelwright.files.content import is_packed
 from labelwright.files.errors import UnreadableFile

@@ -13,7 +13,8 @@ from django.utils.translation import gettext_lazy
 
 from extraction.engine import DEFAULT_MODEL
 from extraction.models import Column, Target
-from extraction.services import files, jobs, things
+from extraction.selectors import things
+from extraction.services import files, jobs
 from labelwright.errors import LabelwrightError
 from labelwright.files import schemas
 from labelwright.files.errors import UnreadableFile
@@ -71,7 +72,7 @@ def create_from_file(file: File, user: User, found: schemas.Target, *, has_rows:
     """With no preview. A file without rows has then done its part, and is not kept."""
     target = create(file.project, user, found.name, found.columns)
     if has_rows:
-        # By id, as the columns may be renamed before the job starts.
+        # By place, as a database's names may have spaces that a header loses.
         file.details = {"columns": [column.pk for column in target.columns()]}
         file.save(update_fields=["details"])
         imports.accept(file, user)

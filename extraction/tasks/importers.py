@@ -1,6 +1,6 @@
 """Files of records: those to map, and labelled ones."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 from typing import Any
@@ -26,7 +26,8 @@ from labelwright.imports.importer import Preview, Row
 from labelwright.imports.models import Holding, Source, State
 from labelwright.projects.uploads import open_upload
 
-_ITEMS_SHOWN = 8
+_ITEMS_READ = 200
+_RECORDS_SHOWN = 8
 _VALUES = ("source", "decimal", "date_order")
 #: A source's name in a file starts with who gave it: nobody, the person who added it, or its records.
 BY_FILE, CHOSEN, OWN = "file:", "chosen:", "own:"
@@ -87,30 +88,31 @@ class _NamedSources(SetImporter):
 
     def preview(self) -> Preview:
         self.target()
-        first = list(islice(self.items(), _ITEMS_SHOWN))
+        first = list(islice(self.items(), _ITEMS_READ))
         records = [item for item in first if isinstance(item, Record)]
         problems = [item for item in first if isinstance(item, Problem)]
-        found = Preview(self.form(), "extraction/preview.html", {"records": records}, problems=problems)
-        if self.file.is_copy:
-            found.form = RecordsForm().keep(*_VALUES)
-        elif self._page:
-            found.form = RecordsForm().keep(*_VALUES, "selector", "encoding")
-        elif records and records[0].in_table:
-            self._add_table(found)
-        else:
-            found.form = RecordsForm().keep(*_VALUES, "encoding")
+        options = tables.options(self.file)
+        found = Preview(RecordsForm(options=options), "extraction/preview.html")
+        found.context = {"records": records[:_RECORDS_SHOWN]}
+        found.problems = [problem for problem in problems if not problem.doubt]
+        found.doubts = {problem.doubt.option: problem.doubt for problem in problems if problem.doubt}
+        if records and records[0].in_table and not self.file.is_copy:
+            table = tables.read(self.file)
+            found.form = RecordsForm(table=table, options=options).drop("selector")
+            found.sheets, found.sheet = table.sheets, options.sheet
+            if len(table.shown_sheets) > 1:
+                _offer_sheets(found, {"": _("All sheets")}, table.sheets)
+            return found
+        menus = [] if self.file.is_copy else ["encoding", "selector"] if self._page else ["encoding"]
+        found.form = RecordsForm(options=options).keep(*_VALUES, *menus, *self.file.options)
+        if options.sheet:  # One of the lists in a JSON file.
+            _offer_sheets(found, {"": _("Automatic")}, [options.sheet])
         return found
 
-    def _add_table(self, found: Preview) -> None:
-        """Unless one is chosen, every sheet is read, as a site of its own."""
-        table, options = tables.read(self.file), tables.options(self.file)
-        found.form = RecordsForm(table=table, options=options).drop("selector")
-        found.sheets, found.sheet = table.sheets, options.sheet
-        found.doubts = {option: doubt for option, doubt in table.doubts.items() if option != "sheet"}
-        found.problems = [problem for problem in found.problems if not problem.doubt]
-        if "sheet" in found.form.fields:
-            menu: Any = found.form.fields["sheet"].widget
-            menu.choices = [("", _("All sheets")), *menu.choices[1:]]
+
+def _offer_sheets(found: Preview, first: dict[str, str], sheets: Sequence[str]) -> None:
+    menu: Any = found.form.fields["sheet"].widget
+    menu.choices = [*first.items(), *((sheet, sheet) for sheet in sheets)]
 
 
 class RecordsImporter(_NamedSources):
@@ -131,7 +133,7 @@ class RecordsImporter(_NamedSources):
         found, live = super().preview(), self.target().sites.filter(live=True)
         names = list(live.order_by("name").values_list("name", flat=True))
         found.form.fields["source"].widget.attrs["list"] = f"sites-{self.file.pk}"
-        shown = {"site_names": names, "selector": self._page and self._page.selector}
+        shown: dict[str, Any] = {"site_names": names, "selector": self._page and self._page.selector}
         if records := found.context["records"]:
             source, name = self.known_source(records[0].source), self.name(records[0].source)
             site = source and live.filter(source=source).first()
@@ -194,7 +196,8 @@ class LabelledImporter(_NamedSources):
 
     def preview(self) -> Preview:
         found = super().preview()
-        found.form = RecordsForm().keep("encoding")
+        for name in _VALUES:
+            del found.form.fields[name]
         return found
 
     def describe(self, record_set: RecordSet, survey: Survey) -> None:

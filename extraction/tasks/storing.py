@@ -11,7 +11,8 @@ from django.utils.translation import gettext as _
 from extraction.engine.layouts.layout import Layout
 from extraction.engine.table.formats import SourceFormat
 from extraction.models import Record, RecordSet, Site, Target
-from extraction.services import files, things
+from extraction.selectors import things
+from extraction.services import files
 from extraction.tasks.surveys import Survey
 from labelwright.files import records
 from labelwright.files.errors import Problem, UnreadableFile

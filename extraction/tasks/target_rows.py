@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from django.contrib.auth.models import User
 from django.utils.translation import gettext as _
 
 from extraction.engine.identities import row_identity
@@ -38,7 +39,7 @@ class RowsImporter(SetImporter):
             found.sheets, found.sheet = table.sheets, table.sheet
         try:
             header = self._header()
-            if not self._sets_target():
+            if self._has_target():
                 self._columns(header)
             if not found.context["rows"]:
                 found.error = _("It has no rows under its header.")
@@ -49,15 +50,20 @@ class RowsImporter(SetImporter):
     def unreadable(self, error: str) -> Preview:
         return Preview(ValuesForm().drop("first_row"), error=error)
 
+    def accepted(self, user: User) -> None:
+        """Its columns are settled now, as they may be renamed before the job starts."""
+        found = self._described()
+        if not self._has_target():
+            targets.create(self.project, user, found.name, found.columns)
+        header = [column.name for column in found.columns]
+        self.file.details |= {"header": header, "columns": [column.pk for column in self._columns(header)]}
+        self.file.save(update_fields=["details"])
+
     def items(self) -> Iterator[Record | Problem]:
-        if self._sets_target():
-            self._set_target()
-        header = self._header()
-        columns = self._columns(header)
-        self.file.details |= {"header": header, "columns": [column.pk for column in columns]}
+        columns = self._columns(self._header())
         # A removed column may have the name of a later one.
         keys = [f"#{column.pk}" if column.removed else column.name for column in columns]
-        self._ids = dict(zip(keys, self.file.details["columns"], strict=True))
+        self._ids = {key: column.pk for key, column in zip(keys, columns, strict=True)}
         for item in self._rows():
             yield item if isinstance(item, Problem) else table_row("", item[0], keys, item[1])
 
@@ -91,16 +97,8 @@ class RowsImporter(SetImporter):
     def _header(self) -> list[str]:
         return [column.name for column in self._described().columns]
 
-    def _sets_target(self) -> bool:
-        """Not again, if that was undone."""
-        return "columns" not in self.file.details and not Target.objects.filter(project=self.project).exists()
-
-    def _set_target(self) -> None:
-        found = self._described()
-        with self.saving():
-            target = targets.create(self.project, self.file.created_by, found.name, found.columns)
-            self.file.details["columns"] = [column.pk for column in target.columns()]
-            self.file.save(update_fields=["details"])
+    def _has_target(self) -> bool:
+        return Target.objects.filter(project=self.project).exists()
 
     def _columns(self, header: list[str]) -> list[Column]:
         """Those that this header was matched with before, whatever they are called now. Else by name."""

@@ -9,8 +9,8 @@ from django.views.decorators.http import require_GET, require_POST
 
 from extraction.forms import ThresholdForm
 from extraction.models import Target
-from extraction.selectors import sites
-from extraction.services import approvals, jobs, things
+from extraction.selectors import sites, things
+from extraction.services import approvals, jobs
 from extraction.views.lookup import page, url, with_target
 from labelwright.imports.models import State
 from labelwright.projects import history

@@ -12,7 +12,8 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 
 from extraction.forms import ChosenTableForm, ColumnFormSet, DatabaseTableForm, RelationForm, TargetForm
 from extraction.models import Kind, Target
-from extraction.services import files, sample, targets, things
+from extraction.selectors import things
+from extraction.services import files, sample, targets
 from extraction.views.lookup import url
 from labelwright.errors import LabelwrightError
 from labelwright.files import schemas

@@ -16,7 +16,7 @@ changed or removed it and is not undone. An entry can be undone unless a later o
 The exception is `needs`, which is only about being there: it clashes with `made` and `removed` alone.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -27,7 +27,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from labelwright.errors import LabelwrightError, OutOfDate
-from labelwright.projects.kinds import KINDS, Kind, register
+from labelwright.projects.kinds import KINDS, Kind
 from labelwright.projects.models import HistoryEntry, HistoryLink, How, Project, Role
 
 _WRITES = (How.MADE, How.CHANGED, How.REMOVED)
@@ -54,8 +54,8 @@ def lock(project: Project) -> None:
 def record(
     project: Project,
     user: User,
-    kind: Any,
-    values: Any = None,
+    kind: Kind,
+    values: dict[str, Any] | None = None,
     payload: dict[str, Any] | None = None,
     subject: str = "",
     *,
@@ -69,13 +69,8 @@ def record(
     `values` fill the kind's words, and hold no translated text. `payload` is what its undo reads. `subject`
     names the page whose undo key takes it back.
     """
-    words = (
-        {"kind": kind, "summary": values}
-        if isinstance(kind, str)
-        else {"kind": kind.key, "values": values or {}}
-    )
     entry = HistoryEntry.objects.create(
-        project=project, user=user, subject=subject, payload=payload or {}, **words
+        project=project, user=user, kind=kind.key, values=values or {}, subject=subject, payload=payload or {}
     )
     things = {How.MADE: made, How.CHANGED: changed, How.REMOVED: removed, How.NEEDS: needs}
     HistoryLink.objects.bulk_create(
@@ -84,10 +79,6 @@ def record(
         for thing in set(names)
     )
     return entry
-
-
-def register_undo(kind: str, undoer: Callable[[HistoryEntry], None], *, to_bin: bool = False) -> None:
-    register(Kind(kind, kind, "", undoer, to_bin, kind.startswith("projects.")))
 
 
 def version(project: Project, thing: str) -> int:

@@ -182,7 +182,7 @@ def test_overlapping_files_keep_their_rows_and_decisions_as_they_come_and_go(ana
 
 def test_equal_lines_are_two_records(analyst):
     analyst.approve(analyst.add("shop", [*analyst.books, analyst.books[0]]))
-    assert analyst.table() == [*analyst.books, analyst.books[0]]
+    assert [row[:3] for row in analyst.table(flags=True)] == [*analyst.books, analyst.books[0]]
 
 
 def test_the_index_of_faults_follows_the_records_that_are_there(analyst):
@@ -208,9 +208,8 @@ def test_a_changed_layout_is_flagged_and_its_review_leaves_the_approved_rows_alo
     analyst.post("approve_confident", threshold=0, site=site.pk)
     assert analyst.table() == analyst.books[:3]
     analyst.approve(site, ("author", None, "price"))
-    assert analyst.table() == analyst.books[:3] + [
-        ("", title, price) for title, _, price in analyst.books[3:]
-    ]
+    new = [("", title, price, "title: is required") for title, _, price in analyst.books[3:]]
+    assert analyst.table(flags=True) == [(*book, "") for book in analyst.books[:3]] + new
 
 
 def test_removing_a_source_takes_its_rows_and_undo_brings_them_back(analyst):
@@ -259,7 +258,10 @@ def test_a_large_import_is_stored_in_parts_in_any_order_and_shows_nothing_until_
 def test_a_cancelled_import_leaves_nothing_and_the_next_upload_does_not_bring_it(analyst, small_parts, way):
     file, whole, parts = split_import(analyst)
     running.run_job(parts[0].pk, "second")
-    analyst.act("cancel", file) if way == "file" else queue.cancel(whole)
+    if way == "file":
+        analyst.act("cancel", file)
+    else:
+        queue.cancel(whole)
     analyst.add("other", analyst.books[:2])
     assert [site.name for site in Site.objects.all()] == ["other"]
     assert (Record.objects.count(), RecordSet.objects.count(), Chunk.objects.count()) == (2, 1, 0)
