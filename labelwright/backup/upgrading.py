@@ -34,11 +34,12 @@ def upgraded(path: Path) -> Iterator[Path]:
         yield result
 
 
-def _upgrade(path: Path, result: Path) -> None:
+def load_as_it_was(path: Path) -> None:
+    """Into an empty database, which is migrated only as far as the backup's was."""
     from django.db import connection, transaction
     from django.db.migrations.executor import MigrationExecutor
 
-    from labelwright.backup import archive, loading, saving, tables
+    from labelwright.backup import archive, loading, tables
 
     _release, wanted = archive.check(path)
     executor = MigrationExecutor(connection)
@@ -53,10 +54,12 @@ def _upgrade(path: Path, result: Path) -> None:
     executor.migrate(None, plan=[step for step in everything if (step[0].app_label, step[0].name) in wanted])
     with transaction.atomic():
         loading.load(path, tables.applied_tables()[1])
-    prepare_database()
-    saving.save(result)
 
 
 if __name__ == "__main__":
     start_django()
-    _upgrade(Path(sys.argv[1]), Path(sys.argv[2]))
+    from labelwright.backup import saving
+
+    load_as_it_was(Path(sys.argv[1]))
+    prepare_database()
+    saving.save(Path(sys.argv[2]))

@@ -12,9 +12,10 @@ import tempfile
 from contextlib import closing
 from importlib.metadata import version
 from pathlib import Path
+from unittest.mock import patch
 
 from labelwright.serving.startup import prepare_database, start_django
-from tests.backup import saved_models, whole_site
+from tests.backup import busy_site, saved_models, whole_site
 
 RELEASES = Path(__file__).parent / "releases"
 
@@ -67,6 +68,20 @@ def _record(home, folder):
     (folder / "shown.json.gz").write_bytes(gzip.compress(shown, mtime=0))
     save(folder / "site.backup")
     saved_models.save_all(folder)
+    _record_busy(home, folder)
+
+
+def _record_busy(home, folder):
+    from django.contrib.auth.models import User
+
+    from labelwright.backup.saving import save
+
+    with patch("labelwright.imports.tasks._ROWS_A_PART", 10):
+        busy_site.fill(User.objects.get())
+    with closing(sqlite3.connect(home / "labelwright.sqlite3")) as database:
+        _forget_folder(database, home)
+    save(folder / "busy.backup")
+    (folder / "busy.json").write_text(json.dumps(busy_site.finish()) + "\n")
 
 
 def main():

@@ -48,6 +48,22 @@ def test_its_backup_restores(release, elsewhere):
     assert_whole(elsewhere.shown(), recorded(release))
 
 
+@pytest.mark.parametrize(
+    "where", ["restored to SQLite", pytest.param("on PostgreSQL", marks=pytest.mark.services)]
+)
+def test_its_waiting_and_half_done_jobs_finish(release, elsewhere, where, request, monkeypatch):
+    monkeypatch.setenv("HF_HUB_CACHE", str(elsewhere.home))
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    arguments = [release / "busy.backup"]
+    if where == "on PostgreSQL":
+        elsewhere.database_url = request.getfixturevalue("postgres_url")
+    else:
+        elsewhere.succeed("restore", arguments.pop())
+    found = json.loads(elsewhere.succeed(*arguments, module="tests.backup.busy_site").stdout)
+    assert found["listed"] == json.loads((release / "busy.json").read_text())
+    assert_whole({name: found["shown"][name] for name in recorded(release)}, recorded(release))
+
+
 @pytest.mark.filterwarnings("ignore:.*without")
 @pytest.mark.parametrize("kind", ["tagger", "mapper"])
 def test_its_saved_models_still_work(release, kind):

@@ -1,0 +1,107 @@
+"""Projects of release 0.1.0 with overlapping, removed and waiting files go on under today's rules."""
+
+import pytest
+from django.contrib.auth.models import User
+from django.core.management import call_command
+from django.db import connection, transaction
+from django.db.migrations.executor import MigrationExecutor
+from django.urls import reverse
+
+from labelwright.backup import archive, loading, tables
+from labelwright.imports import presence
+from labelwright.projects import history, workflows
+from labelwright.projects.models import Project
+from labelwright.relations import catalogue
+from tests.backup.make_release_fixture import RELEASES
+from tests.support.site import client_of
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+@pytest.fixture
+def upgrade(run_jobs):
+    """Migrates on the tests' own database, so that PostgreSQL has its turn too. Returns the site's admin."""
+
+    def upgrade_(name):
+        path = RELEASES / "0.1.0" / name
+        released = {app for app, _name in archive.check(path)[1]} - {"auth", "contenttypes", "sessions"}
+        MigrationExecutor(connection).migrate([("imports", None)])
+        for app in sorted(released):
+            MigrationExecutor(connection).migrate([(app, "0001_initial")])
+        with transaction.atomic():
+            loading.load(path, tables.applied_tables()[1])
+        call_command("migrate", verbosity=0)
+        run_jobs()
+        return User.objects.get()
+
+    yield upgrade_
+    call_command("migrate", verbosity=0)
+
+
+def rows(project, *names):
+    relation = catalogue.of_project(project)[0]
+    places = [[column.name for column in relation.columns()].index(name) for name in names]
+    return [tuple(row.values[place] for place in places) for row in relation.rows()]
+
+
+def in_bin(project):
+    return sorted(project.files.get(pk=entry.payload["file"]).name for entry in history.in_bin(project))
+
+
+def open_every_tab(project, user):
+    for tab in workflows.of(project).tabs:
+        assert client_of(user).get(reverse(tab.url_name, args=[project.pk]), follow=True).status_code == 200
+
+
+def undo_old_entries(project, user):
+    for entry in filter(history.can_undo, list(project.history.exclude(summary="").order_by("-pk"))):
+        history.undo(entry, user)
+
+
+def test_ads(upgrade, run_jobs):
+    user, project = upgrade("tagging.backup"), Project.objects.get()
+    open_every_tab(project, user)
+    expected = [(str(n), None if n == 6 else 2000 + n, None if n == 6 else True) for n in range(1, 11)]
+    assert rows(project, "id", "year", "garage") == expected
+    assert in_bin(project) == ["removed.jsonl", "undone.jsonl"]
+
+    presence.remove(first := project.files.get(name="a.jsonl"), user)
+    assert rows(project, "id", "year", "garage") == expected[5:]
+    presence.restore(first, user)
+    run_jobs()
+    assert rows(project, "id", "year", "garage") == expected
+
+    earlier, later, _flag = project.history.filter(kind="annotation.save").order_by("pk")
+    with pytest.raises(history.CannotUndo, match="in the way"):
+        history.undo(earlier, user)
+    history.undo(later, user)
+    assert rows(project, "id", "make", "year")[5] == ("6", None, 2006)
+
+
+def test_records(upgrade, run_jobs):
+    user = upgrade("mapping.backup")
+    project, copies = Project.objects.order_by("pk")
+    for each in (project, copies):
+        open_every_tab(each, user)
+
+    def approved():
+        return {
+            title: (str(day), note) for title, day, note in rows(project, "title", "day", "note") if title
+        }
+
+    books = approved()
+    assert (books["Book 4"], books["Book 1"]) == (("2024-01-04", "4.50"), ("2024-01-01", None))
+    assert in_bin(project) == ["removed.csv", "undone.csv"]
+    assert copies.files.get(name="waiting.csv").rows == 6
+
+    presence.remove(first := project.files.get(name="a.csv"), user)
+    assert approved() == {title: row for title, row in books.items() if title != "Book 3"}
+    presence.restore(first, user)
+    run_jobs()
+    assert approved() == books
+
+    first = project.history.filter(kind="extraction.choose").order_by("pk")[4]
+    with pytest.raises(history.CannotUndo, match="in the way"):
+        history.undo(first, user)
+    undo_old_entries(project, user)
+    assert not project.files.filter(state="present").exists()
