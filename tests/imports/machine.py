@@ -39,6 +39,10 @@ class Driver(ABC):
         """Options that give the same rows another way."""
         return file.options | {"encoding": "" if file.options.get("encoding") else "utf-8"}
 
+    def is_back(self, file):
+        """True if a file in the bin cannot be restored, since its table has been added again."""
+        return False
+
     def add(self, name, content, options):
         return services.add(self.project, self.user, self.kind, name, io.BytesIO(content), options)
 
@@ -81,7 +85,11 @@ class _Machine:
 
     def restore(self):
         if file := self._pick(self.binned):
-            presence.restore(file, self.user)
+            try:
+                presence.restore(file, self.user)
+            except history.CannotUndo:
+                assert self.driver.is_back(file), self.log
+                return
             self._from_bin(file.pk)
 
     def read_again(self):
@@ -96,12 +104,13 @@ class _Machine:
         entries = self.driver.project.history.filter(kind__startswith="imports.", undone_at=None)
         entries = [each for each in entries.order_by("pk") if each.payload["file"] in self.words]
         entry = self.chance.choice(entries[-4:])
+        pk = entry.payload["file"]
         try:
             history.undo(entry, self.user)
         except history.CannotUndo:
-            assert history.in_the_way(entry), self.log
+            is_back = pk in self.binned and self.driver.is_back(File.objects.get(pk=pk))
+            assert is_back or history.in_the_way(entry), self.log
             return
-        pk = entry.payload["file"]
         if entry.kind == presence.READ_AGAIN.key:
             self.present = self.present - {pk} | {File.objects.get(pk=pk).replaces_id}
         elif entry.kind == presence.REMOVE.key:

@@ -186,3 +186,13 @@ def test_the_preview_spells_out_a_field_that_is_an_object(site):
     assert "<div>price: 950</div><div>sold: false</div>" in "".join(
         line.strip() for line in site.upload([item]).text.splitlines()
     )
+
+
+def test_an_ad_stays_with_its_tags_while_any_file_holds_it(site, cars):
+    first = site.add(cars(10))
+    site.add(cars(15)[5:], "b.jsonl")
+    site.save(6, (0, 4, "make"))
+    site.on_files("remove", first.pk)
+    assert (site.corpus.size, site.tags(6)) == (10, [("Ford", "make")])
+    site.on_files("restore", first.pk)
+    assert site.corpus.size == 15

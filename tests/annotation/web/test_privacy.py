@@ -50,7 +50,10 @@ def test_a_copy_is_not_named_after_its_project(client, user, make_site, make_pro
     lender.add(cars(8, tagged=8))
     client.post(reverse("extraction:take_target", args=[first.pk]), {"relation": f"{lender.project.pk}/ads"})
     run_jobs()
-    assert first.history.get(kind="extraction.create").words == f"Set the target “project-{lender.project.pk}-ads”"
+    assert (
+        first.history.get(kind="extraction.create").words
+        == f"Set the target “project-{lender.project.pk}-ads”"
+    )
     assert "Quokka" not in client.get(reverse("extraction:rows", args=[first.pk])).text
 
     # A target keeps the name that its project had.

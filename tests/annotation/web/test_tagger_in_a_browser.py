@@ -200,3 +200,49 @@ def test_a_cell_opens_its_ad_and_a_correction_returns_to_the_table(site, page, l
     expect(page.locator("#rows tr")).to_have_count(1)
     expect(page.locator("#rows .badge")).to_have_text("owner")
     assert site.tags(7) == [("Opel", "make"), ("$", "price:meta")]
+
+
+@pytest.fixture
+def from_table(site, page, live_server, cars):
+    """Opens ad 7, which the model has tagged, at its price."""
+    site.add(cars(8, tagged=4))
+    site.post("extract")
+    site.run_jobs()
+
+    def open_():
+        page.goto(live_server.url + site.url("table"))
+        page.get_by_role("link", name="1006", exact=True).click()
+        expect(page.locator(".token.selected")).to_have_text("1006")
+
+    return open_
+
+
+def test_a_change_is_not_called_saved_and_going_back_without_saving_drops_it(page, from_table):
+    from_table()
+    before = shown(page)
+    press(page, "Backspace")
+    expect(page.locator("#saving")).to_contain_text("Not saved")
+    page.get_by_role("link", name="Back without saving").click()
+    from_table()
+    saved(page)
+    assert shown(page) == before
+
+
+def test_a_draft_does_not_hide_a_newer_save(site, page, open_ad):
+    open_ad(["Ford Ka"], "make")
+    press(page, "End 1")
+    site.save(1, (0, 4, "make"))
+    page.reload()
+    expect(page.locator("#conflict mark")).to_have_text(["Ka", "Ford"])
+    page.get_by_role("button", name="Keep the earlier").click()
+    expect(page.locator("#ad-text mark")).to_have_text(["Ford"])
+
+
+def test_a_correction_made_offline_is_sent_from_the_table(site, page, live_server, from_table):
+    from_table()
+    page.evaluate("() => { window.fetch = () => Promise.reject(new TypeError()) }")
+    press(page, "Backspace Enter")
+    expect(page.locator("#held")).to_be_visible()
+    page.goto(live_server.url + site.url("table"))
+    expect(page.get_by_role("link", name="1006", exact=True)).to_have_count(0)
+    assert site.tags(7) == [("Opel", "make"), ("$", "price:meta")]
