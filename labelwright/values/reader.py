@@ -176,7 +176,9 @@ class Reader:
         if quantity.per and usual_per and quantity.per != usual_per:
             return Flag(Cause.MIXED_UNITS, f"/{usual_per}")
         if self._unit:
-            if not unit and any(other and not units.are_same(other, self._unit) for other, _, _ in shown):
+            # The column's values were looked at without its rules, so the M of 5M was taken for metres.
+            others = {other for other, _, _ in shown} - {"", "m" if units.is_currency(self._unit) else ""}
+            if not unit and not all(units.are_same(other, self._unit) for other in others):
                 return Flag(Cause.NO_UNIT)
             unit = unit or self._unit
             return unit if units.are_convertible(unit, self._unit) else Flag(Cause.OTHER_UNIT, self._unit)

@@ -21,7 +21,7 @@ from labelwright.projects import workflows
 from labelwright.projects.models import Erasure, Project
 from labelwright.projects.uploads import open_upload, store_text
 from tests.backup import whole_site
-from tests.backup.make_release_fixture import RELEASES, recorded
+from tests.backup.make_release_fixture import RELEASES
 from tests.support.site import PASSWORD, client_of
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -78,9 +78,8 @@ def test_every_workflow_makes_the_round_trip(user, run_jobs, file):
 
 @pytest.mark.services
 def test_every_workflow_moves_to_postgres_and_back(file, elsewhere, postgres_url):
-    release = RELEASES / version("labelwright")
-    restore(release / "site.backup")
-    shown, before = recorded(release), everything()
+    restore(RELEASES / version("labelwright") / "site.backup")
+    shown, before = whole_site.shown(), everything()
     save(file)
     elsewhere.database_url = postgres_url
     elsewhere.succeed("restore", file)

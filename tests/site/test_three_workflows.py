@@ -95,7 +95,8 @@ def test_a_table_and_ads_become_one_table(page, live_server, worker, make_projec
         approve_site(page, dict(zip(fields, ["brand", "year", "price"], strict=True)))
 
     page.get_by_role("link", name="Export", exact=True).click()
+    page.get_by_label("Format").select_option("csv")
     with page.expect_download() as download:
-        page.get_by_role("link", name="CSV", exact=True).first.click()
+        page.get_by_role("button", name="Download", exact=True).first.click()
     rows = list(csv.reader(download.value.path().read_text("utf-8-sig").splitlines()))
-    assert rows == [["brand", "year", "price"], *STOCK, *CARS, UNTAGGED]
+    assert rows == [["brand", "year", "price", "flags"], *([*car, ""] for car in [*STOCK, *CARS, UNTAGGED])]

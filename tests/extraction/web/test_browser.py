@@ -63,7 +63,7 @@ def test_from_upload_to_the_approved_table_by_keyboard(page, live_server, worker
         page.keyboard.press("d")
     rows = list(openpyxl.load_workbook(io.BytesIO(download.value.path().read_bytes())).active.values)
     expected = [*BOOKS[:3], ["White Fang", None, "4.75"]]
-    assert rows[5:] == [(title, author, float(price)) for title, author, price in expected]
+    assert rows[5:] == [(title, author, float(price), None) for title, author, price in expected]
 
 
 def test_the_target_form_grows_as_it_is_filled(page, live_server, make_project):

@@ -84,7 +84,7 @@ def test_new_rows_go_in_once_whatever_is_added_or_corrected(analyst, store):
 
     analyst.post("reopen", site.pk)
     analyst.approve(site, ("author", "title", "price"))
-    assert analyst.table()[1] != first[0]
+    assert analyst.table(flags=True)[1][:3] != first[0]
     assert append(analyst, store) == sorted(first + later)
 
 
