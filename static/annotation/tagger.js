@@ -145,7 +145,7 @@ export class Tagger {
     this.#exhausted = news.upcoming.length === 0;
     panels.showProgress(news);
     const { editor } = this;
-    const fresh = editor && !editor.ad.overrules && this.queue.latest(editor.ad.id);
+    const fresh = editor && !editor.ad.overrules ? this.queue.latest(editor.ad.id) : null;
     if (!editor && !this.#leaving) this.open(this.queue.next());
     // Suggestions that the person may have read are never swapped under them.
     else if (fresh?.spans.length && editor.isUntouched && !editor.spans.length) this.open(fresh);

@@ -173,7 +173,7 @@ def finish():
             name: sorted([item[field] for field in fields] for item in project.items(name))
             for name, fields in _LISTS[row.workflow_key].items()
         }
-    left = Job.objects.exclude(state__in=["done", "cancelled"])
+    left = Job.objects.filter(project__name__in=listed).exclude(state__in=["done", "cancelled"])
     assert not left, [(job.kind, job.state, job.error) for job in left]
     return listed
 

@@ -53,8 +53,10 @@ def open_every_tab(project, user):
         assert client_of(user).get(reverse(tab.url_name, args=[project.pk]), follow=True).status_code == 200
 
 
-def undo_old_entries(project, user):
-    for entry in filter(history.can_undo, list(project.history.exclude(summary="").order_by("-pk"))):
+def undo_all(project, user):
+    """But for that of the file whose import was undone, which would bring it back."""
+    in_the_bin = history.in_bin(project).filter(payload__file=project.files.get(name="undone.csv").pk)
+    for entry in filter(history.can_undo, list(project.history.exclude(pk__in=in_the_bin).order_by("-pk"))):
         history.undo(entry, user)
 
 
@@ -103,5 +105,5 @@ def test_records(upgrade, run_jobs):
     first = project.history.filter(kind="extraction.choose").order_by("pk")[4]
     with pytest.raises(history.CannotUndo, match="in the way"):
         history.undo(first, user)
-    undo_old_entries(project, user)
+    undo_all(project, user)
     assert not project.files.filter(state="present").exists()

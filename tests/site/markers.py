@@ -66,7 +66,7 @@ def _add_ads_and_records(world, private):
     records = json.dumps({"source": "shop", "elements": ["Oslo", "quokkarecord"]})
     _post(world, world.projects["extraction"], "extraction/sources", "quokkafile.jsonl", records)
     extras = ["quokkaid", {"phone": "quokkafield", "district": "quokkashown"}]
-    world.corpus.ads.update(extras=json.dumps(extras))
+    world.corpus.ads.update(extras=json.dumps({world.corpus.files.first().pk: extras}))
     chosen = settings.current(world.corpus) | {"annotator_fields": ["district"]}
     settings.change(world.corpus, world.admin, chosen)
 

@@ -22,6 +22,8 @@ _PAGES = {
         projects:team projects:set_role projects:withdraw""",
     "analyst": """
         projects:history projects:bin projects:undo jobs:cancel jobs:retry
+        imports:upload imports:preview imports:accept imports:file imports:set_options imports:add_sheet
+        imports:read_again imports:cancel imports:discard imports:remove imports:restore
         relations:index relations:exports relations:file relations:remove relations:browse relations:start
         relations:download relations:download_chosen relations:download_all
 
@@ -53,6 +55,7 @@ _OPERATIONS = {
     "admin": "delete_project",
     "analyst": """
         list_changes undo_change cancel_job retry_job
+        list_files get_file
         list_relations list_rows start_export list_exports get_export download_export remove_export
 
         list_tables upload_table remove_table list_columns decide_column reopen_column

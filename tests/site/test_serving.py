@@ -11,8 +11,8 @@ TABLE = b"Lisbon,2019\nOslo,2021\nLima,2020\n"
 
 def upload_table(visitor):
     project = visitor.submit("/new/labeling/", name="Cities").url
-    visitor.submit(project.join("upload/"), files={"files": ("cities.csv", TABLE)})
-    return visitor.submit(project.join("accept/")).url.path
+    preview = visitor.submit(project.join("../files/upload/tables/"), files={"files": ("cities.csv", TABLE)})
+    return visitor.submit(preview.url.join("../accept/"), file=1).url.path
 
 
 def is_named(visitor, review):

@@ -88,6 +88,7 @@ def test_a_table_and_ads_become_one_table(page, live_server, worker, make_projec
         page.get_by_role("button", name="Take another project’s table").click()
         menu = page.get_by_role("dialog").get_by_role("combobox")
         menu.select_option(menu.locator("option", has_text=f"{project} ›").first.get_attribute("value"))
+        page.get_by_label("Also the rows that no person has checked").check()
         for caption in ("Preview", "Import"):
             with page.expect_navigation():
                 page.get_by_role("button", name=caption).click()

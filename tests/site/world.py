@@ -89,6 +89,8 @@ class World:
             return people.reset_path(self.users["annotator"])
         if name == "accounts:first_admin":
             return first_admin.link_path()
+        if "/files" in template and key == "labeling":
+            ids["file_id"] = tables_of(own).first().file_id
         file_format = "conll" if key == "annotation" else "csv"
         return template.format(
             project_id=(projects[key] if projects else own).pk, file_format=file_format, **ids
@@ -98,7 +100,8 @@ class World:
         """What the workflows share, such as the history or a relation, once for each of them."""
         yield self.path(name, template)
         if re.fullmatch(
-            r"/projects/{project_id}(/(history|bin|team|jobs|exports|relations|{key}|rows|))*", template
+            r"/projects/{project_id}(/(history|bin|team|jobs|files|preview|exports|relations|{key}|rows|))*",
+            template,
         ):
             for project in (self.projects["annotation"], self.projects["extraction"]):
                 yield template.format(project_id=project.pk, key=catalogue.of_project(project)[0].key)
@@ -210,6 +213,7 @@ class World:
         fields = self._call("get", mapping, f"/extraction/sites/{record.record_set.site_id}/fields")["items"]
         return {
             "workflow_key": "labeling",
+            "kind_key": "tables",
             "secret": self._link.split("/")[-2],
             "user_id": self.users["annotator"].pk,
             "token_id": self.admin.api_tokens.get().pk,

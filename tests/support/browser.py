@@ -70,7 +70,7 @@ def blank_page(browser):
         context.add_init_script(_NO_CLICKS_UNTIL_READY)
         context.on("page", lambda tab: setattr(tab.keyboard, "page", tab))
         context.on("console", note)
-        context.on("weberror", lambda error: faults.append(str(error.error)))
+        context.on("weberror", lambda error: faults.append(error.error.stack or str(error.error)))
         yield context.new_page()
     assert not faults
 

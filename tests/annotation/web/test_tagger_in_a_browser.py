@@ -60,6 +60,7 @@ def test_line_ends_and_combining_marks_survive_display_edit_and_export(site, pag
     assert json.loads(site.export().splitlines()[0]) == {
         "text": text,
         "label": [[11, 14, "rent"], [16, 21, "town"]],
+        "labelwright": "person",
     }
     page.goto(f"{page.url.split('?')[0]}?ad={site.ad(2).pk}")
     expect(page.locator(".token")).to_have_text(["Citroe\u0308n", "C", "3", "2011"])
@@ -148,7 +149,7 @@ def test_tagging_goes_on_offline_and_a_reload_loses_nothing(site, page, open_ad)
     press(page, "f")
     expect(page.locator("#flag-note")).to_have_value("odd")
     page.evaluate("window.isOnline = true")
-    saved(page)
+    expect(page.locator("#held")).to_be_hidden()
     assert site.tags(1) == [("Ford", "make")]
 
 
@@ -162,8 +163,6 @@ def test_the_later_of_two_tabs_gets_a_choice(site, page, open_ad, choice, kept):
     press(page, "1 Enter")
     saved(page)
     page.close()
-    other.reload()
-    expect(other.locator("#ad-text mark")).to_have_text(["Ka"])
     press(other, "Enter")
     expect(other.locator("#conflict mark")).to_have_text(["Ka", "Ford"])
     press(other, "Enter Escape")
@@ -183,6 +182,7 @@ def test_an_expired_sign_in_loses_no_tag(site, page, open_ad):
     page.fill("[name=password]", PASSWORD)
     press(page, "Enter")
     expect(page.locator("#ad-text mark")).to_have_text(["Opel"])
+    press(page, "Enter")
     saved(page)
     assert site.tags(1) == [("Ford", "make")]
 

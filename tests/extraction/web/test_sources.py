@@ -208,7 +208,7 @@ def test_a_changed_layout_is_flagged_and_its_review_leaves_the_approved_rows_alo
     analyst.post("approve_confident", threshold=0, site=site.pk)
     assert analyst.table() == analyst.books[:3]
     analyst.approve(site, ("author", None, "price"))
-    new = [("", title, price, "title: is required") for title, _, price in analyst.books[3:]]
+    new = [("", title, price, "title: is required, but missing") for title, _, price in analyst.books[3:]]
     assert analyst.table(flags=True) == [(*book, "") for book in analyst.books[:3]] + new
 
 

@@ -3,12 +3,13 @@
 import pytest
 
 from labeling.engine.affinity import affinity
+from labeling.engine.builtin.vocabulary_evidence import Subject
+from labeling.engine.names import understand
 from labeling.engine.naming import name_columns
 from labeling.engine.options import Options
 from labeling.engine.sampling import sample_rows
 from labeling.engine.sources import Candidate
-
-NATIONS = [["Brazil", "Brasília", "BRL"], ["France", "Paris", "EUR"], ["Japan", "Tokyo", "JPY"]]
+from labeling.engine.vocabulary import load
 
 
 def shares(source, rows, labels, column=0):
@@ -35,8 +36,11 @@ def test_the_first_column_of_words_leans_to_a_name_or_a_title():
 
 
 def test_the_subject_speaks_for_its_usual_attributes():
-    found = shares("Subject of the table", NATIONS, ["capital", "director"], column=1)
-    assert found["capital"] > 1.5 * found["director"]
+    vocabulary = load()
+    subject = Subject(vocabulary, {"country": 0.5}, [{"currency": 1.0}, {"population": 1.0}])
+    names = [understand(Candidate(label), vocabulary, "en") for label in ("capital", "director")]
+    capital, director = affinity(subject.evidence("country", names, 1).weights)
+    assert (subject.name, capital > 1.5 * director) == ("country", True)
 
 
 def test_wordnet_prefers_the_nearest_class_above_the_values():

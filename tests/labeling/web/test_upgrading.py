@@ -26,7 +26,7 @@ class OldSite:
     def __init__(self, apps, project, user):
         self.apps, self.project, self.user = apps, project, user
 
-    def make(self, model, **fields):
+    def make(self, model, /, **fields):
         return self.apps.get_model(model).objects.create(project_id=self.project.pk, **fields)
 
     def note(self, kind, summary, payload):
