@@ -1,3 +1,4 @@
+import re
 import socket
 import stat
 
@@ -12,7 +13,8 @@ TABLE = b"Lisbon,2019\nOslo,2021\nLima,2020\n"
 def upload_table(visitor):
     project = visitor.submit("/new/labeling/", name="Cities").url
     preview = visitor.submit(project.join("../files/upload/tables/"), files={"files": ("cities.csv", TABLE)})
-    return visitor.submit(preview.url.join("../accept/"), file=1).url.path
+    file = re.search(r'name="file"\s+value="(\d+)"', preview.text)[1]
+    return visitor.submit(preview.url.join("../accept/"), file=file).url.path
 
 
 def is_named(visitor, review):
