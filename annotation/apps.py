@@ -14,13 +14,10 @@ class AnnotationConfig(AppConfig):
         from labelwright.projects import workflows
 
         tabs = [
-            workflows.Tab(_("Tag"), "annotation:tag"),
-            workflows.Tab(_("Quality"), "annotation:quality", "analyst"),
-            workflows.Tab(_("Table"), "annotation:table", "analyst"),
-            workflows.Tab(_("Review"), "annotation:review", "analyst"),
-            workflows.Tab(_("Attributes"), "annotation:attributes", "analyst"),
-            workflows.Tab(_("Ads"), "annotation:ads", "analyst"),
-            workflows.Tab(_("Set-up"), "annotation:setup", "analyst"),
+            workflows.Tab(_("Files"), "annotation:ads", also=["imports:preview"]),
+            workflows.Tab(_("Attributes"), "annotation:attributes"),
+            workflows.Tab(_("Tag"), "annotation:tag", "annotator"),
+            workflows.Tab(_("Quality"), "annotation:quality", also=["annotation:review"]),
         ]
         workflows.register(
             workflows.Workflow(
@@ -31,6 +28,8 @@ class AnnotationConfig(AppConfig):
                 ),
                 sample_name=_("Homes to rent (sample)"),
                 tabs=tabs,
+                front_page="annotation:tag",
+                advanced="annotation:setup",
                 load_sample=load_sample,
                 summary=summary,
                 relations=relations,

@@ -3,7 +3,7 @@ from functools import cached_property
 
 from django.conf import settings
 from django.db import models
-from django.db.models import F, Prefetch, Q
+from django.db.models import Exists, F, OuterRef, Prefetch, Q
 from django.db.models.functions import Lower
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -20,6 +20,10 @@ from labelwright.values.types import NUMERIC, ColumnType
 
 def _one_of(field: str, values: Iterable[str], name: str) -> models.CheckConstraint:
     return models.CheckConstraint(condition=Q(**{f"{field}__in": list(values)}), name=name)
+
+
+#: The key of the corpus's relation. A row's id is its ad's number.
+RELATION = "ads"
 
 
 class Corpus(models.Model):
@@ -140,7 +144,7 @@ class Attribute(models.Model):
         choices=[(kind.value, title) for kind, title in TYPE_TITLES.items()],
         default=ColumnType.TEXT.value,
     )
-    # Its other rules: see `Rules.constraints`.
+    # Its other rules: those of `Rules.constraints`, and `required` and `key`.
     constraints = models.JSONField(default=dict)
     repeats = models.CharField(_("If repeated"), max_length=10, default="best")
     colour = models.CharField(_("Colour"), max_length=10, choices=Colour)
@@ -194,11 +198,6 @@ ANSWERS = [*DECIDED, State.SKIPPED, State.FLAGGED]
 #: The ad waits for an analyst.
 TO_REVIEW = [State.DISPUTED, State.FLAGGED]
 _SEEN = [*ANSWERS, State.RETURNED, State.DISPUTED]
-#: `Ad.has_row` and `Ad.is_by_model`, for a query.
-HAS_ROW = Q(suggestion__isnull=False) | Q(tagging__values__isnull=False)
-BY_MODEL = Q(suggestion__isnull=False, tagging__suggestions__isnull=True) | Q(
-    tagging__suggestions__0__isnull=False
-)
 
 
 def all_taggings(path: str = "taggings") -> Prefetch:
@@ -208,12 +207,17 @@ def all_taggings(path: str = "taggings") -> Prefetch:
 
 class AdQuerySet(models.QuerySet["Ad"]):
     def with_spans(self) -> "AdQuerySet":
-        ads = self.select_related("tagging__person", "suggestion").defer("folded_text")
+        ads = self.select_related("tagging__person", "suggestion")
         return ads.prefetch_related("tagging__spans")
 
     def with_taggings(self) -> "AdQuerySet":
-        ads = self.select_related("suggestion", "pick").defer("folded_text")
+        ads = self.select_related("suggestion", "pick")
         return ads.prefetch_related(all_taggings())
+
+    def with_a_row(self) -> "AdQuerySet":
+        """As `Ad.has_row` has it."""
+        has_spans = Exists(TaggedSpan.objects.filter(tagging=OuterRef("tagging")))
+        return self.filter(Q(suggestion__isnull=False) | Q(tagging__suggestions__isnull=False) | has_spans)
 
     def in_chunks(self, size: int, first: int, last: int) -> Iterator[list["Ad"]]:
         """From one number to another. Each chunk is a query of its own, so that no cursor stays open."""
@@ -236,7 +240,6 @@ class Ad(models.Model):
     # Changes with each save. One that started from another revision is a conflict.
     revision = models.PositiveIntegerField(default=0)
     text = models.TextField()
-    folded_text = models.TextField()
     # For each file, the id and other fields that it gives. JSON as text, since jsonb would reorder them.
     extras = models.TextField(blank=True)
 
@@ -318,8 +321,6 @@ class Tagging(models.Model):
     file = models.ForeignKey(File, models.CASCADE, null=True, related_name="+")
     # The suggestions that the person left standing, as in `Suggestion.spans`. With null, the model's latest.
     suggestions = models.JSONField(null=True)
-    # Its row, for the table's filters: see `Schema.filter_values`. Null unless it `has_tags`.
-    values = models.JSONField(null=True)
     revision = models.PositiveIntegerField(default=1)
     saved_at = models.DateTimeField(default=timezone.now)
 
@@ -374,7 +375,6 @@ class Suggestion(models.Model):
     # [start, end, attribute id, meta, confidence] for each. Suggestions from a file have no confidence.
     spans = models.JSONField()
     confidence = models.FloatField(null=True)
-    values = models.JSONField(default=dict)
 
     class Meta:
         constraints = [

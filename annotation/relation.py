@@ -1,30 +1,40 @@
-"""The corpus as a relation, with the same columns as `labelwright tag` writes, and as tagged ads."""
+"""The corpus as a relation."""
 
 import json
-from collections.abc import Iterator, Sequence
-from functools import cached_property
-from itertools import chain, islice
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from decimal import Decimal
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, cast
+from urllib.parse import urlencode, urlsplit
 
-from django.db.models import Q
+from django.contrib.auth.models import User
+from django.db.models import TextField
+from django.db.models.functions import Cast
+from django.http import Http404
 from django.urls import reverse
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
+from django.utils.translation import gettext_lazy, ngettext
 
-from annotation.engine.rows.table import Table
-from annotation.models import BY_MODEL, DECIDED, HAS_ROW, Ad, Corpus
+from annotation.engine.rows.table import field_text
+from annotation.models import DECIDED, RELATION, Ad, AdQuerySet, Corpus, State
+from annotation.selectors.columns import columns_of, field_id
+from annotation.selectors.excerpts import pieces
 from annotation.selectors.schema import Schema
-from labelwright.files.ads import types
+from annotation.services import attributes, jobs
 from labelwright.files.ads.writing import TAGGED_FORMATS
-from labelwright.files.writers.columns import Column
 from labelwright.imports.models import Source
+from labelwright.jobs.models import Job
 from labelwright.projects.models import Project
-from labelwright.relations.relation import Origin, Relation, Row
+from labelwright.relations.relation import ROWS_A_PART, Column, Context, Origin, Part, Relation, Row
+from labelwright.values.flags import Cell
+from labelwright.values.rules import Rules
+from labelwright.values.types import Value, as_text
 
 if TYPE_CHECKING:
     from labelwright.imports.holdings import Places
 
 _ADS_A_QUERY = 500
+_field_id = lru_cache(maxsize=1000)(field_id)
 
 
 def relations(project: Project) -> Sequence[Relation]:
@@ -32,92 +42,149 @@ def relations(project: Project) -> Sequence[Relation]:
     return [AdRelation(corpus)] if corpus.size else []
 
 
-def file_ads(corpus: Corpus, *, everything: bool) -> Iterator[types.Ad]:
-    """The ads that people decided; with `everything`, the model's and the untouched ones too."""
-    schema = Schema(corpus)
-    ads = corpus.ads if everything else corpus.ads.filter(state__in=DECIDED)
-    for chunk in ads.with_spans().in_chunks(_ADS_A_QUERY, 1, corpus.last_number):
-        yield from (_file_ad(corpus, ad, schema) for ad in chunk)
-
-
 class AdRelation(Relation):
-    key = "ads"
-    has_flags = True
+    key = RELATION
+    shows_model_rows = True
+    template = "annotation/table_head.html"
+    states = {
+        "person": gettext_lazy("Tagged by a person"),
+        "model": gettext_lazy("Extracted by the model"),
+        "none": gettext_lazy("With no row yet"),
+        **{state.value: state.label for state in State if state not in {State.NEW, State.TAGGED}},
+        "duplicate": gettext_lazy("Duplicate"),
+    }
+    plain_states = {"person", "model", "none"}
 
     def __init__(self, corpus: Corpus) -> None:
-        self.name = corpus.project.name
-        self.url = reverse("annotation:table", args=[corpus.project_id])
-        self._corpus = corpus
-        self._ads = corpus.ads.filter(HAS_ROW)
+        self.project, self.corpus, self.name = corpus.project, corpus, corpus.project.name
+        self.url = reverse("annotation:tag", args=[corpus.project_id])
 
     def columns(self) -> Sequence[Column]:
-        return self._table.columns()
+        return self._columns
 
-    def count(self) -> int:
-        return self._ads.count()
+    def counts(self) -> tuple[int, int]:
+        return self.corpus.count_decided(), self.corpus.ads.exclude(state__in=DECIDED).with_a_row().count()
 
-    def rows(self, start: int = 0, stop: int | None = None) -> Iterator[Row]:
-        first = self._ads.order_by("number").values_list("number", flat=True)[start : start + 1].first()
-        if first is not None:
-            chunks = self._ads.with_spans().in_chunks(_ADS_A_QUERY, first, self._corpus.last_number)
-            yield from map(self._row, islice(chain.from_iterable(chunks), stop and max(stop - start, 0)))
+    def parts(self) -> list[Part]:
+        sizes: dict[int, int] = {}
+        for numbers in self._source.ranges():
+            for start in range(numbers.start - numbers.start % ROWS_A_PART, numbers.stop, ROWS_A_PART):
+                shared = min(start + ROWS_A_PART, numbers.stop) - max(start, numbers.start)
+                sizes[start] = sizes.get(start, 0) + shared
+        files = sorted(self.corpus.file_ids)
+        return [Part(str(start), size, files) for start, size in sizes.items()]
 
-    def narrowed(self, min_confidence: float | None) -> Relation:
-        narrow = AdRelation(self._corpus)
-        if min_confidence is None:
-            narrow._ads = self._corpus.ads.filter(state__in=DECIDED)
-        elif min_confidence > 0:
-            narrow._ads = self._ads.filter(
-                Q(state__in=DECIDED) | (BY_MODEL & Q(suggestion__confidence__gte=min_confidence))
-            )
-        return narrow
+    def rows(self, part: Part, columns: Sequence[Column], ids: Collection[int] | None) -> Iterator[Row]:
+        ads = self._ads(part).with_spans()
+        if ids is None:
+            chunks = ads.in_chunks(_ADS_A_QUERY, int(part.key), int(part.key) + ROWS_A_PART - 1)
+        else:
+            chunks = iter([list(ads.filter(number__in=ids))])
+        return (self._row(ad, columns) for chunk in chunks for ad in chunk)
+
+    def cells(self, part: Part, columns: Sequence[Column]) -> Iterator[tuple[int, Sequence[Cell]]]:
+        if not all(column.own for column in columns):
+            yield from super().cells(part, columns)
+            return
+        ads = self._ads(part)
+        worked_on = {ad.number: ad.row_spans() for ad in ads.exclude(state=State.NEW).with_spans()}
+        # Parsed one at a time: thousands of lists at once keep the garbage collector busy.
+        listed = ads.values_list("number", "text", Cast("suggestion__spans", TextField()))
+        for number, text, suggested in listed:
+            spans = worked_on.get(number, json.loads(suggested or "[]"))
+            yield number, [self._schema.cell(column.id, text, spans) for column in columns]
+
+    def set_rules(self, user: User, rules: Mapping[str, Rules], subject: str) -> None:
+        attributes.set_rules(self.corpus, user, {int(pk): own for pk, own in rules.items()}, subject)
+
+    def context(self, row: int, column: Column) -> Context:
+        ad, attribute = self._ad(row), column.raw_of or column.id
+        spans = [span for span in self._schema.engine_spans(ad.row_spans()) if span.attribute == attribute]
+        review = (
+            _("Review it, or send it back"),
+            reverse("annotation:review_ad", args=[self.project.pk, ad.pk]),
+        )
+        return Context(
+            [(words, span is not None) for words, span in pieces(ad.text, spans)],
+            self._schema.candidates(attribute, ad.text, ad.row_spans()) if column.own else (),
+            ad.tagging.note if ad.tagging else "",
+            [review] if ad.tagging else [],
+        )
+
+    def source_url(self, row: int, column: Column | None, back: str, then: str) -> str:
+        query = {
+            "ad": self._ad(row).pk,
+            "from": f"table?{urlsplit(back).query}",
+            "then": urlsplit(then).query,
+        }
+        if column and (column.own or column.raw_of):
+            query["attribute"] = column.raw_of or column.id
+        return f"{self.url}?{urlencode({name: value for name, value in query.items() if value})}"
 
     def remark(self) -> str:
-        left = self._corpus.size - AdRelation(self._corpus).count()
-        if not left:
-            return ""
-        return ngettext("%d ad has no row yet.", "%d ads have no row yet.", left) % left
+        left = self.corpus.size - sum(self.counts())
+        return ngettext("%d ad has no row yet.", "%d ads have no row yet.", left) % left if left else ""
 
-    def other_downloads(self) -> list[tuple[str, str]]:
+    def other_downloads(self, query: str) -> list[tuple[str, str]]:
         return [
             (
                 _("Tagged ads for %s") % each.title,
-                reverse("annotation:export", args=[self._corpus.project_id, key]),
+                reverse("annotation:export", args=[self.project.pk, key]) + f"?shown&{query}",
             )
             for key, each in TAGGED_FORMATS.items()
         ]
 
+    def job(self) -> Job | None:
+        return jobs.latest(self.corpus, jobs.EXTRACT)
+
+    @property
+    def _source(self) -> Source:
+        return cast(Source, self.corpus.source)
+
     @cached_property
     def _schema(self) -> Schema:
-        return Schema(self._corpus)
+        return Schema(self.corpus)
+
+    @cached_property
+    def _columns(self) -> list[Column]:
+        return columns_of(self.corpus, self._schema)
 
     @cached_property
     def _places(self) -> "Places":
         from labelwright.imports.holdings import Places
 
-        return Places(cast(Source, self._corpus.source))
+        return Places(self._source)
 
-    @cached_property
-    def _table(self) -> Table:
-        files = list(self._corpus.files.values_list("details", flat=True))
-        fields = dict.fromkeys(name for details in files for name in details["field_names"])
-        return Table(self._schema.maker, any(each["has_ids"] for each in files), list(fields), ["tagged_by"])
+    def _ads(self, part: Part) -> AdQuerySet:
+        return self.corpus.ads.filter(number__range=(int(part.key), int(part.key) + ROWS_A_PART - 1))
 
-    def _row(self, ad: Ad) -> Row:
-        item = _file_ad(self._corpus, ad, self._schema)
-        confidence = ad.confidence
-        row = self._schema.row(ad.text, ad.row_spans())
-        values = self._table.values(item, row, confidence, ["model" if ad.is_by_model else "person"])
-        place = self._places.get(ad.number)
-        source = _("%(file)s, line %(line)d") % {"file": place[0], "line": place[1]} if place else ""
-        approver = ad.tagging.person.username if ad.tagging and ad.is_decided else ""
-        identity = json.dumps([item.id, item.text, item.fields], sort_keys=True)
-        origin = Origin(source, ad.is_decided, confidence, approver, identity)
-        return Row(values, origin, flagged=self._table.flagged(row))
+    def _ad(self, number: int) -> Ad:
+        if ad := self.corpus.ads.with_spans().filter(number=number).first():
+            return ad
+        raise Http404
 
-
-def _file_ad(corpus: Corpus, ad: Ad, schema: Schema) -> types.Ad:
-    own_id, fields = ad.id_and_fields(corpus.file_ids)
-    predicted = ad.has_row and not ad.is_decided
-    spans = tuple(schema.named_spans(ad.row_spans()))
-    return types.Ad(ad.text, spans, ad.is_decided, predicted, id=own_id, fields=fields)
+    def _row(self, ad: Ad, columns: Sequence[Column]) -> Row:
+        own_id, fields = ad.id_and_fields(self.corpus.file_ids)
+        row, confidence = self._schema.row(ad.text, ad.row_spans()), ad.confidence
+        others: dict[str, Value] = {_field_id(name): field_text(value) for name, value in fields.items()}
+        others |= {
+            "id": field_text(own_id),
+            "extra": row.extra,
+            "confidence": None if confidence is None else Decimal(str(confidence)),
+            "text": ad.text,
+            "tagged-by": "model" if ad.is_by_model else "person" if ad.has_row else None,
+        }
+        cells = row.cells | {key: Cell(value, as_text(value)) for key, value in others.items()}
+        file, line = self._places.get(ad.number) or ("", 0)
+        kind = "person" if ad.is_decided else "model" if ad.is_by_model else "" if ad.has_row else "none"
+        origin = Origin(
+            str(file),
+            line,
+            ad.is_decided,
+            confidence,
+            approver=ad.tagging.person.username if ad.tagging and ad.is_decided else "",
+            identity=repr([own_id, ad.text, sorted(fields.items())]),
+            states=" ".join([kind, ad.state, *["duplicate"] * ad.duplicate]),
+            in_table=ad.has_row,
+        )
+        return Row(ad.number, origin, [cells.get(column.id, Cell()) for column in columns])

@@ -13,7 +13,6 @@ urlpatterns = [
     path("quality/", quality.page, name="quality"),
     path("quality/measure/", quality.measure, name="measure"),
     path("quality/words/", quality.words, name="words"),
-    path("table/", table.page, name="table"),
     path("table/extract/", table.extract, name="extract"),
     path("table/export/<slug:file_format>/", table.export, name="export"),
     path("attributes/", attributes.index, name="attributes"),

@@ -57,25 +57,28 @@ def _import(path: Path) -> None:
     from labeling.services.file_kinds import TABLES
     from labelwright.imports import services as imports
     from labelwright.projects.changes import create_project
+    from labelwright.relations import catalogue
+    from labelwright.relations.table import current
 
     prepare_database()
     user = User.objects.create_user("benchmark")
     with path.open("rb") as file:
-        imports.add(create_project(user, "Benchmark", "labeling"), user, TABLES, path.name, file)
+        imports.add(project := create_project(user, "Benchmark", "labeling"), user, TABLES, path.name, file)
     _run_job("imports.import")
+    current(catalogue.of_project(project)[0])
 
 
 def _export(file_format: str, rows: int) -> None:
     from labelwright.projects.models import Project
     from labelwright.relations import catalogue, connections, exports
     from labelwright.relations.models import Access
-    from labelwright.relations.selection import SelectedRows, Selection
+    from labelwright.relations.selection import Selection
 
     project, table = Project.objects.get(), f"benchmark_{uuid.uuid4().hex}"
-    selected = SelectedRows(catalogue.of_project(project)[0], Selection())
     user = project.memberships.get().user
+    destination = exports.Destination(file_format, "benchmark", table)
     project.connection_grants.get_or_create(connection="benchmark", access=Access.WRITE)
-    export = exports.start(project, user, selected, exports.Destination(file_format, "benchmark", table))
+    export = exports.start(catalogue.of_project(project)[0], user, Selection(), destination)
     _run_job("relations.export")
     export.refresh_from_db()
     if file_format == "postgres":

@@ -106,8 +106,8 @@ def measure(count: int) -> None:
         9,
     )
     timed("approve", lambda: ask("extraction:approve", site, post={**form, "last_set": status.shown[-1].pk}))
-    timed("check the rows", run_jobs)
-    timed("show the last rows", lambda: ask("extraction:rows", query=f"?page={count}"), 5)
+    timed("make the rows", lambda: (ask("relations:table", "table"), run_jobs()))
+    timed("show the last rows", lambda: ask("relations:table", "table", query=f"?page={count}"), 5)
     timed("download as CSV", lambda: ask("relations:download", "table", "csv"))
     print(f"  peak memory so far {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
 

@@ -24,12 +24,13 @@ class ExtractionConfig(AppConfig):
                 ),
                 sample_name=_("Sample book shops"),
                 tabs=[
-                    Tab(_("Sites"), "extraction:sites", "analyst"),
-                    Tab(_("Sources"), "extraction:sources", "analyst"),
-                    Tab(_("Target"), "extraction:target", "analyst"),
-                    Tab(_("Rows"), "extraction:rows", "analyst"),
-                    Tab(_("Quality"), "extraction:quality", "analyst"),
+                    Tab(_("Target"), "extraction:target"),
+                    Tab(_("Files"), "extraction:sources", also=["imports:preview"]),
+                    Tab(_("Approve"), "extraction:sites"),
+                    Tab(_("Quality"), "extraction:quality"),
                 ],
+                front_page="extraction:sites",
+                advanced="extraction:advanced",
                 load_sample=sample.load,
                 summary=workflow.summary,
                 relations=workflow.relations,
@@ -38,13 +39,6 @@ class ExtractionConfig(AppConfig):
         )
         for kind in (
             kinds.JobKind(jobs.MAP, _("Mapping"), "extraction.tasks.training.suggest", quick=True),
-            kinds.JobKind(
-                jobs.CHECK,
-                _("Checking the rows"),
-                "extraction.tasks.findings.check_rows",
-                part_function="extraction.tasks.findings.check_part",
-                finish_function="extraction.tasks.findings.finish_checking",
-            ),
             kinds.JobKind(jobs.MEASURE, _("Measuring"), "extraction.tasks.training.measure"),
         ):
             kinds.register(kind)

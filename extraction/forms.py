@@ -25,6 +25,9 @@ MODEL_TITLES = {
 
 class TargetForm(VersionForm):
     name = forms.CharField(label=_("Name of the table"), max_length=200)
+
+
+class ModelForm(VersionForm):
     model = forms.ChoiceField(
         label=_("Model"), choices=[(key, MODEL_TITLES[key]) for key in MODELS], initial=DEFAULT_MODEL
     )

@@ -6,7 +6,7 @@ from itertools import chain
 
 from django.conf import settings
 from django.db import models
-from django.db.models import F, Q
+from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
 from extraction.engine import DEFAULT_MODEL, MODELS
@@ -14,6 +14,9 @@ from labelwright.files import records, schemas
 from labelwright.imports.models import File, Source
 from labelwright.projects.models import Project
 from labelwright.values.types import NUMERIC, ColumnType
+
+#: What the target's relations are stored as. A row's id is its record's.
+RELATION = "table"
 
 SlotColumns = dict[int, int | None]
 """For each slot of a site, the id of its column, or None if it is left out."""
@@ -55,12 +58,6 @@ class Target(models.Model):
     def record_sets(self) -> "models.QuerySet[RecordSet]":
         """Those of which some record is there."""
         return self.all_sets.filter(size__gt=0).order_by("id")
-
-    def sets_in_table(self) -> "models.QuerySet[RecordSet]":
-        return self.record_sets().filter(Q(approval__isnull=False) | Q(file__kind=Kind.ROWS))
-
-    def unchecked_sets(self) -> "models.QuerySet[RecordSet]":
-        return self.sets_in_table().filter(checked__lt=F("revision"))
 
     def open_sets(self) -> "models.QuerySet[RecordSet]":
         return self.record_sets().filter(site__isnull=False, approval=None)
@@ -150,9 +147,9 @@ class RecordSet(models.Model):
     left_out = models.JSONField(
         default=list, help_text="In order, the records that a person wants no row of."
     )
-    revision = models.PositiveIntegerField(default=1, help_text="Rises whenever its rows change.")
-    checking = models.PositiveIntegerField(default=0, help_text="The revision that a job has begun to check.")
-    checked = models.PositiveIntegerField(default=0, help_text="The revision that its findings are of.")
+    revision = models.PositiveIntegerField(
+        default=1, help_text="Rises when a file of its source comes or goes."
+    )
     counts = models.JSONField(default=list, help_text="Pairs of slot and the number of records that have it.")
     samples = models.JSONField(default=list, help_text="Pairs of slot and a few of its texts.")
     changes = models.JSONField(default=list, help_text="How it differs from the site's earlier layout.")
@@ -165,7 +162,6 @@ class RecordSet(models.Model):
             models.CheckConstraint(
                 condition=Q(approval=None) | Q(site__isnull=False), name="only_a_site_is_approved"
             ),
-            models.CheckConstraint(condition=Q(checked__lte=F("revision")), name="set_checked_no_further"),
         ]
 
     def among(self, ranges: Sequence[range]) -> list[range]:
@@ -272,15 +268,6 @@ class Override(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["record", "element"], name="one_override_an_element")]
-
-
-class Finding(models.Model):
-    """An index of the table's rows by key and by fault. A row with neither has no finding."""
-
-    record = models.OneToOneField(Record, models.CASCADE, primary_key=True, related_name="+")
-    record_set = models.ForeignKey(RecordSet, models.CASCADE, related_name="findings")
-    key = models.BigIntegerField(null=True, db_index=True, help_text="A digest of the key's values.")
-    flagged = models.BooleanField()
 
 
 class Report(models.Model):

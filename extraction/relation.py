@@ -1,140 +1,211 @@
-"""The finished table, as relations: the target's own rows, then those of each approved site."""
+"""The finished table, as relations: the target's own rows, then those of each site."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Self
+from typing import Any
+from urllib.parse import urlencode, urlsplit
 
+from django.contrib.auth.models import User
 from django.contrib.humanize.templatetags.humanize import intcomma
 from django.db.models import Sum
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from extraction.engine.table.rows import with_key_flagged
-from extraction.models import Finding, Kind, Record, RecordSet, Target
-from extraction.selectors import findings
+from extraction.models import RELATION, Kind, Record, RecordSet, SlotColumns, Target
 from extraction.selectors.rows import MappedRecord, RowBuilder, in_order, with_files
 from extraction.selectors.sites import SiteStatus, of_sites
-from labelwright.files.writers import Column
-from labelwright.files.writers.columns import with_flags
-from labelwright.relations.relation import Origin, Relation, Row
-from labelwright.values.flags import Cell, flags_text
-from labelwright.values.types import ColumnType
+from extraction.services import targets
+from labelwright.relations.relation import ROWS_A_PART, Column, Context, Origin, Part, Relation, Row
+from labelwright.values.flags import Cause
+from labelwright.values.rules import Rules
+
+# Small sets share a part, since each part is a file to open.
+_ROWS_A_SHARED_PART = 1000
+_OWN = "own"
 
 
 class WholeTable(Relation):
-    key = "table"
-    has_flags = True
+    """A site that is not approved gives the model's rows, as it is suggested."""
 
-    def __init__(self, target: Target, min_confidence: float | None = 0) -> None:
-        """Open sites count too, as suggested, if they are this confident; with None, none of them do."""
+    key = RELATION
+    opens_in_dialog = True
+    styles = ["extraction/extraction.css"]
+
+    def __init__(self, target: Target) -> None:
+        self.project, self._target = target.project, target
         self.name, self.description = self._captions(target)
-        self._min_confidence = min_confidence
         self.url = reverse("extraction:sites", args=[target.project_id])
-        self._target = target
 
-    @cached_property
-    def builder(self) -> RowBuilder:
-        return RowBuilder(self._target)
+    @property
+    def stored_as(self) -> str:
+        return RELATION
 
-    @cached_property
-    def record_sets(self) -> list[RecordSet]:
-        listed = with_files(self._target.record_sets().exclude(file__kind=Kind.LABELLED)).defer(
-            "counts", "samples"
+    def columns(self) -> Sequence[Column]:
+        return self.stored_columns()
+
+    def stored_columns(self) -> Sequence[Column]:
+        return [
+            Column(str(each.pk), each.name, each.plain(), [each.name, each.repeats])
+            for each in self._builder.columns
+        ]
+
+    def counts(self) -> tuple[int, int]:
+        sets = [each for each in self._sets if each.site_id or not self.hidden_state]
+        suggested = sum(each.row_count for each in sets if _is_open(each))
+        return sum(each.row_count for each in sets) - suggested, suggested
+
+    def parts(self) -> list[Part]:
+        return [
+            Part(key, stop - start, [self._version(each) for each in sets])
+            for key, (sets, start, stop) in self._parts.items()
+        ]
+
+    def rows(self, part: Part, columns: Sequence[Column], ids: Collection[int] | None) -> Iterator[Row]:
+        sets, start, stop = self._parts[part.key]
+        known = {str(each.pk): each for each in self._builder.columns}
+        builder = RowBuilder(self._target, [known[column.id] for column in columns])
+        for stored in in_order(sets, start, stop) if ids is None else [self._records(sets, ids)]:
+            yield from map(self._row, builder.build(stored, self._mappings))
+
+    def set_rules(self, user: User, rules: Mapping[str, Rules], subject: str) -> None:
+        targets.set_rules(self._target, user, {int(pk): own for pk, own in rules.items()}, subject)
+
+    def context(self, row: int, column: Column) -> Context:
+        found = self._builder.build(self._records(self._sets, [row]), self._mappings)
+        if not found:
+            return Context()
+        mapped, column_id = found[0], int(column.raw_of or column.id)
+        pieces: list[tuple[str, bool]] = []
+        for (text, _path, key), label in zip(mapped.record.elements, mapped.labels, strict=True):
+            pieces += [(f"{key}: " if key else "", False), (text, label == column_id), (" · ", False)]
+        flag = mapped.cells[[each.pk for each in self._builder.columns].index(column_id)].flag
+        is_conflict = flag and flag.cause is Cause.CONFLICT and flag.detail
+        return Context(pieces[:-1], flag.detail.split(" / ") if flag and is_conflict else ())
+
+    def source_url(self, row: int, column: Column | None, back: str, then: str) -> str:
+        if not Record.objects.filter(pk=row, record_set__site__target=self._target).exists():
+            return ""
+        url = reverse("extraction:record", args=[self.project.pk, row])
+        return f"{url}?{urlencode({'then': urlsplit(then).query})}" if then else url
+
+    def describe(self, origin: Origin) -> str:
+        return (
+            f"{origin.source} · {origin.file}:{origin.line}"
+            if origin.file
+            else f"{origin.source}:{origin.line}"
         )
-        wanted = (b for b in listed if not b.site_id or b.approval_id or b.site_id in self._open_sites)
-        return sorted(wanted, key=lambda record_set: bool(record_set.site_id))
 
-    @cached_property
-    def _open_sites(self) -> dict[int | None, SiteStatus]:
-        if self._min_confidence is None:
-            return {}
-        suggested = (s for s in of_sites(self._target) if s.pending and s.is_suggested)
-        return {s.site.pk: s for s in suggested if s.confidence >= self._min_confidence}
+    def remark(self) -> str:
+        count = self._target.open_sets().aggregate(records=Sum("size", default=0))["records"]
+        text = ngettext("%s record is not approved yet.", "%s records are not approved yet.", count)
+        return text % intcomma(count) if count else ""
 
-    def narrowed(self, min_confidence: float | None) -> Self:
-        return type(self)(self._target, min_confidence)
-
-    def columns(self) -> list[Column]:
-        return with_flags([Column(column.name, ColumnType(column.type)) for column in self.builder.columns])
-
-    def count(self) -> int:
-        return sum(record_set.row_count for record_set in self.record_sets)
-
-    def mapped(self, start: int = 0, stop: int | None = None) -> Iterator[MappedRecord]:
-        mappings = {site_id: status.mapping() for site_id, status in self._open_sites.items()}
-        for stored in in_order(self.record_sets, start, stop):
-            yield from self.builder.build(stored, mappings)
-
-    def found(self, wanted: Sequence[Finding]) -> list[MappedRecord]:
-        record_sets = {record_set.pk: record_set for record_set in self.record_sets}
-        stored = Record.objects.in_bulk([finding.record_id for finding in wanted])
-        listed = [stored[finding.record_id] for finding in wanted if finding.record_set_id in record_sets]
-        for record in listed:
-            record.record_set = record_sets[record.record_set_id]
-        return self.builder.build(listed)
-
-    def rows(self, start: int = 0, stop: int | None = None) -> Iterator[Row]:
-        key_places = [place for place, column in enumerate(self.builder.columns) if column.key]
-        repeated = findings.repeated_keys(self._target) if key_places else set()
-        for mapped in self.mapped(start, stop):
-            cells = (
-                with_key_flagged(mapped.cells, key_places) if mapped.record.pk in repeated else mapped.cells
-            )
-            yield self._row(cells, self._origin(mapped.record))
-
-    def other_downloads(self) -> list[tuple[str, str]]:
-        return [(_("Labelled records"), reverse("extraction:labelled", args=[self._target.project_id]))]
+    def other_downloads(self, query: str) -> list[tuple[str, str]]:
+        return [(_("All approved records, labelled"), reverse("extraction:labelled", args=[self.project.pk]))]
 
     def _captions(self, target: Target) -> tuple[str, str]:
         return target.name, _("The target's own rows, then those of each approved site.")
 
-    def _origin(self, record: Record) -> Origin:
-        record_set = record.record_set
-        identity = str(record.elements)
-        if record_set.site_id and not record_set.approval:
-            confidence = self._open_sites[record_set.site_id].confidence
-            return Origin(record.origin, reviewed=False, confidence=confidence, identity=identity)
-        return Origin(
-            record.origin,
+    @cached_property
+    def _builder(self) -> RowBuilder:
+        return RowBuilder(self._target)
+
+    @cached_property
+    def _sets(self) -> list[RecordSet]:
+        listed = with_files(self._target.record_sets().exclude(file__kind=Kind.LABELLED))
+        sets = listed.defer("counts", "samples")
+        wanted = (each for each in sets if not _is_open(each) or each.site_id in self._open_sites)
+        return sorted(wanted, key=lambda record_set: bool(record_set.site_id))
+
+    @cached_property
+    def _open_sites(self) -> dict[int | None, SiteStatus]:
+        return {each.site.pk: each for each in of_sites(self._target) if each.pending and each.is_suggested}
+
+    @cached_property
+    def _mappings(self) -> dict[int | None, SlotColumns]:
+        return {site_id: status.mapping() for site_id, status in self._open_sites.items()}
+
+    @cached_property
+    def _parts(self) -> dict[str, tuple[list[RecordSet], int, int]]:
+        """By key: its sets, and where its rows start and stop among theirs."""
+        groups: list[list[RecordSet]] = []
+        room = 0
+        for each in self._sets:
+            if each.total > room:
+                groups.append([])
+                room = _ROWS_A_SHARED_PART
+            groups[-1].append(each)
+            room -= each.total
+        sizes = ((sets, sum(each.row_count for each in sets)) for sets in groups)
+        return {
+            f"{sets[0].pk}-{start}": (sets, start, min(start + ROWS_A_PART, size))
+            for sets, size in sizes
+            for start in range(0, size, ROWS_A_PART)
+        }
+
+    def _version(self, record_set: RecordSet) -> list[Any]:
+        version: list[Any] = [record_set.pk, record_set.revision, record_set.name, record_set.left_out]
+        if not _is_open(record_set):
+            return [*version, record_set.approval_id]
+        site_id, examples = record_set.site_id, next((each.pk for each in self._sets if not each.site_id), 0)
+        return [
+            *version,
+            list(self._mappings[site_id].items()),
+            self._open_sites[site_id].confidence,
+            examples,
+        ]
+
+    def _records(self, sets: Sequence[RecordSet], ids: Collection[int]) -> list[Record]:
+        known = {each.pk: each for each in sets}
+        found = [
+            each for each in Record.objects.filter(pk__in=ids).order_by("pk") if each.record_set_id in known
+        ]
+        for record in found:
+            record.record_set = known[record.record_set_id]
+        return found
+
+    def _row(self, mapped: MappedRecord) -> Row:
+        record, record_set = mapped.record, mapped.record.record_set
+        file, line = record.place
+        origin = Origin(
+            record_set.name if record_set.site_id else file.name,
+            line,
+            reviewed=not _is_open(record_set),
+            confidence=self._open_sites[record_set.site_id].confidence if _is_open(record_set) else None,
             approver=record_set.approval.created_by.username if record_set.approval else "",
-            identity=identity,
+            identity=str(record.elements),
             remote_table=record_set.file.options.get("remote_table", ""),
+            file=file.name if record_set.site_id else "",
+            states="" if record_set.site_id else _OWN,
         )
-
-    def remark(self) -> str:
-        waiting = self._target.open_sets()
-        count = waiting.aggregate(records=Sum("size", default=0))["records"]
-        text = ngettext("%s record is not approved yet.", "%s records are not approved yet.", count)
-        return text % intcomma(count) if count else ""
-
-    def _row(self, cells: list[Cell], origin: Origin) -> Row:
-        flagged = [place for place, cell in enumerate(cells) if cell.flag]
-        flags = flags_text((self.builder.columns[place].name, cells[place]) for place in flagged)
-        raw = {place: cells[place].raw for place in flagged}
-        return Row([*(cell.value for cell in cells), flags], origin, flagged=raw)
+        left_out = (
+            text for (text, *_), label in zip(record.elements, mapped.labels, strict=True) if not label
+        )
+        return Row(record.pk, origin, mapped.cells, "\n".join(left_out))
 
 
 class NewRows(WholeTable):
     key = "new-rows"
+    hidden_state = _OWN
 
     def _captions(self, target: Target) -> tuple[str, str]:
         return _("%s (new rows)") % target.name, _("Only the sites' rows, to add to a table that you have.")
-
-    @cached_property
-    def record_sets(self) -> list[RecordSet]:
-        return [record_set for record_set in super().record_sets if record_set.site_id]
 
 
 class RawText(WholeTable):
     key = "raw-text"
     has_flags = False
 
+    def columns(self) -> Sequence[Column]:
+        return [
+            Column(f"{each.id}-raw", each.name, Rules(each.name), own=False, raw_of=each.id)
+            for each in self.stored_columns()
+        ]
+
     def _captions(self, target: Target) -> tuple[str, str]:
         return _("%s (raw text)") % target.name, _("Each cell as its site wrote it, captions and all.")
 
-    def columns(self) -> list[Column]:
-        return [Column(column.name) for column in self.builder.columns]
 
-    def _row(self, cells: list[Cell], origin: Origin) -> Row:
-        return Row([cell.raw or None for cell in cells], origin)
+def _is_open(record_set: RecordSet) -> bool:
+    return bool(record_set.site_id) and not record_set.approval_id

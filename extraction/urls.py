@@ -1,6 +1,6 @@
 from django.urls import path
 
-from extraction.views import records, results, review, sites, sources, target
+from extraction.views import advanced, records, results, review, sites, sources, target
 
 app_name = "extraction"
 urlpatterns = [
@@ -19,8 +19,8 @@ urlpatterns = [
     path("target/take/", target.take, name="take_target"),
     path("target/database-tables/", target.database_tables, name="database_tables"),
     path("target/sample/", target.load_sample, name="load_sample"),
-    path("rows/", results.table_rows, name="rows"),
     path("rows/labelled.jsonl", results.labelled_records, name="labelled"),
+    path("advanced/", advanced.edit, name="advanced"),
     path("quality/", results.quality, name="quality"),
     path("quality/measure/", results.measure, name="measure"),
 ]

@@ -44,5 +44,6 @@ def relations(project: Project) -> list[Relation]:
     target = Target.objects.filter(project=project).first()
     if target is None:
         return []
+    target.project = project
     new_rows = [NewRows(target)] if target.example_set() else []
     return [WholeTable(target), *new_rows, RawText(target)]

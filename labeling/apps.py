@@ -12,7 +12,7 @@ class LabelingConfig(AppConfig):
     def ready(self) -> None:
         """Importing a service registers its kinds of file and of history entry."""
         from labeling import relation, workflow
-        from labeling.services import decisions, file_kinds, jobs, setup, tables  # noqa: F401
+        from labeling.services import decisions, file_kinds, jobs, rules, setup, tables  # noqa: F401
         from labeling.services.erasing import clear_caches, forget
         from labelwright.projects import erasing
 
@@ -26,9 +26,12 @@ class LabelingConfig(AppConfig):
                 ),
                 sample_name=_("Sample tables"),
                 tabs=[
-                    workflows.Tab(_("Tables"), "labeling:tables", "analyst"),
-                    workflows.Tab(_("Names and evidence"), "labeling:setup", "analyst"),
+                    workflows.Tab(_("Files"), "labeling:tables", also=["imports:preview"]),
+                    workflows.Tab(_("Your names"), "labeling:names"),
+                    workflows.Tab(_("Approve"), "labeling:next"),
                 ],
+                front_page="labeling:tables",
+                advanced="labeling:setup",
                 load_sample=workflow.load_sample,
                 summary=workflow.summary,
                 relations=relation.relations_of,

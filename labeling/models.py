@@ -91,7 +91,7 @@ class RowBlock(models.Model):
 
 
 class Column(models.Model):
-    """Its id outlasts a rename and another reading. Its other fields are those of the table's file."""
+    """Its id and its rules outlast a rename and another reading. The rest is from the table's file."""
 
     table = models.ForeignKey(Table, models.CASCADE, related_name="columns")
     position = models.PositiveIntegerField(null=True, help_text="Null while the table's file lacks it.")
@@ -99,6 +99,10 @@ class Column(models.Model):
     examples = models.JSONField()
     parser = models.JSONField()
     fingerprint = models.JSONField()
+    rules = models.JSONField(
+        null=True, help_text="A person's, which replace the type that all its cells have."
+    )
+    evidence = models.JSONField(default=dict, help_text="Derived: a file's id, and how it writes the values.")
 
     class Meta:
         ordering = ["position"]

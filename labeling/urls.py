@@ -1,6 +1,6 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from labeling.views import review, setup, tables
+from labeling.views import names, review, setup, tables
 
 _column = [
     path("name/", review.name, name="name"),
@@ -22,6 +22,8 @@ urlpatterns = [
     path("", tables.index, name="tables"),
     path("samples/", tables.add_samples, name="add_samples"),
     path("setup/", setup.edit, name="setup"),
-    path("setup/names/", setup.add_names, name="add_names"),
+    path("names/", names.index, name="names"),
+    path("names/add/", names.add, name="add_names"),
+    path("tables/", tables.go_to_next, name="next"),
     path("tables/<int:table_id>/", include(_table)),
 ]

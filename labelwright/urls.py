@@ -3,7 +3,7 @@ from django.urls import include, path
 from django.views.i18n import set_language
 
 from labelwright.api.root import api
-from labelwright.relations import grant_views
+from labelwright.relations.views import grants
 from labelwright.serving import health
 
 _WORKFLOWS = ("labeling", "annotation", "extraction")
@@ -16,8 +16,8 @@ urlpatterns = [
     path("language/", login_not_required(set_language), name="set_language"),
     path("health/", health.page, name="health"),
     path("health.json", health.endpoint, name="health_endpoint"),
-    path("connections/", grant_views.index, name="connections"),
-    path("connections/grant/", grant_views.grant, name="grant_connection"),
+    path("connections/", grants.index, name="connections"),
+    path("connections/grant/", grants.grant, name="grant_connection"),
     path("", include("labelwright.accounts.urls")),
     path("", include("labelwright.projects.urls")),
     path("projects/<int:project_id>/jobs/", include("labelwright.jobs.urls")),

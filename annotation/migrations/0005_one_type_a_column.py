@@ -24,14 +24,8 @@ def update_attributes(apps: Any, schema_editor: Any) -> None:
         if attribute.pk not in chosen and attribute.type != "text":
             attribute.repeats = "best"
         attribute.save()
-    askers = apps.get_model("annotation.Batch").objects.filter(state="done")
-    for project_id, user_id in dict(askers.values_list("corpus__project", "upload__created_by")).items():
-        job = {"project_id": project_id, "kind": "annotation.refilter", "subject": "", "state": "queued"}
-        apps.get_model("jobs.Job").objects.get_or_create(
-            **job, defaults={"created_by_id": user_id, "lane": "long"}
-        )
 
 
 class Migration(migrations.Migration):
-    dependencies = [("annotation", "0004_rules"), ("jobs", "0001_initial")]
+    dependencies = [("annotation", "0004_rules")]
     operations = [migrations.RunPython(update_attributes, migrations.RunPython.noop)]

@@ -41,7 +41,7 @@ def waiting(project: Project, user: User) -> list[Task]:
         count = corpus.ads.filter(state__in=TO_REVIEW).count()
         add(count, ngettext("%(count)s ad to review", "%(count)s ads to review", count), "review")
         if corpus.size and not left and corpus.extracted_at_change is None:
-            tasks.append(Task(_("Extract the rest"), reverse("annotation:table", args=[project.pk])))
+            tasks.append(Task(_("Extract the rest"), reverse("relations:index", args=[project.pk])))
     return tasks
 
 

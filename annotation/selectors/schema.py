@@ -4,7 +4,7 @@ The engine knows an attribute by its id as text, so that renaming one changes no
 """
 
 from collections.abc import Iterable
-from decimal import Decimal
+from functools import cached_property
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -15,8 +15,7 @@ from annotation.engine.types import StoredSpan, Suggestion
 from annotation.models import Attribute, Corpus
 from labelwright.files.ads.types import Span
 from labelwright.values.flags import Cell
-from labelwright.values.text import fold
-from labelwright.values.types import as_text
+from labelwright.values.types import Value, as_text
 
 
 class Schema:
@@ -42,8 +41,12 @@ class Schema:
 
     def visible(self, stored: Iterable[StoredSpan]) -> list[list[Any]]:
         """Without the spans of removed attributes, and with merged ones under their new id."""
-        found = ((span, self.current(span[2])) for span in stored)
-        return [[span[0], span[1], attribute.pk, *span[3:]] for span, attribute in found if attribute]
+        ids = self._current_ids
+        return [[span[0], span[1], ids[span[2]], *span[3:]] for span in stored if span[2] in ids]
+
+    @cached_property
+    def _current_ids(self) -> dict[int, int]:
+        return {pk: attribute.pk for pk in self.known if (attribute := self.current(pk))}
 
     def engine_spans(self, stored: Iterable[StoredSpan]) -> list[Span]:
         return [Span(start, end, str(pk), meta) for start, end, pk, meta, *_rest in self.visible(stored)]
@@ -64,26 +67,17 @@ class Schema:
         cells = self.maker.cells(text, *self._with_confidences(stored))
         return [(attribute, cells.get(str(attribute.pk))) for attribute in self.attributes]
 
-    def filter_values(self, text: str, stored: Iterable[StoredSpan]) -> dict[str, str | float]:
-        """The row in a form that SQL can compare. What is shown or exported is always worked out anew."""
-        values: dict[str, str | float] = {}
-        for attribute, cell in self.cells(text, stored):
-            if cell and isinstance(cell.value, Decimal | int) and attribute.is_numeric:
-                values[number_key(attribute)] = max(-1e300, min(float(cell.value), 1e300))
-            if cell and isinstance(cell.value, bool):
-                values[text_key(attribute)] = "=yes" if cell.value else "=no"
-            elif cell:
-                # The mark keeps SQLite from reading text such as 2009 or null as JSON.
-                values[text_key(attribute)] = "~" + fold(as_text(cell.value) or cell.raw)
-        return values
+    def cell(self, attribute: str, text: str, stored: Iterable[StoredSpan]) -> Cell:
+        """Of the other attributes' spans, only one that follows this one's matters: it ends a mention."""
+        ids, own, follows, near = self._current_ids, int(attribute), False, []
+        for span in stored:
+            if current := ids.get(span[2]):
+                near += [span] if follows or current == own else []
+                follows = current == own
+        return self.maker.cell(attribute, text, *self._with_confidences(near))
 
-
-def number_key(attribute: Attribute) -> str:
-    return f"n{attribute.pk}"
-
-
-def text_key(attribute: Attribute) -> str:
-    return f"t{attribute.pk}"
+    def candidates(self, attribute: str, text: str, stored: Iterable[StoredSpan]) -> list[Value]:
+        return self.maker.candidates(attribute, text, *self._with_confidences(stored))
 
 
 def shown(cell: Cell) -> str:

@@ -1,10 +1,11 @@
 """The one place that sets an ad's state, the tagging that gives its row, and its place in the queue."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from annotation.models import Ad, Corpus, Pick, State, Tagging
+from annotation.models import RELATION, Ad, Corpus, Pick, State, Tagging
 from annotation.selectors.schema import Schema
 from annotation.selectors.taggings import live_taggings, resolve
+from labelwright.relations import changes
 
 _ADS_A_QUERY = 500
 
@@ -14,7 +15,7 @@ def update(corpus: Corpus, ad: Ad, schema: Schema, revision: int) -> None:
     taggings = live_taggings(corpus, ad)
     (ad.tagging, ad.state), ad.revision = resolve(taggings, schema), revision
     ad.save(update_fields=["tagging", "state", "revision"])
-    update_values([ad], schema)
+    changes.mark(corpus.project, RELATION, [ad.number])
     _update_pick(corpus, ad, taggings)
 
 
@@ -32,18 +33,7 @@ def update_many(corpus: Corpus, ad_ids: Sequence[int]) -> None:
                 changed.append(ad)
                 _update_pick(corpus, ad, taggings)
         Ad.objects.bulk_update(changed, ["tagging", "state", "revision"], batch_size=100)
-        update_values(changed, schema)
-
-
-def values_of(ad: Ad, tagging: Tagging, schema: Schema) -> dict[str, str | float] | None:
-    return schema.filter_values(ad.text, ad.spans_of(tagging)) if tagging.has_tags else None
-
-
-def update_values(ads: Iterable[Ad], schema: Schema) -> None:
-    """What the table's filters compare of each ad's tagging, unless it was saved again since it was read."""
-    for ad in ads:
-        if (tagging := ad.tagging) and (values := values_of(ad, tagging, schema)) != tagging.values:
-            Tagging.objects.filter(pk=tagging.pk, revision=tagging.revision).update(values=values)
+        changes.mark(corpus.project, RELATION, [ad.number for ad in changed])
 
 
 def _update_pick(corpus: Corpus, ad: Ad, taggings: Sequence[Tagging]) -> None:

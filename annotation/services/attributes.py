@@ -1,6 +1,7 @@
 """Adding, changing, merging and removing attributes. Each leaves the spans as they are."""
 
 from collections import Counter
+from collections.abc import Mapping
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -12,8 +13,10 @@ from annotation.models import Attribute, Corpus
 from annotation.selectors.schema import Schema
 from annotation.services import jobs
 from labelwright.errors import LabelwrightError
-from labelwright.projects import history, kinds
+from labelwright.projects import history, kinds, rows
 from labelwright.projects.models import HistoryEntry, HistoryLink
+from labelwright.relations.rules import as_stored
+from labelwright.values.rules import Rules
 
 #: The digits, and the letters that are not the tagger's own commands.
 KEYS = "1234567890qwertyuiopdghjklcvbn"
@@ -54,6 +57,18 @@ def delete_unused(corpus: Corpus, ids: list[int]) -> None:
 @transaction.atomic
 def edit(corpus: Corpus, user: User, attribute: Attribute, version: int | None = None, **fields: Any) -> None:
     _change(corpus, user, attribute, version, fields, action="edit")
+
+
+def set_rules(corpus: Corpus, user: User, rules: Mapping[int, Rules], subject: str) -> None:
+    """By attribute id, under the project's lock."""
+    written = []
+    for pk, own in rules.items():
+        stored = as_stored(own)
+        written += rows.write(Attribute, {"id": pk}, {"type": stored.pop("type"), "constraints": stored})
+    corpus.note_change()
+    values = {"columns": ", ".join(own.name for own in rules.values())}
+    things = [Attribute(pk=pk).thing for pk in rules]
+    history.record(corpus.project, user, SET_RULES, values, {"rows": written}, subject, changed=things)
 
 
 @transaction.atomic
@@ -106,13 +121,13 @@ def _apply(corpus: Corpus, user: User, attribute: Attribute, fields: dict[str, A
     changed = {field for field, value in _snapshot(attribute).items() if value != before[field]}
     if changed & {"active", "merged_into_id"}:
         jobs.relearn(corpus, user)
-    if changed & {"active", "merged_into_id", "type", "repeats", "constraints"}:
-        jobs.rebuild_rows(corpus, user)
+    elif changed & {"type", "constraints"}:  # The rules steer the next extraction.
+        corpus.note_change()
 
 
 def _check(attribute: Attribute, others: list[Attribute]) -> None:
-    rules = attribute.rules()
-    attribute.type, attribute.constraints = rules.type, rules.constraints()
+    attribute.constraints = as_stored(attribute.rules())
+    attribute.type = attribute.constraints.pop("type")
     if len(others) >= MOST:
         raise LabelwrightError(_("A project can have at most %d attributes.") % MOST)
     if attribute.name.lower().endswith(":meta"):
@@ -192,3 +207,11 @@ def _words(values: dict[str, Any]) -> str:
 
 
 CHANGE = kinds.register(kinds.Kind("annotation.attribute", gettext_lazy("Attributes"), _words, _undo))
+SET_RULES = kinds.register(
+    kinds.Kind(
+        "annotation.rules",
+        gettext_lazy("Rules"),
+        gettext_lazy("Changed the rules of %(columns)s"),
+        rows.put_back(Attribute),
+    )
+)

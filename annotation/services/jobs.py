@@ -20,10 +20,9 @@ EXTRACT = JobKind(
     part_function="annotation.tasks.extracting.extract_part",
     finish_function="annotation.tasks.extracting.finish",
 )
-REFILTER = JobKind("annotation.refilter", _("Updating the filters"), "annotation.tasks.extracting.refilter")
 BORROW = JobKind("annotation.borrow", _("Copying a model"), "annotation.tasks.borrowing.borrow")
 COMPARE = JobKind("annotation.compare", _("Measuring agreement"), "annotation.tasks.measuring.compare")
-KINDS = [RETRAIN, MEASURE, COMPARE, EXTRACT, REFILTER, BORROW]
+KINDS = [RETRAIN, MEASURE, COMPARE, EXTRACT, BORROW]
 
 
 def start(corpus: Corpus, user: User, kind: JobKind) -> Job:
@@ -58,9 +57,3 @@ def relearn_when_due(corpus: Corpus, user: User) -> None:
         corpus.note_change()
     else:
         relearn(corpus, user)
-
-
-def rebuild_rows(corpus: Corpus, user: User) -> None:
-    """Call it after a change to how spans become a row."""
-    if corpus.last_number:
-        start(corpus, user, REFILTER)

@@ -20,11 +20,7 @@ def hand(corpus: Corpus, user: User) -> list[Pick]:
     own = open_picks(corpus).filter(person=user)
     if own.count() < IN_HAND:
         _claim(corpus, user)
-    picks = (
-        own.select_related("ad__suggestion")
-        .defer("ad__folded_text")
-        .order_by(F("taken_at").asc(nulls_first=True), "pk")
-    )
+    picks = own.select_related("ad__suggestion").order_by(F("taken_at").asc(nulls_first=True), "pk")
     return list(picks.prefetch_related(all_taggings("ad__taggings"))[: 2 * IN_HAND])
 
 

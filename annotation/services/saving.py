@@ -89,7 +89,7 @@ def change(
     before = {"revision": ad.revision, "content": snapshot(tagging) if tagging.pk else None}
     was_decided = ad.is_decided
     tagging.saved_at = timezone.now()
-    _write(ad, tagging, content, schema)
+    _write(ad, tagging, content)
     ad_state.update(corpus, ad, schema, content.get("revision") or new_revision())
     if was_decided or content["state"] in DECIDED:
         jobs.relearn_when_due(corpus, user)
@@ -107,7 +107,7 @@ def undo(entry: HistoryEntry) -> None:
     if tagging is None:  # Release 0.1.0 deleted the tags of a file in the bin if another file brought some.
         raise history.CannotUndo(_("This change cannot be undone."))
     if content := before["content"]:
-        _write(ad, tagging, content | {"saved_at": parse_datetime(content["saved_at"])}, schema)
+        _write(ad, tagging, content | {"saved_at": parse_datetime(content["saved_at"])})
     else:
         ad.all_taggings.remove(tagging)
     ad_state.update(corpus, ad, schema, before["revision"])
@@ -195,12 +195,11 @@ def _with_what_was_hidden(
     return sorted([unmerged.get(tuple(span), span) for span in spans] + free)
 
 
-def _write(ad: Ad, tagging: Tagging, content: dict[str, Any], schema: Schema) -> None:
+def _write(ad: Ad, tagging: Tagging, content: dict[str, Any]) -> None:
     before = tagging.own_spans if tagging.pk else []
     for field in content.keys() - {"spans"}:
         setattr(tagging, field, content[field])
     tagging.own_spans = content.get("spans", before)
-    tagging.values = ad_state.values_of(ad, tagging, schema)
     if not tagging.pk:
         ad.all_taggings.append(tagging)
     tagging.save()

@@ -78,8 +78,6 @@ def _apply(corpus: Corpus, user: User, chosen: dict[str, Any]) -> None:
     corpus.save(update_fields=[*_FIELDS, "conventions"])
     if chosen["model_name"] != before["model_name"]:
         jobs.relearn(corpus, user)
-    if chosen["decimal"] != before["decimal"]:
-        jobs.rebuild_rows(corpus, user)
 
 
 def _undo_choice_of_model(entry: HistoryEntry) -> None:
@@ -90,16 +88,19 @@ def _undo_choice_of_model(entry: HistoryEntry) -> None:
 
 
 CHANGE = kinds.register(
-    kinds.Kind("annotation.settings", _("Set-up"), _("Changed the settings"), _undo_change)
+    kinds.Kind("annotation.settings", _("Advanced"), _("Changed the settings"), _undo_change)
 )
 # Not by its name: those who read this project's history need not be in that one.
 BORROW = kinds.register(
     kinds.Kind(
-        "annotation.borrow", _("Set-up"), _("Took the model of another project"), _undo_choice_of_model
+        "annotation.borrow", _("Advanced"), _("Took the model of another project"), _undo_choice_of_model
     )
 )
 OWN_MODEL = kinds.register(
     kinds.Kind(
-        "annotation.own_model", _("Set-up"), _("Went back to the project's own model"), _undo_choice_of_model
+        "annotation.own_model",
+        _("Advanced"),
+        _("Went back to the project's own model"),
+        _undo_choice_of_model,
     )
 )

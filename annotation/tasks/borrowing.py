@@ -40,7 +40,6 @@ def borrow(run: Run) -> None:
         _take_conventions(corpus, schema.conventions.with_tags(examples), ids)
         stored = store(corpus, Model(model.tagger, ids), trained_on=len(examples), lender=project)
         settings.use_borrowed_model(corpus, run.user, stored)
-        jobs.rebuild_rows(corpus, run.user)
         jobs.start(corpus, run.user, jobs.EXTRACT)
 
 

@@ -2,10 +2,10 @@
 
 from django.utils.translation import gettext as _
 
-from annotation.models import DECIDED, Ad, Corpus, State, Suggestion
+from annotation.models import DECIDED, RELATION, Ad, Corpus, Suggestion
+from annotation.relation import AdRelation
 from annotation.selectors.examples import tagged_examples
 from annotation.selectors.schema import Schema
-from annotation.services import ad_state
 from annotation.tasks.training import (
     MOST_FOR_EXTRACTION,
     Model,
@@ -17,6 +17,8 @@ from annotation.tasks.training import (
 from labelwright import environment
 from labelwright.errors import LabelwrightError
 from labelwright.jobs.running import Run
+from labelwright.relations import changes
+from labelwright.relations.table import prepare
 
 _ADS_A_READ = 1000
 # Few enough that a person's save never waits long for SQLite's one writer.
@@ -50,50 +52,27 @@ def extract_part(run: Run) -> None:
     model = stored_model(corpus, borrowed=run.arguments["borrowed"])
     if model is None:
         raise LabelwrightError(_("The project changed its model meanwhile. Extract again."))
-    rest = corpus.ads.exclude(state__in=DECIDED).only("number", "text", "state")
+    rest = corpus.ads.exclude(state__in=DECIDED).only("number", "text")
     for ads in rest.in_chunks(_ADS_A_READ, run.arguments["first"], run.arguments["last"]):
         rows = _suggestions(model, ads, Schema(corpus))
         for start in range(0, len(rows), _ADS_A_LOCK):
             run.progress(_("Tagging ads"))
+            own = rows[start : start + _ADS_A_LOCK]
             with run.saving():
                 Suggestion.objects.bulk_create(
-                    rows[start : start + _ADS_A_LOCK],
-                    update_conflicts=True,
-                    unique_fields=["ad"],
-                    update_fields=["spans", "confidence", "values"],
+                    own, update_conflicts=True, unique_fields=["ad"], update_fields=["spans", "confidence"]
                 )
-        if seen := [ad.pk for ad in ads if ad.state != State.NEW]:
-            with run.saving():
-                ad_state.update_values(Ad.objects.with_spans().filter(pk__in=seen), Schema(corpus))
+                changes.mark_range(run.project, RELATION, own[0].ad.number, own[-1].ad.number)
 
 
 def finish(run: Run) -> None:
     with run.saving():
         Corpus.objects.filter(project=run.project).update(extracted_at_change=run.arguments["at_change"])
+    prepare(AdRelation(Corpus.of(run.project)), run.user)
 
 
 def _suggestions(model: Model, ads: list[Ad], schema: Schema) -> list[Suggestion]:
     return [
-        Suggestion(ad=ad, spans=spans, confidence=confidence, values=schema.filter_values(ad.text, spans))
+        Suggestion(ad=ad, spans=spans, confidence=confidence)
         for ad, (spans, confidence) in zip(ads, model.predict(ads, schema), strict=True)
     ]
-
-
-def refilter(run: Run) -> None:
-    """Brings what the table's filters compare in line with the attributes."""
-    corpus = Corpus.of(run.project)
-    everything = Ad.objects.filter(corpus=corpus).with_spans()
-    for ads in everything.in_chunks(_ADS_A_LOCK, 1, corpus.last_number):
-        run.progress(_("Reading rows"), ads[0].number, corpus.last_number)
-        schema = Schema(corpus)
-        suggestions = [
-            Suggestion(ad=ad, spans=ad.model_spans(), confidence=ad.suggestion.confidence, values=values)
-            for ad in ads
-            if hasattr(ad, "suggestion")
-            and (values := schema.filter_values(ad.text, ad.model_spans())) != ad.suggestion.values
-        ]
-        with run.saving():
-            ad_state.update_values(ads, schema)
-            Suggestion.objects.bulk_create(
-                suggestions, update_conflicts=True, unique_fields=["ad"], update_fields=["values"]
-            )

@@ -14,7 +14,6 @@ from labelwright.errors import LabelwrightError
 from labelwright.files.ads import types
 from labelwright.imports.importer import NumberedRow
 from labelwright.imports.models import File
-from labelwright.values.text import fold
 
 _LISTED_DUPLICATES = 50
 _Pairs = list[tuple[Ad, types.Ad]]
@@ -59,7 +58,7 @@ class AdWriter:
             tagging=Subquery(own.values("pk")), state=Subquery(own.values("state")), revision=1
         )
         Suggestion.objects.bulk_create(
-            Suggestion(ad=ad, spans=[[*span, None] for span in spans], values=self._values(item, spans))
+            Suggestion(ad=ad, spans=[[*span, None] for span in spans])
             for ad, item in new
             if item.predicted and not item.fault and (spans := self._spans(item))
         )
@@ -78,7 +77,6 @@ class AdWriter:
             digest=digest,
             duplicate=same_as != row.number,
             text=row.data.text,
-            folded_text=fold(row.data.text),
         )
 
     def _write_tags(self, pairs: _Pairs) -> None:
@@ -96,7 +94,6 @@ class AdWriter:
             tagging = Tagging(ad=ad, person_id=file.created_by_id, state=state, note=item.fault, file=file)
             tagging.own_spans, tagging.suggestions = spans, None if item.fault else []
             tagging.random = "random" in file.options
-            tagging.values = self._values(item, spans) if tagging.has_tags else None
             taggings.append(tagging)
         Tagging.objects.bulk_create(taggings)
         TaggedSpan.objects.bulk_create(row for tagging in taggings for row in tagging.span_rows())
@@ -111,6 +108,3 @@ class AdWriter:
             if not kept or kept[-1][1] <= span.start:
                 kept.append([span.start, span.end, attribute.pk, span.meta])
         return kept
-
-    def _values(self, item: types.Ad, spans: list[StoredSpan]) -> dict[str, str | float]:
-        return self._schema.filter_values(item.text, spans)

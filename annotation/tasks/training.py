@@ -107,8 +107,6 @@ def learn_conventions(run: Run, corpus: Corpus, examples: Sequence[Example], *, 
         if after != before:
             corpus.conventions = asdict(after)
             corpus.save(update_fields=["conventions"])
-        if replace(after, sizes=before.sizes) != before:
-            jobs.rebuild_rows(corpus, run.user)
 
 
 def retrain(run: Run) -> None:

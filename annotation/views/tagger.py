@@ -10,7 +10,7 @@ from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from annotation.forms import NewAttributeForm
-from annotation.models import Corpus
+from annotation.models import RELATION, Corpus
 from annotation.selectors import payloads
 from annotation.selectors.ads import find_ad
 from annotation.selectors.corpus import get_corpus
@@ -25,7 +25,6 @@ from labelwright.projects.models import Role
 from labelwright.web.requests import Request
 
 _REQUESTS = ("news", "ad", "row", "save", "attribute")
-_PAGES_TO_RETURN_TO = ("table", "quality", "review")
 
 
 @require_GET
@@ -102,9 +101,10 @@ def _start(request: Request, corpus: Corpus) -> dict[str, Any]:
     ad_id = asked.cleaned_data["ad"] if asked.is_valid() else 0
     is_there = ad_id and corpus.ads.filter(pk=ad_id).exists()
     back, _mark, query = request.GET.get("from", "").partition("?")
-    return_to = (
-        f"{reverse(f'annotation:{back}', args=[project.pk])}?{query}" if back in _PAGES_TO_RETURN_TO else ""
-    )
+    pages = {name: reverse(f"annotation:{name}", args=[project.pk]) for name in ("quality", "review")}
+    pages["table"] = reverse("relations:table", args=[project.pk, RELATION])
+    return_to = f"{pages[back]}?{query}" if back in pages else ""
+    then = request.GET.get("then") if return_to else ""
     # An ad that is opened from its row shows the tags that made the row, even if it is in the person's queue.
     overrules = True if return_to and project.role != Role.ANNOTATOR else None
     return {
@@ -113,5 +113,6 @@ def _start(request: Request, corpus: Corpus) -> dict[str, Any]:
         "may_add_attributes": project.role != Role.ANNOTATOR,
         "trail": tagger_news.trail(corpus, request.user),
         "return_to": return_to,
+        "next_match": then and f"{reverse('relations:open', args=[project.pk, RELATION])}?{then}",
         "urls": {name: reverse(f"annotation:tag_{name}", args=[project.pk]) for name in _REQUESTS},
     }

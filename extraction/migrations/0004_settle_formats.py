@@ -36,13 +36,6 @@ def settle(apps: Any, schema_editor: Any) -> None:
     sites = apps.get_model("extraction.Site").objects
     for pk in list(sites.values_list("pk", flat=True)):
         sites.filter(pk=pk).update(layout=_without_format(sites.get(pk=pk).layout))
-    # Other cells are flagged than were.
-    askers = dict(batches.filter(live=True).values_list("intake__target__project", "intake__created_by"))
-    for project_id, user_id in askers.items():
-        job = {"project_id": project_id, "kind": "extraction.check", "subject": "", "state": "queued"}
-        apps.get_model("jobs.Job").objects.get_or_create(
-            **job, defaults={"created_by_id": user_id, "lane": "long"}
-        )
 
 
 def _record(elements: list[list[str]]) -> Record:
@@ -57,5 +50,5 @@ def _without_format(layout: dict[str, Any]) -> dict[str, Any]:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("extraction", "0003_rules"), ("jobs", "0001_initial")]
+    dependencies = [("extraction", "0003_rules")]
     operations = [migrations.RunPython(settle, migrations.RunPython.noop)]

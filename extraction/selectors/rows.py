@@ -110,13 +110,15 @@ def labelled(stored: Sequence[Record], columns: Sequence[Column]) -> list[record
 class MappedRecord:
     record: Record
     cells: list[Cell]
+    #: Of each element, the id of its column.
+    labels: list[int | None]
 
 
 class RowBuilder:
     """Turns records into rows of the target as it is now. It keeps what sets share, so reuse it."""
 
-    def __init__(self, target: Target) -> None:
-        self.columns = target.columns()
+    def __init__(self, target: Target, columns: list[Column] | None = None) -> None:
+        self.columns = target.columns() if columns is None else columns
         self._target = target
         self._names: dict[int | None, str] = {column.pk: column.name for column in self.columns}
         self._layouts: dict[int, Layout] = {}
@@ -142,8 +144,9 @@ class RowBuilder:
             plain = [record.plain() for record in own]
             slots = [record.slots for record in own] if record_set.site_id else layout.assign(plain)
             for record, elements, places in zip(own, plain, slots, strict=True):
-                names = [self._names.get(column_id) for column_id in next(labels)]
-                derived.append(MappedRecord(record, maker.row(elements, places, names)))
+                ids = next(labels)
+                names = [self._names.get(column_id) for column_id in ids]
+                derived.append(MappedRecord(record, maker.row(elements, places, names), ids))
         return derived
 
     @cached_property

@@ -86,7 +86,6 @@ def _approval_in_words(values: dict[str, Any]) -> str:
 def _undo_approval(entry: HistoryEntry) -> None:
     target = jobs.locked_target(entry)
     for done in entry.payload["approvals"]:
-        jobs.forget_findings(RecordSet.objects.filter(approval_id=done["approval"]))
         Approval.objects.filter(pk=done["approval"]).delete()
         decisions.replace_choices(done["site"], dict(done["choices"]))
     jobs.refresh(target, jobs.undoer(entry))
@@ -106,7 +105,6 @@ def reopen(target: Target, user: User, site: Site) -> None:
         "before": decisions.choices_of(site.pk),
     }
     decisions.replace_choices(site.pk, status.approved_columns | status.choices)
-    jobs.forget_findings(record_sets)
     record_sets.update(approval=None)
     history.record(
         target.project,

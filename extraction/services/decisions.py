@@ -7,12 +7,13 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from extraction.models import Choice, Column, Override, Record, RecordSet, Site, SlotColumns, Target
+from extraction.models import RELATION, Choice, Column, Override, Record, RecordSet, Site, SlotColumns, Target
 from extraction.selectors import things
 from extraction.services import jobs
 from labelwright.errors import LabelwrightError
 from labelwright.projects import history, kinds, rows
 from labelwright.projects.models import HistoryEntry
+from labelwright.relations import changes
 
 
 @transaction.atomic
@@ -99,11 +100,8 @@ def _apply(target: Target, user: User, record: Record, correction: dict[str, Any
     others = [number for number in record.record_set.left_out if number != record.number]
     record.record_set.left_out = sorted([*others, record.number]) if correction["left_out"] else others
     record.record_set.save(update_fields=["left_out"])
+    changes.mark(target.project, RELATION, [record.pk])
     if RecordSet.objects.filter(pk=record.record_set_id, approval__isnull=False).exists():
-        # It needs numpy, which the server should not wait for at its start.
-        from extraction.services import findings
-
-        findings.check_again(target, record.pk)
         jobs.refresh(target, user)
 
 

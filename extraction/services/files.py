@@ -4,7 +4,7 @@ from collections.abc import Container
 from itertools import count
 
 from django.contrib.auth.models import User
-from django.db.models import Q
+from django.db.models import F, Q
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
@@ -83,7 +83,7 @@ def recount(target: Target, user: User, file: File) -> None:
         for record_set in affected.only("source", "start", "total", "size"):
             record_set.size = sum(map(len, record_set.among(ranges)))
             record_set.save(update_fields=["size"])
-        jobs.forget_findings(affected)
+        source.record_sets.update(revision=F("revision") + 1)
     _settle_sites(target)
     file.details["sites"] = list(
         target.sites.filter(source__holdings__file=file).values_list("name", flat=True)

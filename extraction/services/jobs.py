@@ -1,9 +1,9 @@
 """What every change begins and ends with: the project's lock, and the jobs that bring the rest up to date."""
 
 from django.contrib.auth.models import User
-from django.db.models import F, QuerySet, Sum
+from django.db.models import F
 
-from extraction.models import Finding, RecordSet, Target
+from extraction.models import Target
 from labelwright.imports.jobs import IMPORT
 from labelwright.jobs import queue
 from labelwright.jobs.models import Job
@@ -12,10 +12,7 @@ from labelwright.projects.models import HistoryEntry
 
 READ = IMPORT.key
 MAP = "extraction.map"
-CHECK = "extraction.check"
 MEASURE = "extraction.measure"
-
-_QUICK_RECORDS = 20_000
 
 
 def lock(target: Target) -> None:
@@ -37,17 +34,8 @@ def undoer(entry: HistoryEntry) -> User:
 def refresh(target: Target, user: User) -> None:
     """After the table's rows, or what the model can learn from, have changed."""
     Target.objects.filter(pk=target.pk).update(training_version=F("training_version") + 1)
-    unchecked = target.unchecked_sets().aggregate(rows=Sum("size", default=0))["rows"]
-    if unchecked:
-        queue.start(target.project, user, CHECK, quick=unchecked < _QUICK_RECORDS)
     if target.open_sets().exists():
         queue.start(target.project, user, MAP)
-
-
-def forget_findings(record_sets: QuerySet[RecordSet]) -> None:
-    """For sets that leave the table."""
-    Finding.objects.filter(record_set__in=record_sets).delete()
-    record_sets.update(revision=F("revision") + 1)
 
 
 def latest(target: Target, *kinds: str) -> list[Job]:

@@ -1,13 +1,12 @@
 """Setting and editing the target."""
 
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import F
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -26,6 +25,8 @@ from labelwright.projects.models import HistoryEntry, Project
 from labelwright.projects.uploads import open_upload
 from labelwright.relations import catalogue
 from labelwright.relations.copies import name_for_copy
+from labelwright.relations.rules import as_stored
+from labelwright.values.rules import Rules
 
 _ROWS_TO_INFER_FROM = 2000
 
@@ -83,9 +84,9 @@ def create_from_file(file: File, user: User, found: schemas.Target, *, has_rows:
 
 def create_from_relation(project: Project, user: User, reference: str) -> Target:
     relation = catalogue.resolve(user, reference)
-    columns = tuple(schemas.Column(column.name, str(column.type)) for column in relation.own_columns())
+    columns = tuple(schemas.Column(column.name, str(column.type)) for column in relation.columns())
     found = schemas.Target(columns, name=name_for_copy(user, reference, project))
-    if not relation.narrowed(None).count():
+    if not relation.counts()[0]:
         return create(project, user, found.name, columns)
     file = imports.copy_table(project, user, files.ROWS, reference)
     with discarding_if_refused(file, user):
@@ -124,7 +125,13 @@ def _undo_creation(entry: HistoryEntry) -> None:
 
 @transaction.atomic
 def edit(
-    target: Target, user: User, name: str, model: str, columns: Listed, version: int | None = None
+    target: Target,
+    user: User,
+    name: str,
+    model: str,
+    columns: Listed,
+    version: int | None = None,
+    subject: str = "",
 ) -> None:
     """Columns that are not listed are removed. `version` is the target's when the person's form was drawn."""
     schemas.check_names([column.name for _id, column in columns])
@@ -143,10 +150,23 @@ def edit(
         user,
         EDIT,
         payload={"before": before},
+        subject=subject,
         made=things.columns(has - had),
         changed=[things.TARGET],
         removed=things.columns(had - has),
     )
+
+
+def set_rules(target: Target, user: User, rules: Mapping[int, Rules], subject: str) -> None:
+    """By column id."""
+    listed = [
+        (
+            each.pk,
+            schemas.Column(each.name, repeats=each.repeats, **as_stored(rules.get(each.pk, each.plain()))),
+        )
+        for each in target.columns()
+    ]
+    edit(target, user, target.name, target.model, listed, subject=subject)
 
 
 def ids_of(target: Target, columns: Sequence[tuple[int | None, str]]) -> list[int | None]:
@@ -181,7 +201,6 @@ def _store(target: Target, user: User, wanted: dict[str, Any]) -> None:
         Column(**fields, target=target, position=position).save()
     target.name, target.model, target.removed = wanted["name"], wanted["model"], False
     target.save(update_fields=["name", "model", "removed"])
-    target.record_sets().update(revision=F("revision") + 1)
     jobs.refresh(target, user)
 
 

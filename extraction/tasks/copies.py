@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from labelwright.imports import copies
 from labelwright.imports.models import File
 from labelwright.relations import catalogue
+from labelwright.relations.copies import texts_of
 
 
 def read(file: File) -> tuple[list[str], Iterator[tuple[int, Sequence[str]]]]:
@@ -13,6 +14,5 @@ def read(file: File) -> tuple[list[str], Iterator[tuple[int, Sequence[str]]]]:
         return copies.read(file)
     # An import that release 0.1.0 queued has only the table's address.
     relation = catalogue.resolve(file.created_by, file.options["relation"])
-    relation = relation.narrowed(None) if file.options.get("approved_only") else relation
-    names = [column.name for column in relation.own_columns()]
-    return names, enumerate((row.texts()[: len(names)] for row in relation.rows()), 1)
+    names, rows = texts_of(relation, model_rows=not file.options.get("approved_only"))
+    return names, enumerate(rows, 1)

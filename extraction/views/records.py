@@ -2,11 +2,12 @@
 
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404
+from django.urls import reverse
 from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import trigger_client_event
 
 from extraction.forms import posted_columns
-from extraction.models import Record, SlotColumns, Target
+from extraction.models import RELATION, Record, SlotColumns, Target
 from extraction.selectors import rows
 from extraction.selectors.places import Locator
 from extraction.services import decisions
@@ -28,7 +29,10 @@ def show(request: Request, target: Target, record_id: int) -> HttpResponse:
             strict=True,
         )
     ]
-    return page(request, target, "record.html", record=record, elements=elements, columns=target.columns())
+    then = request.GET.get("then")
+    shown = {"record": record, "elements": elements, "columns": target.columns()}
+    next_match = then and f"{reverse('relations:open', args=[target.project_id, RELATION])}?{then}"
+    return page(request, target, "record.html", next_match=next_match, **shown)
 
 
 @require_POST
@@ -40,7 +44,7 @@ def correct(request: Request, target: Target, record_id: int) -> HttpResponse:
     overrides = dict(record.overrides.values_list("element", "column_id")) | wanted
     differing = {at: column for at, column in overrides.items() if column != mapping.get(record.slots[at])}
     decisions.correct(target, request.user, record, differing, "left_out" in request.POST)
-    return trigger_client_event(HttpResponse(status=204), "record-corrected", {"target": "body"})
+    return trigger_client_event(HttpResponse(status=204), "table-changed", {"target": "body"})
 
 
 def _record(target: Target, record_id: int) -> Record:

@@ -1,4 +1,4 @@
-"""The rows that approvals have given, and how good the model is."""
+"""The approved records as labelled ones, and how good the model is."""
 
 import json
 from typing import BinaryIO
@@ -10,8 +10,7 @@ from django.views.decorators.http import require_GET, require_POST
 
 from extraction.forms import MODEL_TITLES
 from extraction.models import Kind, Report, Target
-from extraction.relation import NewRows, WholeTable
-from extraction.selectors import findings, rows
+from extraction.selectors import rows
 from extraction.services import jobs
 from extraction.views.lookup import page, with_target
 from labelwright.files.records import record_as_json
@@ -19,39 +18,7 @@ from labelwright.jobs import queue
 from labelwright.jobs.models import State
 from labelwright.jobs.templatetags.jobs import job_status
 from labelwright.web.downloads import file_download
-from labelwright.web.requests import Request, page_of
-
-_ROWS_A_PAGE = 50
-
-
-@require_GET
-@with_target
-def table_rows(request: Request, target: Target) -> HttpResponse:
-    shown_jobs = jobs.latest(target, jobs.CHECK)
-    relation, show = NewRows(target, None), request.GET.get("show", "")
-    lists = {"flagged": findings.flagged(target), "same-key": findings.sharing_a_key(target)}
-    found = []
-    if show in lists:
-        listed = page_of(request, lists[show], _ROWS_A_PAGE)
-        found = list(listed)
-        shown = WholeTable(target, None).found(found)
-    else:
-        show, listed = "", page_of(request, range(relation.count()), _ROWS_A_PAGE)
-        shown = list(relation.mapped(max(0, listed.start_index() - 1), listed.end_index()))
-    return page(
-        request,
-        target,
-        "rows.html",
-        jobs=shown_jobs,
-        relation=relation,
-        columns=relation.builder.columns,
-        show=show,
-        flagged=lists["flagged"].count(),
-        same_key=lists["same-key"].count(),
-        page=listed,
-        rows=shown,
-        group_starts=findings.group_starts(found) if show == "same-key" else (),
-    )
+from labelwright.web.requests import Request
 
 
 @require_GET

@@ -6,12 +6,13 @@ from django.contrib import messages
 from django.contrib.humanize.templatetags.humanize import intcomma
 from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_GET, require_POST
 
 from extraction.forms import posted_columns
-from extraction.models import Target
+from extraction.models import RELATION, Target
 from extraction.selectors import sites
 from extraction.selectors.review import Field, Review, Screen
 from extraction.services import approvals, decisions, jobs
@@ -80,7 +81,8 @@ def approve(request: Request, target: Target, site_id: int) -> HttpResponse:
     else:
         messages.info(request, _("%s was approved already.") % site.name)
     following = sites.next_open(target, after=site)
-    return go_to(request, url("site", target, following.pk) if following else url("rows", target))
+    table = reverse("relations:table", args=[target.project_id, RELATION])
+    return go_to(request, url("site", target, following.pk) if following else table)
 
 
 @require_POST

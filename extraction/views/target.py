@@ -38,8 +38,8 @@ def edit(request: Request, project_id: int) -> HttpResponse:
         return _ask_for_table(request, project)
     version = history.version(project, things.TARGET)  # First, so that it is never newer than the columns.
     columns = targets.snapshot(target)["columns"] if target else []
-    initial = {"name": target.name, "model": target.model} if target else {"name": project.name}
-    form = TargetForm(request.POST or None, initial={**initial, "version": version})
+    initial = {"name": target.name if target else project.name, "version": version}
+    form = TargetForm(request.POST or None, initial=initial)
     formset = ColumnFormSet(request.POST or None, initial=columns)
     if form.is_valid() and formset.is_valid():
         with errors_on(form):
@@ -61,11 +61,11 @@ def edit(request: Request, project_id: int) -> HttpResponse:
 def _save(
     request: Request, project: Project, target: Target | None, given: dict[str, Any], listed: targets.Listed
 ) -> HttpResponse:
-    name, model = given["name"], given["model"]
+    name = given["name"]
     if target is None:
-        target = targets.create(project, request.user, name, [column for _id, column in listed], model)
+        target = targets.create(project, request.user, name, [column for _id, column in listed])
         return go_to(request, url("sources", target))
-    targets.edit(target, request.user, name, model, listed, given["version"] or 0)
+    targets.edit(target, request.user, name, target.model, listed, given["version"] or 0)
     if "onward" in request.POST:
         return go_to(request, url("sources", target))
     messages.success(request, _("The target is saved."))

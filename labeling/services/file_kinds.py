@@ -28,7 +28,7 @@ NAMES = register(
     FileKind(
         "names",
         "labeling",
-        "labeling:setup",
+        "labeling:names",
         "labeling.tasks.name_lists.NameListImporter",
         previewed=False,
         details_template="labeling/names.html",

@@ -43,6 +43,4 @@ def _put_back(entry: HistoryEntry) -> None:
     Setup.objects.filter(project=entry.project).update(**entry.payload["before"])
 
 
-CHANGE = register(
-    Kind("labeling.setup", _("Names and evidence"), _("Changed how names are found"), _put_back)
-)
+CHANGE = register(Kind("labeling.setup", _("Advanced"), _("Changed how names are found"), _put_back))

@@ -15,6 +15,8 @@ from labeling.selectors.documents import corpus_of
 from labeling.selectors.engine_options import options_for
 from labeling.selectors.tables import tables_of
 from labelwright.jobs.running import Run
+from labelwright.relations import catalogue
+from labelwright.relations.table import prepare
 
 
 def name_table(run: Run) -> None:
@@ -54,6 +56,8 @@ def name_table(run: Run) -> None:
             subject=result.subject[:LONGEST_NAME], without_model=without_model
         )
         table.touch()
+    if relation := catalogue.find(run.project, table.key):
+        prepare(relation, run.user)
 
 
 def _unsure(result: ColumnResult) -> ColumnResult:

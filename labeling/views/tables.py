@@ -28,3 +28,9 @@ def index(request: Request, project_id: int) -> HttpResponse:
 def add_samples(request: Request, project_id: int) -> HttpResponse:
     project = get_project(request, project_id, "labeling")
     return redirect(workflows.of(project).load_sample(project, request.user))
+
+
+@require_GET
+def go_to_next(request: Request, project_id: int) -> HttpResponse:
+    project = get_project(request, project_id, "labeling")
+    return redirect(next_unfinished(project) or tables_of(project).last() or project)

@@ -46,7 +46,7 @@ def _write(path: Path, progress: Progress) -> Counter[str]:
     with archive.writing(path, migrations) as add:
         for table in present:
             add({"table": table.name, "columns": table.columns, "last_id": table.last_id()})
-            for row in () if table.name == tables.SESSIONS else table.rows():
+            for row in () if table.name in tables.NOT_SAVED else table.rows():
                 if counts[table.name] % 100 == 0:
                     progress("Saving rows", counts.total())
                 add(row)

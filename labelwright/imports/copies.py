@@ -9,17 +9,18 @@ from django.utils.translation import gettext as _
 from labelwright.errors import LabelwrightError
 from labelwright.imports.models import File
 from labelwright.projects.uploads import open_upload
+from labelwright.relations.copies import texts_of
 from labelwright.relations.relation import Relation
 from labelwright.values.types import NumberText
 
 
-def write(relation: Relation, out: IO[bytes]) -> None:
-    names = [column.name for column in relation.own_columns()]
+def write(relation: Relation, out: IO[bytes], *, model_rows: bool) -> None:
+    names, rows = texts_of(relation, model_rows=model_rows)
     out.write(json.dumps(names).encode())
     count = 0
-    for count, row in enumerate(relation.rows(), 1):  # noqa: B007
+    for count, texts in enumerate(rows, 1):  # noqa: B007
         # A list marks a number, so that 2.137 stays what it is however the other project writes numbers.
-        cells = [[text] if isinstance(text, NumberText) else text for text in row.texts()[: len(names)]]
+        cells = [[text] if isinstance(text, NumberText) else text for text in texts]
         out.write(b"\n" + json.dumps(cells).encode())
     if not count:
         raise LabelwrightError(_("It has no approved rows. Approve some, or take the model’s too."))

@@ -153,7 +153,7 @@ class Holding(models.Model):
 
     def numbers(self) -> Sequence[int]:
         """In the file's order."""
-        return numbers.unpack(self.packed_numbers)
+        return numbers.remembered(bytes(self.packed_numbers))
 
     def lines(self) -> Sequence[int]:
         return numbers.unpack(self.packed_lines)

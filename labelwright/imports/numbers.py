@@ -2,7 +2,7 @@
 
 import zlib
 from array import array
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import accumulate, chain
 from operator import sub
@@ -25,6 +25,12 @@ def differences(packed: bytes | memoryview) -> "array[int]":
 
 def unpack(packed: bytes | memoryview) -> "array[int]":
     return array("i", accumulate(differences(packed)))
+
+
+@lru_cache(maxsize=4)
+def remembered(packed: bytes) -> Sequence[int]:
+    """As `unpack`, which takes longer over a million numbers than a page may."""
+    return unpack(packed)
 
 
 def ranges(packed_bounds: bytes | memoryview) -> list[range]:

@@ -56,7 +56,7 @@ def copy_table(
     """As `upload`, of a relation as it is now, so that nothing that becomes of its project matters."""
     relation = catalogue.resolve(user, reference)
     with TemporaryFile(dir=environment.data_folder()) as content:
-        copies.write(relation if model_rows else relation.narrowed(None), content)
+        copies.write(relation, content, model_rows=model_rows)
         file = upload(project, user, kind, name_for_copy(user, reference, project), content, options)
     file.is_copy = True
     file.save(update_fields=["is_copy"])

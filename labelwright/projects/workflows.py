@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 class Tab:
     title: StrOrPromise
     url_name: str
-    role: str = "annotator"
+    role: str = "analyst"
+    #: The names of other URLs, below which it is the current one too.
+    also: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -35,8 +37,11 @@ class Workflow:
     title: StrOrPromise
     description: StrOrPromise
     sample_name: StrOrPromise
-    # The first tab that a role allows is the project's front page. Each URL takes only the project's id.
+    # In the order of the work, up to the table, which all share. Each URL takes only the project's id.
     tabs: Sequence[Tab]
+    # The names of the URLs of the tab at which a project opens, and of the page of models and evidence.
+    front_page: str
+    advanced: str
     # Fills a project with the sample, and returns the URL at which to start.
     load_sample: Callable[[Project, User], str]
     # One line for the home page, such as "3 tables · 12 of 18 columns decided".

@@ -8,7 +8,13 @@ class RelationsConfig(AppConfig):
     name = "labelwright.relations"
 
     def ready(self) -> None:
-        from labelwright.relations import history_kinds  # noqa: F401  It registers them.
-        from labelwright.relations.models import JOB_KIND
+        from labelwright.projects import erasing
+        from labelwright.relations import edits, history_kinds, samples  # noqa: F401  They register kinds.
+        from labelwright.relations.models import JOB_KIND, REFRESH_JOB
+        from labelwright.relations.parts import cache
 
         kinds.register(kinds.JobKind(JOB_KIND, _("Exporting"), "labelwright.relations.tasks.run_export"))
+        kinds.register(
+            kinds.JobKind(REFRESH_JOB, _("Making the table"), "labelwright.relations.tasks.refresh")
+        )
+        erasing.clearing_caches.connect(cache.clear)

@@ -9,16 +9,16 @@ from django.utils.text import slugify
 from labelwright.files.writers import WRITERS
 from labelwright.files.writers.columns import Column, distinct_names
 from labelwright.relations.relation import Relation
-from labelwright.relations.selection import SelectedRows, Selection
+from labelwright.relations.selected import SelectedRows
 
 
 def write_zip(out: BinaryIO, relations: Sequence[Relation], file_format: str) -> None:
     """Approved rows only. A table whose columns are all ignored gets no file."""
-    tables = [selected for relation in relations if (selected := SelectedRows(relation, Selection())).columns]
+    tables = [relation for relation in relations if relation.columns()]
     names = distinct_names(
-        [Column(slugify(selected.relation.name, allow_unicode=True)[:100] or "table") for selected in tables]
+        [Column(slugify(relation.name, allow_unicode=True)[:100] or "table") for relation in tables]
     )
     with ZipFile(out, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-        for name, selected in zip(names, tables, strict=True):
+        for name, relation in zip(names, tables, strict=True):
             with archive.open(f"{name}.{WRITERS[file_format].extension}", "w", force_zip64=True) as member:
-                selected.write(cast(BinaryIO, member), file_format)
+                SelectedRows.of(relation).write(cast(BinaryIO, member), file_format)

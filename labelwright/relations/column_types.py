@@ -5,6 +5,7 @@ from typing import Any
 
 from django.utils.translation import gettext_lazy as _
 
+from labelwright.values.rules import Rules
 from labelwright.values.types import ColumnType
 
 TYPE_TITLES = {
@@ -39,3 +40,10 @@ def describe_constraints(constraints: Mapping[str, Any]) -> str:
         ", ".join(f"{spelling} → {value}" for spelling, value in constraints.get("spellings", [])),
     ]
     return " · ".join(filter(None, parts))
+
+
+def describe_rules(rules: Rules) -> str:
+    """Such as "Number · kg · 0..500"."""
+    marks = [_("Required")] * rules.required + [_("Part of the key")] * rules.key
+    parts = [TYPE_TITLES[ColumnType(rules.type)], *marks, describe_constraints(rules.constraints())]
+    return " · ".join(map(str, filter(None, parts)))

@@ -1,9 +1,32 @@
-"""What a copy of a relation is called in the project that takes it."""
+"""A relation as another project takes it."""
+
+from collections.abc import Iterator
 
 from django.contrib.auth.models import User
 
 from labelwright.projects.models import Project
 from labelwright.relations import catalogue
+from labelwright.relations.query import Query
+from labelwright.relations.reading import Rows, StoredRow
+from labelwright.relations.relation import Column, Relation
+from labelwright.relations.selection import Selection
+from labelwright.relations.table import current
+from labelwright.values.types import NumberText, as_text
+
+
+def texts_of(relation: Relation, *, model_rows: bool) -> tuple[list[str], Iterator[list[str]]]:
+    """The columns' names, and each row. A flagged cell gives its raw text, to be flagged there too."""
+    table, columns = current(relation), relation.columns()
+    reader = Rows(table, list(dict.fromkeys(column.raw_of or column.id for column in columns)))
+
+    def text(row: StoredRow, column: Column) -> str:
+        cell = reader.cell(row, column)
+        if cell.flag and cell.raw and not reader.is_edited(row, column):
+            return cell.raw
+        return NumberText(as_text(cell.value)) if column.is_numeric else as_text(cell.value)
+
+    rows = reader.all(Query(table, Selection(0 if model_rows else None)))
+    return [column.name for column in columns], ([text(row, column) for column in columns] for row in rows)
 
 
 def name_for_copy(user: User, reference: str, into: Project) -> str:

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from labelwright.files.writers.columns import Columns
 from labelwright.relations.models import Delivery, Export
-from labelwright.relations.relation import Row
+from labelwright.relations.reading import StoredRow
 from labelwright.relations.remote_tables import RemoteTable, is_empty, table_id
 from labelwright.values.types import Value, as_text
 
@@ -41,12 +41,12 @@ class RowDigests:
         self._taken = bytearray()
 
     def noting(
-        self, columns: Columns, rows: Iterable[tuple[Row, list[Value]]], table: str = ""
+        self, columns: Columns, rows: Iterable[tuple[StoredRow, list[Value]]], table: str = ""
     ) -> Iterator[list[Value]]:
         """`table` is the id of the table that they go to."""
         names = [column.name.casefold() for column in columns]
         for row, values in rows:
-            identity = row.origin.identity or list(row.texts())
+            identity = row.origin.identity
             cells = sorted(pair for pair in zip(names, map(as_text, values), strict=True) if pair[1])
             self._pairs.extend([_digest(identity), _digest([identity, cells])])
             self._taken.append(bool(table) and row.origin.remote_table == table)

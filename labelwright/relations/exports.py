@@ -14,9 +14,11 @@ from labelwright.jobs import queue
 from labelwright.projects import history
 from labelwright.projects.models import Project, Upload
 from labelwright.projects.uploads import open_upload
-from labelwright.relations import connections, history_kinds, postgres
+from labelwright.relations import columns, connections, history_kinds, postgres
 from labelwright.relations.models import JOB_KIND, POSTGRES, Access, Export
-from labelwright.relations.selection import SelectedRows
+from labelwright.relations.relation import Relation
+from labelwright.relations.selected import check_exportable, chosen
+from labelwright.relations.selection import Selection
 from labelwright.web.downloads import attachment
 
 # About a second's work: it need not wait behind a model's long run.
@@ -46,8 +48,11 @@ def with_jobs(project: Project) -> list[Export]:
     return found
 
 
-def start(project: Project, user: User, selected: SelectedRows, destination: Destination) -> Export:
-    selected.check_exportable()
+def start(relation: Relation, user: User, selection: Selection, destination: Destination) -> Export:
+    project, available = relation.project, columns.all_columns(relation)
+    check_exportable(available)
+    chosen(relation, available, selection)
+    selection = selection.by_reference(lambda wanted: columns.find(relation, available, wanted).reference)
     if destination.format == POSTGRES:
         connections.check_granted(project, destination.connection, Access.WRITE)
         postgres.split_name(destination.table)
@@ -55,13 +60,13 @@ def start(project: Project, user: User, selected: SelectedRows, destination: Des
         destination = Destination(destination.format)
     else:
         raise LabelwrightError(_("The format must be one of %s.") % ", ".join([*WRITERS, POSTGRES]))
-    quick = selected.count * len(selected.columns) <= _MOST_QUICK_CELLS
+    quick = sum(relation.counts()) * len(available) <= _MOST_QUICK_CELLS
     with transaction.atomic():
         export = project.exports.create(
             created_by=user,
-            relation=selected.relation.key,
-            name=selected.relation.name,
-            selection=asdict(selected.selection),
+            relation=relation.key,
+            name=relation.name,
+            selection=asdict(selection),
             **asdict(destination),
         )
         queue.start(project, user, JOB_KIND, export.subject, {"export": export.pk}, quick=quick)

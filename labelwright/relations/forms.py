@@ -1,62 +1,92 @@
-"""The export page's choices, which travel in its URL so that a reload or a bookmark keeps them."""
-
-from dataclasses import dataclass
+import re
+from typing import Any
 
 from django import forms
-from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
-from labelwright.files.text import storable
-from labelwright.relations.exports import Destination
-from labelwright.relations.relation import Relation
-from labelwright.relations.selection import Selection, named_columns
+from labelwright.errors import LabelwrightError
+from labelwright.relations import rules as column_rules
+from labelwright.relations.cells import SAME_REASON, SAME_TEXT
+from labelwright.relations.column_types import TYPE_TITLES
+from labelwright.relations.relation import Column
+from labelwright.values.rules import Rules
 from labelwright.web.forms import cleaned
 
-
-class _Choices(forms.Form):
-    # "approved" overrules the confidence, whose field the page always sends.
-    rows = forms.CharField(required=False)
-    min_confidence = forms.FloatField(label=_("Confidence"), required=False, min_value=0, max_value=1)
-    origin = forms.BooleanField(required=False)
+_ARROW = re.compile(r"\s*(?:→|->|=>)\s*")
 
 
-class _DestinationForm(forms.Form):
+class DestinationForm(forms.Form):
     format = forms.CharField(label=_("Format"))
     connection = forms.CharField(label=_("Connection"), required=False)
     table = forms.CharField(label=_("Table"), required=False)
     append = forms.BooleanField(required=False)
 
 
-@dataclass(frozen=True)
-class ColumnChoice:
-    own: str
-    place: int
-    name: str
-    kept: bool
+class CellForm(forms.Form):
+    """`of` is the column, since `column` chooses the page's columns."""
+
+    row = forms.IntegerField(min_value=0, max_value=2**63 - 1)
+    of = forms.CharField()
+    version = forms.CharField(required=False)
 
 
-def read_selection(data: QueryDict) -> Selection:
-    """`column` lists the columns in order, and `name:COLUMN` renames one."""
-    choices = cleaned(_Choices(data))
-    confidence = None if choices["rows"] == "approved" else choices["min_confidence"]
-    columns = None
-    if "column" in data:
-        # The page sends an empty one too, so that no tick at all differs from no choice at all.
-        columns = [(own, _new_name(data, own)) for own in data.getlist("column") if own]
-    return Selection(confidence, columns, choices["origin"])
+class EditForm(CellForm):
+    value = forms.CharField(label=_("Value"), required=False)
+    candidate = forms.CharField(required=False)
+    alike = forms.ChoiceField(required=False, choices=[(each, each) for each in (SAME_TEXT, SAME_REASON)])
 
 
-def read_destination(data: QueryDict) -> Destination:
-    return Destination(**cleaned(_DestinationForm(data)))
+class RulesForm(forms.Form):
+    type = forms.ChoiceField(label=_("Type"), choices=TYPE_TITLES.items())
+    unit = forms.CharField(label=_("Unit or currency"), required=False, widget=forms.TextInput({"size": 10}))
+    minimum = forms.CharField(label=_("Minimum"), required=False, widget=forms.TextInput({"size": 10}))
+    exclusive_minimum = forms.BooleanField(label=_("Not the minimum itself"), required=False)
+    maximum = forms.CharField(label=_("Maximum"), required=False, widget=forms.TextInput({"size": 10}))
+    exclusive_maximum = forms.BooleanField(label=_("Not the maximum itself"), required=False)
+    required = forms.BooleanField(label=_("Required"), required=False)
+    key = forms.BooleanField(label=_("Part of the key"), required=False)
+    min_length = forms.IntegerField(label=_("Least length"), required=False, min_value=0)
+    max_length = forms.IntegerField(label=_("Greatest length"), required=False, min_value=0)
+    pattern = forms.CharField(label=_("Pattern"), required=False, strip=False)
+    allowed = forms.CharField(
+        label=_("Allowed values"),
+        help_text=_("One on each line."),
+        required=False,
+        widget=forms.Textarea({"rows": 3}),
+    )
+    spellings = forms.CharField(
+        label=_("Merged spellings"),
+        help_text=_("One on each line, such as VW -> Volkswagen."),
+        required=False,
+        widget=forms.Textarea({"rows": 3}),
+    )
+    version = forms.CharField(required=False, widget=forms.HiddenInput)
+
+    def __init__(self, column: Column, data: Any = None) -> None:
+        self._rules = rules = column_rules.plain(column)
+        spellings = "\n".join(f"{spelling} → {value}" for spelling, value in rules.spellings)
+        lists = {"allowed": "\n".join(rules.allowed), "spellings": spellings}
+        initial = column_rules.as_json(rules) | lists | {"version": column_rules.version_of(rules)}
+        super().__init__(data, initial=initial)
+
+    def rules(self) -> Rules:
+        given = {name: value for name, value in cleaned(self).items() if name != "version"}
+        allowed, spellings = (_lines(given[name]) for name in ("allowed", "spellings"))
+        # A value may hold a line break or an arrow, so a list that was left alone is not read back.
+        same = {
+            name for name in ("allowed", "spellings") if _lines(given[name]) == _lines(self.initial[name])
+        }
+        given["allowed"] = self._rules.allowed if "allowed" in same else tuple(dict.fromkeys(allowed))
+        given["spellings"] = self._rules.spellings if "spellings" in same else tuple(map(_pair, spellings))
+        return Rules(self._rules.name, **given)
 
 
-def column_choices(relation: Relation, selection: Selection) -> list[ColumnChoice]:
-    """Every column for the page's list: the chosen ones in their order, then the others."""
-    others = {column.name: place for place, column in enumerate(named_columns(relation))}
-    pairs = [(name, name) for name in others] if selection.columns is None else selection.columns
-    kept = [ColumnChoice(own, others.pop(own), name, True) for own, name in pairs if own in others]
-    return kept + [ColumnChoice(own, place, own, False) for own, place in others.items()]
+def _lines(text: str) -> list[str]:
+    return [line.strip() for line in text.splitlines() if line.strip()]
 
 
-def _new_name(data: QueryDict, own: str) -> str:
-    return storable(data.get(f"name:{own}", "")).strip() or own
+def _pair(line: str) -> tuple[str, str]:
+    sides = _ARROW.split(line)
+    if len(sides) != 2 or not all(sides):
+        raise LabelwrightError(_("Write “%s” as a spelling, an arrow and its value.") % line)
+    return sides[0], sides[1]

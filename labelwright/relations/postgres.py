@@ -14,12 +14,12 @@ from labelwright.files.writers.strict import StrictTable, strict_table
 from labelwright.progress import Progress
 from labelwright.relations.deliveries import Deliveries, RowDigests
 from labelwright.relations.models import Delivery, Export
-from labelwright.relations.relation import Row
+from labelwright.relations.reading import StoredRow
 from labelwright.relations.remote_tables import RemoteTable, tables_of
 from labelwright.values.types import Value
 
 # Each with the values that are exported of it.
-Rows = Iterable[tuple[Row, list[Value]]]
+Rows = Iterable[tuple[StoredRow, list[Value]]]
 
 
 @dataclass(frozen=True)

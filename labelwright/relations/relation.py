@@ -1,88 +1,201 @@
-"""What every workflow ends in: named, typed columns, and rows that know where they came from."""
+"""What every workflow ends in: named, typed columns, and rows that know where they came from.
+
+An app says how its rows are made. `parts` keeps them, with people's edits laid over them, and `query` reads
+them from there for the page, the API and every export.
+"""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
-from datetime import date
-from decimal import Decimal
-from typing import NamedTuple
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from labelwright.files.writers import Column
-from labelwright.values.types import NumberText, Value, as_text
+from django.contrib.auth.models import User
+from django.utils.translation import gettext as _
+
+from labelwright.jobs.models import Job
+from labelwright.projects.models import Project
+from labelwright.values.flags import Cell
+from labelwright.values.rules import Rules
+from labelwright.values.types import NUMERIC, ColumnType, Value
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
+
+#: A part has at most this many rows, and fewer if they are wide. An edit writes its part again.
+ROWS_A_PART = 10_000
+#: The id of the last column, which tells of each flagged cell in its row.
+FLAGS = "flags"
+
+
+@dataclass(frozen=True)
+class Column:
+    #: It outlasts a rename. Letters, digits and hyphens.
+    id: str
+    #: Its name in the relation, where no other column has it.
+    name: str
+    rules: Rules
+    #: Whatever besides its rules changes its cells, as JSON.
+    version: Any = None
+    #: One of the person's own, whose rules and cells they can change.
+    own: bool = True
+    #: On the page until someone chooses other columns.
+    shown: bool = True
+    #: The id of the column whose raw text it gives. It then has no cells of its own.
+    raw_of: str = ""
+    #: The value of a raw text that is empty.
+    if_empty: str | None = None
+    searched: bool = True
+    #: CSV writes its cells as they came.
+    as_uploaded: bool = False
+    #: What its numbers are in, if the rules name no unit.
+    usual_unit: str = ""
+
+    @property
+    def type(self) -> ColumnType:
+        return ColumnType(self.rules.type)
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.type in NUMERIC
+
+    @property
+    def reference(self) -> str:
+        """How an address names it."""
+        return f"@{self.id}"
 
 
 class Origin(NamedTuple):
-    # Such as "stock.csv, line 12" or "shop-b, record 7".
+    #: The file or the site.
     source: str
-    # False for a row that only a model has seen.
+    line: int
+    #: False for a row that only a model has seen.
     reviewed: bool = True
     confidence: float | None = None
     approver: str = ""
-    # What the row was made from, which no decision changes. Without one, a row is known by its texts.
+    #: What the row was made from, which no decision changes.
     identity: str = ""
-    # The id of the PostgreSQL table from which the row was taken.
+    #: The id of the PostgreSQL table from which the row was taken.
     remote_table: str = ""
+    #: If the source is a site.
+    file: str = ""
+    #: Keys of `Relation.states`, with a space between them.
+    states: str = ""
+    #: False for one that shows only when its state is asked for, such as an ad that nothing has tagged.
+    in_table: bool = True
 
 
 class Row(NamedTuple):
-    # One for each column, and of its type.
-    values: Sequence[Value]
+    #: For life. Edits hang on it.
+    id: int
     origin: Origin
-    # The cells as they came, where the row is one of an uploaded table. CSV writes these.
-    cells: Sequence[str] | None = None
-    # By its place, the raw text of each flagged cell.
-    flagged: Mapping[int, str] = {}
-
-    def texts(self) -> list[str]:
-        """For another project to read. A number is marked as one, so that 2.137 stays what it is."""
-        texts = [as_text(value) for value in self.values] if self.cells is None else self.cells
-        return [
-            self.flagged.get(place) or _marked(text, self.values[place]) for place, text in enumerate(texts)
-        ]
+    #: One for each of the columns that were asked for.
+    cells: Sequence[Cell]
+    #: Its words that are in no column, to be searched too.
+    text: str = ""
 
 
-def _marked(text: str, value: Value) -> str:
-    if isinstance(value, Decimal) or type(value) is int:
-        return NumberText(as_text(value))
-    return as_text(value) if isinstance(value, date) else text
+class Part(NamedTuple):
+    """Some thousands of consecutive rows."""
+
+    key: str
+    size: int
+    #: As JSON, whatever decides its rows, but for the columns and for what `changes.mark` is told.
+    version: Any
+
+
+class Context(NamedTuple):
+    """A cell in its ad or record."""
+
+    #: The source's text, piece by piece, and whether each is what the cell was read from.
+    pieces: Sequence[tuple[str, bool]] = ()
+    #: The values that the source gives, likeliest first.
+    candidates: Sequence[Value] = ()
+    #: What a person wrote of the row.
+    note: str = ""
+    #: The title and URL of other pages about the row.
+    links: Sequence[tuple[str, str]] = ()
 
 
 class Relation(ABC):
-    """A live view of an app's rows: nothing is copied, so it is never out of date."""
+    """Its columns, parts and rows must agree, so it loads what they depend on only once."""
 
-    # A slug, unique in the project and stable for good, since it is part of URLs. Never "exports".
+    project: Project
+    #: A slug, unique in the project and stable for good, since it is part of URLs. Never "exports".
     key: str
     name: str
-    # What sets it apart from the project's other relations, if their names do not say.
+    #: What sets it apart from the project's other relations, if their names do not say.
     description = ""
-    # The page on which the relation is worked on.
+    #: The page on which its rows are decided.
     url: str
-    # False where no row is ever a model's, so that the page need not offer to add those.
+    #: False where no row is ever a model's, so that the page need not offer to add those.
     has_model_rows = True
-    # True where its last column is `flags`.
-    has_flags = False
+    #: Whether the page starts with those.
+    shows_model_rows = False
+    #: False where nothing can flag a cell.
+    has_flags = True
+    #: What else the page can filter rows by.
+    states: Mapping[str, "StrOrPromise"] = {}
+    #: Those of them that a row's head need not name.
+    plain_states: Collection[str] = ()
+    #: Rows in this state are not in the relation at all.
+    hidden_state = ""
+    #: Its own buttons, drawn above the table with `relation` in its context.
+    template = ""
+    #: Whether `source_url` gives a dialog's content, and not a page.
+    opens_in_dialog = False
+    #: The style sheets that this content needs.
+    styles: Sequence[str] = ()
+
+    @property
+    def stored_as(self) -> str:
+        """Relations that show the same rows in different ways share their parts and edits."""
+        return self.key
 
     @abstractmethod
-    def columns(self) -> Sequence[Column]: ...
-
-    @abstractmethod
-    def count(self) -> int: ...
-
-    @abstractmethod
-    def rows(self, start: int = 0, stop: int | None = None) -> Iterator[Row]:
-        """In a stable order, read in batches."""
-
-    @abstractmethod
-    def narrowed(self, min_confidence: float | None) -> "Relation":
-        """The reviewed rows, and the model's that are at least this confident; with None, none of those."""
-
-    def own_columns(self) -> Sequence[Column]:
+    def columns(self) -> Sequence[Column]:
         """Without `flags`."""
-        return self.columns()[: -1 if self.has_flags else None]
+
+    def stored_columns(self) -> Sequence[Column]:
+        return [column for column in self.columns() if not column.raw_of]
+
+    @abstractmethod
+    def counts(self) -> tuple[int, int]:
+        """Of the approved rows and of the model's, without reading them."""
+
+    @abstractmethod
+    def parts(self) -> Sequence[Part]:
+        """In the rows' order."""
+
+    @abstractmethod
+    def rows(self, part: Part, columns: Sequence[Column], ids: Collection[int] | None) -> Iterator[Row]:
+        """Those of the part's rows that have these ids; with None, all, in order."""
+
+    def cells(self, part: Part, columns: Sequence[Column]) -> Iterator[tuple[int, Sequence[Cell]]]:
+        """The id and the cells of each row, for an app that can give those faster than whole rows."""
+        return ((row.id, row.cells) for row in self.rows(part, columns, None))
+
+    @abstractmethod
+    def set_rules(self, user: User, rules: Mapping[str, Rules], subject: str) -> None:
+        """By column id, under the project's lock. It leaves one history entry, with this subject."""
+
+    def context(self, row: int, column: Column) -> Context:
+        return Context()
+
+    def source_url(self, row: int, column: Column | None, back: str, then: str) -> str:
+        """Where the row is corrected. That page returns to `back`, or after a save goes on to `then`."""
+        return ""
+
+    def describe(self, origin: Origin) -> str:
+        return _("%(file)s, line %(line)d") % {"file": origin.source, "line": origin.line}
+
+    def job(self) -> Job | None:
+        """The latest that makes its rows, for the page to show."""
+        return None
 
     def remark(self) -> str:
         """What is still undecided or left out, in a sentence."""
         return ""
 
-    def other_downloads(self) -> Sequence[tuple[str, str]]:
-        """The title and URL of each format that only this workflow has."""
+    def other_downloads(self, query: str) -> Sequence[tuple[str, str]]:
+        """The title and URL of each format that only this workflow has. `query` has the page's choices."""
         return ()

@@ -1,4 +1,4 @@
-"""The job that makes an export."""
+"""The jobs that make an export, and a relation's parts."""
 
 import hashlib
 import io
@@ -17,12 +17,19 @@ from labelwright.projects.access import visible_projects
 from labelwright.projects.models import Role, Upload
 from labelwright.relations import appending, catalogue, connections, history_kinds, postgres
 from labelwright.relations.models import POSTGRES, Access, Export
-from labelwright.relations.relation import Row
-from labelwright.relations.selection import SelectedRows, Selection
+from labelwright.relations.reading import StoredRow
+from labelwright.relations.selected import SelectedRows
+from labelwright.relations.selection import Selection
+from labelwright.relations.table import current
 from labelwright.values.types import Value
 
 _CHUNK_BYTES = 1 << 20
 _ROWS_A_REPORT = 500
+
+
+def refresh(run: Run) -> None:
+    if relation := catalogue.find(run.project, run.job.subject):
+        current(relation, run.progress, run.saving)
 
 
 def run_export(run: Run) -> None:
@@ -38,7 +45,7 @@ def run_export(run: Run) -> None:
 def _make_file(run: Run, export: Export) -> None:
     # An attempt that died may have left the start of one.
     Upload.objects.filter(pk=export.file_id or 0).delete()
-    selected = _selected(export)
+    selected = _selected(run, export)
     with tempfile.TemporaryFile() as temporary:
         file, writer = cast(BinaryIO, temporary), WRITERS[export.format]
         rows = (values for _row, values in _rows(run, export, selected))
@@ -76,7 +83,7 @@ def _copy_to_postgres(run: Run, export: Export) -> None:
     with connections.connect(run.project, export.connection, Access.WRITE) as connection:
         # An attempt may have died between PostgreSQL's commit and ours. Its rows must not go in twice.
         if not (export.transaction_id and postgres.was_committed(connection, export.transaction_id)):
-            selected = _selected(export)
+            selected = _selected(run, export)
             write = appending.append if export.append else postgres.create
             sent = write(connection, export, selected.columns, _rows(run, export, selected), run.progress)
             export.rows, export.notices = sent.rows, sent.notices
@@ -99,20 +106,20 @@ def _check_access(run: Run, export: Export) -> None:
         raise LabelwrightError(_("The person who started this export may no longer export from the project."))
 
 
-def _selected(export: Export) -> SelectedRows:
+def _selected(run: Run, export: Export) -> SelectedRows:
     relation = catalogue.find(export.project, export.relation)
     if relation is None:
         raise LabelwrightError(_("“%s” has been removed from the project.") % export.name)
-    return SelectedRows(relation, Selection(**export.selection))
+    return SelectedRows(current(relation, run.progress, run.saving), Selection.of(export.selection))
 
 
-def _rows(run: Run, export: Export, selected: SelectedRows) -> Iterator[tuple[Row, list[Value]]]:
+def _rows(run: Run, export: Export, selected: SelectedRows) -> Iterator[tuple[StoredRow, list[Value]]]:
     step, export.rows, export.left_out = _("Reading rows"), 0, selected.left_out
-    for row in selected.rows():
+    for row, values in selected.rows(export.format):
         if export.rows % _ROWS_A_REPORT == 0:
             run.progress(step, export.rows, selected.count)
         export.rows += 1
-        yield row, selected.values(row, export.format)
+        yield row, values
     run.progress(_("Writing"))
 
 

@@ -40,6 +40,8 @@ class Cause(Enum):
     DENIAL = gettext_noop("may be denied")
     CONFLICT = gettext_noop("gives several values")
     UNSURE = gettext_noop("is only a weak guess of the model's")
+    CHANGED_SINCE_EDIT = gettext_noop("is not the text that the cell was edited against")
+    EDIT_BREAKS_RULE = gettext_noop("was edited to a value that breaks the column's rules")
 
 
 class Flag(NamedTuple):

@@ -13,6 +13,7 @@ from labelwright.values.text import fold, words
 
 #: A match at least this good is taken with nobody to ask.
 CLEAR = 0.7
+_UNCLEAR = 0.6
 _MOST_SPELLINGS, _MOST_VALUES = 5000, 500
 _MUCH_RARER = 3
 _MOST_WORDS = 6
@@ -115,6 +116,13 @@ def ranked_merges(
                 value = merges[match.value].value if match.value in merges else match.value
                 merges[text] = Merge(text, value, match.reason, match.score, counts[text])
                 break
+    # "Chevy" may be commoner than "Chevrolet". But so may "Mini" than "Minivan", so this is never clear.
+    for text in (text for text in ranked[:_MOST_VALUES] if text not in merges):
+        longer = (each for each in known.matches(text) if each.reason is Reason.SHORT and each.score >= CLEAR)
+        if value := min(
+            (each.value for each in longer if each.value not in merges), key=ranked.index, default=""
+        ):
+            merges[text] = Merge(text, value, Reason.SHORT, _UNCLEAR, counts[text])
     return sorted(merges.values(), key=lambda merge: (-merge.score, -merge.count, merge.spelling))
 
 

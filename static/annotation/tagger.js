@@ -26,7 +26,7 @@ export class Tagger {
 
   constructor(start) {
     const { storage } = byId("unsent").dataset;
-    this.returnTo = start.return_to;
+    this.returnTo = start.next_match || start.return_to;
     this.mayAddAttributes = start.may_add_attributes;
     this.server = new Server(start.urls);
     this.drafts = new Drafts(storage);

@@ -26,7 +26,7 @@ async function send() {
   notice.hidden = !saves.waiting.length;
   if (!sent) return;
   if (notice.hidden) toast(notice.dataset.sent, "success");
-  document.body.dispatchEvent(new Event("tags-saved"));
+  document.body.dispatchEvent(new Event("table-changed"));
 }
 
 if (!document.getElementById("tagging")) {

@@ -16,7 +16,7 @@ document.addEventListener("keydown", (event) => {
   if (event.key.length === 1 && event.target.matches(".site-field select")) event.stopPropagation();
 });
 
-document.addEventListener("record-corrected", () => document.getElementById("record").close());
+document.addEventListener("table-changed", () => document.getElementById("record")?.close());
 
 document.addEventListener("input", ({ target }) => {
   const line = target.closest("#columns tbody tr:last-child");

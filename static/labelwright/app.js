@@ -13,10 +13,21 @@ function closeMenus(except) {
 
 document.addEventListener("click", ({ target }) => {
   const opener = target.closest("[data-opens]");
-  closeMenus(opener ? null : target);
+  closeMenus(opener || target.matches("[hx-get], [hx-post]") ? null : target);
   if (opener) document.getElementById(opener.dataset.opens).showModal();
 });
 document.addEventListener("keydown", ({ key }) => key === "Escape" && closeMenus(null));
+
+// A menu moves sideways as far as it must to stay in the window.
+document.addEventListener("toggle", ({ target }) => {
+  if (!target.matches("details.menu[open]")) return;
+  const items = target.querySelector(".menu-items");
+  items.style.translate = "";
+  const { left, right } = items.getBoundingClientRect();
+  items.style.translate = `${Math.max(8 - left, Math.min(0, document.documentElement.clientWidth - 8 - right))}px`;
+}, true);
+
+document.querySelector(".tabs [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
 
 // Content that htmx puts into a dialog opens it.
 document.addEventListener("htmx:afterSwap", ({ target }) => {

@@ -15,7 +15,7 @@ function mark(item) {
   currentId = item.id;
 }
 
-function select(item) {
+export function select(item) {
   item.focus({ preventScroll: true });
   item.scrollIntoView({ block: "nearest", inline: "nearest" });
   mark(item);
@@ -39,7 +39,21 @@ function boundTo(key, dialog, current) {
   return bound.find((element) => current?.contains(element)) ?? bound.find((element) => !element.closest("[data-item]"));
 }
 
-function step(distance, current) {
+// In a table of cells, up and down keep to the column.
+function cellBeside(cell, key) {
+  const row = cell.closest("tbody");
+  if (key === "ArrowLeft") return cell.previousElementSibling;
+  if (key === "ArrowRight") return cell.nextElementSibling;
+  return (STEPS[key] > 0 ? row.nextElementSibling : row.previousElementSibling)?.rows[0].cells[cell.cellIndex];
+}
+
+function step(key, current) {
+  if (current?.matches("td")) {
+    const cell = cellBeside(current, key);
+    if (cell?.matches("[data-item]")) select(cell);
+    return true;
+  }
+  const distance = STEPS[key];
   const all = items();
   const next = current ? all[all.indexOf(current) + distance] : all[0];
   if (next) select(next);
@@ -64,15 +78,27 @@ function press(event) {
   } else if (control && !event.repeat) {
     control.click();
   }
-  return Boolean(control) || (!dialog && key in STEPS && !target.matches("input") && step(STEPS[key], current));
+  return Boolean(control) || (!dialog && key in STEPS && !target.matches("input") && step(key, current));
 }
 
 // Keys pressed while a change is being saved wait for the page that it brings, so a quick typist loses none.
 const typedAhead = [];
 let saving = 0;
+let loading = 0;
+const mustWait = (key) => saving || (loading && !(key in STEPS));
+
+/** Keys wait for the promise. Arrows go on meanwhile, unless `arrows` is true. */
+export function holdKeys(promise, { arrows = false } = {}) {
+  const count = (change) => (arrows ? (saving += change) : (loading += change));
+  count(1);
+  promise.catch(() => (typedAhead.length = 0)).then(() => {
+    count(-1);
+    replay();
+  });
+}
 
 function replay() {
-  while (typedAhead.length && !saving) {
+  while (typedAhead.length && !mustWait(typedAhead[0])) {
     const key = typedAhead.shift();
     const target = document.activeElement;
     if (press({ key, target })) continue;
@@ -82,7 +108,7 @@ function replay() {
 }
 
 document.addEventListener("htmx:beforeSend", ({ detail: { xhr, requestConfig } }) => {
-  if (requestConfig.verb === "get" || !items().length) return;
+  if (requestConfig.verb === "get" || !document.querySelector("[data-item]")) return;
   saving += 1;
   xhr.addEventListener("loadend", () => {
     saving -= 1;
@@ -97,7 +123,8 @@ window.addEventListener("keydown", (event) => {
   const { key } = event;
   const modified = event.metaKey || ((event.ctrlKey || event.altKey) && !event.getModifierState("AltGraph"));
   if (!key || event.defaultPrevented || modified || event.isComposing) return;
-  if (saving && (key.length === 1 || key === "Enter" || key in STEPS)) {
+  const waits = saving || typedAhead.length || (mustWait(key) && !event.target.matches(FIELDS));
+  if (waits && (key.length === 1 || key === "Enter" || key in STEPS)) {
     if (!event.repeat) typedAhead.push(key);
     event.preventDefault();
   } else if (press(event)) {

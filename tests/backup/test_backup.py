@@ -20,6 +20,7 @@ from labelwright.jobs.models import Job, State
 from labelwright.projects import workflows
 from labelwright.projects.models import Erasure, Project
 from labelwright.projects.uploads import open_upload, store_text
+from labelwright.relations.models import ChangedRows, StoredPart, StoredTable
 from tests.backup import whole_site
 from tests.backup.make_release_fixture import RELEASES
 from tests.support.site import PASSWORD, client_of
@@ -40,11 +41,11 @@ def project(make_project, user):
 
 
 def everything():
-    """Read through the ORM, which the backup does not write through. Sessions and erasures are one site's."""
+    """Read through the ORM, which the backup does not write through. Without what no backup holds."""
     return {
         model._meta.label: list(model._base_manager.order_by("pk").values())
         for model in apps.get_models(include_auto_created=True)
-        if model not in (Session, Erasure)
+        if model not in (Session, Erasure, StoredTable, StoredPart, ChangedRows)
     }
 
 
@@ -216,7 +217,7 @@ def test_a_backup_neither_gives_nor_takes_a_sign_in(user, file, monkeypatch):
     save(file)
     assert key not in gzip.decompress(file.read_bytes())
     with monkeypatch.context() as patch:  # As release 0.1.0 wrote it.
-        patch.setattr(tables, "SESSIONS", "")
+        patch.setattr(tables, "NOT_SAVED", set())
         save(file)
     assert key in gzip.decompress(file.read_bytes())
     restore(file, replace=True)

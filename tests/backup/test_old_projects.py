@@ -11,8 +11,8 @@ from labelwright.backup import archive, loading, tables
 from labelwright.imports import presence
 from labelwright.projects import history, workflows
 from labelwright.projects.models import Project
-from labelwright.relations import catalogue
 from tests.backup.make_release_fixture import RELEASES
+from tests.support.relations import first_of, rows_of
 from tests.support.site import client_of
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -39,9 +39,7 @@ def upgrade(run_jobs):
 
 
 def rows(project, *names):
-    relation = catalogue.of_project(project)[0]
-    places = [[column.name for column in relation.columns()].index(name) for name in names]
-    return [tuple(row.values[place] for place in places) for row in relation.rows()]
+    return [tuple(row[name] for name in names) for row in rows_of(first_of(project))]
 
 
 def in_bin(project):

@@ -14,15 +14,15 @@ from labelwright.serving.startup import prepare_database, start_django
 def fill(user, run_jobs):
     from labelwright.projects import changes, workflows
     from labelwright.relations import exports
-    from labelwright.relations.selection import SelectedRows, Selection
+    from labelwright.relations.selection import Selection
 
     for key, workflow in workflows.registered().items():
         project = changes.create_project(user, key, key)
         workflow.load_sample(project, user)
         changes.rename(project, user, str(workflow.sample_name))
         run_jobs()
-        extract = SelectedRows(workflow.relations(project)[0], Selection(min_confidence=0))
-        exports.start(project, user, extract, exports.Destination("csv"))
+        relation = workflow.relations(project)[0]
+        exports.start(relation, user, Selection(min_confidence=0), exports.Destination("csv"))
         run_jobs()
 
 
@@ -58,7 +58,7 @@ def _project(project, get):
     files = {}
     for relation in catalogue.of_project(project):
         get(relation.url)
-        get(reverse("relations:browse", args=[project.pk, relation.key]))
+        get(reverse("relations:table", args=[project.pk, relation.key]))
         url = reverse("relations:download", args=[project.pk, relation.key, "jsonl"])
         files[relation.key] = get(url, min_confidence=0, origin="on").splitlines()
     for export in project.exports.order_by("pk"):

@@ -1,53 +1,14 @@
-import math
-from copy import copy
 from dataclasses import replace
-from decimal import Decimal
 
 import psycopg
 import pytest
 from django.urls import reverse
+from selectolax.lexbor import LexborHTMLParser
 
-from labelwright.files.writers import Column
 from labelwright.projects import workflows
 from labelwright.relations.models import Access, Export
-from labelwright.relations.relation import Origin, Relation, Row
-from labelwright.values.types import ColumnType
+from tests.relations.toy import Cars
 from tests.support.site import HTMX
-
-
-class Cars(Relation):
-    key, name, url = "cars", "Used cars", "/"
-
-    def __init__(self):
-        self.header = [Column("make"), Column("year", ColumnType.INTEGER), Column("price", ColumnType.NUMBER)]
-        self.body = [
-            Row(
-                ["Ford", 2009, Decimal("1250.50")],
-                Origin("ad 1", approver="owner"),
-                ["Ford", "2009", "1.250,50"],
-            ),
-            Row(["Opel", 2004, Decimal(900)], Origin("ad 2", reviewed=False, confidence=0.9)),
-            Row(["<b>Fiat</b>", None, "on request"], Origin("ad 3", approver="owner")),
-            Row(["Seat", 1998, None], Origin("ad 4", reviewed=False, confidence=0.4)),
-        ]
-
-    def columns(self):
-        return self.header
-
-    def count(self):
-        return len(self.body)
-
-    def rows(self, start=0, stop=None):
-        return iter(self.body[start:stop])
-
-    def narrowed(self, min_confidence):
-        least = math.inf if min_confidence is None else min_confidence
-        kept = copy(self)
-        kept.body = [row for row in self.body if row.origin.reviewed or row.origin.confidence >= least]
-        return kept
-
-    def other_downloads(self):
-        return [("Tagged ads", "/tagged/")]
 
 
 @pytest.fixture
@@ -60,7 +21,8 @@ def project(make_project, cars, monkeypatch):
     """Its only relation is `cars`."""
     workflow = replace(workflows.get("labeling"), relations=lambda project: [cars])
     monkeypatch.setitem(workflows._workflows, "labeling", workflow)
-    return make_project("labeling")
+    cars.project = make_project("labeling")
+    return cars.project
 
 
 @pytest.fixture
@@ -110,3 +72,26 @@ def push(export):
     return lambda table="cars", **more: export(
         format="postgres", connection="shop", table=table, may_fail=True, **more
     )
+
+
+@pytest.fixture
+def shown(client, url):
+    """The page's rows, each as the texts of its cells."""
+
+    def read(**query):
+        page = LexborHTMLParser(client.get(url("table", "cars"), query).text)
+        assert not page.css(".field-error"), page.css_first(".field-error").text()
+        rows = page.css(".cells tbody tr:not(.hits)")
+        return [["" if cell.css("s") else cell.text() for cell in row.css("td")] for row in rows]
+
+    return read
+
+
+@pytest.fixture
+def post(client, url):
+    def post_(view, of="", status=(200, 204), **fields):
+        response = client.post(f"{url(view, 'cars')}?of={of}", {"of": of, **fields}, headers=HTMX)
+        assert response.status_code in (status if isinstance(status, tuple) else [status]), response.text
+        return response
+
+    return post_

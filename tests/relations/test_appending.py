@@ -11,12 +11,12 @@ from django.db import connection
 
 from labelwright.backup.restoring import restore
 from labelwright.backup.saving import save
-from labelwright.files.writers import Column
 from labelwright.jobs import queue
 from labelwright.relations import connections
 from labelwright.relations.models import Delivery
-from labelwright.relations.relation import Origin, Row
+from labelwright.relations.relation import Origin
 from labelwright.values.types import ColumnType
+from tests.relations.toy import Car, column
 
 pytestmark = pytest.mark.services
 
@@ -29,7 +29,7 @@ def append(shop, push, cars):
     shop(_CREATE)
 
     def run(makes, table="cars", **more):
-        cars.body = [Row([make, 2000, 5], Origin("ad")) for make in makes]
+        cars.body = [Car([make, 2000, 5]) for make in makes]
         run.export = push(table, append="on", **more)
         assert run.export.job.error == ""
         return "".join(make for (make,) in shop(f"SELECT make FROM {table} ORDER BY 1"))
@@ -52,16 +52,16 @@ def limited(shop, postgres_url, monkeypatch):
 
 def test_columns_go_by_name_and_empty_ones_get_their_defaults(shop, push, cars):
     shop("CREATE SCHEMA s; CREATE TABLE s.cars (price text, year serial, MAKE text[], note text DEFAULT 'n')")
-    cars.body = [Row(["Ford; Ka", None, "on request"], Origin("ad 1"))] * 2
+    cars.body = [Car(["Ford; Ka", None, "9.50"])] * 2
     assert push("s.cars", append="on").job.error == ""
-    assert shop("SELECT * FROM s.cars") == [("on request", n, ["Ford", "Ka"], "n") for n in (1, 2)]
+    assert shop("SELECT * FROM s.cars") == [("9.50", n, ["Ford", "Ka"], "n") for n in (1, 2)]
 
 
 @pytest.mark.parametrize(
     ("columns", "complaint"),
     [
         ("make text, year int", "no column “price”"),
-        ("make text, year int, price numeric", "on request"),
+        ("make int, year int, price numeric", "Ford"),
         ("make text, year int NOT NULL, price text", "violates not-null"),
     ],
 )
@@ -91,10 +91,10 @@ def test_rows_are_told_apart_across_batches(append, shop):
 
 
 def test_a_corrected_row_is_named_and_not_doubled(shop, push, cars):
-    cars.body = [Row([make, 2000, 5], Origin("ad", identity=ad)) for make, ad in ["a1", "b2", "b2"]]
+    cars.body = [Car([make, 2000, 5], Origin("ad", 1, identity=ad)) for make, ad in ["a1", "b2", "b2"]]
     push()
-    cars.body[1] = Row(["B", 2000, "on request"], Origin("ad", identity="2"))
-    cars.body.append(Row(["a", 2000, 5], Origin("ad", identity="3")))
+    cars.body[1] = Car(["B", 2000, "on request"], Origin("ad", 1, identity="2"))
+    cars.body.append(Car(["a", 2000, 5], Origin("ad", 1, identity="3")))
     made = push(append="on")
     assert shop("SELECT make FROM cars ORDER BY 1") == [("a",), ("a",), ("b",), ("b",)]
     assert made.notices[-1] == "1 row was sent earlier with other values, which the table keeps: row 2."
@@ -170,7 +170,7 @@ def test_a_worker_that_dies_around_the_commit(
     append, shop, push, cars, user, run_jobs, monkeypatch, committed, then
 ):
     append("a")
-    cars.body.append(Row(["b", 2000, 5], Origin("ad")))
+    cars.body.append(Car(["b", 2000, 5]))
 
     class Dying(psycopg.Connection):
         def commit(self):
@@ -197,7 +197,7 @@ def test_an_append_waits_for_another_to_the_same_table(append, shop, push, monke
 
 
 @pytest.mark.parametrize(
-    ("column", "following"),
+    ("declared", "following"),
     [
         ("serial", 8),
         ("int GENERATED ALWAYS AS IDENTITY", 8),
@@ -207,10 +207,10 @@ def test_an_append_waits_for_another_to_the_same_table(append, shop, push, monke
         ("bigint DEFAULT nextval('shared')", 8),
     ],
 )
-def test_a_sequence_moves_past_the_appended_ids_and_never_back(shop, push, cars, column, following):
-    shop(f'CREATE SEQUENCE shared; CREATE TABLE "Cars" ("Id" {column} PRIMARY KEY)')
-    cars.header = [Column("id", ColumnType.INTEGER)]
-    cars.body = [Row([number], Origin("ad")) for number in (1, 7, -3, 2)]
+def test_a_sequence_moves_past_the_appended_ids_and_never_back(shop, push, cars, declared, following):
+    shop(f'CREATE SEQUENCE shared; CREATE TABLE "Cars" ("Id" {declared} PRIMARY KEY)')
+    cars.header = [column("id", ColumnType.INTEGER)]
+    cars.body = [Car([number]) for number in (1, 7, -3, 2)]
     assert push("Cars", append="on").job.error == ""
     assert shop('INSERT INTO "Cars" DEFAULT VALUES RETURNING "Id"') == [(following,)]
 

@@ -14,7 +14,7 @@ from labelwright.jobs.models import Job, State
 from labelwright.projects.models import Upload, UploadChunk
 from labelwright.relations import tasks
 from labelwright.relations.models import Export
-from labelwright.relations.relation import Origin, Row
+from tests.relations.toy import Car
 from tests.support.site import HTMX, client_of
 
 APPROVED = b'make,year,price\r\nFord,2009,"1.250,50"\r\n<b>Fiat</b>,,on request\r\n'
@@ -25,7 +25,7 @@ def makes(content):
 
 
 def grow(cars):
-    cars.body = [Row([f"{n} {'x' * 3000}", n, None], Origin("ad")) for n in range(1000)]
+    cars.body = [Car([f"{n} {'x' * 3000}", n, None]) for n in range(1000)]
 
 
 def test_only_approved_rows_by_default_on_every_route(client, url, export, fetch):
@@ -33,10 +33,10 @@ def test_only_approved_rows_by_default_on_every_route(client, url, export, fetch
     assert (fetch(made), made.rows, made.left_out) == (APPROVED, 2, 2)
     assert client.get(url("download", "cars", "csv")).getvalue() == APPROVED
     page = client.get(url("index"), follow=True).text
-    assert "2 unapproved rows left out" in page
+    assert "Add 2 rows of the model’s" in page
     assert "Opel" not in page
     assert "&lt;b&gt;Fiat" in page
-    assert 'href="/tagged/"' in page
+    assert 'href="/tagged/?"' in client.get(url("choose_download", "cars")).text
 
 
 @pytest.mark.parametrize(("least", "added"), [("0.95", []), ("0.9", ["Opel"]), ("0", ["Opel", "Seat"])])
@@ -50,17 +50,16 @@ def test_pages_start_from_a_workbook_and_then_from_each_persons_last_file(
     client, url, project, export, make_user
 ):
     def offered(client):
-        page = LexborHTMLParser(client.get(url("browse", "cars")).text)
-        name = client.get(url("download_chosen", "cars"))["Content-Disposition"]
-        return page.css_first("[name=format] [selected]").attributes["value"], name.split(".")[-1].strip('"')
+        page = LexborHTMLParser(client.get(url("choose_download", "cars")).text)
+        return page.css_first("[name=format] [selected]").attributes["value"]
 
     colleague = make_user("colleague")
     project.memberships.create(user=colleague, role="analyst")
-    assert offered(client) == ("xlsx", "xlsx")
+    assert offered(client) == "xlsx"
     export(format="jsonl")
     client.get(url("download", "cars", "exact-csv"))
     assert client.post(url("download_all"), {"format": "postgres"}, headers=HTMX).status_code == 422
-    assert (offered(client), offered(client_of(colleague))) == (("jsonl", "jsonl"), ("xlsx", "xlsx"))
+    assert (offered(client), offered(client_of(colleague))) == ("jsonl", "xlsx")
 
 
 @pytest.mark.parametrize("file_format", WRITERS)
@@ -76,8 +75,8 @@ def test_columns_are_chosen_ordered_renamed_and_traced(export, fetch):
     )
     assert fetch(made).decode().splitlines()[:3] == [
         "year,origin_source,origin_source_2,origin_decided_by,origin_confidence,origin_approver",
-        "2009,Ford,ad 1,person,,owner",
-        "2004,Opel,ad 2,model,0.9000,",
+        '2009,Ford,"ads, line 1",person,,owner',
+        '2004,Opel,"ads, line 2",model,0.9000,',
     ]
 
 
@@ -99,11 +98,12 @@ def test_a_bad_choice_is_refused_and_starts_nothing(client, url, fields, complai
     assert (response.status_code, complaint in response.text) == (422, True)
     assert not Export.objects.exists()
     if "format" not in fields:
-        assert complaint in client.get(url("browse", "cars"), fields).text
+        assert complaint in client.get(url("table", "cars"), fields).text
 
 
 def test_a_column_that_goes_while_the_job_waits_shifts_no_other(client, url, cars, run_jobs):
     client.post(url("start", "cars"), {"format": "csv", "column": "year"})
+    client.get(url("table", "cars"))
     del cars.header[1]
     assert "no column “year”" in run_jobs(may_fail=True)[0].error
 
@@ -126,17 +126,15 @@ def test_an_export_may_be_empty_or_larger_than_an_upload(cars, export, fetch, mo
     grow(cars)
     made = export()
     assert made.file.chunks.count() == 3
-    assert makes(fetch(made)) == [row.values[0] for row in cars.body]
+    assert makes(fetch(made)) == [row.cells[0] for row in cars.body]
     cars.body.clear()
     assert fetch(export(format="jsonl")) == b""
 
 
-def test_the_page_tells_of_an_extra_column_and_of_excels_limit(client, url, cars, export):
-    export(format="parquet")
-    cars.body.append(Row(["x" * 40_000, None, None], Origin("ad 5")))
+def test_the_page_tells_of_excels_limit(client, url, cars, export):
+    cars.body.append(Car(["x" * 40_000, None, None]))
     export(format="xlsx", may_fail=True)
-    page = client.get(url("browse", "cars")).text
-    assert "kept as text in the column “price_text”" in page
+    page = client.get(url("choose_download", "cars")).text
     assert "Excel holds at most 32,767 characters in a cell" in page
 
 
@@ -227,9 +225,10 @@ def test_from_listing_to_download_through_the_api(api, project, run_jobs):
     base = f"/projects/{project.pk}"
     [relation] = api("get", f"{base}/relations").json()["items"]
     assert (relation["key"], relation["approved_rows"], relation["model_rows"]) == ("cars", 2, 2)
-    assert relation["columns"][1] == {"name": "year", "type": "integer"}
+    assert relation["columns"][1] == {"id": "year", "name": "year", "type": "integer"}
     rows = api("get", f"{base}/relations/cars/rows?limit=1").json()
-    assert rows == {"items": [{"make": "Ford", "year": 2009, "price": 1250.5}], "count": 2, "left_out": 2}
+    assert rows["items"] == [{"make": "Ford", "year": 2009, "price": 1250.5}]
+    assert (rows["ids"], rows["count"], rows["left_out"]) == ([1], 2, 2)
     [last] = api("get", f"{base}/relations/cars/rows?min_confidence=0&offset=3&origin=true").json()["items"]
     assert (last["make"], last["origin_confidence"]) == ("Seat", 0.4)
     assert api("get", f"{base}/relations/cars/rows?offset={10**30}").json()["items"] == []

@@ -37,7 +37,7 @@ def test_only_a_grant_to_write_lets_a_project_see_and_use_a_connection(
 ):
     def attempts():
         return (
-            "<option>shop</option>" in client.get(url("browse", "cars")).text,
+            "<option>shop</option>" in client.get(url("choose_download", "cars")).text,
             client.post(url("start", "cars"), TO_SHOP, headers=HTMX).status_code,
             api("post", f"/projects/{project.pk}/relations/cars/exports", json=TO_SHOP).status_code,
         )

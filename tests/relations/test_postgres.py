@@ -11,22 +11,22 @@ from labelwright.errors import LabelwrightError
 from labelwright.files.schemas import Column
 from labelwright.relations import connections, remote_tables
 from labelwright.relations.models import Access
-from labelwright.relations.relation import Origin, Row
+from tests.relations.toy import Car
 
 services = pytest.mark.services
 
 
 @services
 def test_a_new_table_is_typed_and_never_replaced(shop, push, cars):
-    cars.body.append(Row(['\\N\t"a"\r\n\\.', -5, None], Origin("ad 5")))
+    cars.body.append(Car(['\\N\t"a"\r\n\\.', -5, None]))
     made = push('order"; --')
     rows = [
-        ("Ford", 2009, Decimal("1250.50"), None),
-        ("<b>Fiat</b>", None, None, "on request"),
-        ('\\N\t"a"\r\n\\.', -5, None, None),
+        ("Ford", 2009, Decimal("1250.50")),
+        ("<b>Fiat</b>", None, None),
+        ('\\N\t"a"\r\n\\.', -5, None),
     ]
-    assert shop('SELECT make, year, price, price_text FROM "order""; --"') == rows
-    assert (made.rows, made.file, len(made.notices)) == (3, None, 1)
+    assert shop('SELECT make, year, price FROM "order""; --"') == rows
+    assert (made.rows, made.file, len(made.notices)) == (3, None, 0)
     assert "exists, and was left as it is" in push('order"; --').job.error
     assert shop('SELECT * FROM "order""; --"') == rows
 
@@ -83,7 +83,7 @@ def test_no_part_of_the_url_is_shown_or_logged(
         with pytest.raises(LabelwrightError) as raised, connections.connect(project, "shop", Access.READ):
             pass
     seen = (
-        client.get(url("browse", "cars")).text
+        client.get(url("choose_download", "cars")).text
         + caplog.text
         + "".join(traceback.format_exception(raised.value))
     )

@@ -5,9 +5,8 @@ from decimal import Decimal
 
 import pytest
 
-from labelwright.files.writers import Column
-from labelwright.relations.relation import Origin, Row
 from labelwright.values.types import as_text
+from tests.relations.toy import Car, column
 
 pytestmark = pytest.mark.services
 
@@ -58,8 +57,8 @@ CASES = [
 def test_a_value_that_would_change_is_refused_by_name(shop, push, cars, monkeypatch, declared, kept, changed):
     monkeypatch.setenv("PGTZ", "Pacific/Apia")
     shop(f'{_TYPES}; CREATE TABLE cars ("a %s {{}}" {declared})')
-    cars.header = [Column("a %s {}", {Decimal: "number", date: "date", str: "text"}[type(kept)])]
-    cars.body = [Row([value], Origin("ad")) for value in (kept, None, changed, kept)]
+    cars.header = [column("a %s {}", {Decimal: "number", date: "date", str: "text"}[type(kept)])]
+    cars.body = [Car([value]) for value in (kept, None, changed, kept)]
     assert f"“a %s {{}}” cannot keep “{as_text(changed)[:60]}”, in row 3." in push(append="on").job.error
     assert shop("SELECT count(*) FROM cars") == [(0,)]
 

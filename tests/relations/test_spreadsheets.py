@@ -72,17 +72,18 @@ def test_the_first_download_of_each_page_keeps_every_cell(page, live_server, wor
             button.click()
         return started.value.path().read_bytes()
 
-    page.goto(live_server.url + url("index"))
-    files = {"zip.xlsx": first_in_zip(fetched(page.get_by_role("button", name="All in a ZIP")))}
-    files["list.xlsx"] = fetched(page.get_by_role("button", name="Download").first)
-    page.goto(live_server.url + url("browse", key))
-    files["page.xlsx"] = fetched(page.get_by_role("button", name="Download"))
+    def from_the_table():
+        page.goto(live_server.url + url("table", key))
+        page.keyboard.press("d")
+        return page.get_by_role("dialog").get_by_role("button", name="Download")
+
+    files = {"page.xlsx": fetched(from_the_table())}
+    files["address.xlsx"] = fetched(page.get_by_role("link", name="Address of this download"))
     assert shown(files) == dict.fromkeys(files, ROWS)
 
-    page.goto(live_server.url + url("index"))
     page.get_by_label("Format").select_option("jsonl")
-    assert fetched(page.get_by_role("button", name="Download").first).startswith(b"{")
-    page.goto(live_server.url + url("browse", key))
+    assert fetched(page.get_by_role("dialog").get_by_role("button", name="Download")).startswith(b"{")
+    from_the_table()
     expect(page.get_by_label("Format")).to_have_value("jsonl")
 
 

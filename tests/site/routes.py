@@ -24,14 +24,17 @@ _PAGES = {
         projects:history projects:bin projects:undo jobs:cancel jobs:retry
         imports:upload imports:preview imports:accept imports:file imports:set_options imports:add_sheet
         imports:read_again imports:cancel imports:discard imports:remove imports:restore
-        relations:index relations:exports relations:file relations:remove relations:browse relations:start
-        relations:download relations:download_chosen relations:download_all
+        relations:index relations:exports relations:file relations:remove relations:table relations:start
+        relations:download relations:choose_download relations:download_all relations:counts relations:columns
+        relations:next_flagged relations:undo relations:cell relations:edit relations:take_back relations:open
+        relations:column relations:profile relations:summary relations:rules relations:accept relations:merges
+        relations:load_rules relations:schema relations:sample
 
         labeling:tables labeling:add_samples labeling:setup labeling:add_names labeling:review labeling:job
         labeling:approve_confident labeling:undo labeling:run_again labeling:name labeling:ignore
-        labeling:reopen labeling:why
+        labeling:reopen labeling:why labeling:names labeling:next
 
-        annotation:tag_attribute annotation:quality annotation:measure annotation:words annotation:table
+        annotation:tag_attribute annotation:quality annotation:measure annotation:words
         annotation:extract annotation:export annotation:attributes annotation:add_attribute
         annotation:edit_attribute annotation:merge_attribute annotation:remove_attribute
         annotation:restore_attribute annotation:ads annotation:add_sample
@@ -42,7 +45,7 @@ _PAGES = {
         extraction:sites extraction:approve_confident extraction:undo extraction:site extraction:choose
         extraction:outcome extraction:approve extraction:reopen extraction:record extraction:correct
         extraction:sources extraction:target extraction:take_target
-        extraction:load_sample extraction:rows extraction:labelled extraction:quality
+        extraction:load_sample extraction:advanced extraction:labelled extraction:quality
         extraction:measure extraction:database_tables""",
     "annotator": """
         projects:front_page jobs:status
@@ -57,6 +60,7 @@ _OPERATIONS = {
         list_changes undo_change cancel_job retry_job
         list_files get_file
         list_relations list_rows start_export list_exports get_export download_export remove_export
+        sum_up get_cell edit_cell take_edit_back get_rules set_rules propose_rules list_merges merge_spellings
 
         list_tables upload_table remove_table list_columns decide_column reopen_column
         approve_confident_names name_again add_names

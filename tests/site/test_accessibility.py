@@ -1,4 +1,4 @@
-"""Opens every page, with its menus and dialogs, in light at 1440 pixels and in dark at 768."""
+"""Opens every page, with its menus and dialogs, in light at 1440 pixels and in dark at 390."""
 
 import pytest
 from axe_playwright_python.base import AXE_SCRIPT
@@ -12,9 +12,9 @@ from tests.support.browser import sign_in
 
 pytestmark = pytest.mark.browser
 
-_REDIRECTS = {"set_language", "accounts:first_admin", "projects:front_page"}
+_REDIRECTS = {"set_language", "accounts:first_admin", "projects:front_page", "labeling:next"}
 # Parts of pages that only a running job asks for. Any other must turn up in some page.
-_UNASKED_FRAGMENTS = {"jobs:status", "labeling:job", "relations:exports"}
+_UNASKED_FRAGMENTS = {"jobs:status", "labeling:job", "relations:exports", "relations:counts"}
 _SERIOUS = """async ([selector, rules]) => {
   // The API reference is drawn by Swagger UI, whose markup is not ours to mend.
   if (document.getElementById("swagger-ui")) return [];
@@ -32,6 +32,17 @@ _RULES = {
     "dark": {"runOnly": ["color-contrast", "link-in-text-block", "scrollable-region-focusable"]},
 }
 _TOO_WIDE = "document.documentElement.scrollWidth > document.documentElement.clientWidth"
+_OPEN = """async (it) => {
+  if (it.showModal) return it.open || it.showModal();
+  for (const open of [false, true]) {
+    it.open = open;
+    await new Promise((resolve) => setTimeout(resolve));
+  }
+}"""
+_OFF_SCREEN = """(it) => {
+  const { left, right } = (it.querySelector(".menu-items") ?? it).getBoundingClientRect();
+  return left < 0 || right > innerWidth;
+}"""
 # A button for each dialog that the server fills.
 _OPENERS = """() => [...document.querySelectorAll("dialog:empty")]
   .map(({ id }) => `[hx-target="#${id}"]`).filter((opener) => document.querySelector(opener))"""
@@ -52,23 +63,48 @@ class Inspector:
             "document.querySelectorAll('main details:not(.menu)').forEach((each) => (each.open = true))"
         )
         self._check(path)
-        self._look("dark", 768)
+        self._look("dark", 390)
         self._check(path)
+        if tab := page.query_selector(".tabs [aria-current]"):
+            self.faults += [f"{path}: the current tab is off the screen"] * tab.evaluate(_OFF_SCREEN)
+        if page.query_selector("#table"):
+            return self._inspect_table(path)
         for opener in page.evaluate(_OPENERS):
             page.locator(opener).first.dispatch_event("click")
             page.wait_for_selector("dialog[open]")
             page.evaluate("document.querySelector('dialog[open]').close()")
         for popup in page.query_selector_all("dialog:not(:empty), details.menu"):
             self._check_popup(path, popup)
+        return None
+
+    def _inspect_table(self, path):
+        """Its one dialog holds many things in turn."""
+        page = self.page
+        for menu in page.query_selector_all("details.menu"):
+            self._check_popup(path, menu)
+        page.locator("td[data-item]").last.click()
+        page.wait_for_selector("#cell .source")
+        self._check(path)
+        for view in ("column", "columns", "summary", "sample", "download", "rules/load", "cell/open"):
+            for opener in page.query_selector_all(f'button[hx-get*="/{view}/"]')[-1:]:
+                opener.dispatch_event("click")
+                self._check_popup(path, page.wait_for_selector("dialog[open]"))
+                page.keyboard.press("Escape")
+        merges = page.query_selector("[data-column]:nth-last-child(2) button").get_attribute("hx-get")
+        page.evaluate(
+            "(url) => htmx.ajax('GET', url, '#dialog')", merges.replace("/column/", "/rules/merges/")
+        )
+        self._check_popup(path, page.wait_for_selector("dialog[open]"))
 
     def _check_popup(self, path, popup):
         """The same one is on many pages."""
         if (text := popup.text_content()) in self._popups_seen:
             return
         self._popups_seen.add(text)
-        popup.evaluate("(it) => (it.showModal ? it.showModal() : (it.open = true))")
-        for look in (("light", 1440), ("dark", 768)):
+        for look in (("light", 1440), ("dark", 390)):
             self._look(*look)
+            popup.evaluate(_OPEN)
+            self.faults += [f"{path}: a menu is off the screen"] * popup.evaluate(_OFF_SCREEN)
             self._check(path, "dialog[open], .menu[open]")
         popup.evaluate("(it) => (it.close ? it.close() : (it.open = false))")
 
@@ -109,6 +145,9 @@ def test_every_page_is_accessible_and_fits(blank_page, live_server, make_user, r
         if who != "nobody":
             sign_in(blank_page, live_server, world.users[who])
         inspector.inspect(path)
+    sign_in(blank_page, live_server, world.admin)
+    for key in ("annotation", "extraction"):
+        inspector.inspect(reverse("relations:index", args=[world.projects[key].pk]))
     sign_in(blank_page, live_server, world.users["outsider"])
     for empty in world.outsiders.values():
         inspector.inspect(empty.get_absolute_url())

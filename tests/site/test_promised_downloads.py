@@ -11,7 +11,7 @@ from tests.site.promised import extracted_ads
 #: Each key, and what its file starts with.
 FORMATS = {
     "csv": b"town\r\n", "exact-csv": b"town\r\n", "safe-csv": b"\xef\xbb\xbftown", "jsonl": b"{",
-    "xlsx": b"PK", "parquet": b"PAR1", "sqlite": b"SQLite format 3", "sql": b"",
+    "xlsx": b"PK", "parquet": b"PAR1", "sqlite": b"SQLite format 3", "sql": b"", "data-package": b"PK",
 }  # fmt: skip
 
 
@@ -57,3 +57,19 @@ def test_the_choices_in_the_address(download):
     assert {"origin_source", "origin_confidence", "origin_approver"} <= rows[0].keys()
     assert {row["origin_decided_by"] for row in rows} == {"person", "model"}
     assert download("csv", "column=rent&column=town&name:town=place").startswith(b"rent,place\r\n")
+
+
+@pytest.mark.parametrize(
+    ("query", "towns"),
+    [
+        ("search=lima", ["Lima"]),
+        ("is:town=Oslo&is:town=Rome", ["Oslo", "Rome"]),
+        ("from:rent=250&to:rent=350&sort=rent&descending=on", ["Bern", "Lima"]),
+        ("flagged=@any", []),
+        ("source=other.json", []),
+        ("source=ads.json&to:rent=150", ["Oslo"]),
+        ("min_confidence=0&max_confidence=1&sort=@row-confidence", ["Riga"]),
+    ],
+)
+def test_the_filters_in_the_address(download, query, towns):
+    assert [row["town"] for row in rows_of(download("csv", query))] == towns

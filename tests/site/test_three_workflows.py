@@ -45,7 +45,7 @@ def name_the_columns(page, wait):
 
 
 def approve_site(page, fields):
-    page.get_by_role("link", name="Sites", exact=True).click()
+    page.get_by_role("link", name="Approve", exact=True).click()
     page.get_by_role("link", name="Review the next site").click()
     expect(page.locator(".site-field").first).to_be_visible()
     page.wait_for_load_state()
@@ -75,7 +75,7 @@ def test_a_table_and_ads_become_one_table(page, live_server, worker, make_projec
     with page.expect_navigation():
         page.get_by_role("button", name="Add the ads").click()
     wait_for_jobs(ads)
-    go("annotation:table", ads)
+    go("relations:index", ads)
     with page.expect_navigation():
         page.get_by_role("button", name="Extract the rest").click()
     wait_for_jobs(ads)
@@ -95,9 +95,10 @@ def test_a_table_and_ads_become_one_table(page, live_server, worker, make_projec
         wait_for_jobs(mapping)
         approve_site(page, dict(zip(fields, ["brand", "year", "price"], strict=True)))
 
-    page.get_by_role("link", name="Export", exact=True).click()
+    page.get_by_role("link", name="Table", exact=True).click()
+    page.get_by_role("button", name="Download these").click()
     page.get_by_label("Format").select_option("csv")
     with page.expect_download() as download:
-        page.get_by_role("button", name="Download", exact=True).first.click()
+        page.get_by_role("dialog").get_by_role("button", name="Download").click()
     rows = list(csv.reader(download.value.path().read_text("utf-8-sig").splitlines()))
-    assert rows == [["brand", "year", "price", "flags"], *([*car, ""] for car in [*STOCK, *CARS, UNTAGGED])]
+    assert rows == [["brand", "year", "price"], *STOCK, *CARS, UNTAGGED]

@@ -20,6 +20,7 @@ from labelwright.imports import presence
 from labelwright.imports import services as imports
 from labelwright.projects import changes, team, workflows
 from labelwright.relations import catalogue
+from tests.support.relations import ids_of
 from tests.support.site import api_of, client_of
 
 ROLES = ["admin", "analyst", "annotator"]
@@ -27,6 +28,21 @@ ROLES = ["admin", "analyst", "annotator"]
 PLACES = ["cell", "ad", "label", "file", "snippet", "record", "project", "note", "person"]
 
 _IN_THE_API = {"source_id": "records_id", "change_id": "entry_id"}
+_OF_A_CELL = {
+    f"relations:{name}"
+    for name in [
+        "cell",
+        "column",
+        "profile",
+        "merges",
+        "summary",
+        "sample",
+        "columns",
+        "choose_download",
+        "rules",
+        "accept",
+    ]
+}
 _TOWNS = ["Oslo", "Lima", "Accra", "Porto", "Leeds", "Kyoto"]
 
 
@@ -92,9 +108,10 @@ class World:
         if "/files" in template and key == "labeling":
             ids["file_id"] = tables_of(own).first().file_id
         file_format = "conll" if key == "annotation" else "csv"
-        return template.format(
+        path = template.format(
             project_id=(projects[key] if projects else own).pk, file_format=file_format, **ids
         )
+        return path + f"?row=1&of=@{ids['column_id']}" * (name in _OF_A_CELL)
 
     def paths(self, name, template):
         """What the workflows share, such as the history or a relation, once for each of them."""
@@ -105,6 +122,12 @@ class World:
         ):
             for project in (self.projects["annotation"], self.projects["extraction"]):
                 yield template.format(project_id=project.pk, key=catalogue.of_project(project)[0].key)
+        elif name in _OF_A_CELL:
+            for project in (self.projects["annotation"], self.projects["extraction"]):
+                relation = catalogue.of_project(project)[0]
+                column = next(each for each in relation.columns() if each.own)
+                path = template.format(project_id=project.pk, key=relation.key)
+                yield f"{path}?row={ids_of(relation)[0]}&of={column.reference}"
 
     def _call(self, method, project, path, who="admin", **body):
         response = self.apis[who](method, f"/projects/{project.pk}{path}", **body)
@@ -224,6 +247,8 @@ class World:
             "key": table.key,
             "table_id": table.pk,
             "number": 1,
+            "row_id": 1,
+            "column_id": table.columns.first().pk,
             "ad_id": ad.pk,
             "tagging_id": ad.tagging_id,
             "attribute_id": self.corpus.attributes.first().pk,

@@ -7,7 +7,7 @@ import pytest
 from labelwright.values import mentions
 from labelwright.values.flags import Cause, Cell, Flag, FlagCounts, flags_text
 from labelwright.values.rules import BadRule, Rules
-from labelwright.values.spellings import ranked_merges
+from labelwright.values.spellings import CLEAR, ranked_merges
 
 
 @pytest.mark.parametrize(
@@ -138,3 +138,8 @@ def test_flags_keep_the_raw_text_and_are_counted_by_cause():
         flags_text(row)
         == "price: “ask 0” is not a number that can be read for sure | title: is required, but missing"
     )
+
+
+def test_a_short_form_that_is_commoner_is_offered_but_never_clear():
+    [merge] = ranked_merges({"Chevy": 30, "Chevrolet": 12, "Ford": 40})
+    assert (merge.spelling, merge.value, merge.score < CLEAR) == ("Chevy", "Chevrolet", True)

@@ -16,7 +16,7 @@ from labelwright.values import denials, mentions, prose, units
 from labelwright.values.flags import Cause, Cell, Flag
 from labelwright.values.reader import Reader
 from labelwright.values.text import clean
-from labelwright.values.types import ORDERED, QUANTITIES, TEXTUAL, ColumnType, as_text
+from labelwright.values.types import ORDERED, QUANTITIES, TEXTUAL, ColumnType, Value, as_text
 
 _LEAST_CONFIDENCE = 0.3
 # In logarithms. A number is less plausible once it is further from the quartiles than they are apart.
@@ -51,6 +51,20 @@ class RowMaker:
     def cells(self, text: str, spans: Sequence[Span], confidences: Sequence[float] = ()) -> dict[str, Cell]:
         found = mentions_by_attribute(text, spans, confidences)
         return self._missing | {name: self.reader(name).cell(text, own) for name, own in found.items()}
+
+    def cell(self, attribute: str, text: str, spans: Sequence[Span], confidences: Sequence[float]) -> Cell:
+        """One of `cells`, without the work for the others."""
+        if any(span.attribute == attribute for span in spans):
+            return self.reader(attribute).cell(
+                text, mentions_by_attribute(text, spans, confidences)[attribute]
+            )
+        return self._missing.get(attribute, Cell())
+
+    def candidates(
+        self, attribute: str, text: str, spans: Sequence[Span], confidences: Sequence[float]
+    ) -> list[Value]:
+        found = mentions_by_attribute(text, spans, confidences).get(attribute, [])
+        return self.reader(attribute).candidates(text, found)
 
     def flagged(self, row: Row) -> list[tuple[str, Cell]]:
         """Under their columns' names."""
@@ -100,6 +114,13 @@ class AttributeReader:
         if cell.value is not None and cell.confidence < _LEAST_CONFIDENCE and not cell.flag:
             return Cell(None, cell.raw, Flag(Cause.UNSURE), cell.confidence)
         return cell
+
+    def candidates(self, text: str, found: Sequence[Mention]) -> list[Value]:
+        """Each value that a mention gives, the likeliest first."""
+        if self.rules.type == ColumnType.BOOLEAN:
+            return [True, False]
+        cells = (cell for mention in found for cell in self._values(text, mention))
+        return [cell.value for cell in sorted(cells, key=lambda cell: -cell.confidence)]
 
     def read(self, text: str, start: int, end: int) -> Cell:
         """One value. Its raw text takes in the currency, scale and unit beside it."""

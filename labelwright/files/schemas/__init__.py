@@ -4,6 +4,7 @@ from labelwright.files.schemas.reading import (
     holds_sql,
     open_target_table,
     parse_create_table,
+    read_rules,
     read_target,
     target_rows,
 )
@@ -21,6 +22,7 @@ __all__ = [
     "holds_sql",
     "open_target_table",
     "parse_create_table",
+    "read_rules",
     "read_target",
     "target_rows",
 ]

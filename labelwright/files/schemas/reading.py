@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 from labelwright.files import limits
 from labelwright.files.content import is_named, is_packed, stem_of
-from labelwright.files.errors import Problem
+from labelwright.files.errors import Problem, UnreadableFile
 from labelwright.files.schemas.descriptors import read_descriptor
 from labelwright.files.schemas.types import Column, Target, check_names, choose_table
 from labelwright.files.tables import Row, Table, TableOptions, check_row_count, read_table
@@ -30,19 +30,31 @@ def read_target(
     options: TableOptions = _GUESS_ALL,
 ) -> Target:
     """Raises SeveralTables if the file describes several, and `table` names none of them."""
-    if not is_packed(stream):
-        text = TextFile(stream, options.encoding)
-        if holds_sql(text, name):
-            described: Target | None = parse_create_table(text.read(limits.LINE_LENGTH), table)
-        else:
-            described = read_descriptor(text, stem_of(name), table)
-        if described:
-            questions = [Problem.asking(text.encoding_doubt)] if text.encoding_doubt else []
-            return replace(described, problems=[*questions, *described.problems])
+    if described := _described(stream, name, table, options.encoding):
+        return described
     choose_table([stem_of(name)], table)
     if most_rows is None:
         check_row_count(stream, name, replace(options, first_row="header"))
     return _from_table(open_target_table(stream, name, options), stem_of(name), most_rows)
+
+
+def read_rules(stream: BinaryIO, name: str, table: str = "") -> Target:
+    """As `read_target`, but a table, whose types would only be guessed, is refused."""
+    if described := _described(stream, name, table, ""):
+        return described
+    raise UnreadableFile(_("That is neither a Table Schema nor a CREATE TABLE."))
+
+
+def _described(stream: BinaryIO, name: str, table: str, encoding: str) -> Target | None:
+    if is_packed(stream):
+        return None
+    text = TextFile(stream, encoding)
+    if holds_sql(text, name):
+        described: Target | None = parse_create_table(text.read(limits.LINE_LENGTH), table)
+    else:
+        described = read_descriptor(text, stem_of(name), table)
+    questions = [Problem.asking(text.encoding_doubt)] if text.encoding_doubt else []
+    return described and replace(described, problems=[*questions, *described.problems])
 
 
 def holds_sql(text: TextFile, name: str) -> bool:

@@ -51,6 +51,14 @@ class _ColumnWriter(Writer):
         return list(table.notices().values())
 
 
+@dataclass(frozen=True)
+class _PackageWriter(Writer):
+    def write(self, out: BinaryIO, columns: Columns, rows: Rows, name: str = "") -> list[str]:
+        from labelwright.files.writers.data_package import write_data_package  # It loads the readers too.
+
+        return write_data_package(out, columns, rows, name)
+
+
 _CSV = "text/csv; charset=utf-8"
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 WRITERS: dict[str, Writer] = {
@@ -64,4 +72,5 @@ WRITERS: dict[str, Writer] = {
         gettext_noop("SQLite database"), "sqlite", "application/vnd.sqlite3", write_sqlite, True
     ),
     "sql": _ColumnWriter(gettext_noop("PostgreSQL script"), "sql", "application/sql", write_postgres_script),
+    "data-package": _PackageWriter("Data Package", "zip", "application/zip"),
 }

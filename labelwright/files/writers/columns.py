@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from labelwright.values.flags import FLAGS_COLUMN
+from labelwright.values.rules import Rules
 from labelwright.values.types import ColumnType, Value
 
 
@@ -12,6 +13,7 @@ class Column(NamedTuple):
     type: ColumnType = ColumnType.TEXT
     zoned: bool = False
     """Whether its dates and times have a zone. Only a StrictTable knows."""
+    rules: Rules | None = None
 
 
 Columns = Sequence[Column]

@@ -22,7 +22,7 @@ _json_string = json.JSONEncoder(ensure_ascii=False).encode
 
 def write_csv(out: BinaryIO, columns: Columns, rows: Rows) -> None:
     """RFC 4180, with an apostrophe before text that a spreadsheet would run."""
-    _write_csv(out, columns, rows, _defused)
+    _write_csv(out, columns, rows, defused)
 
 
 def write_safe_csv(out: BinaryIO, columns: Columns, rows: Rows) -> None:
@@ -69,7 +69,7 @@ def _padded(row: Sequence[Value], width: int) -> Sequence[Value]:
     return row if len(row) >= width else [*row, *[None] * (width - len(row))]
 
 
-def _defused(text: str) -> str:
+def defused(text: str) -> str:
     return f"'{text}" if _FORMULA.match(text) and not _HARMLESS.fullmatch(text) else text
 
 

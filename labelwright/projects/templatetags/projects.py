@@ -19,20 +19,28 @@ def banner_template(project: Project) -> str:
 
 
 @register.simple_tag
-def project_tabs(request: HttpRequest, project: Project) -> list[dict[str, Any]]:
-    """The tabs that the user's role allows. The current one has the longest URL that the path starts with."""
-    shared = [
-        Tab(_("Export"), "relations:index", Role.ANALYST),
-        Tab(_("History"), "projects:history", Role.ANALYST),
-        Tab(_("Team"), "projects:team", Role.ADMIN),
-    ]
-    tabs = [tab for tab in (*workflows.of(project).tabs, *shared) if project.role in roles_from(tab.role)]
-    urls = [reverse(tab.url_name, args=[project.pk]) for tab in tabs]
-    current = max((url for url in urls if request.path.startswith(url)), key=len, default="")
-    return [
-        {"title": tab.title, "url": url, "current": url == current}
-        for tab, url in zip(tabs, urls, strict=True)
-    ]
+def project_tabs(request: HttpRequest, project: Project) -> dict[str, list[dict[str, Any]]]:
+    """Those that the user's role allows. The current one has the longest URL that the path starts with."""
+    workflow = workflows.of(project)
+    groups = {
+        "steps": [*workflow.tabs, Tab(_("Table"), "relations:index")],
+        "more": [
+            Tab(_("Advanced"), workflow.advanced),
+            Tab(_("History"), "projects:history", also=["projects:bin"]),
+            Tab(_("Team"), "projects:team", Role.ADMIN),
+        ],
+    }
+    allowed = [tab for tabs in groups.values() for tab in tabs if project.role in roles_from(tab.role)]
+    urls = {reverse(name, args=[project.pk]): tab for tab in allowed for name in (tab.url_name, *tab.also)}
+    current = urls.get(max(filter(request.path.startswith, urls), key=len, default=""))
+    return {
+        name: [
+            {"title": tab.title, "url": reverse(tab.url_name, args=[project.pk]), "current": tab is current}
+            for tab in tabs
+            if tab in allowed
+        ]
+        for name, tabs in groups.items()
+    }
 
 
 @register.simple_tag

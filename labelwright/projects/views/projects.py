@@ -64,8 +64,9 @@ def create_sample(request: Request, workflow_key: str) -> HttpResponse:
 @require_GET
 def front_page(request: Request, project_id: int) -> HttpResponse:
     project = get_project(request, project_id, role=Role.ANNOTATOR)
-    for tab in workflows.of(project).tabs:
-        if project.role in roles_from(tab.role):
+    workflow = workflows.of(project)
+    for tab in workflow.tabs:
+        if tab.url_name == workflow.front_page and project.role in roles_from(tab.role):
             return redirect(tab.url_name, project.pk)
     return render(request, "projects/nothing_to_do.html", {"project": project})
 

@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from annotation.models import Corpus
 from annotation.selectors.schema import Schema
-from labelwright.relations import catalogue
+from tests.support.relations import first_of, rows_of
 from tests.support.site import client_of
 
 _REVISIONS = itertools.count(100)
@@ -28,6 +28,8 @@ class Site:
         return Corpus.of(self.project)
 
     def url(self, name, *args):
+        if name in {"table", "cell"}:
+            return reverse(f"relations:{name}", args=[self.project.pk, "ads"])
         return reverse(f"annotation:{name}", args=[self.project.pk, *args])
 
     def get(self, name, *args, **query):
@@ -113,9 +115,7 @@ class Site:
         ]
 
     def rows(self):
-        (relation,) = catalogue.of_project(self.project)
-        names = [column.name for column in relation.columns()]
-        return [dict(zip(names, row.values, strict=True)) for row in relation.rows()]
+        return rows_of(first_of(self.project))
 
     def export(self, format="doccano", **query):
         return b"".join(self.get("export", format, **query).streaming_content)

@@ -41,7 +41,7 @@ def test_a_new_type_changes_the_row_and_its_filter(site):
     edit(site, site.attribute("price"), type="text")
     site.run_jobs()
     assert site.rows()[0]["price"] == "1000"
-    assert site.get("table", **{f"a{site.attribute('price').pk}": "001"}).context["page"].paginator.count == 1
+    assert len(site.get("table", **{"is:price": "1001"}).context["rows"]) == 1
 
 
 def test_a_merge_can_be_taken_back_even_after_the_ad_is_saved_again(site):

@@ -1,3 +1,4 @@
+import json
 from decimal import Decimal
 
 import pytest
@@ -5,7 +6,7 @@ import pytest
 from annotation import urls
 from annotation.models import Report, Suggestion
 from annotation.selectors import reports
-from labelwright.relations import catalogue
+from tests.support.relations import first_of, ids_of
 
 
 @pytest.fixture
@@ -17,12 +18,7 @@ def extracted(site, cars):
 
 
 def numbers(site, **query):
-    filters = {
-        f"a{site.attribute(name).pk}": query.pop(name)
-        for name in ("make", "price", "garage")
-        if name in query
-    }
-    return [row["ad"].number for row in site.get("table", **query | filters).context["rows"]]
+    return [row["id"] for row in site.get("table", **query).context["rows"]]
 
 
 def test_the_rest_is_extracted_into_typed_rows_marked_as_the_models(extracted):
@@ -35,25 +31,21 @@ def test_the_rest_is_extracted_into_typed_rows_marked_as_the_models(extracted):
         True,
     ]
     assert 0 < rows[11]["confidence"] <= 1
-    (relation,) = catalogue.of_project(extracted.project)
-    assert [(row.values[0], row.origin.reviewed) for row in relation.rows(9, 11)] == [
-        ("car-9", True),
-        ("car-10", False),
-    ]
+    assert ids_of(first_of(extracted.project), min_confidence=None) == list(range(1, 11))
 
 
 def test_search_and_filters_cover_both_kinds_of_row(extracted):
     cases = [
-        ({"q": "RUSTY citroen"}, [5, 15]),
-        ({"q": '"1003, gar"'}, [4]),
-        ({"q": "%"}, []),
-        ({"make": "CITROË", "show": "model"}, [15, 20]),
-        ({"price": ">=1018"}, [19, 20]),
-        ({"price": "1,009..1010"}, [10, 11]),
-        ({"price": "1002"}, [3]),
-        ({"price": "<1004", "garage": "yes"}, [2, 4]),
-        ({"price": "1009-1012", "garage": "-"}, [11, 13]),
-        ({"garage": "no"}, []),
+        ({"search": "RUSTY citroen"}, [5, 15]),
+        ({"search": '"1003 garaged"'}, [4]),
+        ({"search": "%"}, []),
+        ({"is:make": "Citroën", "state": "model"}, [15, 20]),
+        ({"from:price": "1018"}, [19, 20]),
+        ({"from:price": "1009", "to:price": "1010"}, [10, 11]),
+        ({"is:price": "1002"}, [3]),
+        ({"to:price": "1003", "is:garage": "true"}, [2, 4]),
+        ({"from:price": "1009", "to:price": "1012", "is:garage": ""}, [11, 13]),
+        ({"is:garage": "false"}, []),
     ]
     assert [(query, numbers(extracted, **query)) for query, _ in cases] == cases
 
@@ -65,9 +57,8 @@ def test_an_extraction_in_many_parts_covers_each_ad_and_can_be_narrowed(site, ca
     assert len(site.run_jobs()) > 4
     assert site.corpus.extracted_at_change == site.corpus.changes
     Suggestion.objects.filter(ad__number=9).update(confidence=0.01)
-    (relation,) = catalogue.of_project(site.project)
-    assert [relation.narrowed(least).count() for least in (None, 0.02, 0)] == [4, 10, 11]
-    assert len(list(relation.narrowed(0.02).rows())) == 10
+    relation = first_of(site.project)
+    assert [len(ids_of(relation, min_confidence=least)) for least in (None, 0.02, 0)] == [4, 10, 11]
 
 
 def test_hostile_text_stays_text_on_every_page(site):
@@ -81,7 +72,7 @@ def test_hostile_text_stays_text_on_every_page(site):
     site.run_jobs()
     site.save(1, state="flagged", note=bad)
     pages += [
-        site.get(name, q=bad, ad=site.ad(1).pk).text
+        site.get(name, search=bad, ad=site.ad(1).pk).text
         for name in ("tag", "table", "quality", "attributes", "ads", "review")
     ]
     pages += [
@@ -93,15 +84,13 @@ def test_hostile_text_stays_text_on_every_page(site):
 
 def test_sorting(extracted):
     Suggestion.objects.filter(ad__number=17).update(confidence=0.01)
-    order = numbers(extracted, sort="unsure")
+    order = numbers(extracted, sort="@row-confidence")
     assert (order[0], order[10:]) == (17, list(range(1, 11)))
-    assert numbers(extracted, sort=f"-a{extracted.attribute('price').pk}") == list(range(20, 0, -1))
+    assert numbers(extracted, sort="price", descending="on") == list(range(20, 0, -1))
 
 
 def test_a_filter_that_is_no_number_is_explained(extracted):
-    assert (
-        "filter by a number" in extracted.get("table", **{f"a{extracted.attribute('price').pk}": ">x"}).text
-    )
+    assert "“x” is not a number" in extracted.get("table", **{"from:price": "x"}).text
 
 
 def test_a_correction_survives_the_next_run_and_teaches_it(extracted):
@@ -205,3 +194,27 @@ def test_a_models_tags_in_conll_come_back_as_a_models(extracted, make_site):
     other.add(extracted.export("conll", all=""), "ads.conll")
     assert other.corpus.size == extracted.corpus.size
     assert other.corpus.count_decided() == extracted.corpus.count_decided() < other.corpus.size
+
+
+def test_an_edit_outlasts_an_extraction_and_a_rule_and_approves_no_row(extracted, api):
+    base, price = f"/projects/{extracted.project.pk}/relations/ads", extracted.attribute("price").pk
+    api("put", f"{base}/rows/12/cells/{price}", {"value": "77"})
+    api("put", f"{base}/columns/{price}/rules", {"type": "integer", "maximum": "1015", "required": True})
+    extracted.post("extract")
+    extracted.run_jobs()
+    rows = extracted.rows()
+    assert [(row["price"], row["tagged_by"]) for row in (rows[11], rows[15])] == [
+        (77, "model"),
+        (1015, "model"),
+    ]
+    assert "out of range" in rows[16]["flags"]
+    assert extracted.corpus.count_decided() == 10
+    extracted.undo()
+    assert extracted.rows()[16]["price"] == 1016
+
+
+def test_the_page_starts_with_the_id_and_the_attributes_and_tagged_ads_obey_its_search(extracted):
+    heads = extracted.get("table").context["grid"].heads
+    assert [head.name for head in heads] == ["id", "price", "make", "garage"]
+    exported = extracted.export(shown="", search="citroen garaged").splitlines()
+    assert [json.loads(line)["id"] for line in exported] == ["car-9", "car-19"]

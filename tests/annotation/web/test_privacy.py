@@ -54,7 +54,7 @@ def test_a_copy_is_not_named_after_its_project(client, user, make_site, make_pro
         first.history.get(kind="extraction.create").words
         == f"Set the target “project-{lender.project.pk}-ads”"
     )
-    assert "Quokka" not in client.get(reverse("extraction:rows", args=[first.pk])).text
+    assert "Quokka" not in client.get(reverse("relations:table", args=[first.pk, "table"])).text
 
     # A target keeps the name that its project had.
     Target.objects.update(name=first.name)

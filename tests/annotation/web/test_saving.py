@@ -34,7 +34,7 @@ def test_skip_flag_and_nothing_to_tag_are_different_states(site):
     assert [site.ad(n).state for n in (1, 2, 3)] == ["skipped", "flagged", "empty"]
     assert (news["done"], [row["id"] for row in site.rows()]) == (1, ["car-1", "car-2"])
     assert not {1, 2, 3} & set(upcoming(site))
-    assert "Two cars in one?" in site.get("table", show="flagged").text
+    assert "Two cars in one?" in site.get("cell", row=2, of="make").text
 
 
 @pytest.mark.parametrize(

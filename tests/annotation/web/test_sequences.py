@@ -131,8 +131,9 @@ class OneAd:
         assert {name: row[f"{name}_raw"] for name in ["price"] if row.get(f"{name}_raw")} == {
             name: raw for name, raw in in_tagger.items() if name == "price" and raw
         }
-        cells = self.site.get("table").context["rows"][-1]["cells"]
-        assert {attribute.name: cell.raw for attribute, cell, _shown in cells if cell} == in_tagger
+        cells = {name: self.site.get("cell", row=self.NUMBER, of=name) for name in self.names.values()}
+        in_table = {name: answer.context["found"].cell.raw for name, answer in cells.items()}
+        assert {name: raw for name, raw in in_table.items() if raw} == in_tagger
 
 
 @pytest.mark.parametrize("seed", range(4))

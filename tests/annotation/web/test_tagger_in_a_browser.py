@@ -187,18 +187,21 @@ def test_an_expired_sign_in_loses_no_tag(site, page, open_ad):
     assert site.tags(1) == [("Ford", "make")]
 
 
-def test_a_cell_opens_its_ad_and_a_correction_returns_to_the_table(site, page, live_server, cars):
+def test_saves_go_through_the_matches_and_back_to_the_table(site, page, live_server, cars):
     site.add(cars(8, tagged=4))
     site.post("extract")
     site.run_jobs()
     page.goto(live_server.url + site.url("table"))
-    page.fill("[name=q]", "1006")
-    expect(page.locator("#rows tr")).to_have_count(1)
-    page.get_by_role("link", name="1006", exact=True).click()
+    page.fill("[name=search]", "opel")
+    expect(page.locator("#found")).to_have_text("2 rows")
+    page.get_by_role("cell", name="1001", exact=True).click()
+    press(page, "o")
+    expect(page.locator(".token.selected")).to_have_text("1001")
+    press(page, "Enter")  # It opens the next match.
     expect(page.locator(".token.selected")).to_have_text("1006")
     press(page, "Backspace Enter")
-    expect(page.locator("#rows tr")).to_have_count(1)
-    expect(page.locator("#rows .badge")).to_have_text("owner")
+    expect(page.locator("td.current")).to_have_text("$")
+    expect(page.locator("#found")).to_have_text("2 rows")
     assert site.tags(7) == [("Opel", "make"), ("$", "price:meta")]
 
 
@@ -211,7 +214,8 @@ def from_table(site, page, live_server, cars):
 
     def open_():
         page.goto(live_server.url + site.url("table"))
-        page.get_by_role("link", name="1006", exact=True).click()
+        page.get_by_role("cell", name="1006", exact=True).click()
+        press(page, "o")
         expect(page.locator(".token.selected")).to_have_text("1006")
 
     return open_
@@ -244,5 +248,12 @@ def test_a_correction_made_offline_is_sent_from_the_table(site, page, live_serve
     press(page, "Backspace Enter")
     expect(page.locator("#held")).to_be_visible()
     page.goto(live_server.url + site.url("table"))
-    expect(page.get_by_role("link", name="1006", exact=True)).to_have_count(0)
+    expect(page.locator("td.flagged")).to_have_text("$")
     assert site.tags(7) == [("Opel", "make"), ("$", "price:meta")]
+
+
+def test_on_a_phone_nothing_covers_the_buttons(page, open_ad):
+    page.set_viewport_size({"width": 390, "height": 700})
+    open_ad(["A long ad. " * 300], "make")
+    for caption in ("Flag", "Nothing to tag", "Previous ad"):
+        page.get_by_role("button", name=caption).click(trial=True, timeout=3000)

@@ -19,7 +19,7 @@ def test_a_year_is_whole_and_a_caption_alone_is_flagged(site):
     first, _, last = site.rows()
     assert (repr(first["year"]), first["price"], first["flags"]) == ("2010", Decimal(3010), None)
     assert (last["price"], last["flags"]) == (None, "price: “price” names it, but gives no value")
-    assert "names it, but gives no value" in site.get("table").text
+    assert "names it, but gives no value" in site.get("table", column="flags").text
 
 
 def test_an_attribute_takes_rules_through_the_api(site, api):

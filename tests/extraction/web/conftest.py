@@ -40,6 +40,8 @@ class Analyst:
         return Target.objects.get(project=self.project)
 
     def url(self, name, *ids):
+        if name == "table":
+            return reverse("relations:table", args=[self.project.pk, "table"])
         return reverse(f"extraction:{name}", args=[self.project.pk, *ids])
 
     def text(self, name, *ids, **query):
@@ -136,7 +138,7 @@ class Analyst:
             number
         ]
 
-    def edit_target(self, status=302, model="site", add=(), version=None, **changes):
+    def edit_target(self, status=302, add=(), version=None, **changes):
         """Each change is a column's name with the fields to set."""
         columns = self.target.columns()
         lines = [
@@ -147,7 +149,7 @@ class Analyst:
         data = {f"form-{n}-{key}": value for n, line in enumerate(lines) for key, value in line.items()}
         data |= {"form-TOTAL_FORMS": len(lines), "form-INITIAL_FORMS": len(columns)}
         data["version"] = history.version(self.project, "target") if version is None else version
-        response = self.client.post(self.url("target"), {**data, "name": "books", "model": model})
+        response = self.client.post(self.url("target"), {**data, "name": "books"})
         assert response.status_code == status
         return response
 

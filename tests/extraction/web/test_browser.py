@@ -58,12 +58,12 @@ def test_from_upload_to_the_approved_table_by_keyboard(page, live_server, worker
     page.locator(".site-field").first.focus()
     page.keyboard.type("0000kkk" + "".join(keys[sample] for sample in samples) + "a")
     expect(page.get_by_text("Approved shop: 4 rows")).to_be_visible()
-    expect(page.locator("#rows tbody tr")).to_have_count(4)
+    expect(page.locator(".cells tbody")).to_have_count(8)
     with page.expect_download() as download:
-        page.keyboard.press("d")
+        page.keyboard.type("dd")
     rows = list(openpyxl.load_workbook(io.BytesIO(download.value.path().read_bytes())).active.values)
     expected = [*BOOKS[:3], ["White Fang", None, "4.75"]]
-    assert rows[5:] == [(title, author, float(price), None) for title, author, price in expected]
+    assert rows[5:] == [(title, author, float(price)) for title, author, price in expected]
 
 
 def test_the_target_form_grows_as_it_is_filled(page, live_server, make_project):

@@ -1,4 +1,5 @@
 import json
+from decimal import Decimal
 
 import pytest
 from django.db import connection
@@ -6,11 +7,11 @@ from django.test.utils import CaptureQueriesContext
 
 from extraction import urls
 from extraction.models import Suggestion
-from extraction.selectors import findings, sites
-from extraction.services import jobs
+from extraction.selectors import sites
 from labelwright.jobs.models import Job, State
+from labelwright.projects import history
 from labelwright.relations import catalogue
-from labelwright.relations.relation import Origin
+from tests.support.relations import first_of, ids_of, rows_of
 from tests.support.site import HTMX
 
 
@@ -89,7 +90,7 @@ def test_all_above_a_confidence_with_a_count_and_one_undo(analyst):
     assert "Approve 2 sites, 12 records" in analyst.text("sites")
     assert "Approve 3 sites, 18 records" in analyst.text("sites", threshold=0.5)
     analyst.post("approve_confident", threshold=0.9, site=[site.pk for site in sites])
-    assert analyst.table() == analyst.books * 2
+    assert [row[:3] for row in analyst.table(flags=True)] == analyst.books * 2
     analyst.post("undo")
     assert analyst.table() == []
 
@@ -149,20 +150,19 @@ def test_faults_are_flagged_and_shared_keys_reported(analyst):
     analyst.upload("records", "shop.csv", odd + "\n".join(map(",".join, analyst.books)), first_row="header")
     site = analyst.target.sites.get()
     analyst.approve(site)
-    flagged = analyst.text("rows", show="flagged")
-    assert "Flagged 2 Sharing a key 2" in flagged
-    assert "title: is required" in flagged
-    assert "“ask us” is not a number" in flagged
-    assert "own.csv:2 EMMA shop.csv:4 Emma" in analyst.text("rows", show="same-key")
+    flagged = analyst.text("table", flagged="@any")
+    assert "3 rows 3 cells need a look" in flagged
+    repeated = ids_of(first_of(analyst.project), flagged="title")[-1]
+    assert "own.csv:2 EMMA shop.csv:4 Emma" in analyst.text("table", same_key=repeated)
     exported = analyst.table(flags=True)
     assert ("Kim", "Kipling", "", "price: “ask us” is not a number that can be read for sure") in exported
     assert ("Emma", "Jane Austen", "8.99", "title: “Emma” is the key of another row too") in exported
     analyst.post("correct", analyst.record(site, 1).pk, **{"element-2": ""})
     analyst.run_jobs()
-    assert "Flagged 1" in analyst.text("rows")
+    assert "2 cells need a look" in analyst.text("table")
     analyst.edit_target(title={"key": False, "required": False})
     analyst.run_jobs()
-    assert "Flagged 0 Sharing a key 0" in analyst.text("rows")
+    assert "No cell needs a look" in analyst.text("table")
 
 
 def test_approved_records_export_as_labelled_ones_that_teach_a_new_project(analyst, make_analyst):
@@ -188,14 +188,14 @@ def test_the_sample_loads_in_one_click_and_has_a_quality_page(newcomer):
     newcomer.run_jobs()
     text = newcomer.text("quality")
     assert all(word in text for word in ("Whole-record accuracy", "Precision", "list_price", "quayside 4"))
-    newcomer.edit_target(model="maxent")
+    newcomer.edit_target(add=["notes"])
     assert "before the latest change" in newcomer.text("quality")
 
 
 def test_the_chosen_model_is_used_and_its_failure_leaves_the_site_to_be_mapped_by_hand(analyst):
     site = analyst.add("shop")
     Suggestion.objects.all().delete()
-    analyst.edit_target(model="skip-chain")
+    analyst.post("advanced", model="skip-chain", version=history.version(analyst.project, "target"))
     analyst.run_jobs(may_fail=True)
     assert "The skip-chain model needs labelled records" in analyst.text("site", site.pk)
     analyst.approve(site)
@@ -216,12 +216,13 @@ def test_text_stays_text(newcomer):
     for name, *ids in pages:
         assert markup in newcomer.text(name, *ids)
     newcomer.approve(site, [markup])
-    assert markup + "Emma" in newcomer.text("rows")
+    assert markup + "Emma" in newcomer.text("table")
 
 
 def test_query_counts_do_not_grow_with_sites_or_records(analyst):
     def counts():
-        for name, *ids in [("sites",), ("site", site.pk), ("sources",), ("rows",), ("quality",)]:
+        for name, *ids in [("sites",), ("site", site.pk), ("sources",), ("table",), ("quality",)]:
+            analyst.text(name, *ids)
             with CaptureQueriesContext(connection) as queries:
                 analyst.text(name, *ids)
             yield len(queries)
@@ -255,21 +256,20 @@ def test_open_sites_are_in_the_relation_only_as_the_models_rows(analyst):
     analyst.approve(analyst.add("a", analyst.books[:4]))
     suggest(analyst, analyst.add("b", analyst.books[4:]), *UNSURE)
     relation = catalogue.find(analyst.project, "table")
-    assert [relation.narrowed(least).count() for least in (None, 0.9, 0.5)] == [4, 4, 6]
-    approved, suggested = relation.rows(3, 5)
-    assert approved.origin._replace(identity="") == Origin("a · a.jsonl:4", approver="owner")
-    assert suggested.origin._replace(identity="") == Origin("b · b.jsonl:1", reviewed=False, confidence=0.55)
-    assert tuple(suggested.texts()[:-1]) == analyst.books[4]
+    assert [len(ids_of(relation, min_confidence=least)) for least in (None, 0.9, 0.5)] == [4, 4, 6]
+    approved, suggested = (tuple(row.values())[3:7] for row in rows_of(relation, origin=True)[3:5])
+    assert approved == ("a · a.jsonl:4", "person", None, "owner")
+    assert suggested == ("b · b.jsonl:1", "model", Decimal("0.55"), None)
     assert "1 site to approve" in analyst.client.get("/").text
 
 
-def test_a_large_table_is_checked_in_parts(analyst, monkeypatch):
-    monkeypatch.setattr("extraction.tasks.findings._ROWS_A_PART", 4)
+def test_a_large_site_has_several_parts_and_a_key_is_one_across_them(analyst, monkeypatch):
+    monkeypatch.setattr("extraction.relation.ROWS_A_PART", 4)
+    monkeypatch.setattr("extraction.relation._ROWS_A_SHARED_PART", 2)
     analyst.approve(analyst.add("a"))
     analyst.approve(analyst.add("b"))
-    assert Job.objects.filter(kind=jobs.CHECK, is_split=True, state=State.DONE).count() == 2
-    assert findings.sharing_a_key(analyst.target).count() == 12
-    assert not analyst.target.unchecked_sets().exists()
+    assert [part.size for part in first_of(analyst.project).parts()] == [4, 2, 4, 2]
+    assert [bool(row[-1]) for row in analyst.table(flags=True)] == [False] * 6 + [True] * 6
 
 
 def test_a_record_can_be_left_out(analyst):
@@ -278,12 +278,24 @@ def test_a_record_can_be_left_out(analyst):
     assert "1 Left out" in analyst.text("site", first.pk)
     analyst.approve(first)
     analyst.approve(second)
-    assert "Sharing a key 2" in analyst.text("rows")
+    assert "1 cell needs a look" in analyst.text("table")
     analyst.post("correct", analyst.record(second, 0).pk, left_out="on")
     analyst.post("correct", analyst.record(second, 2).pk, left_out="on")
-    assert "Approved rows 4 Flagged 0 Sharing a key 0" in analyst.text("rows")
-    relation = catalogue.find(analyst.project, "table")
-    one_by_one = [tuple(row.texts()[:-1]) for at in range(6) for row in relation.rows(at, at + 1)]
-    assert one_by_one == analyst.table() == [analyst.books[at] for at in (1, 2, 3, 5)]
+    assert "4 rows No cell needs a look" in analyst.text("table")
+    assert analyst.table() == [analyst.books[at] for at in (1, 2, 3, 5)]
     analyst.post("undo")
     assert analyst.table() == analyst.books[1:]
+
+
+def test_an_edit_outlasts_a_new_approval_and_a_rule_is_the_targets(analyst, api):
+    site = analyst.add("shop")
+    analyst.approve(site)
+    base, price = f"/projects/{analyst.project.pk}/relations/table", analyst.column_id("price")
+    api("put", f"{base}/rows/{analyst.record(site, 0).pk}/cells/{price}", {"value": "1"})
+    analyst.post("reopen", site.pk)
+    analyst.approve(site)
+    api("put", f"{base}/columns/{price}/rules", {"type": "number", "maximum": "10"})
+    assert [row[2] for row in analyst.table(flags=True)[:3]] == ["1", "", "6.00"]
+    assert analyst.target.columns()[2].constraints == {"maximum": "10"}
+    assert analyst.table("raw-text")[0][2] == "Our Price: $8.99"
+    assert len(ids_of(first_of(analyst.project), search='"in stock"')) == 6

@@ -6,8 +6,8 @@ from extraction.models import Record
 from extraction.selectors import sites
 from extraction.services import approvals, decisions
 from extraction.services.files import RECORDS
-from labelwright.relations import catalogue
 from tests.imports import machine
+from tests.support.relations import first_of, rows_of
 
 
 class RecordDriver(machine.Driver):
@@ -34,9 +34,9 @@ class RecordDriver(machine.Driver):
                 mapping = dict.fromkeys(status.shares) | {slot: title.pk}
                 approvals.approve(self.target, self.user, status.site, mapping, status.pending[-1].pk)
         there = [each for each in Record.objects.order_by("record_set", "number") if each.is_there]
-        table = catalogue.of_project(self.project)[0].rows()
+        table = rows_of(first_of(self.project))
         return [
-            (record.pk, row.values[0], "author" if row.values[1] else "price" if row.values[2] else None)
+            (record.pk, row["title"], "author" if row["author"] else "price" if row["price"] else None)
             for record, row in zip(there, table, strict=True)
         ]
 

@@ -143,7 +143,7 @@ def test_a_site_that_is_restored_gives_way_to_one_that_took_its_name(analyst):
     analyst.act("restore", first)
     assert site_names(analyst) == ["shop", "shop (2)"]
     assert analyst.table() == analyst.books[:3]
-    assert "shop (2) · shop.csv:2 Emma" in analyst.text("rows")
+    assert "shop (2) · shop.csv:2 Emma" in analyst.text("table")
 
 
 def test_a_later_file_is_mapped_the_same_way_and_known_records_are_not_doubled(analyst):
@@ -169,8 +169,8 @@ def test_overlapping_files_keep_their_rows_and_decisions_as_they_come_and_go(ana
     analyst.act("remove", a)
     analyst.run_jobs()
     assert analyst.table() == [whole[1], *whole[3:]]
-    assert "Approved rows 4" in analyst.text("rows")
-    assert "shop · b.csv:2 Bleak House" in analyst.text("rows")
+    assert "4 rows" in analyst.text("table")
+    assert "shop · b.csv:2 Bleak House" in analyst.text("table")
     assert "shop · b.csv:3" in analyst.text("record", analyst.record(site, 3).pk)
     assert analyst.client.get(analyst.url("record", analyst.record(site, 0).pk)).status_code == 404
 
@@ -185,7 +185,7 @@ def test_equal_lines_are_two_records(analyst):
     assert [row[:3] for row in analyst.table(flags=True)] == [*analyst.books, analyst.books[0]]
 
 
-def test_the_index_of_faults_follows_the_records_that_are_there(analyst):
+def test_the_flags_follow_the_records_that_are_there(analyst):
     odd = [("Kim", "Rudyard Kipling", "ask us"), ("Dracula", "Bram Stoker", "sold out")]
     a = analyst.upload("records", "a.csv", table_of([*odd, *analyst.books]), source="shop")
     analyst.approve(Site.objects.get())
@@ -193,7 +193,7 @@ def test_the_index_of_faults_follows_the_records_that_are_there(analyst):
     for action, file, flagged in (("remove", a, 1), ("remove", b, 0), ("restore", b, 1), ("restore", a, 2)):
         analyst.act(action, file)
         analyst.run_jobs()
-        assert f"Flagged {flagged} " in analyst.text("rows") or not (flagged or analyst.table())
+        assert sum(bool(row[-1]) for row in analyst.table(flags=True)) == flagged
 
 
 def test_a_changed_layout_is_flagged_and_its_review_leaves_the_approved_rows_alone(analyst):

@@ -8,7 +8,7 @@ def described(analyst):
 
 
 def test_every_tab_leads_to_the_target_until_there_is_one(newcomer):
-    for name in ("sites", "sources", "rows", "quality"):
+    for name in ("sites", "sources", "advanced", "quality"):
         assert newcomer.client.get(newcomer.url(name)).url == newcomer.url("target")
     assert "Start with the target table" in newcomer.text("target")
 
@@ -26,11 +26,8 @@ def test_a_table_gives_columns_and_keeps_its_rows(newcomer):
 def test_the_form_makes_a_target(newcomer):
     line = {"name": "authors", "type": "text", "required": "on", "repeats": "True", "key": "on"}
     data = {f"form-0-{key}": value for key, value in line.items()} | {"form-1-type": "text"}
-    newcomer.post(
-        "target", name="t", model="mixed", **data, **{"form-TOTAL_FORMS": 2, "form-INITIAL_FORMS": 0}
-    )
+    newcomer.post("target", name="t", **data, **{"form-TOTAL_FORMS": 2, "form-INITIAL_FORMS": 0})
     assert described(newcomer) == [("authors", "text", True, True, True)]
-    assert newcomer.target.model == "mixed"
 
 
 def test_another_projects_relation_is_a_target_or_a_source(analyst, make_analyst):

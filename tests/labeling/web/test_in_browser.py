@@ -41,9 +41,10 @@ def test_from_first_start_to_the_downloaded_file(serve, blank_page):
     expect(page.get_by_text("1 of 7 columns decided")).to_be_visible()
     page.keyboard.press("e")
     page.wait_for_url("**/relations/**")
+    page.keyboard.press("d")
     page.get_by_label("Format").select_option("csv")
     with page.expect_download(timeout=120_000) as started:
-        page.get_by_role("button", name="Download").click()
+        page.get_by_role("dialog").get_by_role("button", name="Download").click()
 
     assert started.value.suggested_filename == "places.csv"
     header, *rows = csv.reader(started.value.path().read_text("utf-8-sig").splitlines())

@@ -195,7 +195,7 @@ def test_hostile_text_stays_text(client, project, add_table, act):
     for name, arguments in {
         "labeling:tables": [],
         "labeling:review": [table.pk],
-        "relations:browse": [table.key],
+        "relations:table": [table.key],
         "projects:history": [],
     }.items():
         page = client.get(reverse(name, args=[project.pk, *arguments])).text

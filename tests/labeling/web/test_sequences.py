@@ -10,6 +10,7 @@ from labeling.selectors.tables import columns_of, row_ids, tables_of
 from labeling.services import decisions
 from labeling.services.file_kinds import DOCUMENTS, TABLES
 from tests.imports import machine
+from tests.support.relations import rows_of
 
 
 class TableDriver(machine.Driver):
@@ -33,10 +34,10 @@ class TableDriver(machine.Driver):
         found = []
         for table, relation in zip(tables_of(self.project), relations_of(self.project), strict=True):
             for number, column, row, shown in zip(
-                row_ids(table), columns_of(table), relation.rows(), relation.columns(), strict=True
+                row_ids(table), columns_of(table), rows_of(relation), relation.columns(), strict=True
             ):
                 name = None if shown.name.startswith("column_") else shown.name
-                found.append(((table.pk, number, column.pk), row.cells[0], name))
+                found.append(((table.pk, number, column.pk), next(iter(row.values())), name))
         return found
 
     def decide(self, row_id, chance):

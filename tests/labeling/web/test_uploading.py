@@ -124,14 +124,14 @@ def test_a_fault_late_in_the_file_leaves_no_half_table(
         limit.setenv("LABELWRIGHT_MAX_ROWS", "2500")
         run_jobs(may_fail=True)
     assert "more than 2,500 rows" in client.get(table.get_absolute_url()).text
-    assert client.get(reverse("relations:browse", args=[project.pk, table.key])).status_code == 404
+    assert client.get(reverse("relations:table", args=[project.pk, table.key])).status_code == 404
     assert not RowBlock.objects.exists()
 
     press("read_again", project.files.get())
     table = accept().context["table"]
     run_jobs()
-    page = client.get(reverse("relations:browse", args=[project.pk, table.key]), {"page": 30}).text
-    assert "2,901–3,000 of 3,000" in page
+    page = client.get(reverse("relations:table", args=[project.pk, table.key]), {"page": 60}).text
+    assert "2,951–3,000 of 3,000" in page
     assert "row 2999" in page
     assert RowBlock.objects.count() == 30
 

@@ -20,13 +20,15 @@ def _crash_once(job):
 def _sabotage(**_):
     from django.db import connection
 
-    from extraction.tasks import findings
     from extraction.tasks.storing import SetImporter
     from labelwright.imports import tasks
     from labelwright.jobs import running
+    from labelwright.relations import table
 
     # So that the sample is large enough to be split into parts.
-    SetImporter.rows_a_chunk, tasks._ROWS_A_PART, findings._ROWS_A_PART = 10, 10, 15
+    SetImporter.rows_a_chunk, tasks._ROWS_A_PART = 10, 10
+    # So that a job makes even a small table.
+    table._MOST_CELLS_AT_ONCE = 0
     saving, end = running.Run.saving, running.end
 
     @contextmanager
