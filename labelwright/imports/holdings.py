@@ -1,6 +1,7 @@
 """Which rows are there, and where each came from."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -27,16 +28,11 @@ class Places:
     """For each row that is there, the oldest present file that holds it, and its line in that file."""
 
     def __init__(self, source: Source) -> None:
-        self._files: list[File] = []
-        self._file_at = np.full(source.last_number + 1, -1, np.int32)
-        self._line_at = np.zeros(source.last_number + 1, np.int32)
         present = source.holdings.filter(file__state=State.PRESENT).select_related("file")
-        for holding in present.defer("file__problems").order_by("-file_id").iterator(20):
-            held, lines = matching.as_array(holding.packed_numbers), matching.as_array(holding.packed_lines)
-            # A file may have come since the source was loaded.
-            known = held <= source.last_number
-            self._file_at[held[known]], self._line_at[held[known]] = len(self._files), lines[known]
-            self._files.append(holding.file)
+        holdings = list(present.defer("file__problems").order_by("-file_id"))
+        self._files = [holding.file for holding in holdings]
+        packed = tuple((bytes(each.packed_numbers), bytes(each.packed_lines)) for each in holdings)
+        self._file_at, self._line_at = _files_and_lines(packed, source.last_number)
 
     def get(self, number: int) -> tuple[File, int] | None:
         if number >= len(self._file_at) or (place := self._file_at[number]) < 0:
@@ -49,3 +45,17 @@ class Places:
         if file in self._files:
             found = np.flatnonzero(self._file_at == self._files.index(file)).tolist()
         return found
+
+
+@lru_cache(maxsize=2)
+def _files_and_lines(
+    packed: Sequence[tuple[bytes, bytes]], last_number: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """By row number. Remembered, so that one changed row does not pay for a million."""
+    file_at, line_at = np.full(last_number + 1, -1, np.int32), np.zeros(last_number + 1, np.int32)
+    for place, (numbers, lines) in enumerate(packed):
+        held = matching.as_array(numbers)
+        # A file may have come since the source was loaded.
+        known = held <= last_number
+        file_at[held[known]], line_at[held[known]] = place, matching.as_array(lines)[known]
+    return file_at, line_at

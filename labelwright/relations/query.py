@@ -62,24 +62,25 @@ class Query:
         key = digest([sql, self.table.key, self.values, more])
         return _results.get_or_set(key, lambda: self.run(sql, *more)) or []
 
-    @cached_property
+    @property
     def counts(self) -> tuple[int, int, int]:
         """The rows, the model's among them, and those that match but are left out as unapproved."""
-        confident = self._confident
-        counted = (confident, f"{confident} AND NOT reviewed", f"NOT {confident}")
-        listed = ", ".join(f"count(*) FILTER ({each})" for each in counted)
-        return self.remembered(f"SELECT {listed} FROM {self.table.source()} WHERE {self._matching}")[0]
+        return self._totals[:3]
 
     @cached_property
     def flags(self) -> dict[str, int]:
         """By column id, how many cells are flagged."""
-        ids = [column.id for column in self.table.flaggable]
-        counts = ", ".join(f"count({fields.name(each, 'flag')})" for each in ids)
-        return (
-            dict(zip(ids, self.remembered(f"SELECT {counts} FROM {self.rows}")[0], strict=True))
-            if ids
-            else {}
-        )
+        return dict(zip((column.id for column in self.table.flaggable), self._totals[3:], strict=True))
+
+    @cached_property
+    def _totals(self) -> Any:
+        """In one pass over the parts."""
+        flags = [f"count({fields.name(column.id, 'flag')})" for column in self.table.flaggable]
+        counted = ", ".join(["count(*)", "count(*) FILTER (NOT reviewed)", *flags])
+        sql = f"SELECT {self._confident}, {counted} FROM {self.table.source()} WHERE {self._matching}"
+        groups = {is_confident: counts for is_confident, *counts in self.remembered(f"{sql} GROUP BY 1")}
+        rows, by_model, *flagged = groups.get(True, [0] * (2 + len(flags)))
+        return rows, by_model, groups.get(False, [0])[0], *flagged
 
     @property
     def _matching(self) -> str:
