@@ -248,7 +248,7 @@ class Ad(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=["corpus", "digest"], name="ad_by_digest"),
+            models.Index(fields=["corpus", "digest", "number", "duplicate"], name="ad_by_digest"),
             models.Index(fields=["corpus", "state", "digest", "number", "duplicate"], name="ad_by_state"),
         ]
         constraints = [

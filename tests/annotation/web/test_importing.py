@@ -1,7 +1,10 @@
 import json
+import re
 from decimal import Decimal
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from annotation.models import Ad, Report
@@ -196,3 +199,15 @@ def test_an_ad_stays_with_its_tags_while_any_file_holds_it(site, cars):
     assert (site.corpus.size, site.tags(6)) == (10, [("Ford", "make")])
     site.on_files("restore", first.pk)
     assert site.corpus.size == 15
+
+
+def test_repeated_texts_are_found_without_reading_every_ad(site):
+    with CaptureQueriesContext(connection) as queries:
+        for name, count in (("a.txt", 300), ("b.txt", 600)):
+            site.add("".join(f"Ford number {number % 500}\n" for number in range(count)), name)
+    assert site.corpus.ads.filter(duplicate=True).count() == 100
+    lookups = [each["sql"] for each in queries if re.search(r'"digest" IN \(-?\d', each["sql"])]
+    assert lookups
+    if connection.vendor == "sqlite":  # It has no statistics, and prefers any index that covers the query.
+        for sql in lookups:
+            assert "digest=?" in str(connection.cursor().execute(f"EXPLAIN QUERY PLAN {sql}").fetchall())
