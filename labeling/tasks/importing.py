@@ -25,6 +25,8 @@ _EXAMPLES = 7
 
 
 class TableImporter(Importer):
+    rows_a_chunk = 2500
+
     def __init__(self, file: File) -> None:
         super().__init__(file)
         self._stored = 0

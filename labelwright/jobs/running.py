@@ -1,5 +1,6 @@
 """Claims a job and runs it, so that a message delivered twice, or to a stale worker, does no harm."""
 
+import gc
 import logging
 import time
 from collections.abc import Iterator, Sequence
@@ -86,7 +87,7 @@ def run_job(job_id: int, worker: str) -> None:
     if job is None:
         return
     started = time.monotonic()
-    with translation.override(job.language):
+    with translation.override(job.language), _collecting_seldom():
         state, error = _outcome(job)
     if job.lane == Lane.LONG or state != State.DONE:
         kind = f"{job.whole.kind}, {job.subject}" if job.whole else job.kind
@@ -134,6 +135,17 @@ def _claim(job_id: int, worker: str) -> Job | None:
             )
     except IntegrityError:  # The same work is running, and sends this job again when it ends.
         return None
+
+
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """A job holds many rows at once. Looking through them for cycles took a sixth of an import's time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(50_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _outcome(job: Job) -> tuple[State, str]:
