@@ -15,6 +15,12 @@ class RelationsConfig(AppConfig):
 
         kinds.register(kinds.JobKind(JOB_KIND, _("Exporting"), "labelwright.relations.tasks.run_export"))
         kinds.register(
-            kinds.JobKind(REFRESH_JOB, _("Making the table"), "labelwright.relations.tasks.refresh")
+            kinds.JobKind(
+                REFRESH_JOB,
+                _("Making the table"),
+                "labelwright.relations.parts.tasks.refresh",
+                part_function="labelwright.relations.parts.tasks.take_steps",
+                finish_function="labelwright.relations.parts.tasks.swap",
+            )
         )
         erasing.clearing_caches.connect(cache.clear)

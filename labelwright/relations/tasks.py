@@ -27,11 +27,6 @@ _CHUNK_BYTES = 1 << 20
 _ROWS_A_REPORT = 500
 
 
-def refresh(run: Run) -> None:
-    if relation := catalogue.find(run.project, run.job.subject):
-        current(relation, run.progress, run.saving)
-
-
 def run_export(run: Run) -> None:
     export = run.project.exports.filter(pk=run.arguments["export"], finished_at=None).first()
     if export is None:

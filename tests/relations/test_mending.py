@@ -7,9 +7,10 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from labelwright.jobs.models import Job
-from labelwright.relations import samples
+from labelwright.relations import changes, samples
 from labelwright.relations.cells import get_cell
 from labelwright.relations.models import Edit, StoredPart, StoredTable
+from labelwright.relations.parts import writing
 from labelwright.relations.table import current
 from tests.relations.toy import Car, column
 from tests.support.relations import rows_of
@@ -109,6 +110,27 @@ def test_while_a_large_table_follows_a_rule_the_page_says_so_and_a_download_wait
     assert b"Ford,2000," in client.get(url("download", "cars", "csv")).getvalue()
     run_jobs()
     assert shown()[0] == ["Ford", "2000"]
+
+
+def test_workers_share_a_large_table_and_lose_no_change_that_comes_meanwhile(
+    cars, project, user, shown, run_jobs, monkeypatch
+):
+    cars.rows_a_part, made, write = 1, [], writing.write
+    monkeypatch.setattr("labelwright.relations.table._MOST_CELLS_AT_ONCE", 0)
+
+    def write_while_someone_saves(plan, step):
+        made.append(step.part.key)
+        if len(made) == 3:
+            project.edits.create(relation="cars", row=1, column="make", value="Fiat", raw="Ford", user=user)
+            changes.mark(project, "cars", [1])
+        return write(plan, step)
+
+    monkeypatch.setattr(writing, "write", write_while_someone_saves)
+    assert shown() == []
+    run_jobs()
+    assert made == ["0", "1", "2", "3", "4"]
+    assert values(cars, "make") == ["Fiat", "FORD", "Ford", "VW", "Frod"]
+    assert made[5:] == ["0"]
 
 
 def test_a_merge_is_a_rule_and_holds_for_later_rows(cars, client, url, post):

@@ -44,12 +44,14 @@ class Step:
 
 
 class Plan:
-    def __init__(self, relation: Relation) -> None:
+    def __init__(self, relation: Relation, last_change: int | None = None) -> None:
         self.relation, self.columns = relation, relation.stored_columns()
         project, key = relation.project, relation.stored_as
         self.table, _made = StoredTable.objects.get_or_create(project=project, relation=key)
         # Before any row is read, so that a change that comes later stays listed.
         changes = project.changed_rows.filter(relation=key).order_by("pk")
+        if last_change is not None:
+            changes = changes.filter(pk__lte=last_change)
         self.changes: list[tuple[int, int, int]] = list(changes.values_list("pk", "first", "last"))
         self.versions = {column.id: [_version_of(column), column.rules.type] for column in self.columns}
         old = {entry.key: entry for entry in entries(self.table)}

@@ -27,14 +27,15 @@ def refresh(plan: Plan, progress: Progress = silent, saving: Saving = transactio
             made.append(step.old)
         else:
             progress(_("Making the rows"), done, total)
-            made.append(_take(plan, step, saving))
+            made.append(take(plan, step, saving))
         done += step.part.size
     with saving():
         _swap(plan, made)
     cache.prune(plan.table)
 
 
-def _take(plan: Plan, step: Step, saving: Saving) -> Entry:
+def take(plan: Plan, step: Step, saving: Saving) -> Entry:
+    """Stores its part, unless another process has. Nobody reads it until the swap."""
     name = plan.name_of(step)
     if taken := plan.table.files.filter(step=name).values_list("entry", flat=True).first():
         return Entry(*taken)
