@@ -1,6 +1,5 @@
 """The corpus as a relation."""
 
-import json
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from decimal import Decimal
 from functools import cached_property, lru_cache
@@ -14,6 +13,7 @@ from django.http import Http404
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
+from pydantic_core import from_json
 
 from annotation.engine.rows.table import field_text
 from annotation.models import DECIDED, RELATION, Ad, AdQuerySet, Corpus, State
@@ -91,7 +91,7 @@ class AdRelation(Relation):
         # Parsed one at a time: thousands of lists at once keep the garbage collector busy.
         listed = ads.values_list("number", "text", Cast("suggestion__spans", TextField()))
         for number, text, suggested in listed:
-            spans = worked_on.get(number, json.loads(suggested or "[]"))
+            spans = worked_on.get(number, from_json(suggested or "[]"))
             yield number, [self._schema.cell(column.id, text, spans) for column in columns]
 
     def set_rules(self, user: User, rules: Mapping[str, Rules], subject: str) -> None:

@@ -5,7 +5,6 @@ python benchmarks/table_page.py [ADS]
 
 import os
 import re
-import resource
 import statistics
 import subprocess
 import sys
@@ -131,7 +130,8 @@ def crowd() -> None:
     started = time.perf_counter()
     with ThreadPoolExecutor(PEOPLE) as pool:
         list(pool.map(visit, range(PEOPLE)))
-    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6
+    # Not getrusage, whose peak starts at that of the parent process.
+    megabytes = int(re.findall(r"VmHWM:\s+(\d+)", Path("/proc/self/status").read_text())[0]) * 1024 / 1e6
     seconds = time.perf_counter() - started
     print(f"{PEOPLE} people, three pages each with all profiles: {seconds:.0f} s, {megabytes:.0f} MB")
     sys.exit(megabytes > MOST_MEGABYTES)

@@ -48,6 +48,10 @@ class Schema:
     def _current_ids(self) -> dict[int, int]:
         return {pk: attribute.pk for pk in self.known if (attribute := self.current(pk))}
 
+    @cached_property
+    def _current_names(self) -> dict[int, str]:
+        return {pk: str(current) for pk, current in self._current_ids.items()}
+
     def engine_spans(self, stored: Iterable[StoredSpan]) -> list[Span]:
         return [Span(start, end, str(pk), meta) for start, end, pk, meta, *_rest in self.visible(stored)]
 
@@ -58,9 +62,8 @@ class Schema:
         return self.maker.row(text, *self._with_confidences(stored))
 
     def _with_confidences(self, stored: Iterable[StoredSpan]) -> tuple[list[Span], list[float]]:
-        """A person's span has none, nor has one that a file's model gave."""
         visible = self.visible(stored)
-        confidences = [span[4] if len(span) > 4 and span[4] is not None else 1 for span in visible]
+        confidences = list(map(_confidence, visible))
         return [Span(start, end, str(pk), meta) for start, end, pk, meta, *_rest in visible], confidences
 
     def cells(self, text: str, stored: Iterable[StoredSpan]) -> list[tuple[Attribute, Cell | None]]:
@@ -69,15 +72,22 @@ class Schema:
 
     def cell(self, attribute: str, text: str, stored: Iterable[StoredSpan]) -> Cell:
         """Of the other attributes' spans, only one that follows this one's matters: it ends a mention."""
-        ids, own, follows, near = self._current_ids, int(attribute), False, []
+        names, follows, spans, confidences = self._current_names, False, [], []
         for span in stored:
-            if current := ids.get(span[2]):
-                near += [span] if follows or current == own else []
-                follows = current == own
-        return self.maker.cell(attribute, text, *self._with_confidences(near))
+            name = names.get(span[2])
+            if name and (follows or name == attribute):
+                spans.append(Span(span[0], span[1], name, span[3]))
+                confidences.append(_confidence(span))
+                follows = name == attribute
+        return self.maker.cell(attribute, text, spans, confidences)
 
     def candidates(self, attribute: str, text: str, stored: Iterable[StoredSpan]) -> list[Value]:
         return self.maker.candidates(attribute, text, *self._with_confidences(stored))
+
+
+def _confidence(span: StoredSpan) -> float:
+    """A person's span has none, nor has one that a file's model gave."""
+    return span[4] if len(span) > 4 and span[4] is not None else 1
 
 
 def shown(cell: Cell) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from math import log
 from typing import Any
@@ -54,10 +54,8 @@ class RowMaker:
 
     def cell(self, attribute: str, text: str, spans: Sequence[Span], confidences: Sequence[float]) -> Cell:
         """One of `cells`, without the work for the others."""
-        if any(span.attribute == attribute for span in spans):
-            return self.reader(attribute).cell(
-                text, mentions_by_attribute(text, spans, confidences)[attribute]
-            )
+        if found := mentions_by_attribute(text, spans, confidences).get(attribute):
+            return self.reader(attribute).cell(text, found)
         return self._missing.get(attribute, Cell())
 
     def candidates(
@@ -149,17 +147,8 @@ class AttributeReader:
             if is_category and denials.is_denied(text, start, end, portuguese=self._portuguese):
                 cell = Cell(None, cell.raw, Flag(Cause.DENIAL))  # "Not a salvage title"
             if confidence < 1:
-                confidence *= self._plausibility(cell)
-            yield cell._replace(confidence=confidence * cell.confidence)
-
-    def _plausibility(self, cell: Cell) -> float:
-        """Less than 1 for a number that is far smaller or larger than those that people tagged."""
-        low, high = self._quartiles
-        if low <= 0 or not isinstance(cell.value, Decimal | int) or cell.value <= 0:
-            return 1
-        spread = max(log(high / low), _LEAST_SPREAD)
-        beyond = max(log(low / float(cell.value)), log(float(cell.value) / high)) / spread
-        return 1 / (1 + max(beyond - 1, 0) ** 2)
+                confidence *= _plausibility(cell.value, *self._quartiles)
+            yield Cell(cell.value, cell.raw, cell.flag, confidence * cell.confidence)
 
     def _data(self, text: str, mention: Mention) -> list[tuple[int, int, float]]:
         """A model may cut "Arctic Silver" or "180 mil" in two, which makes no two values."""
@@ -213,3 +202,13 @@ class AttributeReader:
         # A sum that lacks one of its parts is wrong.
         flag = next((cell.flag for cell in cells if cell.flag), None) or self._reader.broken_rule(value)
         return Cell(None if flag else value, best.raw, flag, max(cell.confidence for cell in read))
+
+
+@lru_cache(maxsize=1 << 14)
+def _plausibility(value: Value, low: float, high: float) -> float:
+    """Less than 1 for a number that is far outside the quartiles of those that people tagged."""
+    if low <= 0 or not isinstance(value, Decimal | int) or value <= 0:
+        return 1
+    spread = max(log(high / low), _LEAST_SPREAD)
+    beyond = max(log(low / float(value)), log(float(value) / high)) / spread
+    return 1 / (1 + max(beyond - 1, 0) ** 2)

@@ -29,14 +29,16 @@ def mentions_by_attribute(
     mentions: dict[str, list[Mention]] = defaultdict(list)
     previous = None
     for span, confidence in sorted(zip(spans, confidences or [1.0] * len(spans), strict=True)):
-        if not (
+        if (
             previous
             and previous.attribute == span.attribute
             and _WITHIN_A_MENTION.fullmatch(text, previous.end, span.start)
         ):
-            mentions[span.attribute].append(Mention([], []))
-        mentions[span.attribute][-1].spans.append(span)
-        mentions[span.attribute][-1].confidences.append(confidence)
+            mention = mentions[span.attribute][-1]
+            mention.spans.append(span)
+            mention.confidences.append(confidence)
+        else:
+            mentions[span.attribute].append(Mention([span], [confidence]))
         previous = span
     return mentions
 
