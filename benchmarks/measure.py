@@ -1,6 +1,7 @@
 """Times a command and watches its memory, for every benchmark here."""
 
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -56,3 +57,8 @@ def shared(relative: str) -> Path:
         print(f"Skipped: this benchmark needs {path}, which is absent.")
         sys.exit(0)
     return path
+
+
+def peak_megabytes(process: int | str = "self") -> float:
+    """Linux only. Not getrusage, whose peak starts at that of the parent process."""
+    return int(re.findall(r"VmHWM:\s+(\d+)", Path(f"/proc/{process}/status").read_text())[0]) * 1024 / 1e6

@@ -101,12 +101,7 @@ class Site:
     def peak_megabytes(self) -> tuple[float, float]:
         """Of the web process, and of the larger worker. Linux only."""
         web = psutil.Process(self.server.pid)
-        peaks = [
-            int(re.findall(r"VmHWM:\s+(\d+)", Path(f"/proc/{process.pid}/status").read_text())[0])
-            * 1024
-            / 1e6
-            for process in (web, *web.children())
-        ]
+        peaks = [measure.peak_megabytes(process.pid) for process in (web, *web.children())]
         return peaks[0], max(peaks[1:])
 
 

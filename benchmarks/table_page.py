@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 import inputs
+import measure
 
 SMALL = 10_000
 PEOPLE, MOST_MEGABYTES = 8, 600
@@ -130,8 +131,7 @@ def crowd() -> None:
     started = time.perf_counter()
     with ThreadPoolExecutor(PEOPLE) as pool:
         list(pool.map(visit, range(PEOPLE)))
-    # Not getrusage, whose peak starts at that of the parent process.
-    megabytes = int(re.findall(r"VmHWM:\s+(\d+)", Path("/proc/self/status").read_text())[0]) * 1024 / 1e6
+    megabytes = measure.peak_megabytes()
     seconds = time.perf_counter() - started
     print(f"{PEOPLE} people, three pages each with all profiles: {seconds:.0f} s, {megabytes:.0f} MB")
     sys.exit(megabytes > MOST_MEGABYTES)
