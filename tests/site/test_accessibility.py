@@ -90,6 +90,8 @@ class Inspector:
                 opener.dispatch_event("click")
                 self._check_popup(path, page.wait_for_selector("dialog[open]"))
                 page.keyboard.press("Escape")
+                # Closing the sample fetches the table again, and with it the buttons that come next.
+                page.wait_for_selector("body:has(#dialog:empty):not(:has(.htmx-request))")
         merges = page.query_selector("[data-column]:nth-last-child(2) button").get_attribute("hx-get")
         page.evaluate(
             "(url) => htmx.ajax('GET', url, '#dialog')", merges.replace("/column/", "/rules/merges/")
