@@ -11,7 +11,7 @@ from ninja.pagination import paginate
 from pydantic import StringConstraints
 
 from annotation.models import Attribute, Corpus, Report, State
-from annotation.selectors import payloads, reports, schema
+from annotation.selectors import payloads, reports, schema, words
 from annotation.selectors.corpus import get_corpus
 from annotation.services import attributes, jobs, saving
 from annotation.services.files import ADS
@@ -74,6 +74,9 @@ class AttributeIn(Schema):
     type: ColumnType = ColumnType.TEXT
     constraints: Constraints = Field(default_factory=lambda: Constraints.model_validate({}))
     guideline: Annotated[Text, StringConstraints(max_length=2000)] = ""
+    values: list[Text] = Field([], description="Some that it is known to have. They pre-tag ads.")
+    words: list[Text] = Field([], description="Its metadata words. They pre-tag ads.")
+    field: Text = Field("", description="The one of the ads' own fields that gives it too.")
 
 
 class AttributeOut(AttributeIn):
@@ -99,12 +102,14 @@ class AdOut(Schema):
     state: State
     note: str
     spans: list[SpanOut]
+    unchecked: list[str] = Field(description="The attributes that nobody has looked for in a tagged ad.")
     revision: int
 
 
 class TagsIn(Schema):
     spans: list[SpanIn] = Field([], description="A flag or a skip with none leaves the tags as they are.")
     state: Literal["tagged", "empty", "skipped", "flagged"] = "tagged"
+    unchecked: list[Name] = Field([], description="The attributes that you did not look for.")
     note: Annotated[Text, StringConstraints(max_length=2000)] = ""
     revision: int = Field(0, description="As it came with the ad. If the ad has been saved since, 409.")
 
@@ -128,6 +133,21 @@ class AttributeScores(Schema):
     f1: float | None
     spans: int
     ads: int
+    ads_to_tell: int | None = Field(None, description="More tagged ads, before `f1` can be trusted.")
+    gain: float | None = Field(None, description="What twenty more tagged ads would likely add to `f1`.")
+
+
+class WordIn(Schema):
+    attribute: Name
+    words: Annotated[Name, StringConstraints(max_length=200)]
+    accept: bool
+
+
+class WordOut(Schema):
+    attribute: str = Field(alias="attribute.name")
+    words: str
+    count: int = Field(alias="times")
+    source: Literal["tagged", "listed", "model"] = Field(description="`model`: found in untagged ads.")
 
 
 class TaggingQualityOut(Schema):
@@ -199,13 +219,19 @@ def save_tags(request: Request, project_id: int, ad_id: int, data: TagsIn) -> An
     overrules = payloads.one_ad(corpus, request.user, get_object_or_404(corpus.ads, pk=ad_id).pk)["overrules"]
     known, spans = schema.Schema(corpus), []
     for span in data.spans:
-        if not (attribute := known.named(span.attribute)):
-            raise LabelwrightError(f"There is no attribute named “{span.attribute}”. Add it first.")
-        spans.append([span.start, span.end, attribute.pk, span.meta])
+        spans.append([span.start, span.end, _named(known, span.attribute).pk, span.meta])
+    checked = set(known.attributes) - {_named(known, name) for name in data.unchecked}
     # Spans that are sent are all that the ad has. A flag or a skip with none changes no tag.
     own, revision = sorted(spans) or None, saving.new_revision()
     decision = saving.Decision(
-        data.state, own, data.note, data.revision, revision, overrules, suggestions=[] if spans else None
+        data.state,
+        own,
+        data.note,
+        data.revision,
+        revision,
+        overrules,
+        suggestions=[] if spans else None,
+        checked=[each.pk for each in checked],
     )
     try:
         saving.save(corpus, request.user, ad_id, decision)
@@ -230,7 +256,7 @@ def get_tagging_quality(request: Request, project_id: int) -> dict[str, Any]:
     """The latest estimate, its learning curve, and each attribute's scores. 404 until there is one."""
     corpus = get_corpus(request, project_id)
     report = get_object_or_404(Report, corpus=corpus)
-    scores = reports.findings(report, corpus, schema.Schema(corpus))["scores"]
+    scores = reports.findings(report, schema.Schema(corpus))["scores"]
     return {
         **report.details,
         **report.details["estimate"],
@@ -238,6 +264,28 @@ def get_tagging_quality(request: Request, project_id: int) -> dict[str, Any]:
         "scored": report.details["estimate"]["ads"],
         "attributes": [each | {"name": each["attribute"].name} for each in scores],
     }
+
+
+@router.get(_ROOT + "/words", response=list[WordOut])
+@paginate
+def list_metadata_words(request: Request, project_id: int) -> list[words.Word]:
+    """The model's are those of the latest measurement of quality."""
+    corpus = get_corpus(request, project_id)
+    return words.up_to_date(corpus, schema.Schema(corpus))
+
+
+@router.put(_ROOT + "/words", response={204: None})
+def rule_on_metadata_word(request: Request, project_id: int, data: WordIn) -> Any:
+    corpus = get_corpus(request, project_id)
+    attribute = _named(schema.Schema(corpus), data.attribute)
+    attributes.rule_on_word(corpus, request.user, attribute, data.words, accept=data.accept)
+    return Status(204, None)
+
+
+def _named(known: schema.Schema, name: str) -> Attribute:
+    if attribute := known.named(name):
+        return attribute
+    raise LabelwrightError(f"There is no attribute named “{name}”. Add it first.")
 
 
 def _ad_out(corpus: Corpus, ad: dict[str, Any]) -> dict[str, Any]:

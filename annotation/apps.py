@@ -9,7 +9,7 @@ class AnnotationConfig(AppConfig):
         from annotation.relation import relations
         from annotation.sample.loading import load_sample
         from annotation.selectors.overview import summary, waiting
-        from annotation.services import attributes, files, jobs, reviewing, settings  # noqa: F401
+        from annotation.services import amending, attributes, files, jobs, reviewing, settings  # noqa: F401
         from labelwright.jobs import kinds
         from labelwright.projects import workflows
 

@@ -9,16 +9,30 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
-from annotation.engine.rows.attributes import AttributeRules, Conventions, guess_rules, with_schema
+from annotation.engine.rows.attributes import (
+    AttributeRules,
+    Conventions,
+    guess_rules,
+    of_training_set,
+    with_schema,
+)
 from annotation.engine.rows.maker import RowMaker
 from annotation.engine.rows.table import Table
-from annotation.engine.types import DEFAULT_MODEL, MODELS, CannotTrain, Example, Suggestion
+from annotation.engine.types import (
+    DEFAULT_MODEL,
+    MODELS,
+    CannotTrain,
+    Example,
+    Suggestion,
+    learnt_from,
+    overlap,
+)
 from labelwright.cli import console, flags
 from labelwright.cli.telling import tell_doubts, tell_flags, tell_problems
 from labelwright.files.ads.offsets import OFFSETS
 from labelwright.files.ads.reading import FORMATS, read_ads
 from labelwright.files.ads.source import AdSource
-from labelwright.files.ads.types import Ad, Options
+from labelwright.files.ads.types import Ad, Options, flattened
 from labelwright.files.ads.writing import doccano_item
 from labelwright.files.errors import Problem, UnreadableFile
 from labelwright.files.tables import TableOptions
@@ -44,6 +58,7 @@ class _Contents:
     tagged: int = 0
     faulty: int = 0
     has_ids: bool = False
+    has_unchecked: bool = False
     sample: list[str] = field(default_factory=list)
     fields: dict[str, None] = field(default_factory=dict)
     attributes: dict[str, None] = field(default_factory=dict)
@@ -105,9 +120,9 @@ def command(
     """Tag the attributes in ads, and make a typed table.
 
     ADS is text with an ad a line, a table, JSON or a ZIP of texts; - is standard input.
-    TAGGED is doccano, Label Studio, Prodigy, CoNLL, spaCy, Hugging Face or brat. The label `rent`
-    marks data, and `rent:meta` the words that announce it. Each flag that says how to read ADS has a
-    twin for TAGGED, such as --train-column.
+    TAGGED is doccano, Label Studio, Prodigy, CoNLL, spaCy, Hugging Face, brat or a training set.
+    The label `rent` marks data, and `rent:meta` the words that announce it. Each flag that says how to read
+    ADS has a twin for TAGGED, such as --train-column.
 
     \b
     Examples:
@@ -128,7 +143,7 @@ def command(
         console.open_output(output, inputs=[ads, tagged, schema]) as out,
         console.terminal_progress() as progress,
     ):
-        examples, rejected = _read_examples(tagged, for_tagged)
+        examples, given_rules, rejected = _read_examples(tagged, for_tagged)
         columns = flags.read_rules(schema, table, schema_options, "schema").columns if schema else ()
         with console.open_input(ads) as stream:
             source = read_ads(stream, ads, chosen)
@@ -136,7 +151,7 @@ def command(
             _tell_about_ads(ads, source, contents)
             sample = contents.sample + [example.text for example in examples]
             conventions = Conventions.learn(sample, examples).overruled(decimal, date_order)
-            maker = RowMaker(_rules(contents, examples, columns), conventions)
+            maker = RowMaker(_rules(contents, examples, given_rules, columns), conventions)
             tagger = train(examples, Corpus(sample), model, progress)
             for note in tagger.notes:
                 console.warn(note)
@@ -163,15 +178,15 @@ def _tell_about_ads(path: str, source: AdSource, contents: _Contents) -> None:
         console.warn(f"{console.display_name(path)}: Ads that keep the tags they have: {contents.tagged:,}.")
 
 
-def _read_examples(path: str, options: Options) -> tuple[list[Example], int]:
-    """The ads that a person tagged, and how many items were bad."""
+def _read_examples(path: str, options: Options) -> tuple[list[Example], dict[str, AttributeRules], int]:
+    """The ads that a person tagged, the rules that came with them, and how many items were bad."""
     name = console.display_name(path)
     with console.open_input(path) as stream:
         source = read_ads(stream, path, options)
         ads = [item for item in source.items() if isinstance(item, Ad)]
     tell_doubts(path, source.doubts, prefix="train-")
     tell_problems(path, source.problems)
-    examples = [Example(ad.text, ad.spans) for ad in ads if ad.tagged]
+    examples = [Example(ad.text, ad.spans, unchecked=frozenset(ad.unchecked)) for ad in ads if ad.tagged]
     faulty = sum(bool(ad.fault) for ad in ads)
     if not any(example.spans for example in examples):
         raise CannotTrain(
@@ -180,7 +195,7 @@ def _read_examples(path: str, options: Options) -> tuple[list[Example], int]:
         )
     if untagged := len(ads) - len(examples) - faulty:
         console.warn(f"{name}: Ads with no tags, or only a model's, and so not learnt from: {untagged:,}.")
-    return examples, source.problems.rejected + faulty
+    return learnt_from(examples), of_training_set(source.attributes), source.problems.rejected + faulty
 
 
 def _scan(source: AdSource, sample_size: int, progress: Progress) -> _Contents:
@@ -191,9 +206,10 @@ def _scan(source: AdSource, sample_size: int, progress: Progress) -> _Contents:
         if isinstance(item, Problem):
             continue
         contents.has_ids |= item.id is not None
-        contents.fields |= dict.fromkeys(item.fields)
+        contents.fields |= dict.fromkeys(flattened(item.fields))
         if item.by_a_person:
             contents.tagged += 1
+            contents.has_unchecked |= bool(item.unchecked)
             contents.faulty += bool(item.fault)
             contents.attributes |= dict.fromkeys(span.attribute for span in item.spans)
         if len(contents.sample) < sample_size:
@@ -206,9 +222,10 @@ def _scan(source: AdSource, sample_size: int, progress: Progress) -> _Contents:
 
 
 def _rules(
-    contents: _Contents, examples: list[Example], columns: Sequence[Rules]
+    contents: _Contents, examples: list[Example], given: dict[str, AttributeRules], columns: Sequence[Rules]
 ) -> dict[str, AttributeRules]:
     guessed = {name: AttributeRules(name) for name in contents.attributes} | guess_rules(examples)
+    guessed = given | {name: own for name, own in guessed.items() if name not in given}
     rules = with_schema(guessed, columns) if columns else guessed
     if untagged := [name for name in rules if name not in guessed]:
         console.warn(
@@ -223,17 +240,28 @@ def _results(
     done = 0
     for batch in _batches(source.items()):
         progress("Tagging ads", done, total)
-        texts = [ad.text for ad in batch if isinstance(ad, Ad) and not ad.by_a_person]
-        guesses = iter(tagger.predict(texts, readers=maker.readers))
+        ads = [ad for ad in batch if isinstance(ad, Ad) and (ad.unchecked or not ad.by_a_person)]
+        fields = [flattened(ad.fields) for ad in ads] if maker.tied else []
+        guesses = iter(tagger.predict([ad.text for ad in ads], readers=maker.readers, fields=fields))
         for item in batch:
             if isinstance(item, Problem):
                 yield item
             elif item.by_a_person:
-                confidence = 0.0 if item.fault else 1.0  # So that faulty tags sort first for review.
-                yield item, Suggestion(list(item.spans), [1.0] * len(item.spans), confidence)
+                yield item, _with_own_tags(item, next(guesses) if item.unchecked else None)
             else:
                 yield item, next(guesses)
         done += len(batch)
+
+
+def _with_own_tags(ad: Ad, guess: Suggestion | None) -> Suggestion:
+    """The model adds only what nobody looked for."""
+    spans = dict.fromkeys(ad.spans, 1.0)
+    for span, confidence in zip(guess.spans, guess.span_confidences, strict=True) if guess else ():
+        if span.attribute in ad.unchecked and not any(overlap(span, own) for own in ad.spans):
+            spans[span] = confidence
+    ordered = sorted(spans)
+    # Faulty tags sort first for review.
+    return Suggestion(ordered, [spans[span] for span in ordered], 0.0 if ad.fault else 1.0)
 
 
 def _batches(items: Iterable[Ad | Problem]) -> Iterator[list[Ad | Problem]]:
@@ -251,6 +279,8 @@ def _json_line(result: _Result) -> dict[str, Any]:
     if isinstance(result, Problem):
         return {"error": str(result)}
     ad, guess = result
+    if ad.by_a_person:  # With the model's spans among them, the line would be learnt from as a person's.
+        guess = _with_own_tags(ad, None)
     ours = {"confidence": guess.confidence, "span_confidences": guess.span_confidences}
     # An ad that has both is a line of an earlier run, whose figures are out of date.
     fields = (
@@ -266,12 +296,16 @@ def _json_line(result: _Result) -> dict[str, Any]:
 def _write_table(
     out: TextIO, writer: Writer, results: Iterable[_Result], maker: RowMaker, contents: _Contents
 ) -> None:
-    table, counts = Table(maker, contents.has_ids, list(contents.fields)), FlagCounts()
+    table, counts = (
+        Table(maker, contents.has_ids, list(contents.fields), contents.has_unchecked),
+        FlagCounts(),
+    )
 
     def values(ad: Ad, guess: Suggestion) -> list[Value]:
-        row = maker.row(ad.text, guess.spans, guess.span_confidences)
+        fields = flattened(ad.fields)
+        row = maker.row(ad.text, guess.spans, guess.span_confidences, fields)
         counts.add(f"line {ad.line}", maker.flagged(row))
-        return table.values(ad, row, guess.confidence)
+        return table.values(ad, fields, row, guess.confidence)
 
     writer.write(
         out.buffer, table.columns(), (values(*each) for each in results if not isinstance(each, Problem))

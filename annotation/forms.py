@@ -1,3 +1,4 @@
+import re
 from dataclasses import asdict, fields
 from typing import Any
 
@@ -95,6 +96,19 @@ class NewAttributeForm(forms.Form):
         return " ".join(self.cleaned_data["name"].split())
 
 
+class LinesField(forms.CharField):
+    """A list, pasted with an entry on each line, or from a row of a spreadsheet."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(required=False, widget=forms.Textarea({"rows": 4}), **options)
+
+    def prepare_value(self, value: Any) -> Any:
+        return "\n".join(value) if isinstance(value, list) else value
+
+    def clean(self, value: Any) -> list[str]:
+        return [line for line in super().clean(value).replace("\t", "\n").splitlines() if line.strip()]
+
+
 class AttributeForm(NewAttributeForm, VersionForm):
     repeats = forms.ChoiceField(label=_("If an ad gives several values"), choices=list(REPEATS.items()))
     colour = forms.ChoiceField(label=_("Colour"), choices=Attribute.Colour.choices)
@@ -107,11 +121,27 @@ class AttributeForm(NewAttributeForm, VersionForm):
         widget=forms.Textarea({"rows": 3}),
     )
 
-    def __init__(self, data: Any, schema: Schema, attribute: Attribute, version: int) -> None:
+    values = LinesField(label=_("Values"), help_text=_("One on each line. Others are found too."))
+    words = LinesField(label=_("Metadata words"), help_text=_("One on each line."))
+    field = forms.ChoiceField(
+        label=_("The file’s field for it"),
+        help_text=_("It pre-tags its value, fills an empty cell, and flags a cell that says otherwise."),
+        required=False,
+    )
+
+    def __init__(
+        self, data: Any, schema: Schema, attribute: Attribute, version: int, fields: list[str]
+    ) -> None:
         super().__init__(data, initial=vars(attribute) | {"version": version})
         taken = {other.key for other in schema.attributes if other != attribute}
         field: Any = self.fields["key"]
         field.choices = [("", _("None")), *((key, key) for key in attributes.KEYS if key not in taken)]
+        # The one that is chosen stays on offer while its file is in the bin.
+        names = dict.fromkeys(name for name in [*fields, attribute.field] if name not in ("", "id"))
+        field = self.fields["field"]
+        field.choices = [("", _("None")), *((name, name) for name in names)]
+        if not names:
+            del self.fields["field"]
 
 
 class SettingsForm(VersionForm):
@@ -179,3 +209,41 @@ class BorrowForm(forms.Form):
 
 class SendBackForm(forms.Form):
     note = forms.CharField(label=_("Note"), max_length=2000)
+
+
+class SearchForm(forms.Form):
+    words = forms.CharField(label=_("Words"), max_length=200, required=False)
+    after = forms.IntegerField(min_value=0, max_value=2**31 - 1, required=False)
+
+
+class _OfAnAttribute(forms.Form):
+    attribute: forms.ModelChoiceField = forms.ModelChoiceField(None, label=_("Attribute"))
+
+    def __init__(self, data: Any, corpus: Corpus) -> None:
+        super().__init__(data)
+        field: Any = self.fields["attribute"]
+        field.queryset = corpus.attributes.filter(active=True)
+
+
+class AcrossForm(_OfAnAttribute):
+    meta = forms.BooleanField(required=False)
+    hits = forms.Field(widget=forms.MultipleHiddenInput, error_messages={"required": _("Tick at least one.")})
+
+    def clean_hits(self) -> list[tuple[int, ...]]:
+        """Each is an ad's id, a start and an end."""
+        if not all(re.fullmatch(r"([0-9]{1,15}:){2}[0-9]{1,15}", hit) for hit in self.cleaned_data["hits"]):
+            raise forms.ValidationError(_("The request was not understood. Reload the page."))
+        return [tuple(map(int, hit.split(":"))) for hit in self.cleaned_data["hits"]]
+
+
+class SuspectForm(forms.Form):
+    ad = forms.IntegerField()
+    start = forms.IntegerField()
+    take = forms.BooleanField(required=False)
+    place = forms.IntegerField(min_value=0, required=False)
+
+
+class WordForm(_OfAnAttribute):
+    words = forms.CharField(max_length=200)
+    accept = forms.BooleanField(required=False)
+    place = forms.IntegerField(min_value=0, required=False)

@@ -14,10 +14,10 @@ from annotation.engine import tagger as engine
 from annotation.engine.rows.attributes import AttributeRules, Conventions, guess_rules, with_schema
 from annotation.engine.rows.maker import RowMaker
 from annotation.engine.text.corpus import Corpus
-from annotation.engine.types import DEFAULT_MODEL, CannotTrain, Example, Suggestion
+from annotation.engine.types import DEFAULT_MODEL, CannotTrain, Example, Suggestion, learnt_from
 from labelwright.errors import LabelwrightError
 from labelwright.files.ads.json_shapes import STATUS
-from labelwright.files.ads.types import Span
+from labelwright.files.ads.types import UNCHECKED, Span
 from labelwright.files.schemas import from_table_schema
 from labelwright.learning import arrays
 
@@ -85,10 +85,11 @@ def train_tagger(
 ) -> Tagger:
     """Each tagged ad is `{"text": "2 beds", "label": [[0, 1, "bedrooms"], [2, 6, "bedrooms:meta"]]}`.
 
-    An empty `label` teaches that the ad has nothing to tag. `untagged` texts make the model better.
+    An empty `label` teaches that the ad has nothing to tag. `unchecked` lists the attributes that nobody
+    looked for in it. `untagged` texts make the model better.
     `schema` is a Table Schema with the attributes' rules. `decimal` and `date_order` overrule the ads' own.
     """
-    examples = [_example(number, ad) for number, ad in enumerate(tagged, 1)]
+    examples = learnt_from([_example(number, ad) for number, ad in enumerate(tagged, 1)])
     corpus = Corpus([*_texts(untagged), *(example.text for example in examples)])
     rules = guess_rules(examples)
     if schema is not None:
@@ -126,4 +127,9 @@ def _example(number: int, ad: Mapping[str, Any]) -> Example:
             f'Tagged ad {number} is marked "{STATUS}": "{ad[STATUS]}". Leave it out, or remove that key once '
             "a person has checked its tags."
         )
-    return Example(text, sorted(spans))
+    unchecked = ad.get(UNCHECKED)
+    if unchecked is None or unchecked != unchecked:  # A data frame fills its gaps with NaN.
+        unchecked = []
+    if not isinstance(unchecked, list | tuple | set) or not all(isinstance(name, str) for name in unchecked):
+        raise CannotTrain(f'In tagged ad {number}, "{UNCHECKED}" is not a list of attributes.')
+    return Example(text, sorted(spans), unchecked=frozenset(unchecked))

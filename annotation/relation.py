@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, cast
 from urllib.parse import urlencode, urlsplit
 
 from django.contrib.auth.models import User
-from django.db.models import TextField
+from django.db.models import Q, TextField
 from django.db.models.functions import Cast
 from django.http import Http404
 from django.urls import reverse
@@ -16,11 +16,12 @@ from django.utils.translation import gettext_lazy, ngettext
 from pydantic_core import from_json
 
 from annotation.engine.rows.table import field_text
-from annotation.models import DECIDED, RELATION, Ad, AdQuerySet, Corpus, State
+from annotation.models import DECIDED, RELATION, Ad, AdQuerySet, Amendment, Corpus, State
 from annotation.selectors.columns import columns_of, field_id
 from annotation.selectors.excerpts import pieces
 from annotation.selectors.schema import Schema
 from annotation.services import attributes, jobs
+from labelwright.files.ads.types import UNCHECKED, flattened
 from labelwright.files.ads.writing import TAGGED_FORMATS
 from labelwright.imports.models import Source
 from labelwright.jobs.models import Job
@@ -83,11 +84,12 @@ class AdRelation(Relation):
         return (self._row(ad, columns) for chunk in chunks for ad in chunk)
 
     def cells(self, part: Part, columns: Sequence[Column]) -> Iterator[tuple[int, Sequence[Cell]]]:
-        if not all(column.own for column in columns):
+        if not all(column.own and column.id not in self._schema.maker.tied for column in columns):
             yield from super().cells(part, columns)
             return
         ads = self._ads(part)
-        worked_on = {ad.number: ad.row_spans() for ad in ads.exclude(state=State.NEW).with_spans()}
+        touched = ads.filter(~Q(state=State.NEW) | Q(pk__in=Amendment.objects.tags().values("ad")))
+        worked_on = {ad.number: self._schema.row_spans(ad) for ad in touched.with_spans()}
         # Parsed one at a time: thousands of lists at once keep the garbage collector busy.
         listed = ads.values_list("number", "text", Cast("suggestion__spans", TextField()))
         for number, text, suggested in listed:
@@ -99,14 +101,19 @@ class AdRelation(Relation):
 
     def context(self, row: int, column: Column) -> Context:
         ad, attribute = self._ad(row), column.raw_of or column.id
-        spans = [span for span in self._schema.engine_spans(ad.row_spans()) if span.attribute == attribute]
+        stored = self._schema.row_spans(ad)
+        spans = [span for span in self._schema.engine_spans(stored) if span.attribute == attribute]
         review = (
             _("Review it, or send it back"),
             reverse("annotation:review_ad", args=[self.project.pk, ad.pk]),
         )
+        candidates = self._schema.candidates(attribute, ad.text, stored) if column.own else []
+        if column.own and attribute in self._schema.maker.tied:
+            given = self._schema.maker.reader(attribute).of_field(self.corpus.fields_of(ad)).value
+            candidates += [] if given is None or given in candidates else [given]
         return Context(
             [(words, span is not None) for words, span in pieces(ad.text, spans)],
-            self._schema.candidates(attribute, ad.text, ad.row_spans()) if column.own else (),
+            candidates,
             ad.tagging.note if ad.tagging else "",
             [review] if ad.tagging else [],
         )
@@ -126,7 +133,7 @@ class AdRelation(Relation):
         return ngettext("%d ad has no row yet.", "%d ads have no row yet.", left) % left if left else ""
 
     def other_downloads(self, query: str) -> list[tuple[str, str]]:
-        return [
+        return [(_("The whole training set"), reverse("annotation:training_set", args=[self.project.pk]))] + [
             (
                 _("Tagged ads for %s") % each.title,
                 reverse("annotation:export", args=[self.project.pk, key]) + f"?shown&{query}",
@@ -165,13 +172,15 @@ class AdRelation(Relation):
 
     def _row(self, ad: Ad, columns: Sequence[Column]) -> Row:
         own_id, fields = ad.id_and_fields(self.corpus.file_ids)
-        row, confidence = self._schema.row(ad.text, ad.row_spans()), ad.confidence
-        others: dict[str, Value] = {_field_id(name): field_text(value) for name, value in fields.items()}
+        flat = flattened(fields)
+        row, confidence = self._schema.row(ad.text, self._schema.row_spans(ad), flat), ad.confidence
+        others: dict[str, Value] = {_field_id(name): field_text(value) for name, value in flat.items()}
         others |= {
             "id": field_text(own_id),
             "extra": row.extra,
             "confidence": None if confidence is None else Decimal(str(confidence)),
             "text": ad.text,
+            UNCHECKED: ", ".join(each.name for each in self._schema.unchecked_in(ad.tagging)) or None,
             "tagged-by": "model" if ad.is_by_model else "person" if ad.has_row else None,
         }
         cells = row.cells | {key: Cell(value, as_text(value)) for key, value in others.items()}

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from annotation.views import ads, attributes, quality, review, setup, table, tagger
+from annotation.views import across, ads, attributes, findings, quality, review, setup, table, tagger
 
 app_name = "annotation"
 urlpatterns = [
@@ -10,14 +10,24 @@ urlpatterns = [
     path("tag/row/", tagger.row, name="tag_row"),
     path("tag/save/", tagger.save, name="tag_save"),
     path("tag/attribute/", tagger.attribute, name="tag_attribute"),
+    path("tag/seek/", tagger.seek, name="tag_seek"),
+    path("tag/across/", across.search, name="across"),
+    path("tag/across/save/", across.tag, name="tag_across"),
+    path("undo/", findings.undo, name="undo"),
     path("quality/", quality.page, name="quality"),
     path("quality/measure/", quality.measure, name="measure"),
-    path("quality/words/", quality.words, name="words"),
+    path("quality/suspects/", findings.suspects, name="suspects"),
+    path("quality/suspects/settle/", findings.settle, name="settle"),
+    path("quality/metadata/", findings.words, name="metadata"),
+    path("quality/metadata/rule/", findings.rule_on_word, name="rule_on_word"),
+    path("quality/words/", findings.download_words, name="words"),
+    path("table/training-set/", table.download_training_set, name="training_set"),
     path("table/extract/", table.extract, name="extract"),
     path("table/export/<slug:file_format>/", table.export, name="export"),
     path("attributes/", attributes.index, name="attributes"),
     path("attributes/add/", attributes.add, name="add_attribute"),
     path("attributes/<int:attribute_id>/", attributes.edit, name="edit_attribute"),
+    path("attributes/<int:attribute_id>/tags/", across.tags, name="attribute_tags"),
     path("attributes/<int:attribute_id>/merge/", attributes.merge, name="merge_attribute"),
     path("attributes/<int:attribute_id>/remove/", attributes.remove, name="remove_attribute"),
     path("attributes/<int:attribute_id>/restore/", attributes.restore, name="restore_attribute"),

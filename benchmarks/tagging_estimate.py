@@ -11,7 +11,7 @@ from statistics import fmean
 
 import measure
 
-from annotation.engine.picking import pick
+from annotation.engine.picking import Outlook, pick
 from annotation.engine.quality.cross_validation import Comparison, cross_validate
 from annotation.engine.quality.report import estimate
 from annotation.engine.tagger import train
@@ -35,8 +35,11 @@ def follow_queue(pool: list[Example], corpus: Corpus, model: str, seed: int) -> 
     while len(tagged) < TAGGED:
         taken = [ad.text for ad in tagged]
         left = [ad for ad in pool if ad.text not in taken]
-        tagger = train(tagged, corpus, model) if tagged else None
-        picks = pick([ad.text for ad in left], taken, BETWEEN_TRAININGS, tagger, seed=100 * seed + len(taken))
+        texts, outlook = [ad.text for ad in left], None
+        if tagged:
+            tagger = train(tagged, corpus, model)
+            outlook = Outlook.of(tagger.chances(texts), tagger.predict(texts), tagged)
+        picks = pick(texts, taken, BETWEEN_TRAININGS, outlook, seed=100 * seed + len(taken))
         tagged += [replace(left[chosen.place], random=chosen.random) for chosen in picks]
     return tagged
 

@@ -1,21 +1,29 @@
 """Trains a model on tagged ads, applies it, saves it and loads it."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from itertools import pairwise
+from typing import Any, NamedTuple
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
+from annotation.engine.models.calibration import Calibration
 from annotation.engine.models.candidates import with_rules
 from annotation.engine.models.combined import Combined
-from annotation.engine.models.decoding import Model, suggestions
+from annotation.engine.models.decoding import Decoder, Model, batches, decoded, suggestions, untrained
 from annotation.engine.models.hmm import FlatHmm
 from annotation.engine.models.hmm_training import train_hmm
 from annotation.engine.models.nested import NestedHmm
+from annotation.engine.models.pretags import pretags, with_pretags
+from annotation.engine.models.unchecked import first_guesses
 from annotation.engine.rows.maker import AttributeReader
 from annotation.engine.text.corpus import Corpus
-from annotation.engine.text.labelled import Label, LabelledTexts
+from annotation.engine.text.labelled import EXTRA, Label, LabelledTexts
+from annotation.engine.text.phrases import phrase_of
 from annotation.engine.text.words import Texts
-from annotation.engine.types import DEFAULT_MODEL, MODELS, CannotTrain, Example, Suggestion
+from annotation.engine.types import DEFAULT_MODEL, MIN_ADS, MODELS, CannotTrain, Example, Suggestion
+from labelwright.files.ads.types import Span
 from labelwright.learning import arrays
 from labelwright.progress import Progress, silent
 from labelwright.translation import gettext as _
@@ -26,7 +34,17 @@ _CLASSES: dict[str, type[Combined | FlatHmm | NestedHmm]] = {
     "hmm": FlatHmm,
     "nested": NestedHmm,
 }
+_FOLDS, _ADS_TO_CALIBRATE = 4, 30
 _CHARACTERS_A_CHUNK = 3_000_000
+
+
+class Backing(NamedTuple):
+    """For each token of a tagged ad: where it is, and the model's probability for its tag and for EXTRA."""
+
+    starts: np.ndarray
+    ends: np.ndarray
+    given: np.ndarray
+    extra: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -35,9 +53,16 @@ class Tagger:
 
     model_name: str
     _labels: list[Label]
-    _model: Model
+    _model: Model | None
     #: What the user should know about how it was trained.
     notes: tuple[str, ...] = ()
+    _calibration: Calibration | None = None
+    _left_alone: frozenset[str] = frozenset()
+
+    @classmethod
+    def untrained(cls) -> "Tagger":
+        """It tags by the attributes' lists, rules and fields alone."""
+        return cls("", [EXTRA], None)
 
     @property
     def attributes(self) -> list[str]:
@@ -50,27 +75,79 @@ class Tagger:
         progress: Progress = silent,
         *,
         readers: Mapping[str, AttributeReader] | None = None,
+        fields: Sequence[Mapping[str, Any]] = (),
+        for_review: bool = False,
     ) -> list[Suggestion]:
         """One for each text. A text's spans do not depend on the texts that come with it.
 
-        `readers` hold the attributes' rules.
+        `readers` hold the attributes' rules and lists, and `fields` each ad's own fields. `for_review` is for
+        ads that a person will check: there, rules alone pre-tag an attribute that the model has yet to meet.
         """
         found: list[Suggestion] = []
+        readers = readers or {}
+        by_rules = [name for name in readers if for_review and (name, False) not in self._labels]
+        unmet = [name for name in readers if (name, True) not in self._labels]
         for chunk in _chunks(texts):
             progress(_("Tagging ads"), len(found), len(texts))
             tokenized = Texts(chunk)
+            own = pretags(
+                chunk,
+                tokenized,
+                readers,
+                fields[len(found) : len(found) + len(chunk)],
+                by_rules,
+                unmet,
+                self._left_alone,
+            )
             # On products this small, threads only wait for each other, and badly so on a busy machine.
             with threadpool_limits(1, "blas"):
-                decoder = self._model.decoder(tokenized)
-                if readers:
-                    decoder = with_rules(decoder, chunk, tokenized, self._labels, readers)
-                found += suggestions(tokenized, self._labels, decoder)
+                decoder, labels = (
+                    with_rules(self._decoder(tokenized), chunk, tokenized, self._labels, readers),
+                    self._labels,
+                )
+                if own:
+                    decoder, labels = with_pretags(decoder, tokenized, labels, own)
+                found += suggestions(tokenized, labels, decoder, self._calibration)
+        if any(reader.rules.rejected_words for reader in readers.values()):
+            return [_without_rejected(*pair, readers) for pair in zip(texts, found, strict=True)]
         return found
 
+    def chances(self, texts: Sequence[str]) -> list[dict[str, float]]:
+        """For each text and attribute, the probability of the token that is likeliest to be of it."""
+        tokenized, names = Texts(texts), self.attributes
+        members = np.array([[name == own for name in names] for own, _meta in self._labels], np.float32)
+        found = np.zeros((len(texts), len(names)))
+        with threadpool_limits(1, "blas"):
+            decoder = self._decoder(tokenized)
+            for batch in batches(tokenized):
+                firsts = batch.chains.firsts
+                best = np.maximum.reduceat(decoder(batch).probabilities @ members, firsts)
+                found[tokenized.chains.owners[batch.tokens[firsts]]] = best
+        return [dict(zip(names, row, strict=True)) for row in found.round(3).tolist()]
+
+    def backing(self, examples: Sequence[Example]) -> list[Backing]:
+        tokenized = LabelledTexts(examples)
+        same = np.array(
+            [[ours == theirs for theirs in tokenized.labels] for ours in self._labels], np.float32
+        )
+        given, extra = np.zeros((2, len(tokenized.word_ids)))
+        with threadpool_limits(1, "blas"):
+            decoder = self._decoder(tokenized)
+            for batch in batches(tokenized):
+                shares = decoder(batch).probabilities @ same
+                given[batch.tokens] = shares[np.arange(len(shares)), tokenized.label_ids[batch.tokens]]
+                extra[batch.tokens] = shares[:, 0]
+        columns = tokenized.tokens.starts, tokenized.tokens.ends, given, extra
+        return [Backing(*(column[a:b] for column in columns)) for a, b in pairwise(tokenized.bounds)]
+
     def to_bytes(self) -> bytes:
+        assert self._model
         details, tables = self._model.stored()
         header = {"model": self.model_name, "labels": self._labels, "notes": self.notes, "details": details}
-        return arrays.pack(_KIND, _FORMAT, header, tables)
+        calibration = {"calibration": asdict(self._calibration)} if self._calibration else {}
+        return arrays.pack(
+            _KIND, _FORMAT, header | calibration | {"left_alone": sorted(self._left_alone)}, tables
+        )
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Tagger":
@@ -78,7 +155,18 @@ class Tagger:
         header, tables = arrays.unpack(data, _KIND, _FORMAT)
         model = _CLASSES[header["model"]].restore(header["details"], tables)
         labels = [(attribute, meta) for attribute, meta in header["labels"]]
-        return cls(header["model"], labels, model, tuple(header["notes"]))
+        calibration = Calibration(**header["calibration"]) if "calibration" in header else None
+        return cls(
+            header["model"],
+            labels,
+            model,
+            tuple(header["notes"]),
+            calibration,
+            frozenset(header.get("left_alone", ())),
+        )
+
+    def _decoder(self, texts: Texts) -> Decoder:
+        return self._model.decoder(texts) if self._model else untrained
 
 
 def train(
@@ -88,6 +176,7 @@ def train(
     progress: Progress = silent,
     *,
     hurried: bool = False,
+    calibrated: bool = True,
 ) -> Tagger:
     """The same arguments give the same model. `hurried` is for a person who waits. Raises CannotTrain."""
     if model_name not in MODELS:
@@ -98,18 +187,60 @@ def train(
     tagged = LabelledTexts(examples)
     if len(tagged.labels) == 1:
         raise CannotTrain(_("No ad has a tag yet. Tag a few ads first: the model learns from them."))
-    model: Model
-    notes: tuple[str, ...] = ()
     # These matrix products are too small to gain from threads.
     with threadpool_limits(1, "blas"):
-        if model_name == "nested":
-            model = NestedHmm.train(tagged)
-        elif model_name == "hmm":
-            model = train_hmm(tagged, corpus.em_texts, progress)
-        else:
-            model = Combined.train(tagged, corpus, progress, hurried)
+        guesses = None
+        if tagged.unchecked.any():
+            guesses = first_guesses(
+                examples, tagged, corpus, progress, model_name=model_name, hurried=hurried
+            )
+        model: Model
+        notes: tuple[str, ...] = ()
+        if model_name == "combined":
+            model = Combined.train(tagged, corpus, progress, hurried, guesses)
             notes = corpus.embeddings(progress).notes
-    return Tagger(model_name, tagged.labels, model, notes)
+        else:
+            filled, is_nested = tagged if guesses is None else tagged.filled(guesses), model_name == "nested"
+            model = NestedHmm.train(filled) if is_nested else train_hmm(filled, corpus.em_texts, progress)
+        calibration = (
+            _calibration(examples, corpus, model_name, progress) if calibrated and not hurried else None
+        )
+    return Tagger(model_name, tagged.labels, model, notes, calibration, frozenset(tagged.left_alone()))
+
+
+def _calibration(
+    examples: Sequence[Example], corpus: Corpus, model_name: str, progress: Progress
+) -> Calibration | None:
+    """Holds back a quarter of the ads at a time, until enough are scored."""
+    texts, scored = list(dict.fromkeys(example.text for example in examples)), []
+    if len(texts) < MIN_ADS:
+        return None
+    for fold in range(min(_FOLDS, -(-_FOLDS * _ADS_TO_CALIBRATE // len(texts)))):
+        own = set(texts[fold::_FOLDS])
+        held, rest = ([each for each in examples if (each.text in own) is side] for side in (True, False))
+        if not held or not any(span for each in rest for span in each.spans):
+            continue
+        tagger, truth = train(rest, corpus, model_name, progress, hurried=True), LabelledTexts(held)
+        said, sureness, extra, _closes = decoded(truth, tagger._decoder(truth))
+        numbers = {label: n for n, label in enumerate(dict.fromkeys([*tagger._labels, *truth.labels]))}
+        given = np.array([numbers[label] for label in truth.labels])[truth.label_ids]
+        unchecked = np.array([[name in each.unchecked for name, _meta in tagger._labels] for each in held])
+        counts = (given > 0) | ~unchecked[truth.chains.owners, said]
+        scored.append([column[counts] for column in (given, said, sureness, extra)])
+    return Calibration.learn(*map(np.concatenate, zip(*scored, strict=True))) if scored else None
+
+
+def _without_rejected(text: str, found: Suggestion, readers: Mapping[str, AttributeReader]) -> Suggestion:
+    def is_rejected(span: Span) -> bool:
+        words = (
+            readers[span.attribute].rules.rejected_words if span.meta and span.attribute in readers else ()
+        )
+        return bool(words) and phrase_of(text[span.start : span.end]) in map(phrase_of, words)
+
+    kept = [
+        pair for pair in zip(found.spans, found.span_confidences, strict=True) if not is_rejected(pair[0])
+    ]
+    return Suggestion([span for span, _sure in kept], [sure for _span, sure in kept], found.confidence)
 
 
 def _chunks(texts: Sequence[str]) -> Iterator[Sequence[str]]:

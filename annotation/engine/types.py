@@ -1,5 +1,6 @@
 """What the engine is given and what it gives back."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -17,6 +18,9 @@ MODELS = {
 DEFAULT_MODEL = "combined"
 #: Fewer tagged ads than this give no quality report, and fewer random ones no unbiased estimate.
 MIN_ADS = 5
+#: One pick in this many is drawn at random. Only those ads can stand for the corpus in an estimate.
+RANDOM_EVERY = 3
+_ADS_A_PHRASE = 3
 
 #: A span as the database holds it: [start, end, attribute id, meta], and for a suggestion its confidence.
 StoredSpan = list[Any]
@@ -28,12 +32,14 @@ class CannotTrain(LabelwrightError):
 
 @dataclass(frozen=True)
 class Example:
-    """An ad that a person finished. No spans means that there was nothing to tag."""
+    """An ad that a person tagged. It has no other spans, but perhaps of the `unchecked` attributes."""
 
     text: str
     spans: Sequence[Span]
     #: It was drawn at random from the corpus, and so may stand for it in an estimate of quality.
     random: bool = False
+    #: The attributes that nobody looked for in it.
+    unchecked: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -45,7 +51,20 @@ class Suggestion:
     confidence: float
 
 
-def overlap(one: StoredSpan, other: StoredSpan) -> bool:
+def learnt_from(examples: Sequence[Example]) -> list[Example]:
+    """Of the ads in which nothing was looked for, a few for each phrase: more would drown out the rest."""
+    names, kept, seen = {span.attribute for each in examples for span in each.spans}, [], Counter[object]()
+    for each in examples:
+        if each.unchecked and names <= each.unchecked:
+            phrases = {(span.label, each.text[span.start : span.end].casefold()) for span in each.spans}
+            if all(seen[phrase] >= _ADS_A_PHRASE for phrase in phrases):
+                continue
+            seen.update(phrases)
+        kept.append(each)
+    return kept
+
+
+def overlap(one: Sequence[Any], other: Sequence[Any]) -> bool:
     return one[0] < other[1] and other[0] < one[1]
 
 

@@ -2,8 +2,9 @@
 
 from dataclasses import asdict
 
-from annotation.models import Attribute, Corpus
+from annotation.models import Attribute, Corpus, Tagging
 from annotation.selectors.schema import Schema
+from labelwright.files.ads.types import UNCHECKED
 from labelwright.relations.columns import named_apart
 from labelwright.relations.parts.planning import digest
 from labelwright.relations.relation import Column
@@ -31,6 +32,9 @@ def columns_of(corpus: Corpus, schema: Schema) -> list[Column]:
         *(_other(field_id(name), name) for name in field_names(files)),
         _other("tagged-by", "tagged_by", searched=False),
     ]
+    if Tagging.objects.filter(checklist__in=schema.open_checklists()).exists():
+        names = [(pk, getattr(schema.current(pk), "name", "")) for pk in schema.known]
+        columns.append(Column(UNCHECKED, UNCHECKED, Rules(UNCHECKED), names, own=False, searched=False))
     return named_apart(columns)
 
 
@@ -47,6 +51,7 @@ def _of_attribute(attribute: Attribute, schema: Schema) -> Column:
     version = [
         attribute.name,
         attribute.repeats,
+        attribute.field,
         [pk for pk in schema.known if schema.current(pk) == attribute],
         asdict(conventions.format_of(key)),
         conventions.sizes.get(key),

@@ -34,7 +34,10 @@ def waiting(project: Project, user: User) -> list[Task]:
 
     count = queue.open_picks(corpus).filter(kind=Pick.Kind.RETURNED, person=user).count()
     add(count, ngettext("%(count)s ad sent back to you", "%(count)s ads sent back to you", count), "tag")
-    left = max(corpus.goal - corpus.count_decided(), 0)
+    # An ad that is in dispute or sent back has been tagged, and has a line of its own.
+    left = max(
+        corpus.goal - corpus.ads.filter(state__in=[*DECIDED, State.DISPUTED, State.RETURNED]).count(), 0
+    )
     count = left + queue.second_opinions_for(corpus, user).count()
     add(count, ngettext("%(count)s ad to tag", "%(count)s ads to tag", count), "tag")
     if project.role != Role.ANNOTATOR:

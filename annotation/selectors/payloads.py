@@ -4,11 +4,13 @@ from typing import Any
 
 from django.contrib.auth.models import User
 
-from annotation.models import Ad, Corpus, Pick, State
+from annotation.engine.types import with_suggestions
+from annotation.models import Ad, Attribute, Corpus, Pick, State
 from annotation.selectors.ads import find_ad
 from annotation.selectors.excerpts import field_lines
 from annotation.selectors.schema import Schema, shown
-from annotation.selectors.taggings import is_blind, live_taggings, view_of
+from annotation.selectors.taggings import is_blind, live_taggings, state_of, view_of
+from labelwright.files.ads.types import flattened
 from labelwright.learning.tokens import tokenize
 from labelwright.projects.models import Role
 
@@ -33,9 +35,12 @@ def ad_payload(
     seen, revision = view_of(ad, taggings, user, overrules=overrules)
     blind = not overrules and is_blind(taggings, user)
     # The queue has the suggestions of the newest model. Everywhere else an ad has the tags of its row.
-    offered = [] if blind else pick.suggestions if pick and not overrules else None
-    spans = schema.visible(ad.spans_of(seen, offered))
-    state = ad.state if overrules else seen.state if seen else State.NEW
+    offered = pick.suggestions if pick and not overrules else None
+    if blind:
+        spans = schema.visible(with_suggestions(seen.own_spans, seen.suggestions or []) if seen else [])
+    else:
+        spans = schema.visible(schema.spans_of(ad, seen, offered))
+    state = ad.state if overrules else state_of(seen, taggings) if seen else State.NEW
     return {
         "id": ad.pk,
         "number": ad.number,
@@ -50,7 +55,25 @@ def ad_payload(
         "note": seen.note if seen else "",
         "saved_by": seen.person.username if seen else "",
         "revision": revision,
+        "amendments": 0 if blind else ad.last_amendment,
+        "unchecked": [each.name for each in schema.unchecked_in(seen)],
         "fields": " · ".join(_fields_shown(corpus, ad))[:_LONGEST_FIELDS],
+    }
+
+
+def quick_pass_payload(
+    corpus: Corpus, user: User, ad: Ad, schema: Schema, attribute: Attribute
+) -> dict[str, Any]:
+    """With suggestions for this attribute alone. Saving it leaves the other unchecked ones unchecked."""
+    payload = ad_payload(corpus, user, ad, schema, None, overrules=True)
+    others = [each for each in schema.attributes if each.name in payload["unchecked"] and each != attribute]
+    hidden = {each.pk for each in others}
+    spans = [span for span in payload["spans"] if "confidence" not in span or span["attribute"] not in hidden]
+    return payload | {
+        "spans": spans,
+        "row": row_payload(ad.text, [list(span.values()) for span in spans], schema),
+        "unchecked": [],
+        "checked": [each.pk for each in schema.attributes if each not in others],
     }
 
 
@@ -81,5 +104,5 @@ def _fields_shown(corpus: Corpus, ad: Ad) -> list[str]:
     own_id, fields = ad.id_and_fields(corpus.file_ids)
     if corpus.project.role == Role.ANNOTATOR:
         own_id = own_id if "id" in corpus.annotator_fields else None
-        fields = {name: value for name, value in fields.items() if name in corpus.annotator_fields}
+        fields = {name: value for name, value in flattened(fields).items() if name in corpus.annotator_fields}
     return field_lines(own_id, fields)

@@ -26,6 +26,6 @@ def waiting(corpus: Corpus) -> AdQuerySet:
 def draw(ads: AdQuerySet, count: int) -> list[Ad]:
     """A random sample that needs no scan: the ads after a random point in the order of digests."""
     point = random.getrandbits(63)
-    ads = ads.order_by("digest").only("text")
+    ads = ads.order_by("digest").only("text", "extras")
     drawn = list(ads.filter(digest__gte=point)[:count])
     return drawn + list(ads.filter(digest__lt=point)[: count - len(drawn)])

@@ -4,15 +4,16 @@ The engine knows an attribute by its id as text, so that renaming one changes no
 """
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 from django.utils.translation import gettext as _
 
-from annotation.engine.rows.attributes import Conventions
-from annotation.engine.rows.maker import Row, RowMaker
-from annotation.engine.types import StoredSpan, Suggestion
-from annotation.models import Attribute, Corpus
+from annotation.engine.rows.attributes import LISTS, AttributeRules, Conventions
+from annotation.engine.rows.maker import Fields, Row, RowMaker
+from annotation.engine.types import Example, StoredSpan, Suggestion, with_suggestions
+from annotation.models import Ad, Attribute, Corpus, Tagging
 from labelwright.files.ads.types import Span
 from labelwright.values.flags import Cell
 from labelwright.values.types import Value, as_text
@@ -23,7 +24,62 @@ class Schema:
         self.known = {attribute.pk: attribute for attribute in corpus.attributes.order_by("pk")}
         self.attributes = [attribute for attribute in self.known.values() if attribute.active]
         self.conventions = Conventions(**corpus.conventions)
-        self.maker = RowMaker({str(each.pk): each.rules() for each in self.attributes}, self.conventions)
+        self.maker = RowMaker({str(each.pk): self._rules(each) for each in self.attributes}, self.conventions)
+        self._corpus = corpus
+        self._unchecked: dict[int | None, list[Attribute]] = {}
+
+    def _rules(self, attribute: Attribute) -> AttributeRules:
+        """With the lists of those that were merged into it."""
+        merged = [
+            each for each in self.known.values() if each.merged_into_id and self.current(each.pk) == attribute
+        ]
+        lists: dict[str, Any] = {
+            name: [w for each in (attribute, *merged) for w in getattr(each, name)] for name in LISTS
+        }
+        return replace(attribute.rules(), **lists) if merged else attribute.rules()
+
+    def unchecked(self, checklist_id: int | None) -> list[Attribute]:
+        """Whoever looked for one of two attributes that are now one has looked for that."""
+        if checklist_id not in self._unchecked:
+            self._unchecked = {None: self.attributes}
+            for pk, ids in self._corpus.checklists.values_list("pk", "attribute_ids"):
+                checked = {self._current_ids.get(each) for each in ids}
+                self._unchecked[pk] = [each for each in self.attributes if each.pk not in checked]
+        return self._unchecked[checklist_id]
+
+    def open_checklists(self, attribute: Attribute | None = None) -> list[int]:
+        """Those that lack this attribute, or any."""
+        self.unchecked(None)
+        lacking = {pk: own for pk, own in self._unchecked.items() if pk and own}
+        return [pk for pk, own in lacking.items() if attribute is None or attribute in own]
+
+    def unchecked_in(self, tagging: Tagging | None) -> list[Attribute]:
+        """Nothing, until the person has ruled on the ad's suggestions: the whole row is the model's."""
+        return self.unchecked(tagging.checklist_id) if tagging and tagging.suggestions is not None else []
+
+    def spans_of(
+        self, ad: Ad, tagging: Tagging | None, offered: list[StoredSpan] | None = None
+    ) -> list[StoredSpan]:
+        """The one rule for an ad's tags: people's own, with the suggestions that they left standing.
+
+        For what they have not ruled on, those are the model's latest, or else those `offered`.
+        """
+        suggestions = ad.model_spans() if offered is None else offered
+        if tagging is None or tagging.suggestions is None:
+            own = ad.amended(tagging)
+            return with_suggestions(own, suggestions) if own else suggestions
+        ruled = with_suggestions(ad.amended(tagging), tagging.suggestions)
+        unchecked = {each.pk for each in self.unchecked_in(tagging)} if suggestions else ()
+        return with_suggestions(ruled, (s for s in suggestions if self._current_ids.get(s[2]) in unchecked))
+
+    def row_spans(self, ad: Ad) -> list[StoredSpan]:
+        return self.spans_of(ad, ad.tagging)
+
+    def example(
+        self, text: str, spans: Iterable[StoredSpan], checklist_id: int | None, *, random: bool = False
+    ) -> Example:
+        unchecked = frozenset(str(each.pk) for each in self.unchecked(checklist_id))
+        return Example(text, self.engine_spans(spans), random, unchecked)
 
     def current(self, attribute_id: int) -> Attribute | None:
         """The attribute itself, or the one it was merged into; None once removed."""
@@ -58,8 +114,8 @@ class Schema:
     def named_spans(self, stored: Iterable[StoredSpan]) -> list[Span]:
         return [Span(s[0], s[1], self.known[s[2]].name, s[3]) for s in self.visible(stored)]
 
-    def row(self, text: str, stored: Iterable[StoredSpan]) -> Row:
-        return self.maker.row(text, *self._with_confidences(stored))
+    def row(self, text: str, stored: Iterable[StoredSpan], fields: Fields) -> Row:
+        return self.maker.row(text, *self._with_confidences(stored), fields)
 
     def _with_confidences(self, stored: Iterable[StoredSpan]) -> tuple[list[Span], list[float]]:
         visible = self.visible(stored)
@@ -96,7 +152,6 @@ def shown(cell: Cell) -> str:
     return as_text(cell.value) or cell.raw
 
 
-def stored_spans(suggestion: Suggestion, ids: dict[str, int]) -> list[list[Any]]:
-    """`ids` gives the attribute for each of the model's own names."""
+def stored_spans(suggestion: Suggestion) -> list[StoredSpan]:
     pairs = zip(suggestion.spans, suggestion.span_confidences, strict=True)
-    return [[s.start, s.end, ids[s.attribute], s.meta, round(confidence, 3)] for s, confidence in pairs]
+    return [[s.start, s.end, int(s.attribute), s.meta, round(confidence, 3)] for s, confidence in pairs]

@@ -13,7 +13,7 @@ _ADS_A_QUERY = 500
 def update(corpus: Corpus, ad: Ad, schema: Schema, revision: int) -> None:
     """After a change to `ad.all_taggings`. `corpus` is locked, and the ad was read `with_taggings`."""
     taggings = live_taggings(corpus, ad)
-    (ad.tagging, ad.state), ad.revision = resolve(taggings, schema), revision
+    (ad.tagging, ad.state), ad.revision = resolve(ad, taggings, schema), revision
     ad.save(update_fields=["tagging", "state", "revision"])
     changes.mark(corpus.project, RELATION, [ad.number])
     _update_pick(corpus, ad, taggings)
@@ -26,7 +26,7 @@ def update_many(corpus: Corpus, ad_ids: Sequence[int]) -> None:
         changed = []
         for ad in Ad.objects.with_taggings().filter(pk__in=ad_ids[start : start + _ADS_A_QUERY]):
             taggings, before = live_taggings(corpus, ad), (ad.tagging_id, ad.state)
-            ad.tagging, ad.state = resolve(taggings, schema)
+            ad.tagging, ad.state = resolve(ad, taggings, schema)
             if (ad.tagging_id, ad.state) != before:
                 # So that a save from a tab that shows the ad as it was is a conflict.
                 ad.revision = (ad.revision + 1) % 2**31

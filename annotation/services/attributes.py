@@ -9,6 +9,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from annotation.engine.rows.attributes import LISTS
 from annotation.models import Attribute, Corpus
 from annotation.selectors.schema import Schema
 from annotation.services import jobs
@@ -21,7 +22,22 @@ from labelwright.values.rules import Rules
 #: The digits, and the letters that are not the tagger's own commands.
 KEYS = "1234567890qwertyuiopdghjklcvbn"
 MOST = 200
-_FIELDS = ("name", "type", "repeats", "constraints", "colour", "key", "guideline", "active", "merged_into_id")
+#: The page whose undo key takes back a ruling on a metadata word.
+WORDS = "words"
+_FIELDS = (
+    "name",
+    "type",
+    "repeats",
+    "constraints",
+    "colour",
+    "key",
+    "guideline",
+    *LISTS,
+    "field",
+    "active",
+    "merged_into_id",
+)
+_MOST_LISTED, _LONGEST_LISTED = 10_000, 200
 
 
 @transaction.atomic
@@ -29,6 +45,10 @@ def add(corpus: Corpus, user: User, **fields: Any) -> Attribute:
     attribute = create(corpus, **fields)
     before = _snapshot(attribute) | {"active": False}
     _record(corpus, user, attribute, before, {"action": "add", "name": attribute.name})
+    if attribute.values or attribute.words or attribute.field or attribute.constraints:
+        jobs.relearn(corpus, user)
+    else:
+        corpus.note_change()
     return attribute
 
 
@@ -48,7 +68,7 @@ def create(corpus: Corpus, name: str, **fields: Any) -> Attribute:
 
 def delete_unused(corpus: Corpus, ids: list[int]) -> None:
     """Of those that an import which stopped had added, the ones that nobody has touched meanwhile."""
-    for attribute in corpus.attributes.filter(pk__in=ids, spans=None):
+    for attribute in corpus.attributes.filter(pk__in=ids, spans=None, amendments=None):
         things = [attribute.thing, f"{attribute.thing}/in-use"]
         if not HistoryLink.objects.filter(project=corpus.project, thing__in=things).exists():
             attribute.delete()
@@ -59,13 +79,26 @@ def edit(corpus: Corpus, user: User, attribute: Attribute, version: int | None =
     _change(corpus, user, attribute, version, fields, action="edit")
 
 
+@transaction.atomic
+def rule_on_word(corpus: Corpus, user: User, attribute: Attribute, words: str, *, accept: bool) -> None:
+    """Puts it on the attribute's list of metadata words, or on that of the rejected ones."""
+    corpus.lock()
+    attribute.refresh_from_db()
+    onto, off = ("words", "rejected_words") if accept else ("rejected_words", "words")
+    fields = {
+        onto: _tidied([*getattr(attribute, onto), words]),
+        off: [each for each in getattr(attribute, off) if each != words],
+    }
+    _change(corpus, user, attribute, None, fields, action="accept" if accept else "reject", words=words)
+
+
 def set_rules(corpus: Corpus, user: User, rules: Mapping[int, Rules], subject: str) -> None:
     """By attribute id, under the project's lock."""
     written = []
     for pk, own in rules.items():
         stored = as_stored(own)
         written += rows.write(Attribute, {"id": pk}, {"type": stored.pop("type"), "constraints": stored})
-    corpus.note_change()
+    jobs.relearn_when_due(corpus, user)
     values = {"columns": ", ".join(own.name for own in rules.values())}
     things = [Attribute(pk=pk).thing for pk in rules]
     history.record(corpus.project, user, SET_RULES, values, {"rows": written}, subject, changed=things)
@@ -119,15 +152,15 @@ def _apply(corpus: Corpus, user: User, attribute: Attribute, fields: dict[str, A
         _check(attribute, others)
     attribute.save()
     changed = {field for field, value in _snapshot(attribute).items() if value != before[field]}
-    if changed & {"active", "merged_into_id"}:
+    if changed & {"active", "merged_into_id", "type", "constraints", *LISTS, "field"}:
         jobs.relearn(corpus, user)
-    elif changed & {"type", "constraints"}:  # The rules steer the next extraction.
-        corpus.note_change()
 
 
 def _check(attribute: Attribute, others: list[Attribute]) -> None:
     attribute.constraints = as_stored(attribute.rules())
     attribute.type = attribute.constraints.pop("type")
+    for name in LISTS:
+        setattr(attribute, name, _tidied(getattr(attribute, name)))
     if len(others) >= MOST:
         raise LabelwrightError(_("A project can have at most %d attributes.") % MOST)
     if attribute.name.lower().endswith(":meta"):
@@ -137,6 +170,17 @@ def _check(attribute: Attribute, others: list[Attribute]) -> None:
             raise LabelwrightError(_("There is already an attribute named “%s”.") % other.name)
         if attribute.key and other.key == attribute.key:
             raise LabelwrightError(_("The key %(key)s is taken by “%(name)s”.") % vars(other))
+
+
+def _tidied(entries: list[str]) -> list[str]:
+    kept = list(dict.fromkeys(filter(None, (" ".join(entry.split()) for entry in entries))))
+    if len(kept) > _MOST_LISTED:
+        raise LabelwrightError(_("A list can have at most %d lines.") % _MOST_LISTED)
+    if long := next((entry for entry in kept if len(entry) > _LONGEST_LISTED), ""):
+        raise LabelwrightError(
+            _("“%s…” is too long for one entry of a list. Give each its own line.") % long[:40]
+        )
+    return kept
 
 
 def _free_key(name: str, others: list[Attribute]) -> str:
@@ -170,7 +214,7 @@ def _record(
         CHANGE,
         values,
         {"attribute": attribute.pk, "before": before, "after": after},
-        "attributes",
+        WORDS if "words" in values else "attributes",
         made=made,
         changed=[attribute.thing],
         removed=removed,
@@ -197,6 +241,10 @@ def _undo(entry: HistoryEntry) -> None:
 def _words(values: dict[str, Any]) -> str:
     if values["action"] == "merge":
         return _("Merged “%(one)s” into “%(other)s”") % {"one": values["name"], "other": values["into"]}
+    if values["action"] == "accept":
+        return _("Accepted “%(words)s” as metadata of “%(name)s”") % values
+    if values["action"] == "reject":
+        return _("Rejected “%(words)s” as metadata of “%(name)s”") % values
     texts = {
         "add": _("Added the attribute “%s”"),
         "edit": _("Changed the attribute “%s”"),

@@ -4,7 +4,8 @@ from django.contrib.auth.models import User
 from django.db.models import Count, F, Q
 from django.utils.translation import gettext_lazy as _
 
-from annotation.models import DECIDED, Ad, Corpus, Pick, State, Tagging
+from annotation.engine.types import MIN_ADS
+from annotation.models import DECIDED, Ad, Corpus, Pick, Report, State, Tagging
 from annotation.services import ad_state, jobs
 from labelwright.imports import kinds
 from labelwright.imports.models import File
@@ -28,6 +29,8 @@ def update_corpus(file: File, user: User) -> None:
     corpus = Corpus.of(file.project)
     ad_state.update_many(corpus, _ads_with_other_tags(corpus, file))
     _mark_duplicates(corpus)
+    if corpus.count_decided() < MIN_ADS:
+        Report.objects.filter(corpus=corpus).delete()
     corpus.picks.filter(kind=Pick.Kind.FIRST).exclude(corpus.present("ad__number")).delete()
     jobs.relearn(corpus, user)
 

@@ -11,7 +11,7 @@ from labelwright.jobs import queue
 from labelwright.jobs.kinds import JobKind
 from labelwright.jobs.models import Job
 
-RETRAIN = JobKind("annotation.retrain", _("Learning"), "annotation.tasks.training.retrain", quick=True)
+RETRAIN = JobKind("annotation.retrain", _("Learning"), "annotation.tasks.retraining.retrain", quick=True)
 MEASURE = JobKind("annotation.measure", _("Measuring quality"), "annotation.tasks.measuring.measure")
 EXTRACT = JobKind(
     "annotation.extract",

@@ -7,8 +7,9 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from annotation.models import Corpus, Pick, all_taggings
+from annotation.models import Attribute, Corpus, Pick, all_amendments, all_taggings
 from annotation.selectors.queue import draw, open_picks, second_opinions_for, waiting
+from annotation.services import jobs
 
 #: The ad on the screen and those after it, which the page has ready.
 IN_HAND = 4
@@ -21,7 +22,18 @@ def hand(corpus: Corpus, user: User) -> list[Pick]:
     if own.count() < IN_HAND:
         _claim(corpus, user)
     picks = own.select_related("ad__suggestion").order_by(F("taken_at").asc(nulls_first=True), "pk")
-    return list(picks.prefetch_related(all_taggings("ad__taggings"))[: 2 * IN_HAND])
+    return list(
+        picks.prefetch_related(all_taggings("ad__taggings"), all_amendments("ad__amendments"))[: 2 * IN_HAND]
+    )
+
+
+@transaction.atomic
+def seek(corpus: Corpus, user: User, attribute: Attribute | None) -> None:
+    """For everyone, since all draw from one queue."""
+    corpus.lock()
+    corpus.sought = attribute
+    corpus.save(update_fields=["sought"])
+    jobs.start(corpus, user, jobs.RETRAIN)
 
 
 @transaction.atomic

@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy
 
 from annotation.models import Ad, Corpus, State, Tagging
 from annotation.selectors.ads import find_ad
-from annotation.selectors.review import version_of
+from annotation.selectors.review import shown_of, version_of
 from annotation.selectors.schema import Schema
 from annotation.selectors.taggings import live_taggings
 from annotation.services import saving
@@ -28,11 +28,14 @@ SEND_BACK = kinds.register(
 def use_tags(corpus: Corpus, user: User, ad_id: int, tagging_id: int, version: str) -> None:
     """Approves the tags that the page showed for this tagging, with any suggestions among them."""
     ad, tagging, schema = _as_shown(corpus, ad_id, tagging_id, version)
-    spans = [span[:4] for span in schema.visible(ad.spans_of(tagging))]
+    spans = [span[:4] for span in schema.visible(shown_of(ad, tagging, schema))]
     if not spans and tagging.state != State.EMPTY:
         raise LabelwrightError(_("Nothing is tagged. If that is right, choose “Nothing to tag”."))
     state = State.TAGGED if spans else State.EMPTY
-    decision = saving.Decision(state, spans, "", ad.revision, saving.new_revision(), overrules=True)
+    checked = [each.pk for each in schema.attributes if each not in schema.unchecked_in(tagging)]
+    decision = saving.Decision(
+        state, spans, "", ad.revision, saving.new_revision(), overrules=True, checked=checked
+    )
     saving.save(corpus, user, ad_id, decision)
 
 

@@ -17,8 +17,9 @@ from annotation.engine.types import StoredSpan, overlap, with_suggestions
 from annotation.models import DECIDED, Ad, Corpus, State, TaggedSpan, Tagging
 from annotation.selectors.ads import find_ad
 from annotation.selectors.schema import Schema
-from annotation.selectors.taggings import is_blind, live_taggings, view_of
+from annotation.selectors.taggings import answer_of, is_blind, live_taggings, view_of
 from annotation.services import ad_state, jobs
+from annotation.services.checklists import checklist_id
 from labelwright.errors import LabelwrightError
 from labelwright.projects import history, kinds
 from labelwright.projects.models import HistoryEntry
@@ -26,7 +27,16 @@ from labelwright.projects.models import HistoryEntry
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
 
-_FIELDS = ("state", "note", "random", "revision", "suggestions")
+_FIELDS = (
+    "state",
+    "note",
+    "random",
+    "revision",
+    "suggestions",
+    "checklist_id",
+    "amendments_seen",
+    "first_answer",
+)
 
 
 class Conflict(LabelwrightError):
@@ -46,6 +56,10 @@ class Decision:
     overrules: bool = False
     #: With a flag or a skip, the suggestions that were left on the screen. None leaves them as they are.
     suggestions: list[StoredSpan] | None = None
+    #: The ids of the attributes that the person looked for. None is all that there are.
+    checked: list[int] | None = None
+    #: The last of the ad's amendments that the person had before them. None is the last that there is.
+    amendments: int | None = None
 
 
 @transaction.atomic
@@ -67,10 +81,20 @@ def _save(corpus: Corpus, user: User, ad: Ad, decision: Decision, schema: Schema
         raise Conflict(_("Ad %d was saved elsewhere in the meantime.") % ad.number)
     content["random"] = any(each.random for each in taggings) or (hasattr(ad, "pick") and ad.pick.random)
     content["revision"] = decision.revision
+    if decision.spans is not None or decision.state in DECIDED:
+        content["checklist_id"] = checklist_id(corpus, _checked(corpus, decision, seen, schema))
+        in_view = (
+            ad.last_amendment if decision.amendments is None else min(decision.amendments, ad.last_amendment)
+        )
+        content["amendments_seen"] = 0 if blind else in_view
+    elif seen:
+        content |= {"checklist_id": seen.checklist_id, "amendments_seen": seen.amendments_seen}
     review = decision.overrules and any(each.person_id != user.pk for each in taggings)
     mine = (each for each in ad.all_taggings if each.person_id == user.pk and not each.file_id)
     tagging = next((each for each in mine if each.review == review), None)
     tagging = tagging or Tagging(ad=ad, person=user, review=review)
+    if seen and seen.file_id and not review:
+        content["first_answer"] = seen.first_answer
     values = {"number": ad.number, "state": decision.state}
     change(corpus, user, ad, tagging, content, schema, REVIEW if review else SAVE, values)
 
@@ -88,6 +112,10 @@ def change(
     """Every change by a person to a tagging goes through here. `corpus` is locked."""
     before = {"revision": ad.revision, "content": snapshot(tagging) if tagging.pk else None}
     was_decided = ad.is_decided
+    if tagging.pk and tagging.state in DECIDED and not tagging.review and tagging.first_answer is None:
+        others = is_blind([each for each in ad.all_taggings if not each.review], tagging.person)
+        if others or content["state"] == State.RETURNED:
+            tagging.first_answer = answer_of(tagging)
     tagging.saved_at = timezone.now()
     _write(ad, tagging, content)
     ad_state.update(corpus, ad, schema, content.get("revision") or new_revision())
@@ -107,7 +135,9 @@ def undo(entry: HistoryEntry) -> None:
     if tagging is None:  # Release 0.1.0 deleted the tags of a file in the bin if another file brought some.
         raise history.CannotUndo(_("This change cannot be undone."))
     if content := before["content"]:
-        _write(ad, tagging, content | {"saved_at": parse_datetime(content["saved_at"])})
+        _write(
+            ad, tagging, {"first_answer": None} | content | {"saved_at": parse_datetime(content["saved_at"])}
+        )
     else:
         ad.all_taggings.remove(tagging)
     ad_state.update(corpus, ad, schema, before["revision"])
@@ -161,6 +191,16 @@ def _check(decision: Decision, ad: Ad, schema: Schema) -> None:
         raise LabelwrightError(_("Nothing is tagged. If that is right, choose “Nothing to tag”."))
     if decision.state == State.EMPTY and decision.spans:
         raise LabelwrightError(_("An ad with tags cannot be marked “Nothing to tag”."))
+
+
+def _checked(corpus: Corpus, decision: Decision, seen: Tagging | None, schema: Schema) -> list[int]:
+    """With the removed attributes that were looked for before, whose spans a save keeps too."""
+    in_use = [each.pk for each in schema.attributes]
+    checked = in_use if decision.checked is None else [pk for pk in decision.checked if pk in schema.known]
+    if not seen or not seen.checklist_id or len(in_use) == len(schema.known):
+        return checked
+    earlier = corpus.checklists.get(pk=seen.checklist_id).attribute_ids
+    return [*checked, *(pk for pk in earlier if pk not in in_use)]
 
 
 def _content(

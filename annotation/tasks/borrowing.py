@@ -4,9 +4,9 @@ from dataclasses import asdict, replace
 
 from django.utils.translation import gettext as _
 
-from annotation.engine.rows.attributes import Conventions
+from annotation.engine.rows.attributes import LISTS, Conventions
 from annotation.models import Corpus
-from annotation.selectors.examples import tagged_examples
+from annotation.selectors.examples import training_examples
 from annotation.selectors.schema import Schema
 from annotation.services import attributes, jobs, settings
 from annotation.tasks.training import MOST_FOR_EXTRACTION, Model, own_model, store
@@ -23,7 +23,7 @@ def borrow(run: Run) -> None:
         raise LabelwrightError(_("That project is gone, or is one that you cannot read."))
     corpus, source = Corpus.of(run.project), Corpus.of(project)
     schema = Schema(source)
-    examples = [example for _ad, example in tagged_examples(source, schema, MOST_FOR_EXTRACTION)]
+    examples = training_examples(source, schema, MOST_FOR_EXTRACTION)
     model = own_model(run, source, examples)
     with run.saving():
         ids = {}
@@ -35,6 +35,7 @@ def borrow(run: Run) -> None:
                 repeats=theirs.repeats,
                 constraints=theirs.constraints,
                 guideline=theirs.guideline,
+                **{name: getattr(theirs, name) for name in LISTS},
             )
             ids[str(theirs.pk)] = ours.pk
         _take_conventions(corpus, schema.conventions.with_tags(examples), ids)

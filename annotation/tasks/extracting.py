@@ -1,11 +1,12 @@
-"""Gives a row to every ad that no person has decided."""
+"""Gives a row to every ad that no person has decided, and fills in what nobody looked for in the others."""
 
+from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from annotation.models import DECIDED, RELATION, Ad, Corpus, Suggestion
 from annotation.relation import AdRelation
-from annotation.selectors.examples import tagged_examples
-from annotation.selectors.schema import Schema
+from annotation.selectors.examples import training_examples
+from annotation.selectors.schema import Schema, stored_spans
 from annotation.tasks.training import (
     MOST_FOR_EXTRACTION,
     Model,
@@ -30,7 +31,7 @@ def extract(run: Run) -> None:
     corpus = Corpus.of(run.project)
     borrowed = corpus.borrowed_model is not None
     if not borrowed:
-        examples = [example for _ad, example in tagged_examples(corpus, Schema(corpus), MOST_FOR_EXTRACTION)]
+        examples = training_examples(corpus, Schema(corpus), MOST_FOR_EXTRACTION)
         if corpus.count_decided() > MOST_FOR_EXTRACTION:
             run.notice(_("The model learnt from the %d ads that were saved last.") % MOST_FOR_EXTRACTION)
         learn_conventions(run, corpus, examples, sizes=True)
@@ -52,9 +53,10 @@ def extract_part(run: Run) -> None:
     model = stored_model(corpus, borrowed=run.arguments["borrowed"])
     if model is None:
         raise LabelwrightError(_("The project changed its model meanwhile. Extract again."))
-    rest = corpus.ads.exclude(state__in=DECIDED).only("number", "text")
+    is_open = ~Q(state__in=DECIDED) | Q(tagging__checklist__in=Schema(corpus).open_checklists())
+    rest = corpus.ads.filter(is_open).only("number", "text", "extras")
     for ads in rest.in_chunks(_ADS_A_READ, run.arguments["first"], run.arguments["last"]):
-        rows = _suggestions(model, ads, Schema(corpus))
+        rows = _suggestions(corpus, model, ads)
         for start in range(0, len(rows), _ADS_A_LOCK):
             run.progress(_("Tagging ads"))
             own = rows[start : start + _ADS_A_LOCK]
@@ -71,8 +73,8 @@ def finish(run: Run) -> None:
     prepare(AdRelation(Corpus.of(run.project)), run.user)
 
 
-def _suggestions(model: Model, ads: list[Ad], schema: Schema) -> list[Suggestion]:
+def _suggestions(corpus: Corpus, model: Model, ads: list[Ad]) -> list[Suggestion]:
     return [
-        Suggestion(ad=ad, spans=spans, confidence=confidence)
-        for ad, (spans, confidence) in zip(ads, model.predict(ads, schema), strict=True)
+        Suggestion(ad=ad, spans=stored_spans(guess), confidence=guess.confidence)
+        for ad, guess in zip(ads, model.predict(corpus, ads, Schema(corpus)), strict=True)
     ]

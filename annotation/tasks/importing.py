@@ -1,18 +1,19 @@
 """How a file of ads is previewed and imported. It is read twice: to find its labels, and to write it."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from itertools import islice
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.utils.translation import gettext as _
 
 from annotation.engine import same_ads
-from annotation.engine.rows.attributes import AttributeRules, Conventions, guess_rules
+from annotation.engine.rows.attributes import LISTS, AttributeRules, Conventions, guess_rules
 from annotation.engine.types import Example
 from annotation.forms import AdReadingForm
-from annotation.models import Ad, Corpus, Tagging
+from annotation.models import Ad, Amendment, Attribute, Corpus, Tagging
 from annotation.selectors.excerpts import Piece, field_lines, pieces
 from annotation.selectors.numbering import AdNumbering
 from annotation.selectors.schema import Schema
@@ -26,6 +27,7 @@ from labelwright.files.ads.source import AdSource
 from labelwright.imports.importer import Importer, NumberedRow, Preview, Row
 from labelwright.imports.models import Source
 from labelwright.projects.uploads import open_upload
+from labelwright.relations.rules import as_stored
 
 _SAMPLE = 500
 _LONGEST_NAME = 100
@@ -40,6 +42,7 @@ class _Contents:
     field_names: dict[str, None] = field(default_factory=dict)
     texts: list[str] = field(default_factory=list)
     examples: list[Example] = field(default_factory=list)
+    described: Sequence[types.Described] = ()
 
 
 class AdImporter(Importer):
@@ -53,7 +56,7 @@ class AdImporter(Importer):
         reader = self._open()
         ads = [item for item in islice(reader.items(), _ADS_PREVIEWED) if isinstance(item, types.Ad)]
         form = AdReadingForm(reader=reader, chosen=reader.options)
-        if not any(ad.tagged for ad in ads):
+        if reader.attributes or not any(ad.tagged for ad in ads):
             del form.fields["random"]
         if reader.format not in ("json", "zip") and not any(ad.spans for ad in ads):
             form.fields.pop("offsets")
@@ -80,7 +83,9 @@ class AdImporter(Importer):
                 corpus.save(update_fields=["conventions"])
             self.file.details["new_attributes"] = _add_attributes(corpus, contents)
             self.file.save(update_fields=["details"])
-        self._writer = AdWriter(corpus, self.file)
+        self._writer = AdWriter(
+            corpus, self.file, [*(each.rules.name for each in contents.described), *contents.labels]
+        )
         reader, numbering = self._open(), AdNumbering(corpus, source, self.file)
         ads = (item for item in reader.items() if isinstance(item, types.Ad))
         while chunk := list(islice(ads, self.rows_a_chunk)):
@@ -106,6 +111,7 @@ class AdImporter(Importer):
         ads = Ad.objects.filter(corpus=corpus)
         self.delete(ads.filter(number__gt=source.last_number), self.rows_a_chunk)
         self.delete(Tagging.objects.filter(file=self.file))
+        self.delete(Amendment.objects.filter(file=self.file))
         given = ads.filter(extras__contains=f'"{self.file.pk}": [').only("extras")
         for chunk in given.in_chunks(self.rows_a_chunk, 1, source.last_number):
             for ad in chunk:
@@ -131,7 +137,8 @@ class AdImporter(Importer):
             self.run.progress(step, contents.ads)
             contents.has_ids |= ad.id is not None
             contents.labels.update(span.attribute for span in ad.spans)
-            contents.field_names |= dict.fromkeys(ad.fields)
+            contents.labels.update(dict.fromkeys(ad.unchecked, 0))
+            contents.field_names |= dict.fromkeys(types.flattened(ad.fields) if ad.fields else ())
             if contents.ads <= _SAMPLE:
                 contents.texts.append(ad.text)
             if ad.spans and not ad.fault and len(contents.examples) < _SAMPLE:
@@ -139,20 +146,45 @@ class AdImporter(Importer):
         for option, doubt in reader.doubts.items():  # One that came up beyond what the preview read.
             if option not in self.file.options:
                 raise LabelwrightError(_("%s Preview it again, and choose there.") % doubt)
+        contents.described = reader.attributes
         limits.COLUMNS.check(len(contents.field_names))
         return contents
 
 
 def _add_attributes(corpus: Corpus, contents: _Contents) -> list[int]:
-    """The commonest come first, and so get the digits as their keys."""
-    rules, added = guess_rules(contents.examples), []
-    for name, _count in contents.labels.most_common():
+    """Those of a training set come first, and then the commonest, which so get the digits as their keys."""
+    guessed, described = (
+        guess_rules(contents.examples),
+        {each.rules.name: each for each in contents.described},
+    )
+    added = []
+    for name in [*described, *(name for name, _count in contents.labels.most_common())]:
         if len(name) > _LONGEST_NAME:
             raise LabelwrightError(_("The label “%s…” is too long for an attribute's name.") % name[:40])
-        if not Schema(corpus).named(name):
-            rule = rules.get(name, AttributeRules(name))
-            added.append(attributes.create(corpus, name, type=rule.type, repeats=rule.repeat).pk)
+        if not (schema := Schema(corpus)).named(name):
+            rules = guessed.get(name, AttributeRules(name))
+            fields = {"type": rules.type, "repeats": rules.repeat}
+            added.append(
+                attributes.create(
+                    corpus, name, **_fields(described[name], schema) if name in described else fields
+                ).pk
+            )
     return added
+
+
+def _fields(given: types.Described, schema: Schema) -> dict[str, Any]:
+    constraints = as_stored(given.rules)
+    free_keys = set(attributes.KEYS) - {each.key for each in schema.attributes}
+    return {
+        "type": constraints.pop("type"),
+        "constraints": constraints,
+        "repeats": given.repeat,
+        "guideline": given.guideline,
+        "key": given.key if given.key in free_keys else "",
+        "colour": given.colour if given.colour in Attribute.Colour.values else "",
+        "field": given.field,
+        **{name: list(getattr(given, name)) for name in LISTS},
+    }
 
 
 def _excerpt(ad: types.Ad) -> list[Piece]:

@@ -8,8 +8,9 @@ from django.utils.translation import gettext as _
 
 from annotation.engine import same_ads
 from annotation.engine.types import StoredSpan
-from annotation.models import Ad, Corpus, State, Suggestion, TaggedSpan, Tagging
+from annotation.models import Ad, Amendment, Corpus, State, Suggestion, TaggedSpan, Tagging
 from annotation.selectors.schema import Schema
+from annotation.services.checklists import checklist_id
 from labelwright.errors import LabelwrightError
 from labelwright.files.ads import types
 from labelwright.imports.importer import NumberedRow
@@ -22,8 +23,10 @@ _Pairs = list[tuple[Ad, types.Ad]]
 class AdWriter:
     """It keeps its counts in the file's `details`."""
 
-    def __init__(self, corpus: Corpus, file: File) -> None:
-        self._corpus, self._file = corpus, file
+    def __init__(self, corpus: Corpus, file: File, names: Sequence[str]) -> None:
+        """`names` are the attributes that the file knows of. Its people cannot have looked for another."""
+        self._corpus, self._file, self._names = corpus, file, names
+        self._checklist_id = cache(lambda unchecked: checklist_id(corpus, self._checked(unchecked)))
         self._schema = Schema(corpus)
         self._attribute_named = cache(self._schema.named)
         self._other_files = corpus.file_ids - {file.replaces_id}
@@ -51,10 +54,28 @@ class AdWriter:
         known = [(ad, item) for ad, item in pairs if ad.pk]
         Ad.objects.bulk_create(ad for ad, _item in new)
         Ad.objects.bulk_update([ad for ad, item in known if item.id is not None or item.fields], ["extras"])
-        self._write_tags([(ad, item) for ad, item in pairs if item.tagged or item.fault])
+        Amendment.objects.bulk_create(
+            Amendment(
+                ad=ad,
+                kind=Amendment.Kind.TAG,
+                start=start,
+                end=end,
+                attribute_id=pk,
+                meta=meta,
+                person_id=self._file.created_by_id,
+                file=self._file,
+            )
+            for ad, item in pairs
+            if self._is_partial(item)
+            for start, end, pk, meta in self._spans(item)
+        )
+        finished = [
+            (ad, item) for ad, item in pairs if (item.tagged or item.fault) and not self._is_partial(item)
+        ]
+        self._write_tags(finished)
         # Known ads take their tags when the file is present: see `services.files`.
         own = Tagging.objects.filter(ad=OuterRef("pk"))
-        Ad.objects.filter(pk__in=[ad.pk for ad, item in new if item.tagged or item.fault]).update(
+        Ad.objects.filter(pk__in={ad.pk for ad, _item in new} & {ad.pk for ad, _item in finished}).update(
             tagging=Subquery(own.values("pk")), state=Subquery(own.values("state")), revision=1
         )
         Suggestion.objects.bulk_create(
@@ -62,6 +83,17 @@ class AdWriter:
             for ad, item in new
             if item.predicted and not item.fault and (spans := self._spans(item))
         )
+
+    def _checked(self, unchecked: Sequence[str]) -> set[int]:
+        known, left = (
+            {each.pk for each in map(self._attribute_named, names) if each}
+            for names in (self._names, unchecked)
+        )
+        return known - left
+
+    def _is_partial(self, item: types.Ad) -> bool:
+        """It has tags, but nothing was looked for in it."""
+        return item.tagged and bool(item.spans and item.unchecked) and not self._checked(item.unchecked)
 
     def _new_ad(self, row: NumberedRow, digest: int, first: dict[int, int]) -> Ad:
         """A repeated text keeps its own row, with its id and fields, but is not queued."""
@@ -93,7 +125,8 @@ class AdWriter:
             ] += 1
             tagging = Tagging(ad=ad, person_id=file.created_by_id, state=state, note=item.fault, file=file)
             tagging.own_spans, tagging.suggestions = spans, None if item.fault else []
-            tagging.random = "random" in file.options
+            tagging.random = item.random or "random" in file.options
+            tagging.checklist_id = self._checklist_id(item.unchecked)
             taggings.append(tagging)
         Tagging.objects.bulk_create(taggings)
         TaggedSpan.objects.bulk_create(row for tagging in taggings for row in tagging.span_rows())

@@ -1,39 +1,23 @@
-"""Trains a corpus's model, and with it fills the queue and pre-tags the ads in it."""
+"""Trains a corpus's model, stores it and loads it."""
 
 import hashlib
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
-from datetime import timedelta
 from functools import lru_cache
-from typing import Any
 
-from django.db.models import QuerySet
-from django.utils import timezone
-
-from annotation.engine import picking
 from annotation.engine.rows.attributes import Conventions
 from annotation.engine.tagger import Tagger, train
 from annotation.engine.text import corpus as engine
-from annotation.engine.types import MIN_ADS, Example
-from annotation.models import Ad, Corpus, Pick, Report, StoredModel
-from annotation.selectors import queue
-from annotation.selectors.examples import tagged_examples
-from annotation.selectors.schema import Schema, stored_spans
-from annotation.services import jobs
+from annotation.engine.types import Example, Suggestion
+from annotation.models import Ad, Corpus, StoredModel
+from annotation.selectors.schema import Schema
 from labelwright.jobs.running import Run
 from labelwright.projects.models import Project
 
-#: With fewer tagged ads, suggestions take longer to clear than to do without.
-FEWEST_TO_SUGGEST = 3
 #: Suggestions must come within seconds; an extraction can take its time.
 MOST_FOR_SUGGESTIONS, MOST_FOR_EXTRACTION = 300, 5000
-_POOL = 400
 _ADS_FOR_CONVENTIONS = 200
-_QUEUE_LENGTH = 48
-# Each of the first ads changes the model; later it takes a tenth more, up to this many.
-_MOST_SAVES_BETWEEN = 20
-_LONGEST_REST = timedelta(seconds=30)
-_MEASURE_AGAIN_AFTER = 1.25
+_LONGEST_WEIGHED = 3000
 
 
 @dataclass(frozen=True)
@@ -41,12 +25,30 @@ class Model:
     tagger: Tagger
     attribute_ids: dict[str, int]
 
-    def predict(self, ads: Sequence[Ad], schema: Schema) -> list[tuple[list[list[Any]], float]]:
-        """Each ad's spans as they are stored, and its confidence."""
-        ours = {name: schema.current(pk) for name, pk in self.attribute_ids.items()}
+    def predict(
+        self, corpus: Corpus, ads: Sequence[Ad], schema: Schema, *, for_review: bool = False
+    ) -> list[Suggestion]:
+        """Under the ids of the attributes here."""
+        ids = {
+            str(each.pk): each.pk for each in schema.attributes if each.pk not in self.attribute_ids.values()
+        }
+        ids |= self.attribute_ids
+        ours = {name: schema.current(pk) for name, pk in ids.items()}
         readers = {name: schema.maker.reader(str(each.pk)) for name, each in ours.items() if each}
-        suggestions = self.tagger.predict([ad.text for ad in ads], readers=readers)
-        return [(stored_spans(each, self.attribute_ids), each.confidence) for each in suggestions]
+        fields = [corpus.fields_of(ad) for ad in ads] if schema.maker.tied else []
+        found = self.tagger.predict(
+            [ad.text for ad in ads], readers=readers, fields=fields, for_review=for_review
+        )
+        if all(name == str(pk) for name, pk in ids.items()):
+            return found
+        return [
+            replace(each, spans=[span._replace(attribute=str(ids[span.attribute])) for span in each.spans])
+            for each in found
+        ]
+
+    def chances(self, ads: Sequence[Ad]) -> list[dict[str, float]]:
+        found = self.tagger.chances([ad.text[:_LONGEST_WEIGHED] for ad in ads])
+        return [{str(self.attribute_ids[name]): chance for name, chance in each.items()} for each in found]
 
 
 def own_model(run: Run, corpus: Corpus, examples: Sequence[Example], *, hurried: bool = False) -> Model:
@@ -107,77 +109,3 @@ def learn_conventions(run: Run, corpus: Corpus, examples: Sequence[Example], *, 
         if after != before:
             corpus.conventions = asdict(after)
             corpus.save(update_fields=["conventions"])
-
-
-def retrain(run: Run) -> None:
-    """Leaves the worker at rest for twice as long as it took, once there is a model worth keeping."""
-    corpus, started = Corpus.of(run.project), timezone.now()
-    tagged = corpus.count_decided()
-    saves = min(tagged // 10, _MOST_SAVES_BETWEEN)
-    _rest(run, corpus, saves, _LONGEST_REST)
-    examples = [example for _ad, example in tagged_examples(corpus, Schema(corpus), MOST_FOR_SUGGESTIONS)]
-    model = stored_model(corpus, borrowed=True)
-    if not model:
-        learn_conventions(run, corpus, examples)
-    can_learn = sum(bool(example.spans) for example in examples) >= FEWEST_TO_SUGGEST
-    if can_learn and not model:
-        model = own_model(run, corpus, examples, hurried=True)
-    in_hands = queue.open_picks(corpus).filter(kind=Pick.Kind.FIRST).exclude(person=None)
-    # The ads that people are about to see come first.
-    held = _pretag(run, corpus, model, in_hands)
-    _refill(run, corpus, model, [example.text for example in examples] + held, tagged + len(held))
-    # Whoever asked for ads while the queue was still empty drew them bare.
-    _pretag(run, corpus, model, in_hands.filter(suggestions__isnull=True))
-    _rest(run, corpus, saves, min(2 * (timezone.now() - started), _LONGEST_REST))
-    if can_learn and len(examples) >= MIN_ADS:
-        _measure_when_due(run, corpus, tagged)
-
-
-def _rest(run: Run, corpus: Corpus, saves: int, duration: timedelta) -> None:
-    until = timezone.now() + duration * (saves > 1)
-    with run.saving():
-        Corpus.objects.filter(pk=corpus.pk).update(
-            retrain_at_change=corpus.changes + saves, retrain_after=until
-        )
-
-
-def _measure_when_due(run: Run, corpus: Corpus, tagged: int) -> None:
-    measured = Report.objects.filter(corpus=corpus).values_list("tagged", flat=True).first() or 0
-    job = jobs.latest(corpus, jobs.MEASURE)
-    if tagged >= max(measured + MIN_ADS, measured * _MEASURE_AGAIN_AFTER) and not (job and job.is_active):
-        with run.saving():
-            jobs.start(corpus, run.user, jobs.MEASURE)
-
-
-def _pretag(run: Run, corpus: Corpus, model: Model | None, picks: QuerySet[Pick]) -> list[str]:
-    """Returns the ads' texts."""
-    held = list(picks.select_related("ad"))
-    _suggest(held, model, Schema(corpus))
-    with run.saving():
-        corpus.lock()
-        Pick.objects.bulk_update(held, ["suggestions"])
-    return [pick.ad.text for pick in held]
-
-
-def _refill(run: Run, corpus: Corpus, model: Model | None, taken: list[str], turn: int) -> None:
-    pool = queue.draw(queue.waiting(corpus), _POOL)
-    # The engine tells whose turn it is to be random by how many are taken, and `taken` is capped.
-    taken = taken + [""] * ((turn - len(taken)) % picking.RANDOM_EVERY)
-    chosen = picking.pick([ad.text for ad in pool], taken, _QUEUE_LENGTH, model.tagger if model else None)
-    picks = [Pick(corpus=corpus, ad=pool[place], random=random) for place, random in chosen]
-    _suggest(picks, model, Schema(corpus))
-    with run.saving():
-        corpus.lock()
-        corpus.picks.filter(kind=Pick.Kind.FIRST, person=None).delete()
-        still_free = set(
-            queue.waiting(corpus).filter(pk__in=[p.ad_id for p in picks]).values_list("pk", flat=True)
-        )
-        Pick.objects.bulk_create(pick for pick in picks if pick.ad_id in still_free)
-
-
-def _suggest(picks: list[Pick], model: Model | None, schema: Schema) -> None:
-    found = (
-        [spans for spans, _confidence in model.predict([pick.ad for pick in picks], schema)] if model else []
-    )
-    for place, pick in enumerate(picks):
-        pick.suggestions = found[place] if model else None

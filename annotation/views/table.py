@@ -1,4 +1,4 @@
-"""Extracting the rest, and the export of tagged ads."""
+"""Extracting the rest, and the exports of tagged ads."""
 
 from collections.abc import Iterable
 from itertools import chain
@@ -10,6 +10,7 @@ from django.views.decorators.http import require_GET, require_POST
 
 from annotation.models import DECIDED, RELATION, Corpus
 from annotation.relation import AdRelation
+from annotation.selectors import training_set
 from annotation.selectors.corpus import get_corpus
 from annotation.selectors.tagged_ads import tagged_ads
 from annotation.services import jobs
@@ -38,6 +39,13 @@ def export(request: Request, project_id: int, file_format: str) -> FileResponse:
     title, extension, media_type = TAGGED_FORMATS[file_format]
     name = f"{corpus.project.name} ({title})"
     return file_download(name, extension, media_type, lambda out: out.writelines(map(str.encode, chunks)))
+
+
+@require_GET
+def download_training_set(request: Request, project_id: int) -> FileResponse:
+    corpus = get_corpus(request, project_id)
+    name = _("%s, training set") % corpus.project.name
+    return file_download(name, "zip", "application/zip", lambda out: training_set.write(corpus, out))
 
 
 def _numbers(request: Request, corpus: Corpus) -> Iterable[int]:

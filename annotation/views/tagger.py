@@ -10,21 +10,21 @@ from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from annotation.forms import NewAttributeForm
-from annotation.models import RELATION, Corpus
+from annotation.models import RELATION, Attribute, Corpus
 from annotation.selectors import payloads
 from annotation.selectors.ads import find_ad
 from annotation.selectors.corpus import get_corpus
 from annotation.selectors.schema import Schema
-from annotation.services import attributes, saving
+from annotation.services import attributes, picks, saving
 from annotation.views import tagger_news
-from annotation.views.tagger_requests import AdForm, SaveForm, SpansForm, posted_json
+from annotation.views.tagger_requests import AdForm, AttributeIdForm, SaveForm, SpansForm, posted_json
 from labelwright.imports.jobs import IMPORT
 from labelwright.jobs import queue
 from labelwright.jobs.access import as_seen_by
 from labelwright.projects.models import Role
 from labelwright.web.requests import Request
 
-_REQUESTS = ("news", "ad", "row", "save", "attribute")
+_REQUESTS = ("news", "ad", "row", "save", "attribute", "seek")
 
 
 @require_GET
@@ -36,12 +36,22 @@ def page(request: Request, project_id: int) -> HttpResponse:
     if not corpus.size:
         return _without_ads(request, corpus)
     context = {"project": corpus.project, "corpus": corpus, "start": _start(request, corpus)}
+    context["quick_pass"] = _quick_pass(request, corpus)
     return render(request, "annotation/tagger.html", context)
 
 
 @require_POST
 def news(request: Request, project_id: int) -> HttpResponse:
-    return JsonResponse(tagger_news.news(get_corpus(request, project_id, Role.ANNOTATOR), request.user))
+    return JsonResponse(_news(request, get_corpus(request, project_id, Role.ANNOTATOR)))
+
+
+@require_POST
+def seek(request: Request, project_id: int) -> HttpResponse:
+    corpus = get_corpus(request, project_id)
+    picks.seek(
+        corpus, request.user, Schema(corpus).current(posted_json(request, AttributeIdForm)["attribute"])
+    )
+    return JsonResponse(_news(request, corpus))
 
 
 @require_POST
@@ -72,7 +82,7 @@ def save(request: Request, project_id: int) -> HttpResponse:
             {"theirs": payloads.one_ad(corpus, request.user, ad_id, overrules=posted["overrules"])},
             status=409,
         )
-    return JsonResponse(tagger_news.news(corpus, request.user))
+    return JsonResponse(_news(request, corpus))
 
 
 @require_POST
@@ -84,6 +94,18 @@ def attribute(request: Request, project_id: int) -> HttpResponse:
     if not found or found.name.casefold() != posted["name"].casefold():
         found = attributes.add(corpus, request.user, **posted)
     return JsonResponse({"id": found.pk, **payloads.attributes_payload(Schema(corpus))})
+
+
+def _news(request: Request, corpus: Corpus) -> dict[str, Any]:
+    return tagger_news.news(corpus, request.user, _quick_pass(request, corpus))
+
+
+def _quick_pass(request: Request, corpus: Corpus) -> Attribute | None:
+    """The attribute that the address names. It shows other people's tags, so it is not for annotators."""
+    asked = AttributeIdForm({"attribute": request.GET.get("pass")})
+    if corpus.project.role == Role.ANNOTATOR or not asked.is_valid() or not asked.cleaned_data["attribute"]:
+        return None
+    return Schema(corpus).current(asked.cleaned_data["attribute"])
 
 
 def _without_ads(request: Request, corpus: Corpus) -> HttpResponse:
@@ -99,20 +121,28 @@ def _without_ads(request: Request, corpus: Corpus) -> HttpResponse:
 def _start(request: Request, corpus: Corpus) -> dict[str, Any]:
     project, asked = corpus.project, AdForm(request.GET)
     ad_id = asked.cleaned_data["ad"] if asked.is_valid() else 0
-    is_there = ad_id and corpus.ads.filter(pk=ad_id).exists()
+    quick_pass = _quick_pass(request, corpus)
+    is_there = ad_id and not quick_pass and corpus.ads.filter(pk=ad_id).exists()
     back, _mark, query = request.GET.get("from", "").partition("?")
-    pages = {name: reverse(f"annotation:{name}", args=[project.pk]) for name in ("quality", "review")}
+    pages = {
+        name: reverse(f"annotation:{name}", args=[project.pk])
+        for name in ("quality", "review", "suspects", "across")
+    }
     pages["table"] = reverse("relations:table", args=[project.pk, RELATION])
+    if back.isdecimal() and len(back) < 10:
+        pages[back] = reverse("annotation:attribute_tags", args=[project.pk, back])
     return_to = f"{pages[back]}?{query}" if back in pages else ""
     then = request.GET.get("then") if return_to else ""
     # An ad that is opened from its row shows the tags that made the row, even if it is in the person's queue.
     overrules = True if return_to and project.role != Role.ANNOTATOR else None
+    mode = f"?pass={quick_pass.pk}" if quick_pass else ""
     return {
-        "news": tagger_news.news(corpus, request.user),
+        "news": _news(request, corpus),
+        "quick_pass": quick_pass and quick_pass.pk,
         "ad": payloads.one_ad(corpus, request.user, ad_id, overrules=overrules) if is_there else None,
         "may_add_attributes": project.role != Role.ANNOTATOR,
-        "trail": tagger_news.trail(corpus, request.user),
+        "trail": [] if quick_pass else tagger_news.trail(corpus, request.user),
         "return_to": return_to,
         "next_match": then and f"{reverse('relations:open', args=[project.pk, RELATION])}?{then}",
-        "urls": {name: reverse(f"annotation:tag_{name}", args=[project.pk]) for name in _REQUESTS},
+        "urls": {name: reverse(f"annotation:tag_{name}", args=[project.pk]) + mode for name in _REQUESTS},
     }

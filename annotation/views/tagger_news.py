@@ -5,26 +5,27 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.utils.translation import gettext as _
 
-from annotation.models import Corpus, Pick, Report
-from annotation.selectors.payloads import ad_payload, attributes_payload
+from annotation.models import Attribute, Corpus, Pick
+from annotation.selectors import reports, unchecked
+from annotation.selectors.payloads import ad_payload, attributes_payload, quick_pass_payload
 from annotation.selectors.schema import Schema
 from annotation.services import jobs
-from annotation.services.picks import hand
+from annotation.services.picks import IN_HAND, hand
 from annotation.services.saving import REVIEW, SAVE
 from labelwright.jobs import recovery
 from labelwright.jobs.access import as_seen_by
 from labelwright.jobs.models import Job
-from labelwright.web.templatetags.components import score
+from labelwright.projects.models import Role
 
 _TRAIL = 50
 
 
-def news(corpus: Corpus, user: User) -> dict[str, Any]:
+def news(corpus: Corpus, user: User, quick_pass: Attribute | None = None) -> dict[str, Any]:
     """The person's next ads, the attributes, and how far the work has come."""
     schema = Schema(corpus)
+    if quick_pass:
+        return _of_quick_pass(corpus, user, schema, quick_pass)
     picks = hand(corpus, user)
-    report = Report.objects.filter(corpus=corpus).values("f1", "rising").first()
-    quality = _("F1 %s on unseen ads") % score(report["f1"]) + " ↗" * report["rising"] if report else ""
     job = jobs.latest(corpus, jobs.RETRAIN)
     training, model = _model_state(
         job and as_seen_by(corpus.project.role, job), any(p.suggestions is not None for p in picks)
@@ -33,9 +34,26 @@ def news(corpus: Corpus, user: User) -> dict[str, Any]:
         "upcoming": [ad_payload(corpus, user, pick.ad, schema, pick, overrules=False) for pick in picks],
         "done": corpus.count_decided(),
         "goal": corpus.goal,
-        "quality": quality,
+        "quality": reports.headline(corpus, schema),
+        "sought": getattr(schema.current(corpus.sought_id or 0), "pk", None),
+        "has_unchecked": corpus.project.role != Role.ANNOTATOR
+        and unchecked.unchecked_ads(corpus, schema).exists(),
         "training": training,
         "model": model if any(pick.kind == Pick.Kind.FIRST for pick in picks) else "",
+        **attributes_payload(schema),
+    }
+
+
+def _of_quick_pass(corpus: Corpus, user: User, schema: Schema, attribute: Attribute) -> dict[str, Any]:
+    ads, tagged = unchecked.likeliest(corpus, schema, attribute, IN_HAND), corpus.count_decided()
+    training, model = _model_state(jobs.latest(corpus, jobs.RETRAIN), suggests=True)
+    return {
+        "upcoming": [quick_pass_payload(corpus, user, ad, schema, attribute) for ad in ads],
+        "done": tagged - unchecked.unchecked_ads(corpus, schema, attribute).count(),
+        "goal": tagged,
+        "quality": "",
+        "training": training,
+        "model": model,
         **attributes_payload(schema),
     }
 

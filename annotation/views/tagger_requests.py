@@ -19,6 +19,10 @@ class AdForm(forms.Form):
     ad = forms.IntegerField(min_value=1, max_value=2**63 - 1)
 
 
+class AttributeIdForm(forms.Form):
+    attribute = forms.IntegerField(required=False)
+
+
 class SpansForm(AdForm):
     spans = forms.Field(required=False)
 
@@ -33,6 +37,17 @@ class SaveForm(SpansForm):
     base = forms.IntegerField(min_value=0, max_value=_LARGEST)
     revision = forms.IntegerField(min_value=1, max_value=_LARGEST)
     suggestions = forms.Field(required=False)
+    checked = forms.Field(required=False)
+    amendments = forms.IntegerField(min_value=0, required=False)
+
+    def clean_amendments(self) -> int:
+        return self.cleaned_data["amendments"] or 0
+
+    def clean_checked(self) -> list[int] | None:
+        sent = self.data.get("checked")
+        if sent is not None and not (isinstance(sent, list) and all(type(pk) is int for pk in sent)):
+            raise forms.ValidationError(_("The request was not understood. Reload the page."))
+        return sent
 
     def clean_suggestions(self) -> list[StoredSpan] | None:
         sent = self.data.get("suggestions")

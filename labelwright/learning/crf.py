@@ -72,6 +72,21 @@ def chain_loss(
     return float(loss), excess, Transitions(start=edges[0], step=steps, end=edges[1])
 
 
+def partial_chain_loss(
+    scores: np.ndarray, chains: Chains, transitions: Transitions, allowed: np.ndarray
+) -> tuple[float, np.ndarray, Transitions]:
+    """As `chain_loss`, summed over all paths. `allowed` is (items, states): the log weight of each label."""
+    free, bound = (
+        forward_backward(each, chains, transitions, count_steps=True) for each in (scores, scores + allowed)
+    )
+    assert free.step_counts is not None
+    assert bound.step_counts is not None
+    excess, steps = free.marginals - bound.marginals, free.step_counts - bound.step_counts
+    edges = excess[chains.firsts].sum(axis=0), excess[chains.lasts].sum(axis=0)
+    loss = (free.log_partitions - bound.log_partitions).sum()
+    return float(loss), excess, Transitions(start=edges[0], step=steps, end=edges[1])
+
+
 @dataclass(frozen=True)
 class ChainTerm:
     features: Features

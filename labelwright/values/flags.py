@@ -39,6 +39,7 @@ class Cause(Enum):
     NO_VALUE = gettext_noop("names it, but gives no value")
     DENIAL = gettext_noop("may be denied")
     CONFLICT = gettext_noop("gives several values")
+    DISAGREES = gettext_noop("is not what the ad's own field says")
     UNSURE = gettext_noop("is only a weak guess of the model's")
     CHANGED_SINCE_EDIT = gettext_noop("is not the text that the cell was edited against")
     EDIT_BREAKS_RULE = gettext_noop("was edited to a value that breaks the column's rules")

@@ -27,6 +27,8 @@ export class Editor {
     this.spans = draft?.spans ?? ad.spans;
     this.note = draft?.note ?? ad.note;
     this.base = ad.revision;
+    // A draft does not show what was tagged across ads after it was begun.
+    this.amendments = (draft ?? ad).amendments;
     this.anchor = this.focus = clamp(draft?.cursor ?? 0, 0, this.tokens.length - 1);
     this.#cutTokens();
     if (this.changed) this.#done.push({ spans: ad.spans, anchor: 0, focus: 0 });
@@ -34,7 +36,7 @@ export class Editor {
 
   get draft() {
     const { id, number } = this.ad;
-    return { id, number, spans: this.spans, note: this.note, base: this.base, cursor: this.focus };
+    return { id, number, spans: this.spans, note: this.note, base: this.base, amendments: this.amendments, cursor: this.focus };
   }
 
   get changed() {
@@ -123,7 +125,9 @@ export class Editor {
   tag(attribute, meta) {
     const { start, end } = this.toTag;
     const span = { start, end, attribute, meta };
-    this.#change([...this.#without(span), span]);
+    // Selecting part of a span and giving it the same tag shrinks the span.
+    const around = this.spans.find((s) => s.start <= start && end <= s.end && s.attribute === attribute && s.meta === meta);
+    this.#change([...this.#without(span, around), span]);
     this.moveTo(this.#tokensOf(span).last + 1);
     this.#justTagged = span;
   }
@@ -135,9 +139,27 @@ export class Editor {
   clear() {
     if (this.#selecting && this.targets.length) return this.#change(this.#without(this.selection));
     const tagged = this.#justTagged;
+    const { first, last } = this.targets.length ? this.#tokensOf(this.targets[0]) : {};
+    if (!tagged && first < last && this.focus === last) return this.moveEdge("end", -1);
     const cleared = this.#replaceTargets(() => []);
     if (tagged) this.moveTo(this.#tokensOf(tagged).first);
     return cleared;
+  }
+
+  /** Makes each character of the word a token, so that "24" can be tagged as a 2 and a 4. */
+  cutWord() {
+    const token = this.tokens[this.focus];
+    let at = token.start;
+    const pieces = [...new Intl.Segmenter().segment(this.textOf(token))].map(({ segment }) => ({
+      start: at,
+      end: (at += Array.from(segment).length),
+    }));
+    this.tokens = this.tokens.toSpliced(this.focus, 1, ...pieces);
+    this.moveTo(this.focus);
+  }
+
+  dropSuggestions() {
+    return this.spans.some(isSuggestion) && this.#change(this.spans.filter((span) => !isSuggestion(span)));
   }
 
   clearAll() {

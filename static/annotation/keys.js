@@ -18,6 +18,7 @@ const COMMANDS = {
   "{": "startLeft",
   "}": "startRight",
   "=": "sameWords",
+  "-": "cutWord",
   Backspace: "clear",
   "Shift Backspace": "clearAll",
   Delete: "clear",

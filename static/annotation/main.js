@@ -30,6 +30,7 @@ const COMMANDS = {
   endLeft: onSpan((editor) => editor.moveEdge("end", -1)),
   endRight: onSpan((editor) => editor.moveEdge("end", 1)),
   sameWords: onSpan((editor) => toast(phrase("same-words", { count: editor.tagSameWords() }))),
+  cutWord: (editor) => editor.cutWord(),
   clear: (editor) => editor.clear(),
   clearAll: (editor) => editor.clearAll(),
   accept: (editor) => editor.accept(),
@@ -41,6 +42,17 @@ const COMMANDS = {
   nothing: (editor) => (editor.spansToSave("skipped").length ? toast(phrase("has-tags")) : tagger.finish("empty")),
   flag: (editor) => askForNote(editor.note, noteTyped, () => tagger.finish("flagged")),
 };
+
+// An ad of a quick pass is tagged already, so it cannot be skipped, and "nothing" means no more than it has.
+const saveAsShown = (editor) => tagger.finish(editor.spans.length ? "tagged" : "empty");
+if (tagger.isQuickPass) {
+  COMMANDS.save = saveAsShown;
+  COMMANDS.skip = () => {};
+  COMMANDS.nothing = (editor) => {
+    editor.dropSuggestions();
+    saveAsShown(editor);
+  };
+}
 
 function noteTyped(note) {
   tagger.editor.note = note;
@@ -79,6 +91,11 @@ document.addEventListener("click", ({ target }) => {
 });
 
 byId("discard")?.addEventListener("click", () => tagger.discard());
+
+byId("sought")?.addEventListener("change", ({ target }) => {
+  tagger.view.root.focus({ preventScroll: true });
+  tagger.seek(Number(target.value) || null).catch((error) => toast(error.message, "error"));
+});
 
 tagger.view.onPointer((index, extend) => {
   tagger.editor.moveTo(index, extend);

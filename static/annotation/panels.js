@@ -14,6 +14,8 @@ export function showAd(ad) {
   byId("ad-blind").hidden = !ad?.blind || ad.state !== "new";
   if (!ad) return;
   byId("ad-state").textContent = phrase(`state-${ad.state}`);
+  byId("ad-unchecked").hidden = !ad.unchecked.length;
+  byId("ad-unchecked").textContent = phrase("unchecked", { names: ad.unchecked.join(", ") });
   byId("ad-note").hidden = !ad.note;
   byId("ad-note").textContent = ad.note;
   byId("ad-fields").textContent = byId("ad-fields").title = ad.fields;
@@ -47,7 +49,7 @@ export function showCursor(editor, attributes) {
   byId("no-attributes").hidden = attributes.list.length > 0;
 }
 
-export function showProgress({ done, goal, quality, model }) {
+export function showProgress({ done, goal, quality, model, has_unchecked }) {
   byId("progress-text").textContent = phrase("progress", { done: number(done), goal: number(goal) });
   Object.assign(byId("progress"), { max: Math.max(goal, 1), value: done });
   byId("goal-reached").hidden = done < goal;
@@ -55,6 +57,14 @@ export function showProgress({ done, goal, quality, model }) {
   byId("about-f1").hidden = !quality;
   byId("onward").hidden = done < Math.min(goal, FEWEST_TO_EXTRACT);
   byId("model-state").textContent = model;
+  byId("has-unchecked").hidden = !has_unchecked;
+}
+
+export function showSought({ attributes, sought }) {
+  const menu = byId("sought");
+  if (!menu || document.activeElement === menu) return;
+  menu.replaceChildren(new Option(phrase("anything"), ""), ...attributes.map(({ id, name }) => new Option(name, id)));
+  menu.value = sought ?? "";
 }
 
 /** `drafts` are those of the other ads that were changed in this tab. */

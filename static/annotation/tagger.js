@@ -27,6 +27,7 @@ export class Tagger {
   constructor(start) {
     const { storage } = byId("unsent").dataset;
     this.returnTo = start.next_match || start.return_to;
+    this.isQuickPass = Boolean(start.quick_pass);
     this.mayAddAttributes = start.may_add_attributes;
     this.server = new Server(start.urls);
     this.drafts = new Drafts(storage);
@@ -89,17 +90,18 @@ export class Tagger {
 
   /** Saves the ad in this state and shows the next, without waiting for the server. */
   finish(state) {
-    const { ad, base, note } = this.editor;
+    const { ad, base, note, amendments } = this.editor;
     const spans = this.editor.spansToSave(state);
     const suggestions = this.editor.suggestionsToSave(state);
     // A note stays, unless it came with an ad that was sent back: this save answers that.
     const kept = ad.state === "returned" && note === ad.note && state !== "flagged" ? "" : note;
     const { id, number, overrules } = ad;
-    const save = { ad: id, number, base, overrules, state, spans, suggestions, note: kept };
+    const checked = ad.checked ?? this.attributes.list.map((attribute) => attribute.id);
+    const save = { ad: id, number, base, overrules, state, spans, suggestions, checked, amendments, note: kept };
     const revision = this.outbox.add(save);
     this.drafts.remove(ad.id);
     const shown = state === "skipped" || state === "flagged" ? this.editor.spans : spans;
-    this.queue.finish(ad.id, base, { ...ad, state, spans: shown, note: save.note, revision, row: null });
+    this.queue.finish(ad.id, base, { ...ad, state, spans: shown, note: save.note, revision, row: null, unchecked: [] });
     this.#goOn();
   }
 
@@ -138,12 +140,17 @@ export class Tagger {
     return this.attributes.get(reply.id);
   }
 
+  async seek(attribute) {
+    this.hear(await this.server.post("seek", { attribute }));
+  }
+
   /** Takes in what the server says of the queue, the attributes and the progress. */
   hear(news) {
     this.attributes.update(news);
     this.queue.update(news.upcoming);
     this.#exhausted = news.upcoming.length === 0;
     panels.showProgress(news);
+    panels.showSought(news);
     const { editor } = this;
     const fresh = editor && !editor.ad.overrules ? this.queue.latest(editor.ad.id) : null;
     if (!editor && !this.#leaving) this.open(this.queue.next());
@@ -206,8 +213,8 @@ export class Tagger {
   }
 
   #keepAsDraft(save, error) {
-    const { ad, number, note, base } = save;
-    this.drafts.set(ad, { id: ad, number, spans: spansOf(save), note, base });
+    const { ad, number, note, base, amendments } = save;
+    this.drafts.set(ad, { id: ad, number, spans: spansOf(save), note, base, amendments });
     this.queue.reopen(ad);
     this.#leaving = false;
     this.#refreshIn(0);

@@ -19,9 +19,9 @@ export class TextView {
 
   /** Moving the cursor is frequent and ads can be long, so the text is rebuilt only when it must be. */
   show(editor) {
-    const { spans, attributes } = this.#drawn;
-    if (editor !== this.#drawn.editor || editor.spans !== spans || this.attributes.list !== attributes) {
-      this.#drawn = { editor, spans: editor.spans, attributes: this.attributes.list };
+    const wanted = { editor, spans: editor.spans, tokens: editor.tokens, attributes: this.attributes.list };
+    if (Object.entries(wanted).some(([name, part]) => part !== this.#drawn[name])) {
+      this.#drawn = wanted;
       this.#build(editor);
       this.#fitLabels();
     }

@@ -41,6 +41,9 @@ _PAGES = {
         annotation:review annotation:compare
         annotation:review_ad annotation:use_tagging annotation:send_back annotation:setup
         annotation:change_settings annotation:borrow annotation:use_own_model
+        annotation:tag_seek annotation:across annotation:tag_across annotation:undo annotation:attribute_tags
+        annotation:suspects annotation:settle annotation:metadata annotation:rule_on_word
+        annotation:training_set
 
         extraction:sites extraction:approve_confident extraction:undo extraction:site extraction:choose
         extraction:outcome extraction:approve extraction:reopen extraction:record extraction:correct
@@ -66,7 +69,7 @@ _OPERATIONS = {
         approve_confident_names name_again add_names
 
         list_ad_files upload_ads remove_ad_file add_attribute extract_the_rest
-        measure_tagging_quality get_tagging_quality
+        measure_tagging_quality get_tagging_quality list_metadata_words rule_on_metadata_word
 
         get_target set_target upload_target list_sources upload_source remove_source list_sites
         list_site_fields change_site_field approve_site reopen_site approve_confident_sites

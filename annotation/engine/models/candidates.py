@@ -9,11 +9,10 @@ import numpy as np
 
 from annotation.engine.models.decoding import Batch, Decoder, Verdict
 from annotation.engine.rows.maker import AttributeReader
+from annotation.engine.text import phrases
 from annotation.engine.text.labelled import Label
 from annotation.engine.text.words import Texts
-from labelwright.learning.tokens import tokenize
 from labelwright.values import prose
-from labelwright.values.text import fold
 from labelwright.values.types import NUMERIC, TEXTUAL
 
 # The odds of the attribute are multiplied by these: for an allowed value, for a number in its unit and
@@ -88,14 +87,8 @@ def _by_captions(distances: np.ndarray, verdict: Verdict, labels: Sequence[Label
 
 
 def _listed(texts: Texts, spellings: Sequence[str]) -> Iterator[_Value]:
-    folded = texts.traits["folded"]
-    phrases = {tuple(fold(token.text) for token in tokenize(spelling)) for spelling in spellings} - {()}
-    openings, lengths = {phrase[0] for phrase in phrases}, sorted(set(map(len, phrases)))
-    for first in np.flatnonzero(np.array([word in openings for word in folded], bool)[texts.word_ids]):
-        last = texts.bounds[texts.bounds.searchsorted(first, "right")]
-        for end in (first + length for length in lengths if first + length <= last):
-            if tuple(folded[word] for word in texts.word_ids[first:end]) in phrases:
-                yield int(first), int(end), _ALLOWED_VALUE
+    found = phrases.find(texts, set(map(phrases.phrase_of, spellings)))
+    return ((first, end, _ALLOWED_VALUE) for first, end, _phrase in found)
 
 
 def _numbers(texts: Sequence[str], tokenized: Texts, reader: AttributeReader) -> Iterator[_Value]:

@@ -29,10 +29,17 @@ class Combined:
 
     @classmethod
     def train(
-        cls, tagged: LabelledTexts, corpus: Corpus, progress: Progress, hurried: bool = False
+        cls,
+        tagged: LabelledTexts,
+        corpus: Corpus,
+        progress: Progress,
+        hurried: bool = False,
+        guesses: np.ndarray | None = None,
     ) -> "Combined":
-        crf, untagged = WordCrf.train(tagged, corpus, progress, hurried), corpus.em_texts
+        crf, untagged = WordCrf.train(tagged, corpus, progress, hurried, guesses), corpus.em_texts
         guide = crf.marginals(untagged)(Batch.whole(untagged)) if untagged.words else None
+        if guesses is not None:
+            tagged = tagged.filled(crf.marginals(tagged)(Batch.whole(tagged)))
         favours = (np.bincount(tagged.label_ids) + 1) ** -_RARITY_POWER
         return cls(crf, train_hmm(tagged, untagged, progress, guide), favours.astype(np.float32))
 

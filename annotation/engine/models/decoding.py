@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from annotation.engine.models.calibration import Calibration
 from annotation.engine.text.labelled import Label
 from annotation.engine.text.words import Texts
 from annotation.engine.types import Suggestion
@@ -38,6 +39,12 @@ Decoder = Callable[[Batch], Verdict]
 Stored = tuple[Any, dict[str, np.ndarray]]
 
 
+def untrained(batch: Batch) -> Verdict:
+    """The decoder of a model that knows only EXTRA."""
+    count = len(batch.tokens)
+    return Verdict(np.ones((count, 1), np.float32), np.zeros(count, np.intp), np.zeros(count))
+
+
 class Model(Protocol):
     def decoder(self, texts: Texts) -> Decoder:
         """Does the work that depends on the distinct words alone."""
@@ -46,9 +53,11 @@ class Model(Protocol):
         """JSON and arrays, from which the class's `restore` makes the model again."""
 
 
-def batches(texts: Texts) -> Iterator[Batch]:
+def batches(texts: Texts, only: np.ndarray | None = None) -> Iterator[Batch]:
     """Ads of like length go together, so that few steps of a chain are nearly empty."""
     order = np.argsort(texts.tokens.lengths, kind="stable")
+    if only is not None:
+        order = order[np.isin(order, only)]
     groups = np.cumsum(texts.tokens.lengths[order]) // _TOKENS_A_BATCH
     for ads in np.split(order, np.flatnonzero(np.diff(groups)) + 1):
         chains = Chains(texts.tokens.lengths[ads])
@@ -56,7 +65,8 @@ def batches(texts: Texts) -> Iterator[Batch]:
             yield Batch(texts.bounds[ads][chains.owners] + chains.times, chains)
 
 
-def suggestions(texts: Texts, labels: Sequence[Label], decoder: Decoder) -> list[Suggestion]:
+def decoded(texts: Texts, decoder: Decoder) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """For each token: its label, the probability of that, that of EXTRA, and that a span ends with it."""
     label_ids = np.zeros(len(texts.word_ids), np.intp)
     sureness, extra, closes = np.zeros((3, len(label_ids)))
     for batch in batches(texts):
@@ -67,6 +77,15 @@ def suggestions(texts: Texts, labels: Sequence[Label], decoder: Decoder) -> list
         closes[batch.tokens] = verdict.closes
         closes[batch.tokens[batch.chains.lasts]] = 1
     _keep_numbers_whole(texts, label_ids, sureness, closes)
+    return label_ids, sureness, extra, closes
+
+
+def suggestions(
+    texts: Texts, labels: Sequence[Label], decoder: Decoder, calibration: Calibration | None = None
+) -> list[Suggestion]:
+    label_ids, sureness, extra, closes = decoded(texts, decoder)
+    if calibration:
+        sureness, extra = calibration.apply(label_ids > 0, sureness, extra)
     lasts = np.flatnonzero((closes > 0.5) | (label_ids != np.roll(label_ids, -1)))
     firsts = np.concatenate([[0], lasts + 1])[:-1]
     tagged = label_ids[firsts] > 0

@@ -14,13 +14,14 @@ from annotation.engine.text.labelled import LabelledTexts
 from annotation.engine.text.vectors import NeighbourVectors
 from annotation.engine.text.words import Texts, numbered
 from labelwright.learning.chain import forward_backward
-from labelwright.learning.crf import Weights, chain_loss
+from labelwright.learning.crf import Weights, chain_loss, partial_chain_loss
 from labelwright.learning.lbfgs import minimise
 from labelwright.progress import Progress
 
 _L2 = 0.3
 # Softmax-margin: in training, the true label must win by this much. Missing a tag costs the more.
 _TAG_MARGIN, _EXTRA_MARGIN = 5, 2.5
+_FORBIDDEN = -1000
 _QUICK_ADS = 300
 _QUICK_WORK = 28_000_000  # Tokens × labels × iterations.
 _HURRIED_WORK = 7_000_000
@@ -38,13 +39,19 @@ class WordCrf:
 
     @classmethod
     def train(
-        cls, tagged: LabelledTexts, corpus: Corpus, progress: Progress, hurried: bool = False
+        cls,
+        tagged: LabelledTexts,
+        corpus: Corpus,
+        progress: Progress,
+        hurried: bool = False,
+        guesses: np.ndarray | None = None,
     ) -> "WordCrf":
+        """`guesses` are the `first_guesses` at the unchecked attributes, if there are any."""
         keys, embeddings = known_keys(tagged), corpus.embeddings(progress)
         vectors = embeddings.of(tagged.words)
         cues, cue_values = Cues.learn(tagged, vectors, embeddings)
         words = WordFeatures(tagged, keys, embeddings.shortened(vectors), corpus.vectors.of(tagged))
-        loss = Loss(tagged, words, cue_values)
+        loss = Loss(tagged, words, cue_values, guesses)
         start = np.zeros(loss.size, np.float32)
         most = _most_iterations(tagged, hurried)
         found = minimise(loss, start, max_iterations=most, tolerance=_TOLERANCE, progress=progress)
@@ -102,13 +109,25 @@ def _most_iterations(tagged: LabelledTexts, hurried: bool) -> int:
 class Loss:
     """The penalised loss of the tagged ads, and its gradient, as a function of the parameters."""
 
-    def __init__(self, tagged: LabelledTexts, words: WordFeatures, cue_values: np.ndarray) -> None:
+    def __init__(
+        self,
+        tagged: LabelledTexts,
+        words: WordFeatures,
+        cue_values: np.ndarray,
+        guesses: np.ndarray | None = None,
+    ) -> None:
         self._tagged, self._words, self._labels = tagged, words, len(tagged.labels)
         self._tokens = TokenFeatures(tagged, Batch.whole(tagged), clause_openings(tagged))
         self._cues = cue_values.reshape(Cues.COUNT, -1)
         truth = tagged.label_ids[:, None]
         margins = np.where(truth, _TAG_MARGIN, _EXTRA_MARGIN) * (truth != np.arange(self._labels))
         self._margins = margins.astype(np.float32)
+        self._allowed: np.ndarray | None = None
+        if guesses is not None:
+            is_open = tagged.open_labels()
+            given = np.where(truth == np.arange(self._labels), 0, _FORBIDDEN)
+            self._allowed = np.where(is_open, guesses, given).astype(np.float32)
+            self._margins[is_open] = 0
         self.size = Cues.COUNT + Weights.zeros(TokenFeatures.width + words.width, self._labels).vector.size
 
     def __call__(self, parameters: np.ndarray) -> tuple[float, np.ndarray]:
@@ -117,9 +136,11 @@ class Loss:
         scores = self._tokens.scores(self._words.table(by_word), layout)
         scores += (parameters[: Cues.COUNT] @ self._cues).reshape(scores.shape)
         scores += self._margins
-        loss, by_score, by_step = chain_loss(
-            scores, self._tagged.chains, weights.transitions, self._tagged.label_ids
-        )
+        chains, transitions = self._tagged.chains, weights.transitions
+        if self._allowed is None:
+            loss, by_score, by_step = chain_loss(scores, chains, transitions, self._tagged.label_ids)
+        else:
+            loss, by_score, by_step = partial_chain_loss(scores, chains, transitions, self._allowed)
         by_table, by_layout = self._tokens.gradient(by_score)
         parts = self._cues @ by_score.ravel(), by_layout, self._words.gradient(by_table)
         gradient = np.concatenate(

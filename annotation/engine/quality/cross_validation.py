@@ -1,11 +1,12 @@
 """Predicts each tagged ad with a model that never saw it, and compares the two token by token."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from annotation.engine.tagger import train
+from annotation.engine.rows.maker import AttributeReader
+from annotation.engine.tagger import Backing, Tagger, train
 from annotation.engine.text.corpus import Corpus
 from annotation.engine.types import Example, Suggestion
 from labelwright.files.ads.types import Span
@@ -21,13 +22,21 @@ _MANY_ADS, _FOLDS_FOR_MANY = 300, 3
 class Comparison:
     example: Example
     suggestion: Suggestion
+    backing: Backing | None = None
 
     @cached_property
     def tokens(self) -> list[tuple[Token, Span | None, Span | None]]:
-        """Each token of letters or digits, with the person's span and the model's."""
+        """Each token of letters or digits, with the person's span and the model's.
+
+        Where the person tagged nothing and the model an unchecked attribute, neither is known to be wrong.
+        """
         words = [token for token in tokenize(self.example.text) if token.text[0].isalnum()]
         covering = _covering(words, self.example.spans), _covering(words, self.suggestion.spans)
-        return list(zip(words, *covering, strict=True))
+        return [
+            (word, truth, guess)
+            for word, truth, guess in zip(words, *covering, strict=True)
+            if truth or not guess or guess.attribute not in self.example.unchecked
+        ]
 
     @cached_property
     def confusion(self) -> Counter[tuple[str | None, str | None]]:
@@ -49,19 +58,23 @@ def folds(examples: Sequence[Example]) -> list[list[int]]:
 
 
 def cross_validate(
-    examples: Sequence[Example], corpus: Corpus, model_name: str, first: int, progress: Progress
+    examples: Sequence[Example],
+    corpus: Corpus,
+    model_name: str,
+    first: int,
+    progress: Progress,
+    readers: Mapping[str, AttributeReader] | None = None,
 ) -> list[Comparison]:
     """One for each example, by a model trained on those of the `first` examples that are outside its fold."""
-    found: dict[int, Suggestion] = {}
+    found: dict[int, Comparison] = {}
     for fold in folds(examples):
-        held = set(fold)
+        held, own, tagger = set(fold), [examples[place] for place in fold], Tagger.untrained()
         rest = [example for place, example in enumerate(examples[:first]) if place not in held]
         if any(example.spans for example in rest):
-            guesses = train(rest, corpus, model_name, progress).predict([examples[i].text for i in fold])
-        else:
-            guesses = [Suggestion([], [], 0.0)] * len(fold)
-        found |= dict(zip(fold, guesses, strict=True))
-    return [Comparison(example, found[place]) for place, example in enumerate(examples)]
+            tagger = train(rest, corpus, model_name, progress, calibrated=False)
+        guesses = tagger.predict([example.text for example in own], readers=readers)
+        found |= dict(zip(fold, map(Comparison, own, guesses, tagger.backing(own)), strict=True))
+    return [found[place] for place in range(len(examples))]
 
 
 def _covering(tokens: list[Token], spans: Sequence[Span]) -> list[Span | None]:

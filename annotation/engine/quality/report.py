@@ -1,16 +1,18 @@
-"""Answers "can I stop tagging?" with a report that JSON can hold.
+"""Answers "can I stop tagging?" with a report that JSON can hold, but for its suspects.
 
 Figures count tokens of letters or digits. A token is right if its attribute and its role both are.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import groupby
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from annotation.engine.quality import outlook
 from annotation.engine.quality.cross_validation import Comparison, cross_validate, label_of
+from annotation.engine.quality.suspects import suspects
+from annotation.engine.rows.maker import AttributeReader
 from annotation.engine.rows.mentions import metadata_words
 from annotation.engine.text.corpus import Corpus
 from annotation.engine.types import DEFAULT_MODEL, MIN_ADS, CannotTrain, Example
@@ -18,15 +20,19 @@ from labelwright.learning import metrics
 from labelwright.progress import Progress, silent
 from labelwright.translation import gettext as _
 
-FORMAT = 1
+FORMAT = 2
 _CURVE_POINTS = 5
 _LISTED = 20
-_SURE = 0.8
+_COUNTED = ("right", "true", "predicted", "spans")
 _RESAMPLES = 1000
 
 
 def report(
-    examples: Sequence[Example], corpus: Corpus, model_name: str = DEFAULT_MODEL, progress: Progress = silent
+    examples: Sequence[Example],
+    corpus: Corpus,
+    model_name: str = DEFAULT_MODEL,
+    progress: Progress = silent,
+    readers: Mapping[str, AttributeReader] | None = None,
 ) -> dict[str, Any]:
     """`examples` come in the order in which they were tagged. Costs about ten trainings."""
     if len(examples) < MIN_ADS or not any(example.spans for example in examples):
@@ -35,7 +41,8 @@ def report(
     sizes = sorted({size for n in range(_CURVE_POINTS) if (size := len(examples) >> n) >= MIN_ADS})
     curve = []
     for done, size in enumerate(sizes):
-        compared = cross_validate(examples, corpus, model_name, size, _holding(progress, done, len(sizes)))
+        holding = _holding(progress, done, len(sizes))
+        compared = cross_validate(examples, corpus, model_name, size, holding, readers)
         figures = estimate([c for c in compared if c.example.random or not unbiased])
         curve.append({"tagged": size, **figures["f1"]})
     confusion = sum((comparison.confusion for comparison in compared), Counter())
@@ -45,9 +52,9 @@ def report(
         "tagged": len(examples),
         "estimate": {"unbiased": unbiased, **figures},
         "curve": curve,
-        "attributes": _attributes(compared),
+        "attributes": attribute_scores(compared),
         "confusions": _confusions(compared, confusion),
-        "suspects": sorted(_suspects(compared), key=lambda suspect: -suspect["confidence"])[:_LISTED],
+        "suspects": suspects(compared),
         "metadata": metadata_words(examples),
     }
 
@@ -97,27 +104,43 @@ def _interval(values: np.ndarray, ads: int) -> dict[str, float]:
     }
 
 
-def _attributes(compared: list[Comparison]) -> list[dict[str, Any]]:
-    """Over all tagged ads, since the random ones alone hold too few of a rare attribute."""
-    right, true, predicted, spans, ads = (Counter[str]() for _ in range(5))
-    for comparison in compared:
-        spans.update(span.attribute for span in comparison.example.spans)
-        ads.update({span.attribute for span in comparison.example.spans})
-        true.update(truth.attribute for _, truth, _ in comparison.tokens if truth)
-        predicted.update(guess.attribute for _, _, guess in comparison.tokens if guess)
-        right.update(t.attribute for _, t, guess in comparison.tokens if t and t.label == label_of(guess))
-    scores = {name: metrics.LabelScore(right[name], true[name], predicted[name]) for name in sorted(spans)}
-    return [
-        {
-            "name": name,
-            "precision": s.precision,
-            "recall": s.recall,
-            "f1": s.f1,
-            "spans": spans[name],
-            "ads": ads[name],
-        }
-        for name, s in scores.items()
-    ]
+def attribute_scores(compared: list[Comparison]) -> list[dict[str, Any]]:
+    """Over all the ads that were checked for each, since the random ones hold too few of a rare attribute."""
+    tallies = [_by_attribute(comparison) for comparison in compared]
+    found = []
+    for name in sorted({span.attribute for each in compared for span in each.example.spans}):
+        checked = [place for place, each in enumerate(compared) if name not in each.example.unchecked]
+        if not checked:
+            continue
+        counts = np.array([[tallies[place][name, kind] for kind in _COUNTED] for place in checked], float)
+        right, true, predicted, spans = counts.sum(axis=0).tolist()
+        score, holding = metrics.LabelScore(right, true, predicted), int((counts[:, -1] > 0).sum())
+        draws = np.random.default_rng(0).standard_exponential((_RESAMPLES, len(checked))) @ counts
+        low, high = np.quantile(2 * draws[:, 0] / (draws[:, 1] + draws[:, 2]).clip(1e-9), [0.025, 0.975])
+        found.append(
+            {
+                "name": name,
+                "precision": score.precision,
+                "recall": score.recall,
+                "f1": score.f1,
+                "spans": int(spans),
+                "ads": holding,
+                "checked": len(checked),
+                "ads_to_tell": outlook.ads_to_tell(len(checked), holding, outlook.FEWEST_HOLDING, high - low),
+                "gain": outlook.gain(score.f1, len(checked)),
+            }
+        )
+    return found
+
+
+def _by_attribute(comparison: Comparison) -> Counter[tuple[str, str]]:
+    counts = Counter((span.attribute, "spans") for span in comparison.example.spans)
+    counts.update((truth.attribute, "true") for _, truth, _ in comparison.tokens if truth)
+    counts.update((guess.attribute, "predicted") for _, _, guess in comparison.tokens if guess)
+    counts.update(
+        (t.attribute, "right") for _, t, guess in comparison.tokens if t and t.label == label_of(guess)
+    )
+    return counts
 
 
 def _confusions(compared: list[Comparison], confusion: metrics.Confusion) -> list[dict[str, Any]]:
@@ -134,28 +157,3 @@ def _confusions(compared: list[Comparison], confusion: metrics.Confusion) -> lis
         }
         for truth, guess, n in metrics.commonest_mistakes(confusion, _LISTED)
     ]
-
-
-def _suspects(compared: list[Comparison]) -> Iterator[dict[str, Any]]:
-    """For each ad, the surest span of the model's that the person tagged otherwise, or not at all."""
-    for place, comparison in enumerate(compared):
-        confidences = dict(
-            zip(comparison.suggestion.spans, comparison.suggestion.span_confidences, strict=True)
-        )
-        disputes = [
-            (confidences[guess], [token for token, _, _ in run], truth, guess)
-            for (truth, guess), run in groupby(comparison.tokens, key=lambda item: item[1:])
-            if guess and guess.label != label_of(truth) and confidences[guess] >= _SURE
-        ]
-        if disputes:
-            confidence, tokens, truth, guess = max(disputes, key=lambda dispute: dispute[0])
-            start, end = tokens[0].start, tokens[-1].end
-            yield {
-                "example": place,
-                "start": start,
-                "end": end,
-                "words": comparison.example.text[start:end],
-                "tagged": label_of(truth),
-                "predicted": guess.label,
-                "confidence": confidence,
-            }

@@ -2,12 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from statistics import quantiles
 
 from annotation.engine.rows.mentions import mentions_by_attribute
 from annotation.engine.types import Example
 from labelwright.errors import LabelwrightError
+from labelwright.files.ads.types import Described
 from labelwright.translation import gettext as _
 from labelwright.values import denials, loose, prose
 from labelwright.values.formats import Evidence, Format, check_format, commonest_decimal
@@ -16,6 +17,7 @@ from labelwright.values.reader import YES
 from labelwright.values.rules import Rules
 from labelwright.values.types import ColumnType
 
+LISTS = ("values", "words", "rejected_words")
 _SURE_SHARE, _OFTEN = 0.8, 0.25
 _ENOUGH_NUMBERS = 8
 # Where this share of the ads give several texts, they are a list, and no conflict.
@@ -26,6 +28,19 @@ _LIST_SHARE = 0.3
 class AttributeRules(Rules):
     repeat: str = "best"
     """What the cell holds when an ad gives several values: best, first, last, all, sum, min or max."""
+    values: tuple[str, ...] = ()
+    """Some that it is known to have. Unlike `allowed`, they rule out no other."""
+    words: tuple[str, ...] = ()
+    """Its metadata words."""
+    rejected_words: tuple[str, ...] = ()
+    """Those that a model took for its metadata, and a person did not."""
+    field: str = ""
+    """The one of the ads' own fields that gives it too."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for name in LISTS:
+            object.__setattr__(self, name, tuple(getattr(self, name)))
 
 
 @dataclass(frozen=True)
@@ -106,10 +121,20 @@ def with_schema(guessed: Mapping[str, AttributeRules], schema: Sequence[Rules]) 
         raise LabelwrightError(message % ", ".join(guessed))
     given = {}
     for rules in schema:
-        fields = {key: value for key, value in asdict(rules).items() if key != "repeats"}
-        repeat = "all" if getattr(rules, "repeats", False) else "best"
-        given[names.get(rules.name.casefold(), rules.name)] = AttributeRules(**fields, repeat=repeat)
+        own = {key: value for key, value in asdict(rules).items() if key != "repeats"}
+        own["repeat"] = "all" if getattr(rules, "repeats", False) else "best"
+        name = names.get(rules.name.casefold(), rules.name)
+        given[name] = replace(guessed.get(name, AttributeRules(name)), **own)
     return {**guessed, **given}
+
+
+def of_training_set(described: Iterable[Described]) -> dict[str, AttributeRules]:
+    found = {}
+    for each in described:
+        own = {name.name: getattr(each.rules, name.name) for name in fields(Rules)}
+        lists = {name: getattr(each, name) for name in ("repeat", *LISTS, "field")}
+        found[each.rules.name] = AttributeRules(**own, **lists)
+    return found
 
 
 def _is_answer(text: str) -> bool:

@@ -1,5 +1,6 @@
 """Turns an ad's spans into a row of cells. Needs no model, and no numpy."""
 
+import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -15,13 +16,17 @@ from labelwright.files.ads.types import Span
 from labelwright.values import denials, mentions, prose, units
 from labelwright.values.flags import Cause, Cell, Flag
 from labelwright.values.reader import Reader
-from labelwright.values.text import clean
+from labelwright.values.text import clean, words
 from labelwright.values.types import ORDERED, QUANTITIES, TEXTUAL, ColumnType, Value, as_text
 
 _LEAST_CONFIDENCE = 0.3
 # In logarithms. A number is less plausible once it is further from the quartiles than they are apart.
 _LEAST_SPREAD = 0.5
+_SAYS_NOTHING = {Cause.REQUIRED, Cause.NO_VALUE, Cause.UNSURE}
 _ROUND_THOUSANDS = re.compile(r"\d[.,]\d00\b")
+#: An ad's own fields, as `flattened` gives them.
+Fields = Mapping[str, Any]
+_NO_FIELDS: Fields = {}
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,8 @@ class RowMaker:
     def __init__(self, rules: Mapping[str, AttributeRules], conventions: Conventions) -> None:
         self.rules, self._conventions = rules, conventions
         self._readers: dict[str, AttributeReader] = {}
+        #: The attributes that are tied to one of the ads' own fields.
+        self.tied = [name for name, own in rules.items() if own.field]
         self._missing = {name: Cell(flag=Flag(Cause.REQUIRED)) for name, own in rules.items() if own.required}
 
     def reader(self, attribute: str) -> "AttributeReader":
@@ -48,12 +55,18 @@ class RowMaker:
     def readers(self) -> dict[str, "AttributeReader"]:
         return {attribute: self.reader(attribute) for attribute in self.rules}
 
-    def cells(self, text: str, spans: Sequence[Span], confidences: Sequence[float] = ()) -> dict[str, Cell]:
+    def cells(
+        self, text: str, spans: Sequence[Span], confidences: Sequence[float] = (), fields: Fields = _NO_FIELDS
+    ) -> dict[str, Cell]:
         found = mentions_by_attribute(text, spans, confidences)
-        return self._missing | {name: self.reader(name).cell(text, own) for name, own in found.items()}
+        cells = self._missing | {name: self.reader(name).cell(text, own) for name, own in found.items()}
+        for name in self.tied:
+            if (cell := self.reader(name).with_field(cells.get(name, Cell()), fields)) != Cell():
+                cells[name] = cell
+        return cells
 
     def cell(self, attribute: str, text: str, spans: Sequence[Span], confidences: Sequence[float]) -> Cell:
-        """One of `cells`, without the work for the others."""
+        """One of `cells` that is tied to no field, without the work for the others."""
         if found := mentions_by_attribute(text, spans, confidences).get(attribute):
             return self.reader(attribute).cell(text, found)
         return self._missing.get(attribute, Cell())
@@ -70,14 +83,16 @@ class RowMaker:
             (self.reader(attribute).rules.name, cell) for attribute, cell in row.cells.items() if cell.flag
         ]
 
-    def row(self, text: str, spans: Sequence[Span], confidences: Sequence[float] = ()) -> Row:
+    def row(
+        self, text: str, spans: Sequence[Span], confidences: Sequence[float] = (), fields: Fields = _NO_FIELDS
+    ) -> Row:
         ordered = sorted(spans)
         # A file's spans may overlap.
         starts = [0, *accumulate((span.end for span in ordered), max)]
         gaps = zip(starts, [*(span.start for span in ordered), len(text)], strict=True)
         pieces = " ".join(text[start:end] for start, end in gaps).split()
         extra = " ".join(piece for piece in pieces if piece.isalnum() or any(map(str.isalnum, piece)))
-        return Row(self.cells(text, spans, confidences), extra)
+        return Row(self.cells(text, spans, confidences, fields), extra)
 
 
 class AttributeReader:
@@ -98,6 +113,10 @@ class AttributeReader:
     def _in_any_unit(self) -> Reader:
         return Reader(self.rules, replace(self._reader.format, measures=()))
 
+    @cached_property
+    def _of_json(self) -> Reader:
+        return Reader(self.rules, replace(self._reader.format, measures=(), decimal="."))
+
     def cell(self, text: str, found: Sequence[Mention]) -> Cell:
         if self.rules.type == ColumnType.BOOLEAN:
             cells = [self._answer(text, mention) for mention in found]
@@ -112,6 +131,26 @@ class AttributeReader:
         if cell.value is not None and cell.confidence < _LEAST_CONFIDENCE and not cell.flag:
             return Cell(None, cell.raw, Flag(Cause.UNSURE), cell.confidence)
         return cell
+
+    def of_field(self, fields: Fields) -> Cell:
+        """What the field that it is tied to says."""
+        given = fields.get(self.rules.field)
+        if given is None or isinstance(given, dict):
+            return Cell()
+        if isinstance(given, list):
+            given = mentions.SEPARATOR.join(str(each) for each in given)
+        return (
+            self._in_any_unit.read(given) if isinstance(given, str) else self._of_json.read(json.dumps(given))
+        )
+
+    def with_field(self, cell: Cell, fields: Fields) -> Cell:
+        """The field fills a cell that the text leaves empty, and flags one that it contradicts."""
+        given = self.of_field(fields)
+        if cell.value is None and (cell.flag is None or cell.flag.cause in _SAYS_NOTHING):
+            return given if given.value is not None or (given.flag and given.raw) else cell
+        if given.value is None or cell.flag or _agree(cell.value, given.value):
+            return cell
+        return cell._replace(flag=Flag(Cause.DISAGREES, given.raw))
 
     def candidates(self, text: str, found: Sequence[Mention]) -> list[Value]:
         """Each value that a mention gives, the likeliest first."""
@@ -202,6 +241,14 @@ class AttributeReader:
         # A sum that lacks one of its parts is wrong.
         flag = next((cell.flag for cell in cells if cell.flag), None) or self._reader.broken_rule(value)
         return Cell(None if flag else value, best.raw, flag, max(cell.confidence for cell in read))
+
+
+def _agree(one: Value, other: Value) -> bool:
+    """A text may say more than the other, as "Ford Fiesta" does beside "Fiesta"."""
+    if isinstance(one, str) and isinstance(other, str):
+        ours, theirs = set(words(one)), set(words(other))
+        return ours <= theirs or theirs <= ours
+    return one == other
 
 
 @lru_cache(maxsize=1 << 14)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from annotation.engine.rows.maker import Row, RowMaker
-from labelwright.files.ads.types import Ad
+from annotation.engine.rows.maker import Fields, Row, RowMaker
+from labelwright.files.ads.types import UNCHECKED, Ad
 from labelwright.files.writers.columns import Column, distinct_names, with_flags
 from labelwright.values.flags import Cell, flags_text
 from labelwright.values.types import ColumnType, Value
@@ -21,6 +21,7 @@ class Table:
     maker: RowMaker
     has_ids: bool
     fields: list[str]
+    has_unchecked: bool = False
 
     def columns(self) -> list[Column]:
         columns = [Column("id")] if self.has_ids else []
@@ -29,16 +30,18 @@ class Table:
             columns += [] if rules.type == ColumnType.TEXT else [Column(f"{rules.name}_raw")]
         columns += [Column("extra"), Column("confidence", ColumnType.NUMBER)]
         columns += map(Column, ["text", *self.fields])
+        columns += [Column(UNCHECKED)] * self.has_unchecked
         names = distinct_names(columns)
         return with_flags([Column(name, column.type) for name, column in zip(names, columns, strict=True)])
 
-    def values(self, ad: Ad, row: Row, confidence: float | None) -> list[Value]:
+    def values(self, ad: Ad, fields: Fields, row: Row, confidence: float | None) -> list[Value]:
         values: list[Value] = [field_text(ad.id)] if self.has_ids else []
         for attribute, rules in self.maker.rules.items():
             cell = row.cells.get(attribute, _ABSENT)
             values += [cell.value] if rules.type == ColumnType.TEXT else [cell.value, cell.raw]
         values += [row.extra, None if confidence is None else Decimal(str(confidence)), ad.text]
-        values += [field_text(ad.fields.get(name)) for name in self.fields]
+        values += [field_text(fields.get(name)) for name in self.fields]
+        values += [", ".join(ad.unchecked) or None] * self.has_unchecked
         return [*values, flags_text(self.maker.flagged(row))]
 
 

@@ -1,6 +1,8 @@
 """Tagged ads as a label for each token."""
 
+from collections import Counter
 from collections.abc import Sequence
+from copy import copy
 
 import numpy as np
 
@@ -37,6 +39,33 @@ class LabelledTexts(Texts):
         #: True for the last token of each span, and of each stretch of EXTRA words.
         self.closes = span_ids != np.roll(span_ids, -1)
         self.closes[self.chains.lasts] = True
+        #: (ads, labels) true where an ad's untagged tokens may have the label all the same.
+        self.unchecked = np.array(
+            [[name in example.unchecked for name, _meta in self.labels] for example in examples], bool
+        )
+
+    def left_alone(self) -> list[str]:
+        """The folded words that fully checked ads leave untagged at least twice more often than tagged."""
+        counts = Counter[str]()
+        is_checked = ~self.unchecked.any(axis=1)[self.chains.owners]
+        leads = np.bincount(self.word_ids, np.where(self.label_ids, -1, is_checked), len(self.words))
+        for word, lead in zip(self.traits["folded"], leads.tolist(), strict=True):
+            counts[word] += lead
+        return sorted(word for word, lead in counts.items() if lead >= 2)
+
+    def open_labels(self) -> np.ndarray:
+        """(tokens, labels) true where a token may have the label in the place of EXTRA."""
+        return self.unchecked[self.chains.owners] & (self.label_ids == 0)[:, None]
+
+    def filled(self, scores: np.ndarray) -> "LabelledTexts":
+        """Each untagged token takes the best that it may have, by (tokens, labels) scores."""
+        may_have = self.open_labels() | (np.arange(len(self.labels)) == 0)
+        found = np.where(may_have, scores, -np.inf).argmax(axis=1)
+        filled = copy(self)
+        filled.label_ids = self.label_ids + found
+        filled.closes = self.closes | (found != np.roll(found, -1))
+        filled.unchecked = np.zeros_like(self.unchecked)
+        return filled
 
 
 def _check(example: Example) -> None:

@@ -24,6 +24,9 @@ from labelwright.translation import gettext as _
 #: columns because doccano and spaCy know no comments, and stop at any other line.
 _BY_A_MODEL = "#labelwright=model\tO\n"
 _MODEL_MARK = re.compile(r"# ?labelwright ?= ?model(\s+O)?\s*")
+#: And this one names an attribute that nobody looked for in the ad.
+_UNCHECKED = "#unchecked=%s\tO\n"
+_UNCHECKED_MARK = re.compile(r"#unchecked=(\S+)(\s+O)?\s*")
 _HEADER = re.compile(
     r"(\S+\s+)?(tokens?|words?|form)\s(.*\s)?(ner|ner_tags?|tags?|labels?)\s*", re.IGNORECASE
 )
@@ -46,7 +49,11 @@ class Conll(TextSource):
                 text = " ".join(tokens) if lines[-1].count("\t") == 1 else joined(tokens)
                 spans, fault = spans_of(places_in(text, tokens), (columns[-1] for _n, columns in rows))
                 predicted = any(map(_MODEL_MARK.fullmatch, lines))
-                yield Ad(text, tuple(spans), not predicted, predicted, fault, line=rows[0][0])
+                marks = filter(None, map(_UNCHECKED_MARK.fullmatch, lines))
+                unchecked = tuple(mark[1].replace(SPACE_IN_TAG, " ") for mark in marks)
+                yield Ad(
+                    text, tuple(spans), not predicted, predicted, fault, line=rows[0][0], unchecked=unchecked
+                )
 
 
 def looks_like_conll(text: TextFile) -> bool:
@@ -61,6 +68,7 @@ def conll_block(ad: Ad, tokenize: Tokenizer) -> str:
         edges.difference_update(range(start + 1, end))
     starting = {span.start: span for span in ad.spans}
     lines = [_BY_A_MODEL] if ad.predicted else []
+    lines += [_UNCHECKED % SPACE_IN_TAG.join(name.split()) for name in ad.unchecked]
     for start, end in pairwise(sorted(edges)):
         label = SPACE_IN_TAG.join(starting[start].label.split()) if start in starting else ""
         for count, token in enumerate(ad.text[start:end].split()):
@@ -90,6 +98,8 @@ def _is_tagged(columns: list[str]) -> bool:
 
 def _is_token(number: int, line: str) -> bool:
     if line.startswith("#"):
-        return _is_tagged(_columns(line)) and not _MODEL_MARK.fullmatch(line)
+        return _is_tagged(_columns(line)) and not (
+            _MODEL_MARK.fullmatch(line) or _UNCHECKED_MARK.fullmatch(line)
+        )
     is_header = number == 1 and len(line) < 200 and _HEADER.fullmatch(line)
     return bool(line.strip()) and not is_header and not line.startswith("-DOCSTART-")

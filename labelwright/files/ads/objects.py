@@ -8,7 +8,7 @@ from labelwright.files.ads.documents import take_out, text_of
 from labelwright.files.ads.json_shapes import Parts, read_span
 from labelwright.files.ads.offsets import OffsetGuesser
 from labelwright.files.ads.source import AdSource
-from labelwright.files.ads.types import Ad, Span
+from labelwright.files.ads.types import UNCHECKED, Ad, Span
 from labelwright.files.ads.versions import Answers, agreed
 from labelwright.files.errors import Problem
 from labelwright.translation import gettext as _
@@ -78,7 +78,28 @@ def _ad(item: Item, column: str, offsets: OffsetGuesser) -> Ad | None:
     if isinstance(fields.get("id"), float) and fields["id"].is_integer():  # As data frames write it.
         fields["id"] = int(fields["id"])
     own_id = fields.pop("id") if type(fields.get("id")) in (str, int) else None
-    return Ad(text, tuple(spans), parts.tagged, parts.predicted, fault or parts.fault, own_id, fields, line)
+    unchecked = (
+        _take_unchecked(fields) if UNCHECKED in fields and (parts.tagged or fields[UNCHECKED] == []) else ()
+    )
+    return Ad(
+        text,
+        tuple(spans),
+        parts.tagged,
+        parts.predicted,
+        fault or parts.fault,
+        own_id,
+        fields,
+        line,
+        unchecked,
+    )
+
+
+def _take_unchecked(fields: dict[str, Any]) -> tuple[str, ...]:
+    """Anything but a list of names is a field of the user's. A data frame fills its gaps with null."""
+    given = fields[UNCHECKED]
+    if given is None or (isinstance(given, list) and all(isinstance(name, str) for name in given)):
+        return tuple(dict.fromkeys(filter(None, map(str.strip, fields.pop(UNCHECKED) or ()))))
+    return ()
 
 
 def _spans(given: list[Any], text: str) -> tuple[list[Span], str]:

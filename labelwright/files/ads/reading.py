@@ -11,8 +11,9 @@ from labelwright.files.ads.offsets import OFFSETS
 from labelwright.files.ads.plain import Lines, Paragraphs, head_lines, lines_or_paragraphs
 from labelwright.files.ads.prose import is_text_name
 from labelwright.files.ads.source import AdSource
-from labelwright.files.ads.types import Options
+from labelwright.files.ads.types import DESCRIPTION, Options
 from labelwright.files.ads.zipped import CONLL_ENDINGS, Zipped
+from labelwright.files.archives import Archive
 from labelwright.files.content import is_named, is_zip
 from labelwright.files.errors import Doubt, UnreadableFile
 from labelwright.files.json_items import JSON_ENDINGS, looks_like_json
@@ -44,11 +45,21 @@ def read_ads(stream: BinaryIO, name: str = "", options: Options | None = None) -
     if options.format == "table" or (not options.format and is_workbook(stream)):
         return TableColumn(stream, name, options)
     if options.format == "zip" or (not options.format and is_zip(stream)):
-        return Zipped(stream, options, read_ads)
+        return _zipped(stream, options)
     text = TextFile(stream, options.encoding)
     if options.format:
         return _TEXT_FORMATS[options.format](text, options)
     return _guessed(stream, name, text, options)
+
+
+def _zipped(stream: BinaryIO, options: Options) -> AdSource:
+    """A training set that was unpacked and packed again may lie in a folder."""
+    names = [entry.filename for entry in Archive(stream).entries]
+    if marks := [name for name in names if name.rpartition("/")[2] == DESCRIPTION]:
+        from labelwright.files.ads.training_set import TrainingSet
+
+        return TrainingSet(stream, marks[0].removesuffix(DESCRIPTION), options, read_ads)
+    return Zipped(stream, options, read_ads)
 
 
 def _guessed(stream: BinaryIO, name: str, text: TextFile, options: Options) -> AdSource:

@@ -1,13 +1,13 @@
 """What every reader of ads offers, and the checks that every ad passes."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 from labelwright.files import limits
 from labelwright.files.ads.prose import likely_columns
-from labelwright.files.ads.types import Ad, Options, Span
+from labelwright.files.ads.types import Ad, Described, Options, Span
 from labelwright.files.errors import Doubt, Problem, Problems
 from labelwright.files.text import TextFile
 from labelwright.translation import gettext as _
@@ -19,6 +19,8 @@ class AdSource(ABC):
     format: str
     encoding = ""
     problems: Problems
+    #: Only a training set has more to say of its attributes than their names.
+    attributes: Sequence[Described] = ()
 
     def __init__(self, options: Options) -> None:
         self.options = options
@@ -42,7 +44,7 @@ class AdSource(ABC):
             elif len(item.text) > longest:
                 yield self._reject(item.line, str(limits.CELL_LENGTH.refusal(_("The ad"))))
             else:
-                yield self._with_sound_spans(item) if item.spans or item.fault else item
+                yield self._with_sound_spans(item) if item.spans or item.fault or item.unchecked else item
 
     def unchecked(self) -> Iterator[Ad | Problem]:
         """Ads as the file has them, for an archive to check along with those of its other files."""
@@ -69,8 +71,11 @@ class AdSource(ABC):
 
     def _respelt(self, span: Span) -> Span:
         """`Rent` and `rent` are one attribute, spelt as the file first has it."""
-        first = self._spellings.setdefault(span.attribute.casefold(), span.attribute)
+        first = self._first_spelling(span.attribute)
         return span if first == span.attribute else span._replace(attribute=first)
+
+    def _first_spelling(self, name: str) -> str:
+        return self._spellings.setdefault(name.casefold(), name)
 
     def _with_sound_spans(self, ad: Ad) -> Ad:
         distinct = sorted(set(map(self._respelt, ad.spans)))
@@ -80,7 +85,8 @@ class AdSource(ABC):
         fault = ad.fault or _out_of_range(distinct, len(ad.text)) or _overlap(inside, ad.text)
         if fault:
             self.problems.add(ad.line, fault + " " + _("The ad is kept out of training."))
-        return replace(ad, spans=inside, fault=fault, tagged=ad.tagged and not fault)
+        unchecked = tuple(map(self._first_spelling, ad.unchecked))
+        return replace(ad, spans=inside, fault=fault, tagged=ad.tagged and not fault, unchecked=unchecked)
 
 
 class TextSource(AdSource):

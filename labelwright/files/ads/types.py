@@ -1,9 +1,16 @@
 """An ad and its spans, as every format is read into and written from."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from labelwright.values.rules import Rules
+
 _META_SUFFIX = ":meta"
+#: The key, or the column, that names the attributes that nobody looked for in an ad.
+UNCHECKED = "unchecked"
+#: The member that marks a ZIP as a training set.
+DESCRIPTION = "training-set.json"
 
 
 class Span(NamedTuple):
@@ -41,11 +48,47 @@ class Ad:
     id: str | int | None = None
     fields: dict[str, Any] = field(default_factory=dict)
     line: int = field(default=0, compare=False)
+    #: The attributes that the person did not look for, so that it may hold more of them than its spans.
+    unchecked: tuple[str, ...] = ()
+    #: It was drawn at random from its corpus. Only a training set says so.
+    random: bool = False
 
     @property
     def by_a_person(self) -> bool:
         """A person tagged it, soundly or not, so no model's tags may take the place of its own."""
         return self.tagged or (bool(self.fault) and not self.predicted)
+
+
+@dataclass(frozen=True)
+class Described:
+    """An attribute as a training set gives it."""
+
+    rules: Rules
+    guideline: str = ""
+    key: str = ""
+    colour: str = ""
+    repeat: str = "best"
+    values: tuple[str, ...] = ()
+    words: tuple[str, ...] = ()
+    rejected_words: tuple[str, ...] = ()
+    field: str = ""
+
+
+def flattened(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """An object's members take its place, under names such as `meta.price`."""
+    flat: dict[str, Any] = {}
+    for key, value in fields.items():
+        members = (
+            {f"{key}.{k}": v for k, v in flattened(value).items()}
+            if isinstance(value, dict)
+            else {key: value}
+        )
+        for name, member in members.items():
+            free = name
+            while free in flat or (free != key and free in fields):
+                free += "_"
+            flat[free] = member
+    return flat
 
 
 @dataclass(frozen=True)

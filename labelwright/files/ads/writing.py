@@ -10,10 +10,20 @@ from typing import Any, NamedTuple
 from labelwright.files.ads.conll import conll_block
 from labelwright.files.ads.json_shapes import BLANKS, DOCCANO_COMMENTS, DOCCANO_SPANS, PRODIGY_OWN, STATUS
 from labelwright.files.ads.token_tags import Tokenizer, token_edges
-from labelwright.files.ads.types import Ad
+from labelwright.files.ads.types import UNCHECKED, Ad
 from labelwright.files.text import escape_line_breaks
 
-_RESERVED = {"text", "id", "annotations", "predictions", STATUS, BLANKS, *DOCCANO_SPANS, *PRODIGY_OWN}
+_RESERVED = {
+    "text",
+    "id",
+    "annotations",
+    "predictions",
+    STATUS,
+    BLANKS,
+    UNCHECKED,
+    *DOCCANO_SPANS,
+    *PRODIGY_OWN,
+}
 # doccano exports `data` in the place of the text, and its importer takes the others for its own.
 _DOCCANO_OWN = {"data", DOCCANO_COMMENTS, "filename", "upload_name", "example_uuid", "#line_number", "cls"}
 
@@ -67,10 +77,12 @@ def _with_the_same_keys(items: Iterable[dict[str, Any]]) -> Iterator[dict[str, A
         for item in items:
             filled.update({key: int(value is not None) for key, value in item.items()})
             waiting.write(json.dumps(item) + "\n")
-        with_gaps = [key for key, count in filled.items() if count < filled["text"]]
+        with_gaps = [key for key, count in filled.items() if count < filled["text"] and key != UNCHECKED]
         waiting.seek(0)
         for item in map(json.loads, waiting):
             blanks = {key: "null" if key in item else "absent" for key in with_gaps if item.get(key) is None}
+            if UNCHECKED in filled:
+                item.setdefault(UNCHECKED, [])
             yield item | dict.fromkeys(blanks, "") | ({BLANKS: blanks} if with_gaps else {})
 
 
@@ -140,6 +152,8 @@ def _content(ad: Ad, taken: Collection[str] = ()) -> dict[str, Any]:
         while free in _RESERVED or free in taken or (free != name and free in ad.fields):
             free += "_"
         content[free] = value
+    if ad.unchecked:
+        content[UNCHECKED] = list(ad.unchecked)
     return content
 
 

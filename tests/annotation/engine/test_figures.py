@@ -2,19 +2,24 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from annotation.engine.picking import pick
 from annotation.engine.quality import agreement, report
 from annotation.engine.quality.cross_validation import Comparison, folds
+from annotation.engine.tagger import Backing
 from annotation.engine.types import Suggestion
+from labelwright.learning.tokens import tokenize
 
 
 @pytest.fixture
 def compare(marked):
     def compare(person, model, confidence=0.9):
         spans = marked(model).spans
-        return Comparison(marked(person), Suggestion(spans, [confidence] * len(spans), 1))
+        starts, ends = np.array([token[1:] for token in tokenize(marked(person).text)]).T
+        backing = Backing(starts, ends, np.full(len(starts), 1 - confidence), np.zeros(len(starts)))
+        return Comparison(marked(person), Suggestion(spans, [confidence] * len(spans), 1), backing)
 
     return compare
 
@@ -44,8 +49,13 @@ def test_the_interval_is_that_of_a_share_of_ads_and_never_empty(compare):
 
 
 def test_only_what_the_model_is_sure_of_is_a_suspect_the_surest_first(compare, report_on):
-    found = report_on([compare("[a|x]", "[a|y]", sure) for sure in (0.85, 0.5, 0.95, 0.7, 0.1)])
-    assert [suspect["example"] for suspect in found["suspects"]] == [2, 0]
+    found = report_on(
+        [
+            compare(f"[{sure * 100:.0f}|x]", f"[{sure * 100:.0f}|y]", sure)
+            for sure in (0.85, 0.5, 0.95, 0.7, 0.1)
+        ]
+    )
+    assert [suspect.example for suspect in found["suspects"]] == [2, 0]
 
 
 def test_random_ads_are_spread_over_the_folds(marked):
@@ -55,7 +65,7 @@ def test_random_ads_are_spread_over_the_folds(marked):
 
 def test_agreement_is_over_all_pairs_of_people_and_each_attribute_apart(marked):
     people = {"a": "[p|x] [q|y] r", "b": "[p|x] [q|y] r", "c": "[p|x] q [r|y]"}
-    found = agreement.measure({"p q r": {name: marked(markup).spans for name, markup in people.items()}})
+    found = agreement.measure({"p q r": {name: marked(markup) for name, markup in people.items()}})
     x, y = found["attributes"]
     assert (x["f1"], x["alpha"], y["f1"], found["f1"]) == pytest.approx((1, 1, 1 / 3, 2 / 3))
     assert y["alpha"] < found["alpha"] < 1

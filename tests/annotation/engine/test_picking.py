@@ -1,6 +1,6 @@
 from collections import Counter
 
-from annotation.engine.picking import pick
+from annotation.engine.picking import Outlook, pick
 from annotation.engine.tagger import train
 
 CARS = [f"red ford car {n}" for n in range(10, 30)]
@@ -28,5 +28,6 @@ def test_never_repeats_or_overruns():
 def test_prefers_what_the_model_doubts(ads, corpus):
     known = "Flat, 2 beds, garage, rent 150"
     scrambled = "beds rent, garage 150, 2, Flat"
-    tagger = train(ads[:20], corpus, "hmm")
-    assert {pick([known, scrambled], [], 1, tagger, seed=seed)[0].place for seed in range(5)} == {1}
+    tagger = train(ads[:20], corpus, "hmm", hurried=True)
+    outlook = Outlook.of([{}, {}], tagger.predict([known, scrambled]), [])
+    assert {pick([known, scrambled], [], 1, outlook, seed=seed)[0].place for seed in range(5)} == {1}

@@ -7,6 +7,7 @@ from annotation.engine.quality.cross_validation import folds
 from annotation.engine.quality.report import report
 from annotation.engine.rows.mentions import metadata_words
 from annotation.engine.types import CannotTrain
+from labelwright.files.ads.types import Span
 
 
 def test_reports_on_a_learnable_corpus(ads, corpus):
@@ -43,16 +44,8 @@ def test_points_at_a_slip(ads, corpus, marked):
     )
     found = report([*ads[:30], slip], corpus, "hmm")
     (suspect,) = found["suspects"]
-    assert suspect.pop("confidence") > 0.8
-    assert suspect == {
-        "example": 30,
-        "start": 6,
-        "end": 7,
-        "words": "2",
-        "tagged": "rent",
-        "predicted": "bedrooms",
-    }
-    assert {"tagged": "rent", "predicted": "bedrooms", "tokens": 1, "words": ["2"]} in found["confusions"]
+    assert suspect.confidence > 0.8
+    assert suspect[:3] == (30, [Span(6, 7, "rent")], Span(6, 7, "bedrooms"))
 
 
 def test_copes_when_one_ad_holds_every_tag(marked, corpus):

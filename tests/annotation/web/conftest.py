@@ -27,6 +27,10 @@ class Site:
     def corpus(self):
         return Corpus.of(self.project)
 
+    @property
+    def owner(self):
+        return self.project.memberships.get(role="admin").user
+
     def url(self, name, *args):
         if name in {"table", "cell"}:
             return reverse(f"relations:{name}", args=[self.project.pk, "ads"])
@@ -113,6 +117,22 @@ class Site:
         return [
             (ad.text[s.start : s.end], s.label) for s in Schema(self.corpus).named_spans(ad.person_spans())
         ]
+
+    def across(self, words, label, *numbers):
+        """Searches, and tags the hits in the ads with these numbers, or in all."""
+        found = [hit for hit in self.get("across", words=words).context["hits"] if not hit.attribute]
+        hits = [f"{h.ad.pk}:{h.start}:{h.end}" for h in found if not numbers or h.ad.number in numbers]
+        attribute = self.attribute(label.split(":")[0]).pk
+        return self.post("tag_across", hits=hits, attribute=attribute, meta="on" * (":" in label))
+
+    def edit(self, name, **changes):
+        attribute = self.attribute(name)
+        data = {
+            field: getattr(attribute, field)
+            for field in ("name", "type", "repeats", "colour", "key", "field")
+        }
+        lists = {field: "\n".join(getattr(attribute, field)) for field in ("values", "words")}
+        return self.post("edit_attribute", attribute.pk, **data | lists | changes)
 
     def rows(self):
         return rows_of(first_of(self.project))

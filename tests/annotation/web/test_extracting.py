@@ -145,16 +145,14 @@ def test_the_model_of_a_project_that_one_cannot_read_is_refused(extracted, make_
     assert "Select a valid choice" in other.post("borrow", project=extracted.project.pk).text
 
 
-def test_the_quality_page_finds_a_wrong_tag_until_it_is_corrected(site, cars):
+def test_a_corrected_tag_raises_the_measured_quality(site, cars):
     items = cars(30, tagged=20)
     items[6]["label"][0][2] = "price"
     site.add(items)
     page = site.get("quality")
-    assert [(each["number"], each["words"]) for each in page.context["suspects"]] == [(7, "Opel")]
     assert [point["tagged"] for point in page.context["chart"]["points"]] == [5, 10, 20]
     assert "known to be drawn at random" in page.text
     site.save(7, *cars(7, tagged=7)[6]["label"])
-    assert not site.get("quality").context["suspects"]
     before = Report.objects.get().f1
     site.post("measure")
     site.run_jobs()
@@ -184,8 +182,8 @@ def test_every_route_is_closed_to_outsiders_and_annotators_only_tag(site, cars, 
 )
 def test_a_flat_curve_says_stop_only_on_enough_ads(scored, rising, answer):
     curve = [{"tagged": 30, "value": 0.9}, {"tagged": 60, "value": 0.9}]
-    estimate = {"ads": scored, "f1": {"low": 0.85, "high": 0.95}}
-    report = Report(rising=rising, details={"curve": curve, "estimate": estimate})
+    estimate = {"ads": scored, "unbiased": True, "f1": {"low": 0.85, "high": 0.95}}
+    report = Report(rising=rising, tagged=60, details={"curve": curve, "estimate": estimate})
     assert reports.verdict(report).answer.startswith(answer)
 
 

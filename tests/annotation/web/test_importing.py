@@ -186,7 +186,7 @@ def test_one_click_loads_a_partly_tagged_sample_that_the_model_learns(site):
 
 def test_the_preview_spells_out_a_field_that_is_an_object(site):
     item = {"text": "Ka", "meta": {"price": 950, "sold": False}}
-    assert "<div>price: 950</div><div>sold: false</div>" in "".join(
+    assert "<div>meta.price: 950</div><div>meta.sold: false</div>" in "".join(
         line.strip() for line in site.upload([item]).text.splitlines()
     )
 

@@ -61,6 +61,7 @@ def test_line_ends_and_combining_marks_survive_display_edit_and_export(site, pag
         "text": text,
         "label": [[11, 14, "rent"], [16, 21, "town"]],
         "labelwright": "person",
+        "unchecked": [],
     }
     page.goto(f"{page.url.split('?')[0]}?ad={site.ad(2).pk}")
     expect(page.locator(".token")).to_have_text(["Citroe\u0308n", "C", "3", "2011"])
@@ -257,3 +258,23 @@ def test_on_a_phone_nothing_covers_the_buttons(page, open_ad):
     open_ad(["A long ad. " * 300], "make")
     for caption in ("Flag", "Nothing to tag", "Previous ad"):
         page.get_by_role("button", name=caption).click(trial=True, timeout=3000)
+
+
+def test_part_of_a_token_can_be_tagged(site, page, open_ad):
+    open_ad(["408m24qts"], "area number", "bedrooms number")
+    press(page, "1 ArrowRight - ArrowLeft Shift+ArrowRight Shift+Digit1 2 Shift+Digit2")
+    assert shown(page) == ["408=area", "m2=area:meta", "4=bedrooms", "qts=bedrooms:meta"]
+    page.keyboard.press("Enter")
+    expect(page.locator("#finished")).to_be_visible()
+    assert [(row["area"], row["bedrooms"]) for row in site.rows()] == [(408, 4)]
+
+
+def test_a_span_shrinks_by_dragging_and_by_clearing_its_last_word(page, open_ad):
+    open_ad([{"text": "one two three four five", "label": [[0, 23, "x"]]}])
+    page.drag_and_drop(".token:text-is('two')", ".token:text-is('five')")
+    press(page, "1")
+    assert shown(page) == ["two three four five=x"]
+    press(page, "End Backspace Backspace")
+    assert shown(page) == ["two three=x"]
+    press(page, "ArrowLeft Backspace")
+    assert shown(page) == []

@@ -2,6 +2,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from annotation.engine.quality import agreement
+from annotation.engine.types import Example
 from annotation.models import Corpus
 from annotation.selectors.examples import tagged_examples
 from annotation.selectors.schema import Schema
@@ -16,6 +17,8 @@ MAKE, MODEL = (0, 4, "make"), (5, 7, "model")
 def second(site, make_user):
     """The client of another annotator, in a project whose one ad is tagged twice."""
     site.add("Ford Ka 2009\n", "ads.txt")
+    for name in ("make", "model"):
+        site.attribute(name)
     Corpus.objects.update(double_percent=100)
     person = make_user("second")
     site.project.memberships.create(user=person, role="annotator")
@@ -131,7 +134,9 @@ def test_a_project_with_all_this_can_be_erased(site, disputed):
 
 def test_alpha_matches_a_case_worked_out_on_paper():
     # Of 8 ratings 3 are x, and 1 of 4 words is in dispute: alpha = 1 - (2/8) / (2·3·5 / (8·7)) = 8/15.
-    opinions = {"a b c d": {"one": [Span(0, 3, "x")], "other": [Span(0, 1, "x")]}}
+    opinions = {
+        "a b c d": {name: Example("", [Span(0, end, "x")]) for name, end in (("one", 3), ("other", 1))}
+    }
     assert agreement.measure(opinions)["attributes"] == [
         {"name": "x", "spans": 2, "f1": 0, "alpha": pytest.approx(8 / 15)}
     ]
