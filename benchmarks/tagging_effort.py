@@ -1,8 +1,8 @@
 """Counts what a simulated annotator does to reach the F1 that 0.1.0's way gives after 40 ads.
 
-Of each set, 80 ads are the corpus, and the model is scored on the words of the other 40 or so. A click, a drag,
-a key, a word of a list and a hit that is read cost one action each. The annotator makes no mistakes, and knows
-the domain: they can list the metadata words of the 80 ads, and the values that two of them have.
+Of each set, 80 ads are the corpus, and the model is scored on the words of the other 40 or so. A click, a
+drag, a key, a word of a list and a hit that is read cost one action each. The annotator makes no mistakes,
+and knows the domain: they can list the metadata words of the 80 ads, and the values that two of them have.
 """
 
 import argparse
@@ -68,7 +68,7 @@ def with_lists(rules: dict[str, AttributeRules], ads: list[Example]) -> tuple[di
 def tag_across(
     rules: dict[str, AttributeRules], tagged: list[Example], left: list[Example]
 ) -> tuple[list[Example], int]:
-    """Searches for the listed words of rare labels. A search costs three, and unticking a wrong hit one more."""
+    """Searches for the listed words of rare labels. A search costs three, and unticking a hit one more."""
     counts, texts = Counter(span[2:] for ad in tagged for span in ad.spans), Texts([ad.text for ad in left])
     found, actions = defaultdict(list), 0
     for name, own in rules.items():

@@ -40,6 +40,11 @@ def main() -> None:
     texts = spliced_ads(100_000)
     time_retraining("ads", short, texts[:1000])
     time_retraining("ads", short, texts)
+    late = [
+        Example(ad.text, [s for s in ad.spans if s.attribute != "garage"], unchecked=frozenset(["garage"]))
+        for ad in short[:100]
+    ]
+    time_retraining("ads, half of them before an attribute", late + short[100:], texts)
     # No set has 200 long ads with tags, so a model tags these.
     guesses = train(short, Corpus(texts)).predict(texts[:200])
     long = [Example(text, guess.spans) for text, guess in zip(texts, guesses, strict=False)]

@@ -57,7 +57,7 @@ class Tagger:
     #: What the user should know about how it was trained.
     notes: tuple[str, ...] = ()
     _calibration: Calibration | None = None
-    _left_alone: frozenset[str] = frozenset()
+    _settled: frozenset[str] = frozenset()
 
     @classmethod
     def untrained(cls) -> "Tagger":
@@ -97,7 +97,7 @@ class Tagger:
                 fields[len(found) : len(found) + len(chunk)],
                 by_rules,
                 unmet,
-                self._left_alone,
+                self._settled,
             )
             # On products this small, threads only wait for each other, and badly so on a busy machine.
             with threadpool_limits(1, "blas"):
@@ -145,9 +145,7 @@ class Tagger:
         details, tables = self._model.stored()
         header = {"model": self.model_name, "labels": self._labels, "notes": self.notes, "details": details}
         calibration = {"calibration": asdict(self._calibration)} if self._calibration else {}
-        return arrays.pack(
-            _KIND, _FORMAT, header | calibration | {"left_alone": sorted(self._left_alone)}, tables
-        )
+        return arrays.pack(_KIND, _FORMAT, header | calibration | {"settled": sorted(self._settled)}, tables)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Tagger":
@@ -162,7 +160,7 @@ class Tagger:
             model,
             tuple(header["notes"]),
             calibration,
-            frozenset(header.get("left_alone", ())),
+            frozenset(header.get("settled", ())),
         )
 
     def _decoder(self, texts: Texts) -> Decoder:
@@ -205,7 +203,7 @@ def train(
         calibration = (
             _calibration(examples, corpus, model_name, progress) if calibrated and not hurried else None
         )
-    return Tagger(model_name, tagged.labels, model, notes, calibration, frozenset(tagged.left_alone()))
+    return Tagger(model_name, tagged.labels, model, notes, calibration, tagged.settled_words())
 
 
 def _calibration(

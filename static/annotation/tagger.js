@@ -4,7 +4,7 @@ import { toast } from "../labelwright/toasts.js";
 import { Attributes } from "./attributes.js";
 import { askWhichToKeep } from "./dialogs.js";
 import { byId, phrase } from "./dom.js";
-import { differs, Editor } from "./editor.js";
+import { differs, Editor, isSuggestion } from "./editor.js";
 import { Outbox } from "./outbox.js";
 import * as panels from "./panels.js";
 import { Queue } from "./queue.js";
@@ -64,7 +64,7 @@ export class Tagger {
     if (ad) address.searchParams.set("ad", ad.id);
     history.replaceState(null, "", address);
     if (!ad) return;
-    this.editor.moveToPlace(place);
+    this.editor.moveToPlace(this.isQuickPass ? { at: ad.spans.find(isSuggestion)?.start } : place);
     if (!document.querySelector("dialog[open]")) this.view.root.focus({ preventScroll: true });
     this.changed();
   }

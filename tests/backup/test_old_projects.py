@@ -7,6 +7,7 @@ from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.urls import reverse
 
+from annotation.models import Tagging
 from labelwright.backup import archive, loading, tables
 from labelwright.imports import presence
 from labelwright.projects import history, workflows
@@ -105,3 +106,14 @@ def test_records(upgrade, run_jobs):
         history.undo(first, user)
     undo_all(project, user)
     assert not project.files.filter(state="present").exists()
+
+
+def test_what_was_looked_for_is_worked_out_from_the_history(upgrade):
+    user, project = upgrade("late.backup"), Project.objects.get()
+    open_every_tab(project, user)
+    assert rows(project, "unchecked", "meta.price", "meta.shop.town") == [
+        (unchecked, str(n), "York") for n, unchecked in enumerate(["year", None, None, "year", None], 1)
+    ]
+    assert Tagging.objects.get(ad__number=5).first_answer["spans"][0][:2] == [0, 9]
+    history.undo(project.history.latest("pk"), user)
+    assert rows(project, "unchecked")[1] == ("year",)

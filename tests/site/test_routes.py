@@ -41,7 +41,9 @@ def example(schema):
         return SimpleUploadedFile("a.csv", b"a,b\n1,2\n")
     if schema["type"] == "object" and "properties" in schema:
         return {name: example(schema["properties"][name]) for name in schema.get("required", ())}
-    return {"string": "labeling", "integer": 1, "array": [], "object": {"a": 1}}[schema["type"]]
+    return {"string": "labeling", "integer": 1, "boolean": True, "array": [], "object": {"a": 1}}[
+        schema["type"]
+    ]
 
 
 def test_every_route_is_known():

@@ -16,9 +16,10 @@ from labelwright.values import prose
 from labelwright.values.patterns import matcher
 from labelwright.values.types import NUMERIC, ColumnType
 
-# A pre-tag multiplies the model's odds of its label by the first. If it is firm, or the model does not know
-# the label, its odds against EXTRA are at least the second.
-_ODDS, _ODDS_ALONE = 30, 2
+# A pre-tag multiplies the model's odds of its label by one of these.
+_ODDS, _FIRM_ODDS = 3, 30
+# If it is firm, or the model does not know the label, its odds against EXTRA are at least these.
+_ODDS_ALONE = 2
 _BEFORE_A_WORD, _AFTER_A_WORD = re.compile(r"[ \t-]{0,2}"), re.compile(r"[ \t:=.]{0,3}(?:R?\$|[€£])? ?")
 _WORD = re.compile(r"[\w(+$#]\S*\w|\w")
 _WORDS_A_PATTERN = 3
@@ -40,15 +41,15 @@ def pretags(
     fields: Sequence[Mapping[str, Any]] = (),
     by_rules: Collection[str] = (),
     unmet: Collection[str] = (),
-    left_alone: Collection[str] = (),
+    settled: Collection[str] = (),
 ) -> list[Pretag]:
     """The best evidence first. For the attributes in `by_rules`, a value that fits the rules is enough.
 
-    For those in `unmet`, whose metadata no model knows yet, so is their own name before a colon. `left_alone`
-    are the words that people mostly leave untagged, for which a list is no more than a hint.
+    For those in `unmet`, whose metadata no model knows yet, so is their own name before a colon. `settled`
+    are the words that the model has learnt from people, for which a list is no more than a hint.
     """
     listed = [
-        *_listed(tokenized, readers, by_rules, left_alone),
+        *_listed(tokenized, readers, by_rules, settled),
         *_captions(texts, tokenized, readers, unmet),
     ]
     found = []
@@ -88,7 +89,9 @@ def with_pretags(
         is_new = wanted >= len(labels)
         spans = span_ids[batch.tokens[rows]]
         least = np.where(is_new | is_firm[spans], _ODDS_ALONE * weights[rows, 0], 0)
-        weights[rows, wanted] = np.maximum(_ODDS * weights[rows, wanted], least)
+        weights[rows, wanted] = np.maximum(
+            np.where(is_firm[spans], _FIRM_ODDS, _ODDS) * weights[rows, wanted], least
+        )
         weights /= weights.sum(axis=1, keepdims=True)
         # A phrase is taken whole or not at all.
         lead = weights[rows, wanted] - weights[rows, verdict.label_ids[rows]]
@@ -111,7 +114,7 @@ def _listed(
     texts: Texts,
     readers: Mapping[str, AttributeReader],
     by_rules: Collection[str],
-    left_alone: Collection[str],
+    settled: Collection[str],
 ) -> Iterator[Pretag]:
     """Not a phrase that is on two lists, which only its context can tell."""
     pairs = set()
@@ -125,7 +128,7 @@ def _listed(
     lists = Counter(phrase for phrase, _label in pairs)
     labels = {phrase: label for phrase, label in pairs if lists[phrase] == 1}
     for text, start, end, phrase in phrases.places(texts, labels) if labels else ():
-        yield Pretag(text, start, end, labels[phrase], not all(word in left_alone for word in phrase))
+        yield Pretag(text, start, end, labels[phrase], not all(word in settled for word in phrase))
 
 
 def _captions(

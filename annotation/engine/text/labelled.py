@@ -44,14 +44,11 @@ class LabelledTexts(Texts):
             [[name in example.unchecked for name, _meta in self.labels] for example in examples], bool
         )
 
-    def left_alone(self) -> list[str]:
-        """The folded words that fully checked ads leave untagged at least twice more often than tagged."""
-        counts = Counter[str]()
-        is_checked = ~self.unchecked.any(axis=1)[self.chains.owners]
-        leads = np.bincount(self.word_ids, np.where(self.label_ids, -1, is_checked), len(self.words))
-        for word, lead in zip(self.traits["folded"], leads.tolist(), strict=True):
-            counts[word] += lead
-        return sorted(word for word, lead in counts.items() if lead >= 2)
+    def settled_words(self) -> frozenset[str]:
+        """The folded words that people have ruled on at least twice, by a tag or in a fully checked ad."""
+        is_ruled = (self.label_ids > 0) | ~self.unchecked.any(axis=1)[self.chains.owners]
+        counts = Counter(self.traits["folded"][word] for word in self.word_ids[is_ruled].tolist())
+        return frozenset(word for word, count in counts.items() if count >= 2)
 
     def open_labels(self) -> np.ndarray:
         """(tokens, labels) true where a token may have the label in the place of EXTRA."""
