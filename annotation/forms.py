@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from annotation.engine.types import MODELS
 from annotation.models import DECIDED, Ad, Attribute, Corpus
 from annotation.selectors.schema import Schema
-from annotation.services import attributes, settings
+from annotation.services import amending, attributes, settings
 from labelwright.files.ads.columns import TableColumn
 from labelwright.files.ads.source import AdSource
 from labelwright.files.ads.types import Options
@@ -247,3 +247,9 @@ class WordForm(_OfAnAttribute):
     words = forms.CharField(max_length=200)
     accept = forms.BooleanField(required=False)
     place = forms.IntegerField(min_value=0, required=False)
+
+
+class UndoForm(forms.Form):
+    subject = forms.ChoiceField(
+        choices=[(page, page) for page in (amending.ACROSS, amending.SUSPECTS, attributes.WORDS)]
+    )

@@ -21,7 +21,7 @@ def time_retraining(name: str, examples: list[Example], texts: list[str]) -> Non
     characters = sum(len(example.text) for example in examples)
     print(
         f"{len(examples)} {name} ({characters:,} characters), corpus of {len(texts):,}: "
-        f"{seconds:.1f} s warm ({cpu_seconds:.1f} s of CPU), {costs[0][0]:.1f} s the first time"
+        f"{seconds:.2f} s warm ({cpu_seconds:.2f} s of CPU), {costs[0][0]:.1f} s the first time"
     )
 
 

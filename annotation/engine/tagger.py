@@ -213,7 +213,7 @@ def _calibration(
     texts, scored = list(dict.fromkeys(example.text for example in examples)), []
     if len(texts) < MIN_ADS:
         return None
-    for fold in range(min(_FOLDS, -(-_FOLDS * _ADS_TO_CALIBRATE // len(texts)))):
+    for fold in range(min(_FOLDS, max(round(_FOLDS * _ADS_TO_CALIBRATE / len(texts)), 1))):
         own = set(texts[fold::_FOLDS])
         held, rest = ([each for each in examples if (each.text in own) is side] for side in (True, False))
         if not held or not any(span for each in rest for span in each.spans):

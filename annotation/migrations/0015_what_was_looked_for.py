@@ -48,11 +48,15 @@ def _add_checklists(corpus: Any, entries: Any, taggings: Any, spans: Any) -> Non
         if before := entry.payload["before"]["content"]:
             before["checklist_id"] = checklist(in_use(datetime.fromisoformat(before["saved_at"])))
             own = taggings.filter(pk=entry.payload["tagging"])
-            before["first_answer"] = own.values_list("first_answer", flat=True).first()
-            entry.save(update_fields=["payload"])
-            if entry.kind == "annotation.send_back" and before["state"] in ("tagged", "empty"):
+            if before["state"] == "returned" and before["spans"]:
                 answer = {"spans": before["spans"], "checklist_id": before["checklist_id"]}
                 own.filter(first_answer__isnull=True).update(first_answer=answer)
+            before["first_answer"] = own.values_list("first_answer", flat=True).first()
+            entry.save(update_fields=["payload"])
+    for tagging in taggings.filter(state="returned", first_answer__isnull=True):
+        if given := sorted(map(list, tagging.spans.values_list("start", "end", "attribute", "meta"))):
+            tagging.first_answer = {"spans": given, "checklist_id": tagging.checklist_id}
+            tagging.save(update_fields=["first_answer"])
 
 
 def _in_use(corpus: Any, entries: Any, spans: Any) -> Callable[[datetime], frozenset[int]]:

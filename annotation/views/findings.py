@@ -4,12 +4,12 @@ from itertools import groupby
 from typing import Any
 
 from django.contrib import messages
-from django.http import FileResponse, Http404, HttpResponse
+from django.http import FileResponse, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 
-from annotation.forms import SuspectForm, WordForm
+from annotation.forms import SuspectForm, UndoForm, WordForm
 from annotation.models import Corpus, Report
 from annotation.selectors import suspects as suspect_lists
 from annotation.selectors import words as word_lists
@@ -70,12 +70,7 @@ def download_words(request: Request, project_id: int) -> FileResponse:
 @require_POST
 def undo(request: Request, project_id: int) -> HttpResponse:
     corpus = get_corpus(request, project_id)
-    if (subject := request.POST.get("subject", "")) not in (
-        amending.ACROSS,
-        amending.SUSPECTS,
-        attributes.WORDS,
-    ):
-        raise Http404
+    subject = cleaned(UndoForm(request.POST))["subject"]
     messages.success(
         request, _("Undone: %s") % history.undo_last(corpus.project, request.user, subject).words
     )

@@ -100,6 +100,7 @@ def _most_iterations(tagged: LabelledTexts, hurried: bool) -> int:
     """While a person is still tagging, a quick model is worth more than the last tenth of a point."""
     work = len(tagged.word_ids) * len(tagged.labels)
     if hurried:
+        work = work * 3 // 2 if tagged.unchecked.any() else work  # An iteration then costs that much more.
         return min(max(_HURRIED_WORK // work, 10), 40)
     if len(tagged) > _QUICK_ADS:
         return 100

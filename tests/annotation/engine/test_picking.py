@@ -29,5 +29,5 @@ def test_prefers_what_the_model_doubts(ads, corpus):
     known = "Flat, 2 beds, garage, rent 150"
     scrambled = "beds rent, garage 150, 2, Flat"
     tagger = train(ads[:20], corpus, "hmm", hurried=True)
-    outlook = Outlook.of([{}, {}], tagger.predict([known, scrambled]), [])
+    outlook = Outlook.of([{}, {}], tagger.predict([known, scrambled]), ads[:20])
     assert {pick([known, scrambled], [], 1, outlook, seed=seed)[0].place for seed in range(5)} == {1}
