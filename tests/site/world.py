@@ -111,6 +111,7 @@ class World:
         path = template.format(
             project_id=(projects[key] if projects else own).pk, file_format=file_format, **ids
         )
+        path += "?words=rent" * (name == "annotation:across")
         return path + f"?row=1&of=@{ids['column_id']}" * (name in _OF_A_CELL)
 
     def paths(self, name, template):

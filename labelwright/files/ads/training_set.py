@@ -68,6 +68,10 @@ class TrainingSet(Zipped):
             raise UnreadableFile(_("A newer Labelwright made this training set. Upgrade to read it."))
         schema = parse_table_schema(_member(archive, folder + "schema.json", _Schema).model_dump())
         more = {each.name: each.model_dump(exclude={"name"}) for each in description.attributes}
+        if unknown := more.keys() - {rules.name for rules in schema.columns}:
+            raise UnreadableFile(
+                _("The training set describes “%s”, which its schema.json lacks.") % min(unknown)
+            )
         self.attributes = [Described(rules, **more.get(rules.name, {})) for rules in schema.columns]
         super().__init__(stream, replace(options, sheet=folder + "ads.jsonl", column="text"), read)
         for each in self.attributes:

@@ -111,6 +111,7 @@ def test_the_command_takes_its_tags_rules_and_lists_even_from_a_folder(team, tmp
             '{"format": 1, "attributes": [{"name": "make", "values": 3}]}',
             "attributes.0.values",
         ),
+        ("training-set.json", '{"format": 1, "attributes": [{"name": "brand"}]}', "describes “brand”"),
         ("schema.json", "[]", "schema.json is damaged"),
         ("schema.json", None, "lacks its schema.json"),
         ("ads.jsonl", None, "ads.jsonl"),
