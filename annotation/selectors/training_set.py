@@ -64,7 +64,7 @@ def _entry(corpus: Corpus, ad: Ad, schema: Schema, files: dict[int, str]) -> Ent
     authors += ad.all_amendments
     # Whoever uploaded a file did not tag it. A training set says who did; another file stands for them.
     earlier = fields.pop("tagged_by") if isinstance(fields.get("tagged_by"), list) else None
-    names = []
+    names: list[str] = []
     for each in authors:
         names += (
             map(str, earlier or [files.get(each.file_id, "")]) if each.file_id else [each.person.username]

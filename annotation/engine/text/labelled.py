@@ -46,7 +46,7 @@ class LabelledTexts(Texts):
 
     def settled_words(self) -> frozenset[str]:
         """The folded words that people have ruled on at least twice, by a tag or in a fully checked ad."""
-        is_ruled = (self.label_ids > 0) | ~self.unchecked.any(axis=1)[self.chains.owners]
+        is_ruled = (self.label_ids > 0) | (self.unchecked.sum(axis=1) == 0)[self.chains.owners]
         counts = Counter(self.traits["folded"][word] for word in self.word_ids[is_ruled].tolist())
         return frozenset(word for word, count in counts.items() if count >= 2)
 
