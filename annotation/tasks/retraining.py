@@ -10,7 +10,7 @@ from annotation.engine import picking
 from annotation.engine.tagger import Tagger
 from annotation.engine.types import MIN_ADS, RANDOM_EVERY, Example, StoredSpan
 from annotation.engine.types import Suggestion as Guess
-from annotation.models import RELATION, Corpus, Pick, Report, Suggestion
+from annotation.models import RELATION, Attribute, Corpus, Pick, Report, Suggestion
 from annotation.selectors import queue, reports
 from annotation.selectors.examples import training_examples
 from annotation.selectors.schema import Schema, stored_spans
@@ -95,6 +95,7 @@ def _refill(
     schema = Schema(corpus)
     sought = schema.current(corpus.sought_id or 0)
     pool = queue.draw(queue.waiting(corpus), _POOL_TO_SEEK_IN if sought else _POOL)
+    pool += [pick.ad for pick in _to_take_back(corpus, sought) if pick.ad not in pool]
     # The engine tells whose turn it is to be random by how many are taken, and `tagged` is capped.
     taken = [example.text for example in tagged] + held
     taken += [""] * ((turn - len(taken)) % RANDOM_EVERY)
@@ -116,22 +117,22 @@ def _refill(
     with run.saving():
         corpus.lock()
         corpus.picks.filter(kind=Pick.Kind.FIRST, person=None).delete()
-        _take_back(corpus, sought.pk if sought else None)
+        Pick.objects.filter(pk__in=[pick.pk for pick in _to_take_back(corpus, sought)]).delete()
         still_free = set(
             queue.waiting(corpus).filter(pk__in=[p.ad_id for p in picks]).values_list("pk", flat=True)
         )
         Pick.objects.bulk_create(pick for pick in picks if pick.ad_id in still_free)
 
 
-def _take_back(corpus: Corpus, sought: int | None) -> None:
+def _to_take_back(corpus: Corpus, sought: Attribute | None) -> list[Pick]:
     """What people hold that was picked for another attribute, but for the ad on each one's screen."""
     hands = corpus.picks.exclude(person=None).order_by(F("taken_at").asc(nulls_first=True), "pk")
-    people, stale = set(), []
-    for pick in hands.defer("suggestions"):
-        if pick.person_id in people and pick.kind == Pick.Kind.FIRST and pick.sought_id != sought:
-            stale.append(pick.pk)
+    people, stale, sought_id = set(), [], sought.pk if sought else None
+    for pick in hands.select_related("ad").defer("suggestions"):
+        if pick.person_id in people and pick.kind == Pick.Kind.FIRST and pick.sought_id != sought_id:
+            stale.append(pick)
         people.add(pick.person_id)
-    Pick.objects.filter(pk__in=stale).delete()
+    return stale
 
 
 def _offered(guess: Guess, model: Model) -> list[StoredSpan] | None:

@@ -129,6 +129,9 @@ def test_a_tied_field_pretags_fills_and_flags(site, cars):
 def test_the_queue_can_be_asked_for_an_attribute(site, cars):
     site.add(cars(60, tagged=6) + [{"text": f"Fiat for sale, ${2000 + n}, towbar"} for n in range(3)])
     site.edit("towbar", words="towbar")
+    site.corpus.picks.all().delete()
+    for number in (7, 61, 8, 9):  # One that is wanted is in the person's hand already.
+        site.corpus.picks.create(ad=site.ad(number), person=site.owner)
     on_screen = upcoming(site)[0]
     assert (
         site.fetch("seek", attribute=site.attribute("towbar").pk).json()["sought"]
