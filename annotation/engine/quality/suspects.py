@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from annotation.engine.quality.cross_validation import Comparison, label_of
+from annotation.engine.types import overlap
 from labelwright.files.ads.types import Span
 from labelwright.values.text import fold
 
@@ -85,4 +86,4 @@ def _of_ad(place: int, comparison: Comparison) -> Iterator[Suspect]:
 
 
 def _touching(span: Span, others: Sequence[Span]) -> list[Span]:
-    return [other for other in others if span.start < other.end and other.start < span.end]
+    return [other for other in others if overlap(span, other)]
