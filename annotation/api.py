@@ -22,6 +22,7 @@ from labelwright.files.errors import Problem
 from labelwright.imports import models as imported
 from labelwright.imports import presence
 from labelwright.imports import services as imports
+from labelwright.imports.api import LaterIn
 from labelwright.imports.selectors import files_of
 from labelwright.jobs.models import Job
 from labelwright.projects.models import Role
@@ -33,7 +34,7 @@ router = Router(tags=["Tag ads"])
 _ROOT = "/{int:project_id}/annotation"
 
 
-class AdOptionsIn(TableOptionsIn):
+class AdOptionsIn(TableOptionsIn, LaterIn):
     """How to read a file of ads. What is left empty is guessed."""
 
     format: Literal["", "lines", "paragraphs", "table", "json", "conll", "zip"] = ""
@@ -172,7 +173,8 @@ def list_ad_files(request: Request, project_id: int) -> QuerySet[imported.File]:
 def upload_ads(request: Request, project_id: int, file: File[UploadedFile], how: Form[AdOptionsIn]) -> Any:
     """Starts the import. Once it is done, the list of files says what it brought, or why it failed."""
     project = get_corpus(request, project_id).project
-    return Status(201, imports.add(project, request.user, ADS, file.name or "", file, how.model_dump()))
+    options = how.model_dump(exclude=set(LaterIn.model_fields))
+    return Status(201, imports.add(project, request.user, ADS, file.name or "", file, options, how.choices()))
 
 
 @router.delete(_ROOT + "/files/{int:file_id}", response={204: None})

@@ -34,6 +34,7 @@ class AnnotationConfig(AppConfig):
                 summary=summary,
                 relations=relations,
                 waiting=waiting,
+                recipe="annotation.recipe.Recipes",
                 banner_template="annotation/unsent.html",
             )
         )

@@ -15,8 +15,9 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 from pydantic_core import from_json
 
+from annotation.engine import same_ads
 from annotation.engine.rows.table import field_text
-from annotation.models import DECIDED, RELATION, Ad, AdQuerySet, Amendment, Corpus, State
+from annotation.models import DECIDED, RELATION, ROW_ID, Ad, AdQuerySet, Amendment, Corpus, State
 from annotation.selectors.columns import columns_of, field_id
 from annotation.selectors.excerpts import pieces
 from annotation.selectors.schema import Schema
@@ -67,21 +68,23 @@ class AdRelation(Relation):
         return self.corpus.count_decided(), self.corpus.ads.exclude(state__in=DECIDED).with_a_row().count()
 
     def parts(self) -> list[Part]:
-        sizes: dict[int, int] = {}
-        for numbers in self._source.ranges():
-            for start in range(numbers.start - numbers.start % ROWS_A_PART, numbers.stop, ROWS_A_PART):
-                shared = min(start + ROWS_A_PART, numbers.stop) - max(start, numbers.start)
-                sizes[start] = sizes.get(start, 0) + shared
-        files = sorted(self.corpus.file_ids)
-        return [Part(str(start), size, files) for start, size in sizes.items()]
+        """A part is made again only when its own ads, or the files that hold them, have changed."""
+        from labelwright.imports.holdings import in_spans
+
+        return [Part(str(start), size, files) for start, size, files in in_spans(self._source, ROWS_A_PART)]
 
     def rows(self, part: Part, columns: Sequence[Column], ids: Collection[int] | None) -> Iterator[Row]:
         ads = self._ads(part).with_spans()
         if ids is None:
             chunks = ads.in_chunks(_ADS_A_QUERY, int(part.key), int(part.key) + ROWS_A_PART - 1)
         else:
-            chunks = iter([list(ads.filter(number__in=ids))])
-        return (self._row(ad, columns) for chunk in chunks for ad in chunk)
+            chunks = iter([list(ads.of_rows(ids))])
+        for chunk in chunks:
+            firsts = Ad.objects.filter(
+                corpus=self.corpus, number__in=[ad.first_number for ad in chunk if ad.first_number]
+            )
+            by_number = {ad.number: ad for ad in firsts.only("number", "text", "extras")}
+            yield from (self._row(ad, by_number.get(ad.row_id, ad), columns) for ad in chunk)
 
     def cells(self, part: Part, columns: Sequence[Column]) -> Iterator[tuple[int, Sequence[Cell]]]:
         if not all(column.own and column.id not in self._schema.maker.tied for column in columns):
@@ -89,9 +92,9 @@ class AdRelation(Relation):
             return
         ads = self._ads(part)
         touched = ads.filter(~Q(state=State.NEW) | Q(pk__in=Amendment.objects.tags().values("ad")))
-        worked_on = {ad.number: self._schema.row_spans(ad) for ad in touched.with_spans()}
+        worked_on = {ad.row_id: self._schema.row_spans(ad) for ad in touched.with_spans()}
         # Parsed one at a time: thousands of lists at once keep the garbage collector busy.
-        listed = ads.values_list("number", "text", Cast("suggestion__spans", TextField()))
+        listed = ads.values_list(ROW_ID, "text", Cast("suggestion__spans", TextField()))
         for number, text, suggested in listed:
             spans = worked_on.get(number, from_json(suggested or "[]"))
             yield number, [self._schema.cell(column.id, text, spans) for column in columns]
@@ -128,8 +131,11 @@ class AdRelation(Relation):
             query["attribute"] = column.raw_of or column.id
         return f"{self.url}?{urlencode({name: value for name, value in query.items() if value})}"
 
+    def count_missing(self) -> int:
+        return self.corpus.size - sum(self.counts())
+
     def remark(self) -> str:
-        left = self.corpus.size - sum(self.counts())
+        left = self.count_missing()
         return ngettext("%d ad has no row yet.", "%d ads have no row yet.", left) % left if left else ""
 
     def other_downloads(self, query: str) -> list[tuple[str, str]]:
@@ -142,7 +148,8 @@ class AdRelation(Relation):
         ]
 
     def job(self) -> Job | None:
-        return jobs.latest(self.corpus, jobs.EXTRACT)
+        found = filter(None, (jobs.latest(self.corpus, kind) for kind in (jobs.EXTRACT, jobs.EXTRACT_NEW)))
+        return max(found, key=lambda job: (job.is_active, job.pk), default=None)
 
     @property
     def _source(self) -> Source:
@@ -165,12 +172,13 @@ class AdRelation(Relation):
     def _ads(self, part: Part) -> AdQuerySet:
         return self.corpus.ads.filter(number__range=(int(part.key), int(part.key) + ROWS_A_PART - 1))
 
-    def _ad(self, number: int) -> Ad:
-        if ad := self.corpus.ads.with_spans().filter(number=number).first():
+    def _ad(self, row: int) -> Ad:
+        if ad := self.corpus.ads.with_spans().of_rows([row]).first():
             return ad
         raise Http404
 
-    def _row(self, ad: Ad, columns: Sequence[Column]) -> Row:
+    def _row(self, ad: Ad, first: Ad, columns: Sequence[Column]) -> Row:
+        """`first` is the row's first version."""
         own_id, fields = ad.id_and_fields(self.corpus.file_ids)
         flat = flattened(fields)
         row, confidence = self._schema.row(ad.text, self._schema.row_spans(ad), flat), ad.confidence
@@ -192,8 +200,14 @@ class AdRelation(Relation):
             ad.is_decided,
             confidence,
             approver=ad.tagging.person.username if ad.tagging and ad.is_decided else "",
-            identity=repr([own_id, ad.text, sorted(fields.items())]),
+            identity=_identity(first),
             states=" ".join([kind, ad.state, *["duplicate"] * ad.duplicate]),
             in_table=ad.has_row,
         )
-        return Row(ad.number, origin, [cells.get(column.id, Cell()) for column in columns])
+        return Row(ad.row_id, origin, [cells.get(column.id, Cell()) for column in columns])
+
+
+def _identity(ad: Ad) -> str:
+    """As it first came, so that a later file's change to its fields does not make it another row."""
+    own_id, fields = next(iter(same_ads.by_file(ad.extras).values()), (None, {}))
+    return repr([own_id, ad.text, sorted(fields.items())])

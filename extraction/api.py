@@ -23,6 +23,7 @@ from labelwright.files.errors import Problem
 from labelwright.imports import models as imported
 from labelwright.imports import presence
 from labelwright.imports import services as imports
+from labelwright.imports.api import LaterIn
 from labelwright.jobs import queue
 from labelwright.projects.access import get_project
 from labelwright.values.types import ColumnType
@@ -65,7 +66,7 @@ class TargetFileIn(ReadingIn):
     table: Text = Field("", description="Which one, if the file holds several.")
 
 
-class SourceIn(ReadingIn):
+class SourceIn(ReadingIn, LaterIn):
     labelled: bool = Field(False, description="Labelled records teach the model, and do not become rows.")
     source: Text = Field(
         "", max_length=200, description="The site of records that name none. By default a new one."
@@ -238,9 +239,14 @@ def list_sources(request: Request, project_id: int) -> QuerySet[imported.File]:
 @router.post(_APP + "/sources", response={201: SourceOut})
 def upload_source(request: Request, project_id: int, file: File[UploadedFile], how: Form[SourceIn]) -> Any:
     """Starts the jobs that read the records and suggest a mapping for each site."""
-    project, options = _target(request, project_id).project, how.model_dump(exclude={"labelled"})
+    project, options = (
+        _target(request, project_id).project,
+        how.model_dump(exclude={"labelled", *LaterIn.model_fields}),
+    )
     kind = files.LABELLED if how.labelled else files.RECORDS
-    return Status(201, imports.add(project, request.user, kind, file.name or "", file, options))
+    return Status(
+        201, imports.add(project, request.user, kind, file.name or "", file, options, how.choices())
+    )
 
 
 @router.delete(_APP + "/sources/{int:source_id}", response={204: None})

@@ -35,6 +35,7 @@ class ExtractionConfig(AppConfig):
                 summary=workflow.summary,
                 relations=workflow.relations,
                 waiting=workflow.waiting,
+                recipe="extraction.recipe.Recipes",
             )
         )
         for kind in (

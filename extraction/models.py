@@ -15,8 +15,11 @@ from labelwright.imports.models import File, Source
 from labelwright.projects.models import Project
 from labelwright.values.types import NUMERIC, ColumnType
 
-#: What the target's relations are stored as. A row's id is its record's.
+#: What the target's relations are stored as. A row's id is its record's `row_id`.
 RELATION = "table"
+
+#: For record sets that wait for a person.
+OPEN = Q(approval=None) | Q(needs_look=True)
 
 SlotColumns = dict[int, int | None]
 """For each slot of a site, the id of its column, or None if it is left out."""
@@ -32,7 +35,7 @@ class Kind(models.TextChoices):
 
 class PresentTargets(models.Manager["Target"]):
     def get_queryset(self) -> "models.QuerySet[Target]":
-        return self.with_removed().filter(removed=False)
+        return self.with_removed().filter(removed=False).defer("recipe")
 
     def with_removed(self) -> "models.QuerySet[Target]":
         return super().get_queryset()
@@ -44,6 +47,10 @@ class Target(models.Model):
     model = models.CharField(max_length=20, default=DEFAULT_MODEL)
     training_version = models.PositiveBigIntegerField(
         default=0, help_text="Rises when there is more to learn from."
+    )
+    recipe = models.JSONField(
+        default=dict,
+        help_text="What a recipe gave the model to learn from: `rows` and `labelled`, by column id.",
     )
     removed = models.BooleanField(default=False, help_text="Undone. It stays for the files in the bin.")
 
@@ -60,7 +67,7 @@ class Target(models.Model):
         return self.all_sets.filter(size__gt=0).order_by("id")
 
     def open_sets(self) -> "models.QuerySet[RecordSet]":
-        return self.record_sets().filter(site__isnull=False, approval=None)
+        return self.record_sets().filter(OPEN, site__isnull=False)
 
     def example_set(self) -> "RecordSet | None":
         """The first rows of its own, which show how its values are written."""
@@ -122,6 +129,13 @@ class Approval(models.Model):
     examples = models.ForeignKey("RecordSet", models.SET_NULL, null=True, related_name="+")
     created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
+    recipe = models.JSONField(
+        null=True, help_text="If a recipe brought it: its `examples`, by column id, and its site's `format`."
+    )
+
+    @property
+    def approver(self) -> str:
+        return "" if self.recipe else self.created_by.username
 
     @property
     def columns(self) -> SlotColumns:
@@ -141,6 +155,9 @@ class RecordSet(models.Model):
     name = models.CharField(max_length=200, help_text="Its source's.")
     site = models.ForeignKey(Site, models.CASCADE, null=True, related_name="record_sets")
     approval = models.ForeignKey(Approval, models.SET_NULL, null=True, related_name="record_sets")
+    needs_look = models.BooleanField(
+        default=False, help_text="It fits its approval, but has a field more or less, which nobody has seen."
+    )
     start = models.PositiveIntegerField(default=1, help_text="The source's number for its first record.")
     total = models.PositiveIntegerField(default=0, help_text="Its records, there or not.")
     size = models.PositiveIntegerField(default=0, help_text="Those that are there.")
@@ -148,7 +165,8 @@ class RecordSet(models.Model):
         default=list, help_text="In order, the records that a person wants no row of."
     )
     revision = models.PositiveIntegerField(
-        default=1, help_text="Rises when a file of its source comes or goes."
+        default=1,
+        help_text="A hash of which of its records are there, and of the files that they are read from.",
     )
     counts = models.JSONField(default=list, help_text="Pairs of slot and the number of records that have it.")
     samples = models.JSONField(default=list, help_text="Pairs of slot and a few of its texts.")
@@ -163,6 +181,10 @@ class RecordSet(models.Model):
                 condition=Q(approval=None) | Q(site__isnull=False), name="only_a_site_is_approved"
             ),
         ]
+
+    @property
+    def is_open(self) -> bool:
+        return not self.approval_id or self.needs_look
 
     def among(self, ranges: Sequence[range]) -> list[range]:
         """The numbers of its records that are in these ranges of its source's."""
@@ -190,8 +212,11 @@ class RecordSet(models.Model):
 
 
 class Record(models.Model):
-    """Its id is that of its row, for life."""
+    """One version of a row."""
 
+    first_id = models.BigIntegerField(
+        null=True, help_text="Of the row's first version, if this is a later one."
+    )
     record_set = models.ForeignKey(RecordSet, models.CASCADE, related_name="records", db_index=False)
     number = models.PositiveIntegerField(help_text="Its place in the set, from 0.")
     line = models.PositiveIntegerField(help_text="In its set's file.")
@@ -202,10 +227,19 @@ class Record(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["record_set", "number"], name="record_numbered_once")]
+        indexes = [
+            models.Index(fields=["first_id"], name="record_by_row", condition=Q(first_id__isnull=False))
+        ]
+
+    @property
+    def row_id(self) -> int:
+        """For life."""
+        return self.first_id or self.pk
 
     @property
     def is_there(self) -> bool:
-        return self.number in self.record_set.numbers
+        own = self.record_set
+        return own.size == own.total or own.source.has(own.start + self.number)
 
     @property
     def is_left_out(self) -> bool:

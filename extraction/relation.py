@@ -7,7 +7,7 @@ from urllib.parse import urlencode, urlsplit
 
 from django.contrib.auth.models import User
 from django.contrib.humanize.templatetags.humanize import intcomma
-from django.db.models import Sum
+from django.db.models import Q, Sum
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
@@ -66,7 +66,9 @@ class WholeTable(Relation):
         known = {str(each.pk): each for each in self._builder.columns}
         builder = RowBuilder(self._target, [known[column.id] for column in columns])
         for stored in in_order(sets, start, stop) if ids is None else [self._records(sets, ids)]:
-            yield from map(self._row, builder.build(stored, self._mappings))
+            firsts = Record.objects.filter(pk__in=[each.first_id for each in stored if each.first_id])
+            first_elements = dict(firsts.values_list("pk", "elements"))
+            yield from (self._row(each, first_elements) for each in builder.build(stored, self._mappings))
 
     def set_rules(self, user: User, rules: Mapping[str, Rules], subject: str) -> None:
         targets.set_rules(self._target, user, {int(pk): own for pk, own in rules.items()}, subject)
@@ -84,9 +86,10 @@ class WholeTable(Relation):
         return Context(pieces[:-1], flag.detail.split(" / ") if flag and is_conflict else ())
 
     def source_url(self, row: int, column: Column | None, back: str, then: str) -> str:
-        if not Record.objects.filter(pk=row, record_set__site__target=self._target).exists():
+        sets = self._target.record_sets().exclude(site=None).defer("counts", "samples")
+        if not (found := self._records(list(sets), [row])):
             return ""
-        url = reverse("extraction:record", args=[self.project.pk, row])
+        url = reverse("extraction:record", args=[self.project.pk, found[0].pk])
         return f"{url}?{urlencode({'then': urlsplit(then).query})}" if then else url
 
     def describe(self, origin: Origin) -> str:
@@ -97,9 +100,15 @@ class WholeTable(Relation):
         )
 
     def remark(self) -> str:
-        count = self._target.open_sets().aggregate(records=Sum("size", default=0))["records"]
+        open_sets = self._target.open_sets()
+        count = open_sets.filter(approval=None).aggregate(records=Sum("size", default=0))["records"]
         text = ngettext("%s record is not approved yet.", "%s records are not approved yet.", count)
-        return text % intcomma(count) if count else ""
+        remarks = [text % intcomma(count)] if count else []
+        if names := sorted(set(open_sets.exclude(approval=None).values_list("name", flat=True))):
+            remarks.append(
+                _("The fields of %s have changed, and any new one is left out.") % ", ".join(names)
+            )
+        return " ".join(remarks)
 
     def other_downloads(self, query: str) -> list[tuple[str, str]]:
         return [(_("All approved records, labelled"), reverse("extraction:labelled", args=[self.project.pk]))]
@@ -120,7 +129,8 @@ class WholeTable(Relation):
 
     @cached_property
     def _open_sites(self) -> dict[int | None, SiteStatus]:
-        return {each.site.pk: each for each in of_sites(self._target) if each.pending and each.is_suggested}
+        waiting = (each for each in of_sites(self._target) if any(map(_is_open, each.pending)))
+        return {each.site.pk: each for each in waiting if each.is_suggested}
 
     @cached_property
     def _mappings(self) -> dict[int | None, SlotColumns]:
@@ -158,14 +168,13 @@ class WholeTable(Relation):
 
     def _records(self, sets: Sequence[RecordSet], ids: Collection[int]) -> list[Record]:
         known = {each.pk: each for each in sets}
-        found = [
-            each for each in Record.objects.filter(pk__in=ids).order_by("pk") if each.record_set_id in known
-        ]
+        versions = Record.objects.filter(Q(pk__in=ids) | Q(first_id__in=ids)).order_by("pk")
+        found = [each for each in versions if each.record_set_id in known]
         for record in found:
             record.record_set = known[record.record_set_id]
-        return found
+        return [each for each in found if each.is_there]
 
-    def _row(self, mapped: MappedRecord) -> Row:
+    def _row(self, mapped: MappedRecord, first_elements: Mapping[int, Any]) -> Row:
         record, record_set = mapped.record, mapped.record.record_set
         file, line = record.place
         origin = Origin(
@@ -173,8 +182,8 @@ class WholeTable(Relation):
             line,
             reviewed=not _is_open(record_set),
             confidence=self._open_sites[record_set.site_id].confidence if _is_open(record_set) else None,
-            approver=record_set.approval.created_by.username if record_set.approval else "",
-            identity=str(record.elements),
+            approver=record_set.approval.approver if record_set.approval else "",
+            identity=str(first_elements.get(record.row_id, record.elements)),
             remote_table=record_set.file.options.get("remote_table", ""),
             file=file.name if record_set.site_id else "",
             states="" if record_set.site_id else _OWN,
@@ -182,7 +191,7 @@ class WholeTable(Relation):
         left_out = (
             text for (text, *_), label in zip(record.elements, mapped.labels, strict=True) if not label
         )
-        return Row(record.pk, origin, mapped.cells, "\n".join(left_out))
+        return Row(record.row_id, origin, mapped.cells, "\n".join(left_out))
 
 
 class NewRows(WholeTable):

@@ -1,12 +1,12 @@
 """What the shared pages ask of this workflow: a line of summary, what waits, and its relations."""
 
 from django.contrib.auth.models import User
-from django.db.models import Count, Q
+from django.db.models import Count
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from extraction.models import RecordSet, Target
+from extraction.models import OPEN, RecordSet, Target
 from labelwright.projects.models import Project, Role
 from labelwright.projects.workflows import Task
 from labelwright.relations.relation import Relation
@@ -15,7 +15,7 @@ from labelwright.relations.relation import Relation
 def summary(project: Project) -> str:
     record_sets = RecordSet.objects.filter(target__project=project, size__gt=0)
     counts = record_sets.aggregate(
-        sites=Count("site", distinct=True), waiting=Count("site", distinct=True, filter=Q(approval=None))
+        sites=Count("site", distinct=True), waiting=Count("site", distinct=True, filter=OPEN)
     )
     if not counts["sites"]:
         return _("No sites yet")
@@ -28,7 +28,7 @@ def summary(project: Project) -> str:
 def waiting(project: Project, user: User) -> list[Task]:
     if project.role == Role.ANNOTATOR:
         return []
-    record_sets = RecordSet.objects.filter(target__project=project, size__gt=0, approval=None)
+    record_sets = RecordSet.objects.filter(OPEN, target__project=project, size__gt=0)
     count = record_sets.aggregate(sites=Count("site", distinct=True))["sites"]
     text = ngettext("%d site to approve", "%d sites to approve", count) % count
     return [Task(text, reverse("extraction:sites", args=[project.pk]))] if count else []

@@ -14,7 +14,7 @@ from labeling.services import decisions, jobs, name_lists, tables
 from labeling.services.file_kinds import TABLES
 from labelwright.api.schemas import ApprovedOut, JobOut, Name, TableOptionsIn
 from labelwright.imports import services as imports
-from labelwright.imports.api import LineProblemOut
+from labelwright.imports.api import LaterIn, LineProblemOut
 from labelwright.projects.access import get_project
 from labelwright.web.requests import Request
 
@@ -23,6 +23,10 @@ router = Router(tags=["Name columns"])
 _TABLES = "/{int:project_id}/labeling/tables"
 _TABLE = _TABLES + "/{int:table_id}"
 _DECISION = _TABLE + "/columns/{int:number}/decision"
+
+
+class TableIn(TableOptionsIn, LaterIn):
+    pass
 
 
 class TableOut(Schema):
@@ -77,12 +81,12 @@ def list_tables(request: Request, project_id: int) -> list[AcceptedTable]:
 
 
 @router.post(_TABLES, response={201: TableOut})
-def upload_table(
-    request: Request, project_id: int, file: File[UploadedFile], how: Form[TableOptionsIn]
-) -> Any:
+def upload_table(request: Request, project_id: int, file: File[UploadedFile], how: Form[TableIn]) -> Any:
     """Starts the jobs that read the table and name its columns. The same file again gives the same table."""
     project = get_project(request, project_id, "labeling")
-    added = imports.add(project, request.user, TABLES, file.name or "", file, asdict(how.options()))
+    added = imports.add(
+        project, request.user, TABLES, file.name or "", file, asdict(how.options()), how.choices()
+    )
     return Status(201, get_accepted(request, project_id, added.table_file.table_id))
 
 

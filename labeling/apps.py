@@ -36,6 +36,7 @@ class LabelingConfig(AppConfig):
                 summary=workflow.summary,
                 relations=relation.relations_of,
                 waiting=workflow.waiting,
+                recipe="labeling.recipe.Recipes",
             )
         )
         kinds.register(jobs.NAME)

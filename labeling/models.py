@@ -32,7 +32,7 @@ class Table(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="tables")
     source = models.OneToOneField(Source, models.CASCADE, related_name="table")
     file = models.ForeignKey(
-        File, models.SET_NULL, null=True, related_name="+", help_text="The one that its columns are from."
+        File, models.SET_NULL, null=True, related_name="+", help_text="The oldest that is present."
     )
     name = models.CharField(max_length=400)
     subject = models.CharField(max_length=LONGEST_NAME, blank=True)
@@ -40,6 +40,7 @@ class Table(models.Model):
     names_from = models.ManyToManyField(
         Project, related_name="+", help_text="The other projects whose approved names its suggestions hold."
     )
+    has_later_files = models.BooleanField(default=False)
     revision = models.PositiveIntegerField(default=0, help_text="Counts changes, so that a poll is cheap.")
 
     # Its columns, and those that are decided: set by `selectors.tables.with_counts`.
@@ -71,14 +72,19 @@ class TableFile(models.Model):
 
     file = models.OneToOneField(File, models.CASCADE, related_name="table_file")
     table = models.ForeignKey(Table, models.CASCADE, related_name="table_files")
-    columns = models.JSONField(default=list, help_text="In order, the fields of each Column, with its id.")
+    columns = models.JSONField(
+        default=list, help_text="For each place in its rows, the fields and the id of a Column."
+    )
+    width = models.PositiveIntegerField(
+        default=0, help_text="The length of `columns`, which is slow to load."
+    )
     sample = models.JSONField(default=dict, help_text="The rows that the engine sees, drawn once.")
 
 
 class RowBlock(models.Model):
     """Consecutive rows of a file, each [line, cells] with the cells as they came.
 
-    Their ids are given by `selectors.tables.row_ids`.
+    A later file's cells stand in their columns' `place`. The rows' numbers are in the file's holding.
     """
 
     file = models.ForeignKey(File, models.CASCADE, related_name="blocks")
@@ -91,18 +97,23 @@ class RowBlock(models.Model):
 
 
 class Column(models.Model):
-    """Its id and its rules outlast a rename and another reading. The rest is from the table's file."""
+    """Its id and its rules outlast a rename and another reading. The rest is from the table's files."""
 
     table = models.ForeignKey(Table, models.CASCADE, related_name="columns")
-    position = models.PositiveIntegerField(null=True, help_text="Null while the table's file lacks it.")
+    position = models.PositiveIntegerField(null=True, help_text="Null while the table's files lack it.")
+    place = models.PositiveIntegerField(
+        null=True, help_text="In a later file's rows. No other file moves it."
+    )
     header = models.TextField(blank=True, help_text="Only if the first row is one.")
     examples = models.JSONField()
     parser = models.JSONField()
+    recipe_parser = models.JSONField(null=True, help_text="It comes before those of the files.")
+    is_mixed = models.BooleanField(default=False, help_text="The files write it in different ways.")
     fingerprint = models.JSONField()
     rules = models.JSONField(
         null=True, help_text="A person's, which replace the type that all its cells have."
     )
-    evidence = models.JSONField(default=dict, help_text="Derived: a file's id, and how it writes the values.")
+    evidence = models.JSONField(default=dict, help_text="Derived: by file id, how that writes the values.")
 
     class Meta:
         ordering = ["position"]

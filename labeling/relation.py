@@ -1,28 +1,31 @@
 """A table under its approved names. A suggestion never stands in for a decision."""
 
+import sys
+import zlib
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
+from typing import TYPE_CHECKING
 
 from django.contrib.auth.models import User
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from labeling import models
-from labeling.selectors.tables import columns_in, row_ids, tables_of, with_counts
+from labeling.engine import cells
+from labeling.engine.cells import FILE
+from labeling.selectors.tables import columns_in, tables_of, with_counts
 from labeling.services import rules as column_rules
 from labelwright.imports.models import File
 from labelwright.projects.models import Project
 from labelwright.relations.columns import named_apart
-from labelwright.relations.relation import ROWS_A_PART, Column, Context, Origin, Part, Relation, Row
-from labelwright.values.flags import Cause, Cell, Flag
-from labelwright.values.formats import Evidence, Format
-from labelwright.values.reader import Reader
+from labelwright.relations.relation import Column, Context, Origin, Part, Relation, Row
+from labelwright.values.flags import Cell
+from labelwright.values.formats import Evidence
 from labelwright.values.rules import Rules
-from labelwright.values.types import TEXTUAL, ColumnType
 
-_CELLS_A_PART = 200_000
+if TYPE_CHECKING:
+    from labeling.selectors.rows import StoredRows
 
 
 def relations_of(project: Project) -> list[Relation]:
@@ -40,8 +43,7 @@ def relations_of(project: Project) -> list[Relation]:
     def edited() -> set[str]:
         return set(project.edits.values_list("relation", flat=True).distinct())
 
-    tables = with_counts(tables_of(project))
-    return [_TableRelation(project, table, table.file, kept, edited) for table in tables if table.file]
+    return [_TableRelation(project, table, kept, edited) for table in with_counts(tables_of(project))]
 
 
 class _TableRelation(Relation):
@@ -51,12 +53,11 @@ class _TableRelation(Relation):
         self,
         project: Project,
         table: models.Table,
-        file: File,
         kept: Callable[[], dict[int, list[models.Column]]],
         edited: Callable[[], set[str]],
     ) -> None:
         self._edited = edited
-        self.project, self._table, self._file, self._all_kept = project, table, file, kept
+        self.project, self._table, self._all_kept = project, table, kept
         self.key, self.name, self.url = table.key, table.name, table.get_absolute_url()
 
     @cached_property
@@ -65,40 +66,43 @@ class _TableRelation(Relation):
 
     @property
     def has_flags(self) -> bool:  # type: ignore[override]
-        """The types that a table gets by itself are those that every cell has."""
-        return any(column.rules for column in self._kept.values()) or self.key in self._edited()
+        """The types that a table gets from one file are those that every cell has."""
+        has_rules = any(column.rules for column in self._kept.values())
+        return has_rules or self._table.has_later_files or self.key in self._edited()
 
     def columns(self) -> list[Column]:
-        return named_apart([_column(column) for column in self._kept.values()])
+        return self.stored_columns()[: None if self._table.has_later_files else -1]
+
+    def stored_columns(self) -> list[Column]:
+        """The file is always stored, so that a second one need not make the first one's parts again."""
+        file = Column(FILE, FILE, Rules(FILE), own=False, searched=False)
+        return named_apart([*map(_column, self._kept.values()), file])
 
     def counts(self) -> tuple[int, int]:
-        return self._file.rows, 0
+        return self._table.source.size, 0
 
     def parts(self) -> list[Part]:
-        size, count = min(ROWS_A_PART, _CELLS_A_PART // max(self._table.width, 1)), self._file.rows
-        return [Part(str(start), min(size, count - start), self._file.pk) for start in range(0, count, size)]
+        return [
+            Part(key, len(places), zlib.crc32(places.tobytes()))
+            for key, (_file, places) in self._rows.parts.items()
+        ]
 
     def rows(self, part: Part, columns: Sequence[Column], ids: Collection[int] | None) -> Iterator[Row]:
-        start = int(part.key)
-        numbers, chosen = self._ids[start : start + part.size], set(ids or ())
-        wanted = {at: number for at, number in enumerate(numbers, start) if ids is None or number in chosen}
-        readers = [(self._kept[column.id].position or 0, self._reader(column)) for column in columns]
-        blocks = self._file.blocks.filter(stop__gt=min(wanted, default=0), start__lte=max(wanted, default=-1))
-        for block in blocks.order_by("start"):
-            for at, (line, texts) in enumerate(block.rows, block.start):
-                if at in wanted:
-                    cells = [read(texts[place] if place < len(texts) else "") for place, read in readers]
-                    yield Row(wanted[at], Origin(self._file.name, line, identity="\0".join(texts)), cells)
+        file = self._rows.parts[part.key][0]
+        readers = [self._reader(file, column) for column in columns]
+        for row_id, identity, line, texts in self._rows.of_part(part.key, ids):
+            own = [read(texts[place] if place < len(texts) else "") for place, read in readers]
+            yield Row(row_id, Origin(file.name, line, identity=identity), own)
 
     def set_rules(self, user: User, rules: Mapping[str, Rules], subject: str) -> None:
         column_rules.set_rules(self._table, user, {int(pk): own for pk, own in rules.items()}, subject)
 
     def context(self, row: int, column: Column) -> Context:
-        at = self._ids.index(row)
-        block = self._file.blocks.filter(start__lte=at).latest("start")
+        file, texts = self._rows.find(row)
+        wanted = self._rows.columns_of(file).get(column.id, (None,))[0]
         pieces: list[tuple[str, bool]] = []
-        for place, text in enumerate(block.rows[at - block.start][1]):
-            pieces += [(text, place == self._kept[column.id].position), (" · ", False)]
+        for place, text in enumerate(texts):
+            pieces += [(text, place == wanted), (" · ", False)]
         return Context(pieces[:-1])
 
     def remark(self) -> str:
@@ -113,48 +117,46 @@ class _TableRelation(Relation):
         return text % undecided
 
     def describe(self, origin: Origin) -> str:
-        return f"{self._place} {origin.line}"
+        return f"{self._place % origin.source} {origin.line}"
 
     @cached_property
     def _place(self) -> str:
-        return _("%s, line") % self._file.name
+        return _("%s, line")
 
     @cached_property
-    def _ids(self) -> Sequence[int]:
-        return row_ids(self._table)
+    def _rows(self) -> "StoredRows":
+        from labeling.selectors.rows import StoredRows
 
-    def _reader(self, column: Column) -> Callable[[str], Cell]:
-        stored, rules = self._kept[column.id], column.rules
-        empty = Flag(Cause.REQUIRED) if rules.required else None
-        if rules.type == ColumnType.TEXT and not rules.constraints():
-            return lambda text: Cell(text or None, text, None if text else empty)
-        source = Format(stored.parser["decimal"], stored.parser["date_order"])
-        if stored.parser["type"] == ColumnType.TEXT and rules.type not in TEXTUAL:
-            source = self._format(stored)
-        read = cache(Reader(rules, source).read)
-        if not empty:
-            return read
-        return lambda text: cell if (cell := read(text)).value is not None else _missing(cell)
+        return StoredRows(self._table)
 
-    def _format(self, column: models.Column) -> Format:
-        """It is settled on all the values, and kept, so that one edit need not read them all again."""
-        if column.evidence.get("file") != self._file.pk:
-            evidence, place = Evidence(), column.position or 0
-            for rows in self._file.blocks.values_list("rows", flat=True).iterator(10):
-                evidence.add([texts[place] for _line, texts in rows if place < len(texts)])
-            column.evidence = {"file": self._file.pk, "counts": evidence.counts}
-            models.Column.objects.filter(pk=column.pk).update(evidence=column.evidence)
-        marks = {each.parser["decimal"] for each in self._kept.values() if each.parser["type"] == "number"}
-        found = Evidence(column.evidence["counts"]).format()
-        return found if found.usual_decimal or len(marks) != 1 else replace(found, usual_decimal=marks.pop())
+    def _reader(self, file: File, column: Column) -> tuple[int, Callable[[str], Cell]]:
+        """Where the column's cells stand in the file's rows, and what reads them."""
+        if column.id == FILE:
+            cell = Cell(str(file), str(file))
+            return 0, lambda _text: cell
+        stored, own = self._kept[column.id], self._rows.columns_of(file)
+        place, parser = own.get(column.id, (sys.maxsize, stored.parser))
+        usual = cells.usual_decimal(each for key, (_place, each) in own.items() if key in self._kept)
+        evidence = partial(_evidence, stored, file, place)
+        return place, cells.cell_reader(column.rules, parser, stored.parser, evidence, usual)
+
+
+def _evidence(column: models.Column, file: File, place: int) -> Evidence:
+    """It is settled on all the file's values, and kept, so that one edit need not read them all again."""
+    if str(file.pk) not in column.evidence:
+        evidence = Evidence()
+        for rows in file.blocks.values_list("rows", flat=True).iterator(10):
+            evidence.add([texts[place] for _line, texts in rows if place < len(texts)])
+        column.evidence[str(file.pk)] = evidence.counts
+        models.Column.objects.filter(pk=column.pk).update(evidence=column.evidence)
+    return Evidence(column.evidence[str(file.pk)])
 
 
 def _column(column: models.Column) -> Column:
     name = column.decision.name if hasattr(column, "decision") else f"column_{(column.position or 0) + 1}"
+    written = [column.parser["decimal"], column.parser["date_order"]]
     if column.rules:  # A number may have the words of its column's name beside it.
-        return Column(str(column.pk), name, Rules(name, **column.rules), name)
-    return Column(str(column.pk), name, Rules("", column.parser["type"]), as_uploaded=True)
-
-
-def _missing(cell: Cell) -> Cell:
-    return cell._replace(flag=cell.flag or Flag(Cause.REQUIRED))
+        return Column(str(column.pk), name, Rules(name, **column.rules), [name, written])
+    return Column(
+        str(column.pk), name, Rules("", column.parser["type"]), written, as_uploaded=not column.is_mixed
+    )

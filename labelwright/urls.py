@@ -3,6 +3,7 @@ from django.urls import include, path
 from django.views.i18n import set_language
 
 from labelwright.api.root import api
+from labelwright.imports.recipes import views as recipes
 from labelwright.relations.views import grants
 from labelwright.serving import health
 
@@ -18,6 +19,9 @@ urlpatterns = [
     path("health.json", health.endpoint, name="health_endpoint"),
     path("connections/", grants.index, name="connections"),
     path("connections/grant/", grants.grant, name="grant_connection"),
+    path("from-recipe/", recipes.start, name="start_from_recipe"),
+    path("projects/<int:project_id>/recipe/", recipes.page, name="recipe"),
+    path("projects/<int:project_id>/recipe/download/", recipes.download, name="download_recipe"),
     path("", include("labelwright.accounts.urls")),
     path("", include("labelwright.projects.urls")),
     path("projects/<int:project_id>/jobs/", include("labelwright.jobs.urls")),

@@ -54,8 +54,8 @@ def _move_corpus(apps: Any, corpus: Any) -> dict[int, Any]:
     files = {batch.pk: _add_file(apps, batch) for batch in batches}
     if not corpus.last_number:
         return files
-    texts = ads.order_by("number").values_list("number", "text").iterator()
-    corpus.source = migrating.add_source(apps, corpus.project_id, (same_ads.identity(*ad) for ad in texts))
+    texts = ads.order_by("number").values_list("text", flat=True).iterator()
+    corpus.source = migrating.add_source(apps, corpus.project_id, texts)
     for pk, file in files.items():
         apps.get_model("annotation.Tagging").objects.filter(batch=pk).update(file=file)
         by_file = Concat(Value(f'{{"{file.pk}": '), F("extras"), Value("}"), output_field=TextField())

@@ -1,6 +1,7 @@
 from annotation.models.ads import (
     ANSWERS,
     DECIDED,
+    ROW_ID,
     TO_REVIEW,
     Ad,
     AdQuerySet,
@@ -19,6 +20,7 @@ __all__ = [
     "ANSWERS",
     "DECIDED",
     "RELATION",
+    "ROW_ID",
     "TO_REVIEW",
     "Ad",
     "AdQuerySet",

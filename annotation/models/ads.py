@@ -1,11 +1,12 @@
 """Ads, and what people make of them."""
 
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 
 from django.conf import settings
 from django.db import models
 from django.db.models import Exists, F, OuterRef, Prefetch, Q
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -35,6 +36,8 @@ DECIDED = [State.TAGGED, State.EMPTY]
 ANSWERS = [*DECIDED, State.SKIPPED, State.FLAGGED]
 #: The ad waits for an analyst.
 TO_REVIEW = [State.DISPUTED, State.FLAGGED]
+#: `Ad.row_id`, for a query.
+ROW_ID = Coalesce("first_number", "number")
 _SEEN = [*ANSWERS, State.RETURNED, State.DISPUTED]
 
 
@@ -66,6 +69,9 @@ class AdQuerySet(models.QuerySet["Ad"]):
             Q(suggestion__isnull=False) | Q(tagging__suggestions__isnull=False) | has_spans | is_amended
         )
 
+    def of_rows(self, ids: Collection[int]) -> "AdQuerySet":
+        return self.filter(Q(number__in=ids) | Q(first_number__in=ids))
+
     def in_chunks(self, size: int, first: int, last: int) -> Iterator[list["Ad"]]:
         """From one number to another. Each chunk is a query of its own, so that no cursor stays open."""
         for start in range(first, last + 1, size):
@@ -78,6 +84,8 @@ class Ad(models.Model):
     corpus = models.ForeignKey("Corpus", models.CASCADE, related_name="+", db_index=False)
     # Its row in the corpus's source.
     number = models.PositiveIntegerField()
+    # If it is a later file's version of an ad with another text: the number of that row's first.
+    first_number = models.PositiveIntegerField(null=True)
     # A hash of the text. It finds duplicates, and its order is a fixed random order.
     digest = models.BigIntegerField()
     duplicate = models.BooleanField(default=False)
@@ -98,6 +106,9 @@ class Ad(models.Model):
         indexes = [
             models.Index(fields=["corpus", "digest", "number", "duplicate"], name="ad_by_digest"),
             models.Index(fields=["corpus", "state", "digest", "number", "duplicate"], name="ad_by_state"),
+            models.Index(
+                fields=["corpus", "first_number"], name="ad_by_row", condition=Q(first_number__isnull=False)
+            ),
         ]
         constraints = [
             models.UniqueConstraint(fields=["corpus", "number"], name="ad_number_once"),
@@ -112,9 +123,13 @@ class Ad(models.Model):
     def is_decided(self) -> bool:
         return self.state in DECIDED
 
-    def id_and_fields(self, file_ids: Container[int]) -> same_ads.IdAndFields:
+    @property
+    def row_id(self) -> int:
+        return self.first_number or self.number
+
+    def id_and_fields(self, file_ids: Mapping[int, int]) -> same_ads.IdAndFields:
         """As these files give them: see `Corpus.file_ids`."""
-        return same_ads.merged(each for pk, each in same_ads.by_file(self.extras).items() if pk in file_ids)
+        return same_ads.given_by(self.extras, file_ids)
 
     def person_spans(self) -> list[StoredSpan]:
         return self.amended(self.tagging)

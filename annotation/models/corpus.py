@@ -20,7 +20,7 @@ from labelwright.projects.models import Project
 from labelwright.relations.column_types import TYPE_TITLES
 from labelwright.values.types import NUMERIC, ColumnType
 
-#: The key of the corpus's relation. A row's id is its ad's number.
+#: The key of the corpus's relation. A row's id is its ad's `row_id`.
 RELATION = "ads"
 
 
@@ -82,8 +82,9 @@ class Corpus(models.Model):
         return self.source.files() if self.source else File.objects.none()
 
     @cached_property
-    def file_ids(self) -> set[int]:
-        return set(self.files.values_list("pk", flat=True))
+    def file_ids(self) -> dict[int, int]:
+        """Of `files`, each with its place among them."""
+        return {pk: place for place, pk in enumerate(self.files.values_list("pk", flat=True))}
 
     @property
     def goal(self) -> int:

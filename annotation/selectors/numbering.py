@@ -1,4 +1,4 @@
-"""Gives each ad of a file its number: that of the same ad in the corpus, or the next."""
+"""Gives each ad of a file its number: that of the same ad in the corpus, if there is one."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ class AdNumbering:
 
     def __init__(self, corpus: Corpus, source: Source, file: File) -> None:
         self._corpus = corpus
-        self._first_new, self._last = source.last_number + 1, source.last_number
+        self._first_new = source.last_number + 1
         self._taken = bytearray(self._first_new)
         # Kept from chunk to chunk, since one text may stand in thousands of ads.
         self._repeated: dict[str, list[KnownAd]] = {}
@@ -24,16 +24,15 @@ class AdNumbering:
         self._files = set(files.values_list("pk", flat=True)) - {file.replaces_id}
 
     def take(self, items: Sequence[types.Ad]) -> list[int]:
-        """The numbers of the file's next ads."""
+        """The numbers of the file's next ads, and 0 for each new one."""
         free, numbers = self._free({item.text for item in items} - self._repeated.keys()), []
         for item in items:
             known = self._repeated.get(item.text) or free.get(item.text, [])
-            if found := same_ads.find((item.id, item.fields), known, self._files):
+            others = (ad for ad in known if not self._taken[ad.row_id])
+            if found := same_ads.find((item.id, item.fields), others, self._files):
                 known.remove(found)
-                self._taken[found.number] = True
-            else:
-                self._last += 1
-            numbers.append(found.number if found else self._last)
+                self._taken[found.row_id] = True
+            numbers.append(found.number if found else 0)
         return numbers
 
     def _free(self, texts: set[str]) -> dict[str, list[KnownAd]]:
@@ -42,9 +41,11 @@ class AdNumbering:
         if self._first_new == 1:
             return free
         ads = Ad.objects.filter(corpus=self._corpus, digest__in=list(map(same_ads.digest_of, texts)))
-        for number, text, extras in sorted(ads.values_list("number", "text", "extras")):
-            if number < self._first_new and not self._taken[number]:
-                free[text].append(KnownAd(number, extras))
+        for number, first, text, extras in sorted(
+            ads.values_list("number", "first_number", "text", "extras")
+        ):
+            if number < self._first_new and not self._taken[first or number]:
+                free[text].append(KnownAd(number, extras, first or number))
         if repeated := {text: known for text, known in free.items() if len(known) > 1}:
             there = set(ads.filter(self._corpus.present()).values_list("number", flat=True))
             for known in repeated.values():

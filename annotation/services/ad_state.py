@@ -15,7 +15,7 @@ def update(corpus: Corpus, ad: Ad, schema: Schema, revision: int) -> None:
     taggings = live_taggings(corpus, ad)
     (ad.tagging, ad.state), ad.revision = resolve(ad, taggings, schema), revision
     ad.save(update_fields=["tagging", "state", "revision"])
-    changes.mark(corpus.project, RELATION, [ad.number])
+    changes.mark(corpus.project, RELATION, [ad.row_id])
     _update_pick(corpus, ad, taggings)
 
 
@@ -33,7 +33,7 @@ def update_many(corpus: Corpus, ad_ids: Sequence[int]) -> None:
                 changed.append(ad)
                 _update_pick(corpus, ad, taggings)
         Ad.objects.bulk_update(changed, ["tagging", "state", "revision"], batch_size=100)
-        changes.mark(corpus.project, RELATION, [ad.number for ad in changed])
+        changes.mark(corpus.project, RELATION, [ad.row_id for ad in changed])
 
 
 def _update_pick(corpus: Corpus, ad: Ad, taggings: Sequence[Tagging]) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models.functions import Coalesce
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
@@ -91,7 +92,7 @@ def _record(
         each.person = user
     ids = [each.pk for each in Amendment.objects.bulk_create(made)]
     history.record(corpus.project, user, kind, values, {"amendments": ids}, subject, **things)
-    changes.mark(corpus.project, RELATION, sorted({each.ad.number for each in made}))
+    changes.mark(corpus.project, RELATION, sorted({each.ad.row_id for each in made}))
     if kind != KEEP:
         jobs.relearn(corpus, user)
 
@@ -100,7 +101,11 @@ def _undo(entry: HistoryEntry) -> None:
     corpus = Corpus.of(entry.project)
     corpus.lock()
     made = Amendment.objects.filter(pk__in=entry.payload["amendments"])
-    changes.mark(corpus.project, RELATION, sorted(set(made.values_list("ad__number", flat=True))))
+    changes.mark(
+        corpus.project,
+        RELATION,
+        sorted(set(made.values_list(Coalesce("ad__first_number", "ad__number"), flat=True))),
+    )
     made.delete()
     if entry.kind != KEEP.key:
         jobs.relearn(corpus, entry.user)

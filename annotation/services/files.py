@@ -5,10 +5,11 @@ from django.db.models import Count, F, Q
 from django.utils.translation import gettext_lazy as _
 
 from annotation.engine.types import MIN_ADS
-from annotation.models import DECIDED, Ad, Corpus, Pick, Report, State, Tagging
+from annotation.models import DECIDED, RELATION, ROW_ID, Ad, Corpus, Pick, Report, State, Tagging
 from annotation.services import ad_state, jobs
 from labelwright.imports import kinds
 from labelwright.imports.models import File
+from labelwright.relations import changes
 
 ADS = kinds.register(
     kinds.FileKind(
@@ -18,6 +19,7 @@ ADS = kinds.register(
         "annotation.tasks.importing.AdImporter",
         pasted_name=_("Pasted ads"),
         accept_caption=_("Add the ads"),
+        comes_again=True,
         details_template="annotation/file_details.html",
     )
 )
@@ -32,6 +34,11 @@ def update_corpus(file: File, user: User) -> None:
     if corpus.count_decided() < MIN_ADS:
         Report.objects.filter(corpus=corpus).delete()
     corpus.picks.filter(kind=Pick.Kind.FIRST).exclude(corpus.present("ad__number")).delete()
+    if corpus.size and (holding := file.holdings.first()):
+        # When a later file goes, older versions of its ads come back.
+        is_back = holding.is_later and file.pk not in corpus.file_ids
+        if is_back or file.pk in corpus.file_ids:
+            jobs.extract_new(corpus, user, 1 if is_back else min(holding.numbers(), default=1))
     jobs.relearn(corpus, user)
 
 
@@ -50,13 +57,15 @@ def _mark_duplicates(corpus: Corpus) -> None:
     """Of the ads with one text that are there, all but the first."""
     texts = Ad.objects.filter(corpus=corpus).values("digest").annotate(ads=Count("digest"))
     repeated = corpus.ads.filter(digest__in=texts.filter(ads__gt=1).values("digest")).order_by("number")
-    seen, wrong, duplicates = set(), [], 0
-    for pk, digest, duplicate in repeated.values_list("pk", "digest", "duplicate"):
+    seen, wrong, rows, duplicates = set(), [], [], 0
+    for pk, row, digest, duplicate in repeated.values_list("pk", ROW_ID, "digest", "duplicate"):
         duplicates += digest in seen
         if duplicate != (digest in seen):
             wrong.append(pk)
+            rows.append(row)
         seen.add(digest)
     for start in range(0, len(wrong), _ADS_A_QUERY):
         Ad.objects.filter(pk__in=wrong[start : start + _ADS_A_QUERY]).update(duplicate=~F("duplicate"))
+    changes.mark(corpus.project, RELATION, rows)
     corpus.distinct = corpus.size - duplicates
     corpus.save(update_fields=["distinct"])

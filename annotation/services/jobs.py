@@ -9,7 +9,7 @@ from annotation.models import Corpus
 from labelwright.errors import LabelwrightError
 from labelwright.jobs import queue
 from labelwright.jobs.kinds import JobKind
-from labelwright.jobs.models import Job
+from labelwright.jobs.models import Job, State
 
 RETRAIN = JobKind("annotation.retrain", _("Learning"), "annotation.tasks.retraining.retrain", quick=True)
 MEASURE = JobKind("annotation.measure", _("Measuring quality"), "annotation.tasks.measuring.measure")
@@ -20,9 +20,16 @@ EXTRACT = JobKind(
     part_function="annotation.tasks.extracting.extract_part",
     finish_function="annotation.tasks.extracting.finish",
 )
+EXTRACT_NEW = JobKind(
+    "annotation.extract_new",
+    _("Extracting the new ads"),
+    "annotation.tasks.extracting.extract_new",
+    part_function="annotation.tasks.extracting.extract_part",
+    finish_function="annotation.tasks.extracting.finish_new",
+)
 BORROW = JobKind("annotation.borrow", _("Copying a model"), "annotation.tasks.borrowing.borrow")
 COMPARE = JobKind("annotation.compare", _("Measuring agreement"), "annotation.tasks.measuring.compare")
-KINDS = [RETRAIN, MEASURE, COMPARE, EXTRACT, BORROW]
+KINDS = [RETRAIN, MEASURE, COMPARE, EXTRACT, EXTRACT_NEW, BORROW]
 
 
 def start(corpus: Corpus, user: User, kind: JobKind) -> Job:
@@ -37,6 +44,14 @@ def extract(corpus: Corpus, user: User) -> Job:
     if not corpus.can_extract:
         raise LabelwrightError(_("No ad has a tag yet. Tag a few ads first: the model learns from them."))
     return start(corpus, user, EXTRACT)
+
+
+def extract_new(corpus: Corpus, user: User, first: int) -> None:
+    """The ads from this number on that have no row, with the last extraction's model if there is one."""
+    if corpus.stored_models.filter(in_use=True).exists():
+        last = latest(corpus, EXTRACT_NEW)
+        left = last.arguments["from"] if last and last.state != State.DONE else first
+        queue.start(corpus.project, user, EXTRACT_NEW.key, arguments={"from": min(first, left)})
 
 
 def measure(corpus: Corpus, user: User) -> Job:

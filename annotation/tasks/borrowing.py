@@ -49,12 +49,9 @@ def _take_conventions(corpus: Corpus, theirs: Conventions, ids: dict[str, int]) 
     corpus.lock()
     ours = Conventions(**corpus.conventions)
     taken = replace(
-        theirs,
+        theirs.renamed({name: str(pk) for name, pk in ids.items()}),
         decimal=ours.decimal or theirs.decimal,
         date_order=ours.date_order or theirs.date_order,
-        units={str(ids[name]): unit for name, unit in theirs.units.items()},
-        sizes={str(ids[name]): sizes for name, sizes in theirs.sizes.items()},
-        answered=[str(ids[name]) for name in theirs.answered],
     )
     corpus.conventions = asdict(taken)
     corpus.save(update_fields=["conventions"])

@@ -3,10 +3,11 @@
 from django.db.models import Q
 from django.utils.translation import gettext as _
 
-from annotation.models import DECIDED, RELATION, Ad, Corpus, Suggestion
+from annotation.models import DECIDED, RELATION, Ad, AdQuerySet, Corpus, Suggestion
 from annotation.relation import AdRelation
 from annotation.selectors.examples import training_examples
 from annotation.selectors.schema import Schema, stored_spans
+from annotation.tasks import drift
 from annotation.tasks.training import (
     MOST_FOR_EXTRACTION,
     Model,
@@ -41,11 +42,34 @@ def extract(run: Run) -> None:
     with run.saving():
         run.arguments |= {"borrowed": borrowed, "at_change": corpus.changes}
         run.job.save(update_fields=["arguments"])
-    lengths = [len(text) for text in corpus.ads.order_by("digest").values_list("text", flat=True)[:200]]
-    characters = environment.whole_number("LABELWRIGHT_PART_CHARACTERS", 2_500_000)
-    step = max(characters * len(lengths) // (sum(lengths) + 50 * len(lengths) + 1), 1)
+    step = _ads_a_part(corpus)
     parts = [{"first": first, "last": first + step - 1} for first in range(1, corpus.last_number + 1, step)]
     run.split(_("Tagging ads, in parts"), parts or [{"first": 0, "last": 0}])
+
+
+def extract_new(run: Run) -> None:
+    """It trains nothing, and leaves every other row as it is."""
+    corpus = Corpus.of(run.project)
+    with run.saving():
+        run.arguments |= {"borrowed": corpus.borrowed_model is not None}
+        run.job.save(update_fields=["arguments"])
+    new = _open_ads(corpus, only_new=True).filter(number__gte=run.arguments["from"])
+    numbers, step = list(new.order_by("number").values_list("number", flat=True)), _ads_a_part(corpus)
+    runs = [numbers[start : start + step] for start in range(0, len(numbers), step)] or [[0]]
+    run.split(_("Tagging ads, in parts"), [{"first": each[0], "last": each[-1]} for each in runs])
+
+
+def _ads_a_part(corpus: Corpus) -> int:
+    lengths = [len(text) for text in corpus.ads.order_by("digest").values_list("text", flat=True)[:200]]
+    characters = environment.whole_number("LABELWRIGHT_PART_CHARACTERS", 2_500_000)
+    return max(characters * len(lengths) // (sum(lengths) + 50 * len(lengths) + 1), 1)
+
+
+def _open_ads(corpus: Corpus, *, only_new: bool) -> AdQuerySet:
+    ads = corpus.ads.filter(
+        ~Q(state__in=DECIDED) | Q(tagging__checklist__in=Schema(corpus).open_checklists())
+    )
+    return ads.filter(suggestion=None) if only_new else ads
 
 
 def extract_part(run: Run) -> None:
@@ -53,8 +77,9 @@ def extract_part(run: Run) -> None:
     model = stored_model(corpus, borrowed=run.arguments["borrowed"])
     if model is None:
         raise LabelwrightError(_("The project changed its model meanwhile. Extract again."))
-    is_open = ~Q(state__in=DECIDED) | Q(tagging__checklist__in=Schema(corpus).open_checklists())
-    rest = corpus.ads.filter(is_open).only("number", "text", "extras")
+    rest = _open_ads(corpus, only_new="from" in run.arguments).only(
+        "number", "first_number", "text", "extras"
+    )
     for ads in rest.in_chunks(_ADS_A_READ, run.arguments["first"], run.arguments["last"]):
         rows = _suggestions(corpus, model, ads)
         for start in range(0, len(rows), _ADS_A_LOCK):
@@ -65,12 +90,19 @@ def extract_part(run: Run) -> None:
                     own, update_conflicts=True, unique_fields=["ad"], update_fields=["spans", "confidence"]
                 )
                 changes.mark_range(run.project, RELATION, own[0].ad.number, own[-1].ad.number)
+                changes.mark(run.project, RELATION, [row.ad.row_id for row in own if row.ad.first_number])
 
 
 def finish(run: Run) -> None:
     with run.saving():
         Corpus.objects.filter(project=run.project).update(extracted_at_change=run.arguments["at_change"])
     prepare(AdRelation(Corpus.of(run.project)), run.user)
+
+
+def finish_new(run: Run) -> None:
+    corpus = Corpus.of(run.project)
+    drift.tell(run, corpus)
+    prepare(AdRelation(corpus), run.user)
 
 
 def _suggestions(corpus: Corpus, model: Model, ads: list[Ad]) -> list[Suggestion]:

@@ -1,19 +1,20 @@
 """How a file of ads is previewed and imported. It is read twice: to find its labels, and to write it."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from itertools import islice
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
-from annotation.engine import same_ads
+from annotation.engine import ad_rows, same_ads
 from annotation.engine.rows.attributes import LISTS, AttributeRules, Conventions, guess_rules
 from annotation.engine.types import Example
 from annotation.forms import AdReadingForm
-from annotation.models import Ad, Amendment, Attribute, Corpus, Tagging
+from annotation.models import DECIDED, Ad, AdQuerySet, Amendment, Attribute, Corpus, Tagging
 from annotation.selectors.excerpts import Piece, field_lines, pieces
 from annotation.selectors.numbering import AdNumbering
 from annotation.selectors.schema import Schema
@@ -24,12 +25,15 @@ from labelwright.files import limits
 from labelwright.files.ads import types
 from labelwright.files.ads.reading import read_ads
 from labelwright.files.ads.source import AdSource
-from labelwright.imports.importer import Importer, NumberedRow, Preview, Row
-from labelwright.imports.models import Source
+from labelwright.imports.importer import NumberedRow, Preview, Row
+from labelwright.imports.later.importer import Described, Item, LaterImporter
+from labelwright.imports.models import Holding, Source
+from labelwright.later_files.types import Fields
 from labelwright.projects.uploads import open_upload
 from labelwright.relations.rules import as_stored
 
 _SAMPLE = 500
+_ADS_A_QUERY = 900
 _LONGEST_NAME = 100
 _ADS_PREVIEWED, _ADS_SHOWN, _CHARACTERS_SHOWN = 200, 6, 400
 
@@ -45,7 +49,9 @@ class _Contents:
     described: Sequence[types.Described] = ()
 
 
-class AdImporter(Importer):
+class AdImporter(LaterImporter):
+    fixed = [ad_rows.TEXT]
+    if_unproved = gettext_lazy("They are taken as they stand.")
     form = AdReadingForm
     rows_a_chunk = 250
     styles = ["annotation/pages.css"]
@@ -76,6 +82,11 @@ class AdImporter(Importer):
         contents, source = self._scan(), self.source()
         corpus = Corpus.of(self.project)
         self.file.details = {"has_ids": contents.has_ids, "field_names": list(contents.field_names)}
+        if self.later:
+            later = self.later[""][1]
+            names = [later.names.get(name, name) for name in contents.field_names]
+            kept = [name for name in later.stored_columns() if name not in {ad_rows.ID, ad_rows.TEXT, *names}]
+            self.file.details["field_names"] = names + kept
         with self.saving():
             corpus.lock()
             if not corpus.size and not corpus.borrowed_model:
@@ -89,9 +100,43 @@ class AdImporter(Importer):
         reader, numbering = self._open(), AdNumbering(corpus, source, self.file)
         ads = (item for item in reader.items() if isinstance(item, types.Ad))
         while chunk := list(islice(ads, self.rows_a_chunk)):
-            for ad, number in zip(chunk, numbering.take(chunk), strict=True):
-                yield Row(ad.line, same_ads.identity(number, ad.text), ad)
+            for ad, number in zip(
+                chunk, [0] * len(chunk) if self.later else numbering.take(chunk), strict=True
+            ):
+                yield Row(ad.line, ad.text, self.arranged("", ad), known=number)
         self.report(reader.problems)
+
+    def items(self) -> Iterator[Item]:
+        return (Item("", ad.line, ad) for ad in self._open().items() if isinstance(ad, types.Ad))
+
+    def row_kind(self, source: Source | None) -> ad_rows.AdRows:
+        return ad_rows.AdRows()
+
+    def numbering(self, source: Source) -> Callable[[Sequence[types.Ad]], list[int]]:
+        return AdNumbering(Corpus.of(self.project), source, self.file).take
+
+    def stored_fields(self, source: Source, numbers: Sequence[int]) -> Iterator[tuple[int, Fields]]:
+        corpus = Corpus.of(self.project)
+        for number, text, extras in _at(
+            Ad.objects.filter(corpus=corpus), numbers, "number", "text", "extras"
+        ):
+            own_id, fields = same_ads.given_by(extras, corpus.file_ids)
+            if own_id is None and not fields:  # Its files are in the bin.
+                own_id, fields = same_ads.merged(same_ads.by_file(extras).values())
+            yield number, ad_rows.fields_of(own_id, text, fields)
+
+    def stored_columns(self, holding: Holding) -> dict[str, str]:
+        return ad_rows.columns_of(holding.file.details["has_ids"], holding.file.details["field_names"])
+
+    def described(self, source: Source) -> Described:
+        return Described({}, {})
+
+    def count_worked_on(self, source: Source, numbers: Sequence[int]) -> int:
+        decided = Corpus.of(self.project).ads.filter(state__in=DECIDED)
+        return len(set(decided.values_list("number", flat=True)).intersection(numbers)) if numbers else 0
+
+    def new_series(self) -> int:
+        return self.file.pk
 
     def choose_source(self, name: str) -> Source:
         corpus = Corpus.of(self.project)
@@ -149,6 +194,11 @@ class AdImporter(Importer):
         contents.described = reader.attributes
         limits.COLUMNS.check(len(contents.field_names))
         return contents
+
+
+def _at(ads: AdQuerySet, numbers: Sequence[int], *fields: str) -> Iterator[tuple[Any, ...]]:
+    for start in range(0, len(numbers), _ADS_A_QUERY):
+        yield from ads.filter(number__in=numbers[start : start + _ADS_A_QUERY]).values_list(*fields)
 
 
 def _add_attributes(corpus: Corpus, contents: _Contents) -> list[int]:

@@ -39,7 +39,8 @@ def retrain(run: Run) -> None:
     examples = training_examples(corpus, schema, MOST_FOR_SUGGESTIONS)
     finished = [each for each in examples if len(each.unchecked) < len(schema.attributes) or not each.spans]
     model = stored_model(corpus, borrowed=True)
-    if not model:
+    # A later file may have replaced every tagged ad, while their model goes on extracting.
+    if not model and (finished or not corpus.stored_models.filter(in_use=True).exists()):
         learn_conventions(run, corpus, finished)
     can_learn = sum(bool(example.spans) for example in finished) >= FEWEST_TO_SUGGEST
     if not model:
@@ -158,4 +159,4 @@ def _fill_in(run: Run, corpus: Corpus, model: Model) -> None:
                 unique_fields=["ad"],
                 update_fields=["spans", "confidence", "chances"],
             )
-            changes.mark(run.project, RELATION, sorted(row.ad.number for row in rows))
+            changes.mark(run.project, RELATION, sorted(row.ad.row_id for row in rows))

@@ -29,7 +29,7 @@ class AdWriter:
         self._checklist_id = cache(lambda unchecked: checklist_id(corpus, self._checked(unchecked)))
         self._schema = Schema(corpus)
         self._attribute_named = cache(self._schema.named)
-        self._other_files = corpus.file_ids - {file.replaces_id}
+        self._other_files = corpus.file_ids.keys() - {file.replaces_id}
         file.details |= {"tagged": 0, "flagged": 0, "tagged_before": 0, "duplicates": 0, "remarks": []}
 
     def prepare(self, rows: Sequence[NumberedRow]) -> _Pairs:
@@ -106,6 +106,7 @@ class AdWriter:
         return Ad(
             corpus=self._corpus,
             number=row.number,
+            first_number=row.first_number or None,
             digest=digest,
             duplicate=same_as != row.number,
             text=row.data.text,

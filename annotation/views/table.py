@@ -54,7 +54,9 @@ def _numbers(request: Request, corpus: Corpus) -> Iterable[int]:
         return chain.from_iterable(corpus.source.ranges())
     if corpus.size and "shown" in request.GET:
         relation = AdRelation(corpus)
-        return SelectedRows.of(relation, Address.read(relation, request.GET).selection).ids()
+        versions = dict(corpus.ads.exclude(first_number=None).values_list("first_number", "number"))
+        ids = SelectedRows.of(relation, Address.read(relation, request.GET).selection).ids()
+        return (versions.get(row, row) for row in ids)
     if numbers := corpus.ads.filter(state__in=DECIDED).order_by("number").values_list("number", flat=True):
         return numbers
     raise LabelwrightError(_("No ad is tagged yet, so there is nothing to export."))

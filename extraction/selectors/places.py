@@ -1,10 +1,13 @@
-"""Where a record is from, once the file that brought it has gone and another still holds it."""
+"""Where a record is: among its source's numbers, and in another file once its own has gone."""
 
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 
 from extraction.models import Record
 from labelwright.imports.holdings import Places
-from labelwright.imports.models import State
+from labelwright.imports.models import Source, State
+
+_AT_ONCE = 900
 
 
 class Locator:
@@ -22,3 +25,15 @@ class Locator:
                     self._places[record_set.source_id] = Places(record_set.source)
                 found = self._places[record_set.source_id].get(record_set.start + record.number)
                 record.place = found or record.place
+
+
+def records_at(source: Source, numbers: Sequence[int]) -> Iterator[tuple[int, Record]]:
+    """Each with its number in the source, whether it is there or not. The numbers are in order."""
+    for pk, start, total in source.record_sets.values_list("pk", "start", "total") if numbers else ():
+        own = numbers[bisect_left(numbers, start) : bisect_left(numbers, start + total)]
+        for first in range(0, len(own), _AT_ONCE):
+            wanted = [number - start for number in own[first : first + _AT_ONCE]]
+            yield from (
+                (start + each.number, each)
+                for each in Record.objects.filter(record_set=pk, number__in=wanted)
+            )

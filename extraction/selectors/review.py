@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -157,10 +158,10 @@ class Review:
         return found
 
     def preview(self, start: int, stop: int) -> list[rows.MappedRecord]:
-        builder, parts = (
-            rows.RowBuilder(self.target),
-            rows.in_order(self.status.shown, start, stop, left_out=True),
-        )
+        shown = list(map(copy, self.status.shown))
+        for each in shown:  # As the mapping on the page would give them.
+            each.approval = None if each.needs_look else each.approval
+        builder, parts = rows.RowBuilder(self.target), rows.in_order(shown, start, stop, left_out=True)
         return [mapped for stored in parts for mapped in builder.build(stored, {self.site.pk: self.mapping})]
 
     @cached_property

@@ -13,7 +13,7 @@ from django.db.models import Q, QuerySet
 from extraction.engine.layouts.layout import Layout, learn_layout
 from extraction.engine.table.formats import SourceFormat
 from extraction.engine.table.rows import RowMaker
-from extraction.models import Column, Override, Record, RecordSet, Site, SlotColumns, Target
+from extraction.models import Approval, Column, Override, Record, RecordSet, Site, SlotColumns, Target
 from extraction.selectors.places import Locator
 from labelwright.files import records
 from labelwright.imports.models import File
@@ -63,6 +63,11 @@ def cells_of(stored: Sequence[Record], columns: Sequence[Column]) -> list[list[s
     """The target's own rows as a plain table."""
     rows = ({label: text for label, (text, *_) in zip(r.labels, r.elements, strict=True)} for r in stored)
     return [[row.get(column.pk, "") for column in columns] for row in rows]
+
+
+def from_recipe(rows: Sequence[Mapping[str, str]], columns: Sequence[Column]) -> list[list[str]]:
+    """As `cells_of`, for rows that a recipe has brought."""
+    return [[row.get(str(column.pk), "") for column in columns] for row in rows]
 
 
 def column_ids(
@@ -122,7 +127,7 @@ class RowBuilder:
         self._target = target
         self._names: dict[int | None, str] = {column.pk: column.name for column in self.columns}
         self._layouts: dict[int, Layout] = {}
-        self._examples: dict[int | None, list[list[str]]] = {None: []}
+        self._examples: dict[int | None, list[list[str]]] = {}
         self._makers: dict[tuple[RecordSet, File], tuple[RowMaker, Layout]] = {}
         self._locator = Locator()
 
@@ -154,19 +159,32 @@ class RowBuilder:
         record_set = self._target.example_set()
         return record_set.pk if record_set else None
 
+    def examples(self, approval: Approval) -> list[list[str]]:
+        """The target's rows by which its records' captions are told from their values."""
+        given = approval.recipe["examples"] if approval.recipe else []
+        return (
+            from_recipe(given, self.columns) if approval.recipe else self._example_rows(approval.examples_id)
+        )
+
+    def _example_rows(self, record_set_id: int | None) -> list[list[str]]:
+        """With none of its own, those that a recipe has brought."""
+        if record_set_id not in self._examples:
+            if record_set_id:
+                own = sample(RecordSet.objects.get(pk=record_set_id), _EXAMPLE_ROWS, absent=True)
+                self._examples[record_set_id] = cells_of(own, self.columns)
+            else:
+                self._examples[None] = from_recipe(self._target.recipe.get("rows", []), self.columns)
+        return self._examples[record_set_id]
+
     def _maker(self, record_set: RecordSet, file: File) -> tuple[RowMaker, Layout]:
         """`file` is the one that holds the records now, and so says how their values are written."""
         if record_set.site_id:
-            layout = self._layouts[record_set.site_id]
-            examples = record_set.approval.examples_id if record_set.approval else self._present_examples
+            layout, approval = self._layouts[record_set.site_id], record_set.approval
+            examples = self.examples(approval) if approval else self._example_rows(self._present_examples)
         else:  # The target's own rows.
             layout = learn_layout([each.plain() for each in sample(record_set, _EXAMPLE_ROWS, absent=True)])
-            examples = record_set.pk
-        if examples and examples not in self._examples:
-            own = sample(RecordSet.objects.get(pk=examples), _EXAMPLE_ROWS, absent=True)
-            self._examples[examples] = cells_of(own, self.columns)
+            examples = self._example_rows(record_set.pk)
         if file != record_set.file:
             record_set = file.record_sets.filter(source=record_set.source_id).first() or record_set
         columns = [column.plain() for column in self.columns]
-        written = SourceFormat.from_json(record_set.format)
-        return RowMaker(columns, self._examples[examples], layout, written), layout
+        return RowMaker(columns, examples, layout, SourceFormat.from_json(record_set.format)), layout

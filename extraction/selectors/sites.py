@@ -17,10 +17,11 @@ class SiteStatus:
     record_sets: list[RecordSet] = field(default_factory=list)
     choices: SlotColumns = field(default_factory=dict)
     ranked: list[list[tuple[int | None, float]]] = field(default_factory=list)
+    from_recipe: Approval | None = None
 
     @cached_property
     def pending(self) -> list[RecordSet]:
-        return [record_set for record_set in self.record_sets if not record_set.approval_id]
+        return [record_set for record_set in self.record_sets if record_set.is_open]
 
     @property
     def shown(self) -> list[RecordSet]:
@@ -30,7 +31,7 @@ class SiteStatus:
     @cached_property
     def approval(self) -> Approval | None:
         approvals = [record_set.approval for record_set in self.record_sets if record_set.approval]
-        return max(approvals, key=lambda approval: approval.pk, default=None)
+        return max(approvals, key=lambda approval: approval.pk, default=self.from_recipe)
 
     @cached_property
     def approved_columns(self) -> SlotColumns:
@@ -101,8 +102,11 @@ class SiteStatus:
         return sum(chance < CONFIDENT for chance in self._chances)
 
     def is_confident(self, threshold: float) -> bool:
-        """A site whose layout has changed always needs a look."""
-        return bool(self.pending) and self.is_suggested and not self.changes and self.confidence >= threshold
+        """A site whose layout has changed always needs a look, as does one that would give empty rows."""
+        is_plain = (
+            bool(self.pending) and self.is_suggested and not self.changes and any(self.mapping().values())
+        )
+        return is_plain and self.confidence >= threshold
 
 
 def of_sites(target: Target, site_id: int | None = None) -> list[SiteStatus]:
@@ -117,6 +121,8 @@ def of_sites(target: Target, site_id: int | None = None) -> list[SiteStatus]:
         status = found[record_set.site_id or 0]
         record_set.site = status.site
         status.record_sets.append(record_set)
+    for approval in Approval.objects.filter(site__in=found, recipe__isnull=False).defer("recipe"):
+        found[approval.site_id].from_recipe = approval
     for choice in Choice.objects.filter(site__in=found):
         found[choice.site_id].choices[choice.slot] = choice.column_id
     for site_pk, ranked in Suggestion.objects.filter(site__in=found).values_list("site_id", "ranked"):

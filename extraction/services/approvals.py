@@ -8,7 +8,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
-from extraction.models import Approval, RecordSet, Site, SlotColumns, Target
+from extraction.models import OPEN, Approval, RecordSet, Site, SlotColumns, Target
 from extraction.selectors import sites, things
 from extraction.services import decisions, jobs
 from labelwright.errors import LabelwrightError
@@ -48,10 +48,12 @@ def _approve(target: Target, user: User, status: sites.SiteStatus, mapping: Slot
     site = status.site
     whole = list((status.approved_columns | mapping).items())
     approval = site.approvals.create(mapping=whole, examples=target.example_set(), created_by=user)
-    site.record_sets.filter(size__gt=0, approval=None).update(approval=approval)
+    open_sets = site.record_sets.filter(OPEN, size__gt=0)
+    looked_at = list(open_sets.filter(needs_look=True).values_list("id", "approval_id"))
+    open_sets.update(approval=approval, needs_look=False)
     choices = decisions.choices_of(site.pk)
     decisions.replace_choices(site.pk, {})
-    return {"site": site.pk, "approval": approval.pk, "choices": choices}
+    return {"site": site.pk, "approval": approval.pk, "choices": choices, "looked_at": looked_at}
 
 
 def _record(
@@ -87,6 +89,8 @@ def _undo_approval(entry: HistoryEntry) -> None:
     target = jobs.locked_target(entry)
     for done in entry.payload["approvals"]:
         Approval.objects.filter(pk=done["approval"]).delete()
+        for record_set_id, approval_id in done.get("looked_at", []):
+            RecordSet.objects.filter(pk=record_set_id).update(approval_id=approval_id, needs_look=True)
         decisions.replace_choices(done["site"], dict(done["choices"]))
     jobs.refresh(target, jobs.undoer(entry))
 
@@ -96,7 +100,7 @@ def reopen(target: Target, user: User, site: Site) -> None:
     """Takes a site's rows out of the table. Its mapping stays, as a person's choices."""
     jobs.lock(target)
     status = sites.of_site(target, site.pk)
-    if not status or not status.approval:
+    if not status or not any(each.approval_id for each in status.record_sets):
         return
     record_sets = site.record_sets.filter(approval__isnull=False)
     payload = {

@@ -7,7 +7,18 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from extraction.models import RELATION, Choice, Column, Override, Record, RecordSet, Site, SlotColumns, Target
+from extraction.models import (
+    OPEN,
+    RELATION,
+    Choice,
+    Column,
+    Override,
+    Record,
+    RecordSet,
+    Site,
+    SlotColumns,
+    Target,
+)
 from extraction.selectors import things
 from extraction.services import jobs
 from labelwright.errors import LabelwrightError
@@ -20,7 +31,7 @@ from labelwright.relations import changes
 def choose(target: Target, user: User, site: Site, slot: int, column: Column | None, field_name: str) -> None:
     """Sends a field to a column, or with None leaves it out, for all the site's open records."""
     jobs.lock(target)
-    if not site.record_sets.filter(size__gt=0, approval=None).exists():
+    if not site.record_sets.filter(OPEN, size__gt=0).exists():
         raise LabelwrightError(_("%s has been approved meanwhile. Reload the page.") % site.name)
     column_id = column.pk if column else None
     if written := rows.write(Choice, {"site_id": site.pk, "slot": slot}, {"column_id": column_id}):
@@ -76,6 +87,28 @@ def correct(
     )
 
 
+def carry_corrections(record_set: RecordSet) -> None:
+    """Its new versions of rows take the corrections of the versions before them. The caller saves it."""
+    earlier = RecordSet.objects.filter(site=record_set.site_id, size__gt=0).exclude(pk=record_set.pk)
+    overridden = Override.objects.filter(record__record_set__in=earlier).values_list("record", flat=True)
+    corrected = list(Record.objects.filter(pk__in=list(overridden)).select_related("record_set"))
+    for each in earlier.exclude(left_out=[]):
+        corrected += each.records.filter(number__in=each.left_out)
+    for old in dict.fromkeys(corrected):
+        new = record_set.records.filter(first_id=old.row_id).first()
+        # The source no longer counts it, so it was the last version if no other is newer.
+        if (
+            not new
+            or Record.objects.filter(first_id=old.row_id, pk__gt=old.pk, record_set__in=earlier).exists()
+        ):
+            continue
+        record_set.left_out = sorted([*record_set.left_out, *[new.number] * old.is_left_out])
+        for override in old.overrides.all():
+            slot = old.slots[override.element]
+            if old.slots.count(slot) == new.slots.count(slot) == 1:
+                new.overrides.create(element=new.slots.index(slot), column_id=override.column_id)
+
+
 def _correction_in_words(values: dict[str, Any]) -> str:
     return (_("Left out %s") if values["left_out"] else _("Corrected %s")) % values["record"]
 
@@ -100,7 +133,7 @@ def _apply(target: Target, user: User, record: Record, correction: dict[str, Any
     others = [number for number in record.record_set.left_out if number != record.number]
     record.record_set.left_out = sorted([*others, record.number]) if correction["left_out"] else others
     record.record_set.save(update_fields=["left_out"])
-    changes.mark(target.project, RELATION, [record.pk])
+    changes.mark(target.project, RELATION, [record.row_id])
     if RecordSet.objects.filter(pk=record.record_set_id, approval__isnull=False).exists():
         jobs.refresh(target, user)
 

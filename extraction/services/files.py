@@ -1,10 +1,10 @@
 """This workflow's kinds of file, and what follows when one comes or goes."""
 
+import zlib
 from collections.abc import Container
 from itertools import count
 
 from django.contrib.auth.models import User
-from django.db.models import F, Q
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
@@ -18,7 +18,7 @@ from labelwright.files.records.reading import LONGEST_SOURCE
 from labelwright.files.schemas.descriptors import read_descriptor
 from labelwright.files.text import TextFile
 from labelwright.imports import kinds
-from labelwright.imports.models import File, Source, State
+from labelwright.imports.models import File, Source
 from labelwright.projects import kinds as history_kinds
 from labelwright.projects.uploads import open_upload
 
@@ -28,8 +28,9 @@ RECORDS = kinds.register(
         Kind.RECORDS.value,
         "extraction",
         "extraction:sources",
-        "extraction.tasks.importers.RecordsImporter",
+        "extraction.tasks.site_records.RecordsImporter",
         pasted_name=gettext_lazy("Pasted records"),
+        comes_again=True,
         takes_tables=True,
         needs=[things.TARGET],
         details_template=_DETAILS,
@@ -77,19 +78,28 @@ def is_table(file: File) -> bool:
 def recount(target: Target, user: User, file: File) -> None:
     """After the file has come or gone. Records keep their decisions either way."""
     for source in Source.objects.filter(holdings__file=file):
-        ranges = source.ranges()
-        # A record whose own file has gone is read as from another, which may be this one.
-        affected = source.record_sets.filter(Q(file=file) | ~Q(file__state=State.PRESENT))
-        for record_set in affected.only("source", "start", "total", "size"):
-            record_set.size = sum(map(len, record_set.among(ranges)))
-            record_set.save(update_fields=["size"])
-        source.record_sets.update(revision=F("revision") + 1)
+        _recount_sets(source)
     _settle_sites(target)
     file.details["sites"] = list(
         target.sites.filter(source__holdings__file=file).values_list("name", flat=True)
     )
     file.save(update_fields=["details"])
     jobs.refresh(target, user)
+
+
+def _recount_sets(source: Source) -> None:
+    """A set whose records stay keeps its revision, and so its parts of the table."""
+    from labelwright.imports.holdings import there
+
+    is_there, present = there(source), list(source.files().values_list("pk", flat=True))
+    for record_set in source.record_sets.only("source", "file", "start", "total", "size", "revision"):
+        own = is_there[record_set.start : record_set.start + record_set.total]
+        # A record whose own file has gone is read as from another.
+        files = [] if record_set.file_id in present else present
+        found = int(own.sum()), zlib.crc32(own.tobytes() + str(files).encode()) >> 1
+        if found != (record_set.size, record_set.revision):
+            record_set.size, record_set.revision = found
+            record_set.save(update_fields=["size", "revision"])
 
 
 def _settle_sites(target: Target) -> None:
@@ -113,6 +123,8 @@ def notes(file: File) -> list[str]:
     found = list(file.details.get("remarks", []))  # Release 0.1.0 stored them in words.
     if file.details.get("unused_labels"):
         found.append(_("Its labels were not used. To learn from them, add it as labelled records."))
+    for site in file.details.get("to_look_at", []):
+        found.append(_("%s is approved, so the rows are in the table, but its fields have changed.") % site)
     for site, new_fields in file.details.get("approved", []):
         found.append(_("%s is approved and its layout is the same, so the rows are in the table.") % site)
         if new_fields:

@@ -1,4 +1,4 @@
-"""Files of records: those to map, and labelled ones."""
+"""Files of records that name their sources, and among them those of labelled records."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -8,11 +8,9 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from extraction.engine.identities import identity
-from extraction.engine.layouts.layout import UNPLACED
 from extraction.engine.site_names import UNNAMED
-from extraction.engine.table.formats import SourceFormat
 from extraction.forms import RecordsForm
-from extraction.models import Kind, RecordSet, Site
+from extraction.models import Kind, RecordSet
 from extraction.services import files
 from extraction.tasks import copies
 from extraction.tasks.storing import SetImporter, elements_of, table_row
@@ -23,7 +21,7 @@ from labelwright.files.records.pages import PageList, read_page
 from labelwright.files.records.reading import LONGEST_SOURCE, is_page, page_text, site_name
 from labelwright.imports import tables
 from labelwright.imports.importer import Preview, Row
-from labelwright.imports.models import Holding, Source, State
+from labelwright.imports.models import Holding, Source
 from labelwright.projects.uploads import open_upload
 
 _ITEMS_READ = 200
@@ -33,19 +31,19 @@ _VALUES = ("source", "decimal", "date_order")
 BY_FILE, CHOSEN, OWN = "file:", "chosen:", "own:"
 
 
-class _NamedSources(SetImporter):
+class NamedSources(SetImporter):
     """A source is joined only by a name that a person or the records gave, never by that of a file."""
 
     form = RecordsForm
     styles = ["extraction/extraction.css"]
 
-    def items(self) -> Iterator[Record | Problem]:
+    def with_problems(self) -> Iterator[Record | Problem]:
         chosen = self.file.options.get("source")
         default = CHOSEN + chosen if chosen else BY_FILE
         for item in self.records():
             if isinstance(item, Record):
-                unnamed = item.source.startswith(UNNAMED)
-                yield Record(default + item.source[1:] if unnamed else OWN + item.source, *item[1:])
+                name = default + item.source[1:] if item.source.startswith(UNNAMED) else OWN + item.source
+                yield Record(default if name == OWN + (chosen or "") else name, *item[1:])
             else:
                 yield item
 
@@ -88,7 +86,7 @@ class _NamedSources(SetImporter):
 
     def preview(self) -> Preview:
         self.target()
-        first = list(islice(self.items(), _ITEMS_READ))
+        first = list(islice(self.with_problems(), _ITEMS_READ))
         records = [item for item in first if isinstance(item, Record)]
         problems = [item for item in first if isinstance(item, Problem)]
         options = tables.options(self.file)
@@ -115,62 +113,7 @@ def _offer_sheets(found: Preview, first: dict[str, str], sheets: Sequence[str]) 
     menu.choices = [*first.items(), *((sheet, sheet) for sheet in sheets)]
 
 
-class RecordsImporter(_NamedSources):
-    def row(self, record: Record) -> Row:
-        if record.labelled:
-            self.file.details["unused_labels"] = True
-        elements = elements_of(record)
-        return Row(record.line, identity(elements), (elements, ()), record.source)
-
-    def known_source(self, source_name: str) -> Source | None:
-        if source_name.startswith(CHOSEN):
-            site = self.target().sites.filter(name=self.name(source_name), live=True).first()
-            if site and not self.earlier_source(source_name):
-                return site.source
-        return super().known_source(source_name)
-
-    def preview(self) -> Preview:
-        found, live = super().preview(), self.target().sites.filter(live=True)
-        names = list(live.order_by("name").values_list("name", flat=True))
-        found.form.fields["source"].widget.attrs["list"] = f"sites-{self.file.pk}"
-        shown: dict[str, Any] = {"site_names": names, "selector": self._page and self._page.selector}
-        if records := found.context["records"]:
-            source, name = self.known_source(records[0].source), self.name(records[0].source)
-            site = source and live.filter(source=source).first()
-            others = live.exclude(source__holdings__file=self.file.replaces) if self.file.replaces else live
-            shown |= {"site": site, "name": name, "is_taken": others.filter(name=name).exists()}
-        found.context = {**found.context, **shown}
-        return found
-
-    def describe(self, record_set: RecordSet, survey: Survey) -> None:
-        layout, record_set.changes = survey.layout(Site.objects.filter(source=record_set.source).first())
-        record_set.new_layout = layout.to_json()
-
-    def finish(self) -> None:
-        self.file.details["approved"] = []
-        for record_set in self.file.record_sets.order_by("id"):
-            Site.objects.filter(source=record_set.source_id).update(layout=record_set.new_layout)
-            others = (
-                RecordSet.objects.filter(site=record_set.site_id).exclude(pk=record_set.pk).order_by("id")
-            )
-            if last := others.filter(file__state=State.PRESENT).last():
-                written = SourceFormat.from_json(record_set.format)
-                written.inherit(SourceFormat.from_json(last.format))
-                record_set.format = written.to_json()
-            # The sizes are still those from before, so a reading that this one replaces counts.
-            self._join_approval(record_set, others.filter(size__gt=0).last())
-            record_set.new_layout = {}
-            record_set.save()
-
-    def _join_approval(self, record_set: RecordSet, last: RecordSet | None) -> None:
-        """Records that fit an approved site are mapped as that was."""
-        if record_set.total and not record_set.changes and last and last.approval:
-            record_set.approval = last.approval
-            new_fields = dict(record_set.counts).keys() - last.approval.columns.keys() - {UNPLACED}
-            self.file.details["approved"].append([record_set.name, len(new_fields)])
-
-
-class LabelledImporter(_NamedSources):
+class LabelledImporter(NamedSources):
     @cached_property
     def _column_ids(self) -> dict[str, int]:
         return {column.name: column.pk for column in self.target().columns()}

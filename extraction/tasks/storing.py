@@ -12,6 +12,7 @@ from extraction.engine.layouts.layout import Layout
 from extraction.engine.table.formats import SourceFormat
 from extraction.models import Record, RecordSet, Site, Target
 from extraction.selectors import things
+from extraction.selectors.places import records_at
 from extraction.services import files
 from extraction.tasks.surveys import Survey
 from labelwright.files import records
@@ -36,7 +37,7 @@ class SetImporter(Importer):
         raise UnreadableFile(_("This project has no target yet. Set one first."))
 
     @abstractmethod
-    def items(self) -> Iterator[records.Record | Problem]:
+    def with_problems(self) -> Iterator[records.Record | Problem]:
         """From the top. A record's source is the name that `choose_source` gets."""
 
     @abstractmethod
@@ -47,17 +48,20 @@ class SetImporter(Importer):
     def name(self, source_name: str) -> str:
         """What the pages call a new source."""
 
+    def as_stored(self, record: records.Record) -> records.Record:
+        return record
+
     def describe(self, record_set: RecordSet, survey: Survey) -> None:
         """Adds what this kind of file knows of a set, before it is saved."""
 
     def read(self) -> Iterator[Row | Problem]:
         surveys: dict[Source, Survey] = {}
         chosen = {name: self.file.options.get(name, "") for name in ("decimal", "date_order")}
-        for item in self.items():
+        for item in self.with_problems():
             if isinstance(item, Problem):
                 yield item
                 continue
-            source = self.source(item.source)
+            source, item = self.source(item.source), self.as_stored(item)
             if source not in surveys:
                 surveys[source] = Survey(self.name(item.source), SourceFormat(**chosen))
             surveys[source].add(item)
@@ -83,6 +87,9 @@ class SetImporter(Importer):
         found = [
             Record(number=row.number, line=row.line, elements=row.data[0], labels=row.data[1]) for row in rows
         ]
+        firsts = dict(records_at(source, sorted(row.first_number for row in rows if row.first_number)))
+        for record, row in zip(found, rows, strict=True) if firsts else ():
+            record.first_id = firsts[row.first_number].pk if row.first_number else None
         if layout := self._layouts[source]:
             for record, slots in zip(found, layout.assign([each.plain() for each in found]), strict=True):
                 record.slots = slots

@@ -2,10 +2,12 @@
 
 import random
 
+from extraction.engine.later.review import Review, review
 from extraction.engine.layouts.layout import Layout, learn_layout
 from extraction.engine.table.formats import SourceFormat
 from extraction.models import Site
 from labelwright.files import records
+from labelwright.later_files.sources import Match
 
 _SAMPLE = 200
 _MOST_RARE = 1000
@@ -29,12 +31,12 @@ class Survey:
         self._flush()
         return self._format
 
-    def layout(self, site: Site | None) -> tuple[Layout, list[str]]:
+    def layout(self, site: Site | None, match: Match | None) -> tuple[Layout, Review]:
         """And how it has changed. A known site keeps its slots, and gains some if the records need them."""
         if site is None or not site.layout:
-            return learn_layout(self._sample.whole()), []
+            return learn_layout(self._sample.whole()), Review([], True)
         layout = Layout.from_json(site.layout)
-        return layout.extended(self._sample.whole()), layout.changes(self._sample.even)
+        return layout.extended(self._sample.whole()), review(layout, self._sample.even, match)
 
     def _flush(self) -> None:
         self._format.add_named(self._held)

@@ -59,7 +59,7 @@ class RowsImporter(SetImporter):
         self.file.details |= {"header": header, "columns": [column.pk for column in self._columns(header)]}
         self.file.save(update_fields=["details"])
 
-    def items(self) -> Iterator[Record | Problem]:
+    def with_problems(self) -> Iterator[Record | Problem]:
         columns = self._columns(self._header())
         # A removed column may have the name of a later one.
         keys = [f"#{column.pk}" if column.removed else column.name for column in columns]

@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 from extraction.engine.layouts.layout import Layout
 from extraction.engine.mapping.mapper import Mapper, train
 from extraction.engine.mapping.quality import leave_one_site_out
+from extraction.engine.recipe import as_records
 from extraction.models import Column, Kind, Record, Report, Site, Suggestion, Target
 from extraction.selectors import rows, sites
 from labelwright.files import records, schemas
@@ -27,7 +28,7 @@ def suggest(run: Run) -> None:
         return
     columns = target.columns()
     run.progress(_("Gathering examples"))
-    mapper = train(*_training_data(target, columns), target.model, progress=run.progress)
+    mapper = train(*training_data(target, columns), target.model, progress=run.progress)
     for warning in mapper.warnings:
         run.notice(warning)
     for done, status in enumerate(waiting):
@@ -46,7 +47,7 @@ def measure(run: Run) -> None:
         return
     run.progress(_("Gathering examples"))
     figures = leave_one_site_out(
-        *_training_data(target, target.columns()), target.model, progress=run.progress
+        *training_data(target, target.columns()), target.model, progress=run.progress
     )
     with run.saving():
         Report(
@@ -54,11 +55,18 @@ def measure(run: Run) -> None:
         ).save()
 
 
-def _training_data(
+def training_data(
     target: Target, columns: Sequence[Column]
 ) -> tuple[list[schemas.Column], list[list[str]], list[records.Record]]:
     """The columns, the target's own rows, and the records whose labels people gave or approved."""
-    cells, labelled = [], []
+    names: dict[int | None, str] = {column.pk: column.name for column in columns}
+    cells = rows.from_recipe(target.recipe.get("rows", []), columns)
+    labelled = as_records(
+        [
+            (site, [(text, names.get(pk), path, key) for text, pk, path, key in own])
+            for site, own in target.recipe.get("labelled", [])
+        ]
+    )
     for record_set in rows.with_files(target.record_sets()).defer("counts", "samples"):
         if record_set.file.kind == Kind.ROWS:
             cells += rows.cells_of(rows.sample(record_set, _TARGET_ROWS), columns)

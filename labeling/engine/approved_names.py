@@ -20,6 +20,7 @@ _CLEAR_LEAD = 0.02
 @dataclass(frozen=True)
 class ApprovedName:
     label: str
+    """Empty for a column that was ignored, which is part of its table's layout all the same."""
     fingerprint: Fingerprint
     table: str
     """Any key that the columns of one table share."""
@@ -60,7 +61,7 @@ def recognise(sample: Sample, approved_names: Sequence[ApprovedName]) -> dict[in
         for column, found in _match_table(prints, earlier).items():
             if column not in best or _merit(found) > _merit(best[column]) + 0.1:
                 best[column] = found
-    return best
+    return {column: found for column, found in best.items() if found.approved.label}
 
 
 def _merit(found: Match) -> float:

@@ -29,7 +29,7 @@ def approved_before(table: Table, user: User) -> list[ApprovedName]:
         return _("“%(table)s” in “%(project)s”") % {"table": table_name, "project": project_names[project_id]}
 
     decisions = (
-        Decision.objects.filter(ignored=False, column__table__project__in=list(project_names))
+        Decision.objects.filter(column__table__project__in=list(project_names))
         .filter(column__table__file__state=State.PRESENT, column__position__isnull=False)
         .exclude(column__table=table)
         .order_by("-decided_at")

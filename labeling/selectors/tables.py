@@ -1,7 +1,6 @@
 """A project's tables, and how far each has come."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.db.models import Count, Max, Q, QuerySet
@@ -24,7 +23,9 @@ class AcceptedTable:
 
     @property
     def file(self) -> File:
-        return self.table.present_file or self.newest_file
+        """The one that was uploaded last, unless that is another reading which is not whole."""
+        is_waiting = self.pending_file and self.newest_file.replaces_id
+        return (self.table.present_file if is_waiting else None) or self.newest_file
 
     @property
     def pending_file(self) -> File | None:
@@ -33,11 +34,11 @@ class AcceptedTable:
 
     @property
     def state(self) -> str:
-        return "ready" if self.table.present_file else self.newest_file.state
+        return "ready" if self.file.state == State.PRESENT else self.file.state
 
     @property
     def rows(self) -> int:
-        return self.file.rows if self.table.present_file else 0
+        return self.table.source.size
 
 
 def name_of(file: File) -> str:
@@ -47,21 +48,16 @@ def name_of(file: File) -> str:
 
 def tables_of(project: Project) -> QuerySet[Table]:
     """Those that are imported, and not in the bin."""
-    return project.tables.filter(file__state=State.PRESENT).select_related("file").order_by("pk")
+    return project.tables.filter(file__state=State.PRESENT).select_related("file", "source").order_by("pk")
 
 
 def accepted_tables(project: Project, **where: int) -> list[AcceptedTable]:
     links = TableFile.objects.filter(table__project=project, file__state__in=_ACCEPTED, **where)
-    links = links.select_related("file", "table__file").defer("columns", "sample")
+    links = links.select_related("file", "table__file", "table__source").defer("columns", "sample")
     found = {
         link.table_id: AcceptedTable(link.table, link.file) for link in links.order_by("table_id", "file_id")
     }
     return list(found.values())
-
-
-def row_ids(table: Table) -> Sequence[int]:
-    """In the order of its rows. An id is unique in the table, and outlasts the bin and another reading."""
-    return table.source.holdings.get(file=table.file).numbers()
 
 
 def columns_of(table: Table) -> QuerySet[Column]:

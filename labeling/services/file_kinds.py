@@ -13,6 +13,7 @@ TABLES = register(
         pasted_name=_("Pasted table"),
         accept_caption=_("Name the columns"),
         takes_turns=False,
+        comes_again=True,
     )
 )
 DOCUMENTS = register(

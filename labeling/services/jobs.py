@@ -16,10 +16,11 @@ NAME = JobKind("labeling.name", gettext_lazy("Finding names"), "labeling.tasks.n
 INDEX = JobKind("labeling.index", gettext_lazy("Indexing the documents"), "labeling.tasks.documents.index")
 
 
-def start_naming(table: Table, user: User) -> Job:
+def start_naming(table: Table, user: User, *, only_new: bool = False) -> Job:
+    """`only_new` leaves the columns that have a suggestion or a decision as they are."""
     if not table.present_file:
         raise LabelwrightError(_("The table has not been read yet."))
-    return queue.start(table.project, user, NAME.key, table.key, {"table": table.pk})
+    return queue.start(table.project, user, NAME.key, table.key, {"table": table.pk, "only_new": only_new})
 
 
 def name_unfinished(project: Project, user: User) -> None:

@@ -21,7 +21,9 @@ def index(request: Request, project_id: int) -> HttpResponse:
         "busy": importing or any(job.is_active for job in jobs.values()),
         "next_table": next_unfinished(project),
     }
-    return render(request, "labeling/tables.html" + ("#list" if request.htmx else ""), context)
+    # A list of files has an id, and picks itself out of the whole page.
+    is_poll = request.htmx and not request.htmx.trigger
+    return render(request, "labeling/tables.html" + ("#list" if is_poll else ""), context)
 
 
 @require_POST

@@ -112,7 +112,7 @@ def writing(command: Command) -> Command:
         "output_format",
         type=click.Choice(_FORMATS),
         help="csv is the finished table, with an apostrophe before text that a spreadsheet would run; "
-        "exact-csv adds none; jsonl has a line for each input item.  "
+        "exact-csv adds none; jsonl has a line for each item.  "
         "[default: csv, or jsonl for an --output named so]",
     )
     @click.option(

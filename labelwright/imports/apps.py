@@ -10,3 +10,4 @@ class ImportsConfig(AppConfig):
         from labelwright.imports import jobs, presence  # noqa: F401  It registers its kinds of history entry.
 
         kinds.register(jobs.IMPORT)
+        kinds.register(jobs.COMPARE)

@@ -24,13 +24,14 @@ _DELETED_AT_ONCE = 500
 
 class Row(NamedTuple):
     line: int
-    #: Rows of one source with equal identities are the same row. It is the content, or the key if `store`
-    #: also keeps what has changed in a row that is not new.
+    #: Rows of one source with equal identities are the same row.
     identity: str
     #: For `store`. It must be JSON if the importer works `in_parts`.
     data: Any
     #: What the file calls the row's source, if it may have several.
     source: str = ""
+    #: From an importer that finds the same row by itself: its number, or 0 for a new one.
+    known: int | None = None
 
 
 class NumberedRow(NamedTuple):
@@ -39,6 +40,8 @@ class NumberedRow(NamedTuple):
     new: bool
     line: int
     data: Any
+    #: If it is a new version of a row: that row's id, which is its first number.
+    first_number: int = 0
 
 
 def content(fields: Iterable[tuple[str, str]]) -> str:
@@ -113,6 +116,10 @@ class Importer(ABC):
 
         A problem with a doubt, which the preview had not come to, fails the import.
         """
+
+    def new_series(self) -> int:
+        """For a file that follows no other. Where a source has one series only, that is 0."""
+        return 0
 
     def choose_source(self, name: str) -> Source:
         """Where rows of that source name go. It is called once for each name, inside `saving()`."""

@@ -24,8 +24,10 @@ class FileKind:
     previewed: bool = True
     #: True if it can be a copy of another project's table.
     takes_tables: bool = False
-    #: False if no two files share a source unless one replaces the other, so that none need wait for another.
+    #: False if no two files share a source unless they have one `subject`, so that others need not wait.
     takes_turns: bool = True
+    #: True if its importer is a `LaterImporter`.
+    comes_again: bool = False
     #: The history's things that must be there for such a file to be, such as "target".
     needs: Sequence[str] = ()
     #: A template that is shown with `file` under each present file in the list.

@@ -12,8 +12,11 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from typing import Any
 
+import numpy as np
+
 from labelwright.imports import matching
 from labelwright.imports.numbers import pack
+from labelwright.later_files import digests
 from labelwright.projects.old_entries import link_old_entries
 
 _AT_ONCE = 1000
@@ -43,7 +46,7 @@ def add_source(apps: Any, project_id: int, identities: Iterable[str]) -> Any:
     """Its rows get the numbers 1, 2, 3… in this order."""
     source = apps.get_model("imports", "Source").objects.create(project_id=project_id)
     rest = iter(identities)
-    while content := matching.digests(islice(rest, 100_000)):
+    while content := digests.of_texts(islice(rest, 100_000)):
         source.digests.create(start=source.last_number + 1, content=content)
         source.last_number += len(content) // 8
     source.save()
@@ -52,14 +55,15 @@ def add_source(apps: Any, project_id: int, identities: Iterable[str]) -> Any:
 
 def find(source: Any, rows: Iterable[tuple[int, str]]) -> tuple[list[int], list[int]]:
     """From a file's pairs of line and identity, the numbers and the lines of those that the source has."""
-    numbering = matching.Numbering(
+    same_rows = matching.SameRows(
         b"".join(source.digests.order_by("start").values_list("content", flat=True))
     )
-    rest = iter(rows)
+    rest, numbers, lines = iter(rows), list[int](), list[int]()
     while chunk := list(islice(rest, _AT_ONCE)):
-        numbering.take([identity for _line, identity in chunk], [line for line, _identity in chunk])
-    known = [place for place, number in enumerate(numbering.numbers) if number < numbering.first_new]
-    return [numbering.numbers[place] for place in known], [numbering.lines[place] for place in known]
+        found = same_rows.find(digests.of_texts(identity for _line, identity in chunk)).tolist()
+        numbers += filter(None, found)
+        lines += (line for (line, _identity), number in zip(chunk, found, strict=True) if number)
+    return numbers, lines
 
 
 def hold(
@@ -70,7 +74,10 @@ def hold(
     held = {"name": name, "size": len(numbers), "packed_numbers": pack(numbers), "packed_lines": pack(lines)}
     holdings.update_or_create(file_id=file.pk, source_id=source.pk, defaults=held)
     present = holdings.filter(source_id=source.pk, file__state="present")
-    source.bounds, source.size = matching.union(present.values_list("packed_numbers", flat=True))
+    there = np.zeros(source.last_number + 1, bool)
+    for packed in present.values_list("packed_numbers", flat=True):
+        there[matching.as_array(packed)] = True
+    source.bounds, source.size = matching.bounds(there), int(there.sum())
     source.save()
 
 

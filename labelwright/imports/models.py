@@ -2,7 +2,6 @@ import json
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from copy import copy
-from dataclasses import fields
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from django.conf import settings
@@ -11,6 +10,8 @@ from django.db.models import Q
 from django.urls import reverse
 
 from labelwright.imports import kinds, numbers
+from labelwright.later_files.reading_choices import as_options
+from labelwright.later_files.types import Mode
 from labelwright.projects.models import Project, Upload
 
 if TYPE_CHECKING:
@@ -57,6 +58,8 @@ class File(models.Model):
     replaces = models.ForeignKey("self", models.SET_NULL, null=True, related_name="replacements")
     created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
+    later = models.JSONField(default=dict, help_text="What it is a later file of, and how: `Choices`.")
+    subject = models.CharField(max_length=64, blank=True, help_text="Of the import that it takes turns with.")
 
     state = models.CharField(max_length=10, choices=State, default=State.PREVIEW)
     stage = models.CharField(max_length=10, choices=Stage, blank=True)
@@ -67,6 +70,7 @@ class File(models.Model):
     problems = models.JSONField(default=list, help_text="Line, message and rejected of the first.")
     unlisted = models.PositiveIntegerField(default=0, help_text="How many more problems there are.")
     details = models.JSONField(default=dict, help_text="Whatever its importer keeps.")
+    comparison = models.JSONField(default=dict, help_text="Of a later file with the rows before it.")
 
     class Meta:
         constraints = [
@@ -87,6 +91,11 @@ class File(models.Model):
     @property
     def file_kind(self) -> kinds.FileKind:
         return kinds.get(self.kind)
+
+    @property
+    def own_name(self) -> str:
+        """Empty for pasted text, whose name tells nothing."""
+        return "" if self.name == self.file_kind.pasted_name else str(self)
 
     @property
     def thing(self) -> str:
@@ -110,12 +119,14 @@ class File(models.Model):
 
     def options_as(self, cls: type[_Options], **defaults: Any) -> _Options:
         """Those of its options that a reader's dataclass has."""
-        names = {each.name for each in fields(cls)}
-        return cls(**defaults | {name: value for name, value in self.options.items() if name in names})
+        return as_options(cls, defaults | self.options)
 
 
 class Source(models.Model):
-    """Rows that are numbered together from 1, such as a table, a corpus or a site."""
+    """Rows that are numbered together from 1, such as a table, a corpus or a site.
+
+    A row that a later file changes gets another number. Its id stays its first number.
+    """
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="sources")
     last_number = models.PositiveIntegerField(default=0, help_text="Beyond it, an import is not whole.")
@@ -135,7 +146,21 @@ class Source(models.Model):
 
     def files(self) -> "models.QuerySet[File]":
         """Those that are present, the oldest first."""
-        return File.objects.filter(holdings__source=self, state=State.PRESENT).order_by("pk")
+        return File.objects.filter(holdings__source=self, state=State.PRESENT).order_by(
+            "holdings__turn", "pk"
+        )
+
+    def present_holdings(self) -> "models.QuerySet[Holding]":
+        """The oldest first."""
+        return self.holdings.filter(file__state=State.PRESENT).order_by("turn", "file_id")
+
+
+class RecipeSource(models.Model):
+    """What a recipe knew of a source, by which its first file here is known."""
+
+    source = models.ForeignKey(Source, models.CASCADE, related_name="recipes")
+    series = models.IntegerField(default=0)
+    known = models.JSONField()
 
 
 class Holding(models.Model):
@@ -147,6 +172,21 @@ class Holding(models.Model):
     size = models.PositiveIntegerField(default=0)
     packed_numbers = models.BinaryField(default=bytes)
     packed_lines = models.BinaryField(default=bytes)
+    turn = models.PositiveIntegerField(
+        default=0, help_text="Of two versions of a row, the later turn's holds."
+    )
+    series = models.IntegerField(default=0, help_text="Shared by files that follow one another.")
+    columns = models.JSONField(
+        default=list, help_text="In order: the source's name for each, and its header."
+    )
+
+    is_later = models.BooleanField(default=False)
+    mode = models.CharField(
+        max_length=10, blank=True, help_text="If someone chose; else its rows were added."
+    )
+    key = models.JSONField(default=list)
+    packed_versions = models.BinaryField(default=bytes, help_text="The numbers that it gave to known rows.")
+    packed_ids = models.BinaryField(default=bytes, help_text="The ids of those rows.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["file", "source"], name="one_holding_a_source")]
@@ -158,16 +198,26 @@ class Holding(models.Model):
     def lines(self) -> Sequence[int]:
         return numbers.unpack(self.packed_lines)
 
+    @property
+    def replaces(self) -> bool:
+        return self.mode == Mode.REPLACE
+
+    def ids_of_versions(self) -> dict[int, int]:
+        return dict(zip(numbers.unpack(self.packed_versions), numbers.unpack(self.packed_ids), strict=True))
+
 
 class Digests(models.Model):
     """Eight bytes for each of some consecutive rows, by which they are known in a later file."""
 
     source = models.ForeignKey(Source, models.CASCADE, related_name="digests", db_index=False)
+    columns = models.CharField(max_length=32, blank=True, help_text="A hash of those; empty for whole rows.")
     start = models.PositiveIntegerField()
     content = models.BinaryField()
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["source", "start"], name="digests_start_once")]
+        constraints = [
+            models.UniqueConstraint(fields=["source", "columns", "start"], name="digests_start_once")
+        ]
 
 
 class Chunk(models.Model):

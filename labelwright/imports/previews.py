@@ -1,9 +1,13 @@
 """A file's preview, and what keeps it from being imported."""
 
+from django.utils.translation import gettext as _
+
 from labelwright.errors import LabelwrightError
 from labelwright.files.content import binary_kind, byte_chunks
 from labelwright.files.errors import Doubt, UnreadableFile
+from labelwright.imports.choices import Choices
 from labelwright.imports.importer import Preview, importer_of
+from labelwright.imports.later import previews as later_previews
 from labelwright.imports.models import File
 from labelwright.projects.uploads import open_upload
 
@@ -48,6 +52,21 @@ def require_ready(file: File) -> Preview:
     if doubts := open_doubts(file, found):
         raise OpenDoubt(file, doubts[0])
     return found
+
+
+def require_answered(file: File) -> Choices | None:
+    """Of a later file: its source, its key, and which column is which. None for a first file."""
+    later = later_previews.preview(file)
+    if later and later.error:
+        raise LabelwrightError(f"{file.name}: {later.error}")
+    if not (later and later.found):
+        return None
+    if later.question:
+        raise OpenDoubt(file, later.question)
+    if later.found.match.kind.has_choices and later.doubts:
+        text = _("%s Upload it on the project's page, and choose there.")
+        raise LabelwrightError(f"{file.name}: {text % later.doubts[0]}")
+    return later.shown
 
 
 def require_mendable(file: File) -> None:

@@ -1,16 +1,22 @@
-"""The one pass over a file, which numbers its rows and hands them on in chunks."""
+"""The pass over a file that numbers its rows and hands them on in chunks."""
 
 import json
 from collections import defaultdict
 
+import numpy as np
+from django.db.models import Max
 from django.utils.translation import gettext as _
 
 from labelwright.errors import LabelwrightError
 from labelwright.files.errors import Problem
 from labelwright.imports import numbers
 from labelwright.imports.importer import Importer, NumberedRow, Row
-from labelwright.imports.matching import Numbering
-from labelwright.imports.models import Chunk, Source, Stage
+from labelwright.imports.later import comparisons
+from labelwright.imports.later.importer import LaterImporter
+from labelwright.imports.matching import Numbering, SameRows
+from labelwright.imports.models import Chunk, Holding, Source, Stage
+from labelwright.later_files import digests
+from labelwright.later_files.types import Mode
 
 _MOST_SOURCES = 1000
 _CHARACTERS_A_CHUNK = 500_000
@@ -21,7 +27,8 @@ def read(importer: Importer) -> None:
     with importer.saving():
         file.stage, file.rows = Stage.READING, 0
         file.save(update_fields=["stage"])
-    reading = _Reading(importer)
+    compared = comparisons.before_import(importer) if isinstance(importer, LaterImporter) else {}
+    reading = _Reading(importer, compared)
     held: list[Row] = []
     characters, most = 0, importer.rows_a_chunk
     for item in importer.read():
@@ -41,9 +48,10 @@ def read(importer: Importer) -> None:
 
 
 class _Reading:
-    def __init__(self, importer: Importer) -> None:
-        self._importer, self._file = importer, importer.file
+    def __init__(self, importer: Importer, compared: comparisons.Compared) -> None:
+        self._importer, self._file, self._compared = importer, importer.file, compared
         self._numberings: dict[Source, Numbering] = {}
+        self._same_rows: dict[Source, SameRows] = {}
         self._step = _("Reading %s") % self._file
 
     def hand_on(self, rows: list[Row]) -> None:
@@ -56,9 +64,11 @@ class _Reading:
         for name, own in by_name.items():
             source = importer.source(name)
             numbering = self._numbering(source)
-            lines, identities, data, _names = zip(*own, strict=True)
-            taken = numbering.take(identities, lines)
-            numbered = zip(taken, map(numbering.first_new.__le__, taken), lines, data, strict=True)
+            lines, identities, data, _names, _known = zip(*own, strict=True)
+            packed = digests.of_texts(identities)
+            known, ids = self._known(source, own, packed)
+            taken = numbering.take(packed, known, lines)
+            numbered = zip(taken, (known == 0).tolist(), lines, data, ids.tolist(), strict=True)
             if importer.in_parts:
                 content = json.dumps(list(numbered), separators=(",", ":"))
                 with importer.saving():
@@ -85,18 +95,50 @@ class _Reading:
             for start, content in numbering.new_digests():
                 with importer.saving():
                     source.digests.create(start=start, content=content)
-            held, lines = numbers.pack(numbering.numbers), numbers.pack(numbering.lines)
+            holding = self._holding(source, numbering)
             with importer.saving():
-                holding = file.holdings.filter(source=source)
-                holding.update(size=len(numbering.numbers), packed_numbers=held, packed_lines=lines)
+                holding.save()
         with importer.saving():
             file.stage = Stage.STORING
-            file.save(update_fields=["stage", "rows", "rejected", "problems", "unlisted", "details"])
+            file.save(
+                update_fields=["stage", "rows", "rejected", "problems", "unlisted", "details", "comparison"]
+            )
+
+    def _known(self, source: Source, rows: list[Row], packed: bytes) -> tuple[np.ndarray, np.ndarray]:
+        """The number of each row that is stored already, and the id of each that is a new version."""
+        if rows[0].source in self._compared:
+            outcome, start = self._compared[rows[0].source][2].outcome, len(self._numberings[source].numbers)
+            known, ids = (each[start : start + len(rows)] for each in (outcome.numbers, outcome.ids))
+            return known, np.where(known == 0, ids, 0)
+        if rows[0].known is not None:
+            return np.array([row.known for row in rows]), np.zeros(len(rows), int)
+        if source not in self._same_rows:
+            stored = source.digests.filter(columns="").order_by("start").values_list("content", flat=True)
+            self._same_rows[source] = SameRows(b"".join(stored))
+        return self._same_rows[source].find(packed), np.zeros(len(rows), int)
+
+    def _holding(self, source: Source, numbering: Numbering) -> Holding:
+        holding = self._file.holdings.get(source=source)
+        holding.size, holding.packed_numbers = len(numbering.numbers), numbers.pack(numbering.numbers)
+        holding.packed_lines, holding.series = numbers.pack(numbering.lines), self._importer.new_series()
+        holding.turn = source.holdings.aggregate(last=Max("turn"))["last"] + 1
+        if holding.name in self._compared:
+            series, found, later = self._compared[holding.name]
+            holding.is_later, holding.series = True, series.number
+            holding.columns = list(later.stored_columns().items())
+            if found.choices.mode or later.mode == found.match.known.mode:
+                holding.mode, holding.key = later.mode, [] if later.mode == Mode.ADD else later.key
+            is_version = (later.outcome.numbers == 0) & (later.outcome.ids > 0)
+            holding.packed_versions = numbers.pack(np.array(numbering.numbers)[is_version].tolist())
+            holding.packed_ids = numbers.pack(later.outcome.ids[is_version].tolist())
+        if old := source.holdings.filter(file=self._file.replaces_id).first():
+            holding.turn, holding.series, holding.mode, holding.key = old.turn, old.series, old.mode, old.key
+        return holding
 
     def _numbering(self, source: Source) -> Numbering:
         if source not in self._numberings:
             if len(self._numberings) == _MOST_SOURCES:
                 raise LabelwrightError(_("It names more than 1,000 sources. A source is a site, not a page."))
-            known = source.digests.order_by("start").values_list("content", flat=True)
-            self._numberings[source] = Numbering(b"".join(known))
+            source.refresh_from_db()
+            self._numberings[source] = Numbering(source.last_number)
         return self._numberings[source]

@@ -5,13 +5,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from django import forms
+from django.contrib.auth.models import User
 from django.db.models import Max, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from labelwright.files.errors import Doubt
 from labelwright.imports import jobs, previews
 from labelwright.imports.importer import Preview, same_as
-from labelwright.imports.models import File, State
+from labelwright.imports.kinds import FileKind
+from labelwright.imports.later import previews as later_previews
+from labelwright.imports.later.previews import LaterPreview
+from labelwright.imports.models import File, Holding, RecipeSource, State
 from labelwright.jobs.models import ACTIVE_STATES, Job
 from labelwright.jobs.models import State as JobState
 from labelwright.projects.models import Project
@@ -21,6 +25,17 @@ def files_of(project: Project, *kinds: str) -> QuerySet[File]:
     """The newest first, with those in the bin."""
     files = project.files.exclude(state__in=[State.REPLACED, State.DISCARDED]).select_related("upload")
     return (files.filter(kind__in=kinds) if kinds else files).order_by("-pk")
+
+
+def in_series(project: Project, files: QuerySet[File]) -> QuerySet[File]:
+    later = Holding.objects.filter(source__project=project, is_later=True).values("source")
+    return files.filter(state__in=[State.PRESENT, State.REMOVED], holdings__source__in=later)
+
+
+def awaited(project: Project, kind: FileKind) -> list[str]:
+    """The names of the sources that a recipe has brought, and that have no row yet."""
+    sources = RecipeSource.objects.filter(source__project=project, source__size=0).order_by("pk")
+    return list(sources.values_list("known__name", flat=True)) if kind.comes_again else []
 
 
 def in_preview(project: Project) -> QuerySet[File]:
@@ -45,14 +60,20 @@ class PreviewCard:
     doubts: list[Doubt]
     #: The file of the project that this is a second copy of.
     same: File | None
+    later: LaterPreview | None
+    #: Of a later file, once it is made; or else the job that makes it.
+    comparison: dict[str, Any]
+    comparing: Job | None
 
     @property
     def waits(self) -> bool:
-        return bool(self.preview.error or self.doubts)
+        return bool(
+            self.preview.error or self.doubts or (self.later and (self.later.error or self.later.question))
+        )
 
     @property
     def needs_a_look(self) -> bool:
-        return self.waits or bool(self.preview.problems or self.same)
+        return self.waits or bool(self.preview.problems or self.same or (self.later and self.later.doubts))
 
     @property
     def questions(self) -> list[tuple[Doubt, forms.BoundField]]:
@@ -64,7 +85,7 @@ class PreviewCard:
         return [field for field in self.preview.form if field.name not in asked]
 
 
-def preview_card(file: File) -> PreviewCard:
+def preview_card(file: File, user: User) -> PreviewCard:
     preview = previews.preview(file)
     preview.form.auto_id = f"file-{file.pk}-%s"
     doubts = previews.open_doubts(file, preview)
@@ -72,7 +93,11 @@ def preview_card(file: File) -> PreviewCard:
         _ask(preview.form, doubt)
     file.sheet = preview.chosen_sheet
     same = same_as(file, State.PRESENT, State.IMPORTING)
-    return PreviewCard(file, preview, doubts, same[0] if same and not doubts else None)
+    later = None if preview.error or doubts or same else later_previews.preview(file)
+    comparison, job = later.comparison(user) if later else ({}, None)
+    return PreviewCard(
+        file, preview, doubts, same[0] if same and not doubts else None, later, comparison, job
+    )
 
 
 def _ask(form: forms.Form, doubt: Doubt) -> None:

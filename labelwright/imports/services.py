@@ -12,8 +12,11 @@ from labelwright import environment
 from labelwright.errors import LabelwrightError
 from labelwright.files.errors import UnreadableFile
 from labelwright.imports import copies, jobs, previews
+from labelwright.imports.choices import AUTO, Choices
 from labelwright.imports.importer import importer_of, same_as
 from labelwright.imports.kinds import FileKind
+from labelwright.imports.later import reading_choices
+from labelwright.imports.later.importer import LaterImporter
 from labelwright.imports.models import PENDING, File, State
 from labelwright.jobs.models import Job
 from labelwright.projects import history
@@ -70,9 +73,13 @@ def add(
     name: str,
     content: IO[bytes],
     options: Options | None = None,
+    later: Choices | None = None,
 ) -> File:
     """Uploads and accepts in one step, for the API and samples."""
-    return accept_or_discard(upload(project, user, kind, name, content, options), user)
+    file = upload(project, user, kind, name, content, options)
+    set_later(file, later or Choices())
+    reading_choices.inherit(file)
+    return accept_or_discard(file, user)
 
 
 def receive(file: File, user: User) -> File:
@@ -80,6 +87,8 @@ def receive(file: File, user: User) -> File:
     if not file.file_kind.previewed:
         return accept_or_discard(file, user)
     try:
+        set_later(file, Choices(AUTO))
+        reading_choices.inherit(file)
         previews.require_mendable(file)
     except BaseException:
         discard(file, user)
@@ -107,15 +116,26 @@ def set_options(file: File, options: Options) -> None:
     sheet = chosen.get("sheet", "")
     if sheet != file.options.get("sheet", "") and sheet != previews.preview(file).sheet:
         chosen = _for_sheet(chosen, sheet)
-    if not File.objects.filter(pk=file.pk, state=State.PREVIEW).update(options=chosen):
+    # Read in another way, it may have other columns.
+    later = {name: value for name, value in file.later.items() if name != "columns" or chosen == file.options}
+    _update_in_preview(file, options=chosen, later=later)
+
+
+def set_later(file: File, choices: Choices) -> None:
+    _update_in_preview(file, later=choices.to_json())
+
+
+def _update_in_preview(file: File, **fields: Any) -> None:
+    if not File.objects.filter(pk=file.pk, state=State.PREVIEW).update(**fields):
         raise LabelwrightError(_("This file has been imported already, in another tab."))
-    file.options = chosen
+    vars(file).update(fields)
 
 
 def accept(file: File, user: User) -> File:
     """Ends the preview. If the project has this very file already, that is returned and nothing is added."""
     found = previews.require_ready(file)
     file.sheet = found.chosen_sheet
+    later = None if same_as(file, State.PRESENT, State.IMPORTING) else previews.require_answered(file)
     with transaction.atomic():
         history.lock(file.project)
         waiting = File.objects.filter(pk=file.pk, state=State.PREVIEW, options=file.options)
@@ -124,7 +144,10 @@ def accept(file: File, user: User) -> File:
             return same[0]
         if waiting.update(state=State.IMPORTING, sheet=file.sheet, created_by=user):
             file.state, file.created_by = State.IMPORTING, user
-            importer_of(file).accepted(user)
+            importer = importer_of(file)
+            importer.accepted(user)
+            if isinstance(importer, LaterImporter):
+                importer.accepted_as(later)
             jobs.start(file, user)
     return file
 
@@ -223,6 +246,7 @@ def _another_reading(file: File, user: User, options: Options, replaces: File | 
         upload=file.upload,
         is_copy=file.is_copy,
         options=dict(options),
+        later=Choices(AUTO).to_json(),
         replaces=replaces,
         created_by=user,
     )

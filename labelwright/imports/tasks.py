@@ -13,6 +13,8 @@ from django.utils.translation import gettext as _
 from labelwright.errors import LabelwrightError
 from labelwright.imports import holdings, jobs, matching, presence, services
 from labelwright.imports.importer import Importer, NumberedRow, Withdrawn, importer_of
+from labelwright.imports.later import comparisons, series
+from labelwright.imports.later.importer import LaterImporter
 from labelwright.imports.models import Chunk, File, Source, Stage, State
 from labelwright.imports.reading import read
 from labelwright.jobs.running import Run, explain
@@ -42,6 +44,14 @@ def store_part(run: Run) -> None:
         importer = _importer(run, file)
         with _importing(importer):
             _store(importer, run.arguments["chunks"])
+
+
+def compare(run: Run) -> None:
+    """For the preview of a large later file."""
+    if file := run.project.files.filter(pk=run.job.subject, state=State.PREVIEW).first():
+        importer = importer_of(file)
+        if isinstance(importer, LaterImporter):
+            comparisons.make(importer, run.progress, run.saving)
 
 
 def go_on(run: Run) -> None:
@@ -92,7 +102,7 @@ def _store(importer: Importer, chunk_ids: list[int]) -> None:
     for done, chunk_id in enumerate(chunk_ids):
         importer.run.progress(step, done, len(chunk_ids))
         if chunk := Chunk.objects.filter(pk=chunk_id).select_related("source").first():
-            prepared = importer.prepare(chunk.source, list(map(NumberedRow._make, json.loads(chunk.rows))))
+            prepared = importer.prepare(chunk.source, [NumberedRow(*row) for row in json.loads(chunk.rows)])
             with importer.saving():
                 if Chunk.objects.filter(pk=chunk_id).delete()[0]:
                     importer.store(chunk.source, prepared)
@@ -109,6 +119,9 @@ def _finish(importer: Importer) -> None:
             Source.objects.filter(pk=holding.source_id, last_number__lt=last).update(last_number=last)
         file.save(update_fields=["known", "stage"])
         presence.arrive(importer)
+    if isinstance(importer, LaterImporter):  # So that no preview need look them up.
+        for holding in file.holdings.filter(is_later=False):
+            series.columns_of(importer, holding)
 
 
 @contextmanager

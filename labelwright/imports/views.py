@@ -12,6 +12,8 @@ from django.views.decorators.http import require_GET, require_POST
 from labelwright.errors import LabelwrightError, OutOfDate
 from labelwright.imports import kinds, presence, selectors, services
 from labelwright.imports.importer import importer_of
+from labelwright.imports.later import previews as later_previews
+from labelwright.imports.later.forms import ShownForm
 from labelwright.imports.models import File, State
 from labelwright.projects.access import get_project
 from labelwright.projects.models import Project
@@ -64,15 +66,16 @@ def _sent(request: Request, project: Project, kind: kinds.FileKind) -> Iterator[
 @require_GET
 def preview(request: Request, project_id: int) -> HttpResponse:
     project = get_project(request, project_id)
-    cards = [selectors.preview_card(file) for file in selectors.in_preview(project)]
+    cards = [selectors.preview_card(file, request.user) for file in selectors.in_preview(project)]
     if not cards:
         newest = selectors.files_of(project).first()
         return redirect(_page(newest) if newest else project)
     importers = dict.fromkeys(type(importer_of(card.file)) for card in cards)
+    has_first_file = not all(card.later and card.later.found for card in cards)
     context = {
         "project": project,
         "cards": sorted(cards, key=lambda card: (not card.waits, not card.needs_a_look)),
-        "caption": cards[0].file.file_kind.accept_caption or _("Import"),
+        "caption": (has_first_file and cards[0].file.file_kind.accept_caption) or _("Import"),
         "styles": [sheet for importer in importers for sheet in importer.styles],
         "notices": [notice for importer in importers for notice in importer.notices(project)],
     }
@@ -90,7 +93,27 @@ def set_options(request: Request, project_id: int, file_id: int) -> HttpResponse
         if name not in form.fields or not form[name].field.widget.value_omitted_from_data(form.data, {}, name)
     }
     services.set_options(file, file.options | sent)
-    return render(request, "imports/preview_card.html", {"card": selectors.preview_card(file)})
+    return _card(request, file)
+
+
+@require_POST
+def set_later(request: Request, project_id: int, file_id: int) -> HttpResponse:
+    """The menu that was changed is the one that differs from what the card showed."""
+    file = get_file(request, project_id, file_id)
+    if later := later_previews.preview(file):
+        services.set_later(file, later.after(request.POST))
+    return _card(request, file)
+
+
+@require_GET
+def card(request: Request, project_id: int, file_id: int) -> HttpResponse:
+    """Once its comparison is made."""
+    file = get_file(request, project_id, file_id)
+    return _card(request, file) if file.state == State.PREVIEW else HttpResponse()
+
+
+def _card(request: Request, file: File) -> HttpResponse:
+    return render(request, "imports/preview_card.html", {"card": selectors.preview_card(file, request.user)})
 
 
 @require_POST
@@ -116,6 +139,8 @@ def _accept(request: Request, file: File) -> File:
     if request.POST.get(f"options-{file.pk}", file.options_text) != file.options_text:
         text = _("How “%s” is read was changed in another tab. Check its preview again.")
         raise OutOfDate(text % file)
+    if shown := cleaned(ShownForm({"later": request.POST.get(f"later-{file.pk}")}))["later"]:
+        services.set_later(file, shown)
     accepted = services.accept(file, request.user)
     if accepted != file:
         _tell_of_same(request, accepted)

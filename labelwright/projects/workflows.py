@@ -50,6 +50,8 @@ class Workflow:
     relations: Callable[[Project], Sequence[Any]]
     # What this user could do next, given `project.role`.
     waiting: Callable[[Project, User], Sequence[Task]]
+    # The dotted path of its `ProjectRecipe`.
+    recipe: str
     # A template that is shown above each of the project's pages, the shared ones too.
     banner_template: str = ""
 

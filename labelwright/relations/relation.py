@@ -196,6 +196,10 @@ class Relation(ABC):
         """What is still undecided or left out, in a sentence."""
         return ""
 
+    def count_missing(self) -> int:
+        """Those of the project's ads that have no row at all."""
+        return 0
+
     def other_downloads(self, query: str) -> Sequence[tuple[str, str]]:
         """The title and URL of each format that only this workflow has. `query` has the page's choices."""
         return ()

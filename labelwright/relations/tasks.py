@@ -44,7 +44,7 @@ def _make_file(run: Run, export: Export) -> None:
     with tempfile.TemporaryFile() as temporary:
         file, writer = cast(BinaryIO, temporary), WRITERS[export.format]
         rows = (values for _row, values in _rows(run, export, selected))
-        export.notices = writer.write(file, selected.columns, rows, export.name)
+        export.notices = writer.write(file, selected.columns, rows, export.name) + _missing(selected)
         with run.saving():
             name = f"{export.subject}.{writer.extension}"
             size = file.seek(0, io.SEEK_END)
@@ -81,7 +81,7 @@ def _copy_to_postgres(run: Run, export: Export) -> None:
             selected = _selected(run, export)
             write = appending.append if export.append else postgres.create
             sent = write(connection, export, selected.columns, _rows(run, export, selected), run.progress)
-            export.rows, export.notices = sent.rows, sent.notices
+            export.rows, export.notices = sent.rows, sent.notices + _missing(selected)
             export.transaction_id = sent.delivery.transaction_id
             with run.saving():
                 _check_access(run, export)
@@ -92,6 +92,11 @@ def _copy_to_postgres(run: Run, export: Export) -> None:
     # Not `run.saving()`: the rows are in, and a cancel that comes now is too late.
     if Export.objects.filter(pk=export.pk, created_at=export.created_at).update(finished_at=timezone.now()):
         _record(export)
+
+
+def _missing(selected: SelectedRows) -> list[str]:
+    """What is not in the table yet, so that nobody takes the export for the whole."""
+    return [remark] if (remark := selected.relation.remark()) else []
 
 
 def _check_access(run: Run, export: Export) -> None:

@@ -16,7 +16,7 @@ _PAGES = {
     "site admin": """
         health accounts:people accounts:reset_link accounts:set_active accounts:set_site_admin
         connections grant_connection""",
-    "any analyst": "projects:create projects:create_sample",
+    "any analyst": "projects:create projects:create_sample start_from_recipe",
     "admin": """
         projects:rename projects:delete projects:restore projects:erase
         projects:team projects:set_role projects:withdraw""",
@@ -24,6 +24,7 @@ _PAGES = {
         projects:history projects:bin projects:undo jobs:cancel jobs:retry
         imports:upload imports:preview imports:accept imports:file imports:set_options imports:add_sheet
         imports:read_again imports:cancel imports:discard imports:remove imports:restore
+        imports:set_later imports:card recipe download_recipe
         relations:index relations:exports relations:file relations:remove relations:table relations:start
         relations:download relations:choose_download relations:download_all relations:counts relations:columns
         relations:next_flagged relations:undo relations:cell relations:edit relations:take_back relations:open
@@ -61,7 +62,7 @@ _OPERATIONS = {
     "admin": "delete_project",
     "analyst": """
         list_changes undo_change cancel_job retry_job
-        list_files get_file
+        list_files get_file download_recipe
         list_relations list_rows start_export list_exports get_export download_export remove_export
         sum_up get_cell edit_cell take_edit_back get_rules set_rules propose_rules list_merges merge_spellings
 

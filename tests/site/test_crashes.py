@@ -43,6 +43,11 @@ def name_a_table(visitor):
     visitor.wait_for_jobs(project)
     columns = visitor.api("get", f"/{project}/labeling/tables/{table}/columns")["items"]
     assert [bool(column["proposed"]) for column in columns] == [True, True]
+    # Large enough to be compared in a job.
+    later = "".join(f"item {n},{1900 + n % 100}\n" for n in range(40_000))
+    visitor.submit(f"/projects/{project}/files/upload/tables/", files={"files": ("t2.csv", later)})
+    visitor.wait_for_jobs(project)
+    assert "2,500 the same" in visitor.get(f"/projects/{project}/files/preview/").text
     return project, 2500
 
 
@@ -58,7 +63,9 @@ def tag_ads(visitor):
     visitor.submit(f"/projects/{project}/annotation/attributes/{first['id']}/merge/", into=second["id"])
     visitor.submit(f"/projects/{borrower}/annotation/setup/borrow/", project=project)
     visitor.wait_for_jobs(borrower)
-    return project, len(ADS.splitlines())
+    visitor.wait_for_jobs(project)
+    visitor.api("post", f"/{project}/annotation/files", files={"file": ("new.txt", "7 beds, ref 99\n")})
+    return project, len(ADS.splitlines()) + 1
 
 
 def map_records(visitor):

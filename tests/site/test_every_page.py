@@ -9,8 +9,8 @@ from tests.site.world import PLACES, World, markup
 
 pytestmark = pytest.mark.django_db
 
-# A download of all the tables has to read each.
-_READS_EVERY_TABLE = {"relations:download_all"}
+# A download of all the tables has to read each, as has a recipe. A preview reads up to eight.
+_READS_EVERY_TABLE = {"relations:download_all", "download_recipe", "imports:preview"}
 
 
 def read_everything(world):

@@ -40,6 +40,7 @@ FLAGS = {
         *SHARED, "--target", "--train", "--model site|maxent|skip-chain|mixed=site", "--features",
         "--selector", "--no-embeddings",
     ],
+    "apply": [*SHARED, "--source", "--mode add|update|replace", "--key", "--suggested"],
     "preview": [*SHARED, "--rows"],
     "serve": ["--port =8000", "--host =127.0.0.1", "--no-worker"],
     "worker": [],

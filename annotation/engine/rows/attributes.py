@@ -63,6 +63,15 @@ class Conventions:
         order = Evidence().add([word for text in texts for word in text.split()]).format().date_order
         return cls(commonest_decimal(texts), denials.is_portuguese(texts), order).with_tags(examples)
 
+    def renamed(self, names: Mapping[str, str]) -> "Conventions":
+        """For another project's attributes."""
+        return replace(
+            self,
+            units={names[name]: unit for name, unit in self.units.items() if name in names},
+            sizes={names[name]: sizes for name, sizes in self.sizes.items() if name in names},
+            answered=[names[name] for name in self.answered if name in names],
+        )
+
     def with_tags(self, examples: Iterable[Example]) -> "Conventions":
         texts = defaultdict(list)
         ads, bare = Counter[str](), Counter[str]()

@@ -1,16 +1,17 @@
 """The finished table of the command and the notebook: a row of cells for each record, in input order."""
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 
 from extraction.engine.mapping.mapper import MappedSite
 from extraction.engine.mapping.sites import by_source
 from extraction.engine.table.formats import SourceFormat
-from extraction.engine.table.rows import RowMaker, key_of, with_key_flagged
+from extraction.engine.table.rows import RowMaker
 from labelwright.files.records import Record
 from labelwright.files.schemas import Target
 from labelwright.values.flags import Cell
+from labelwright.values.keys import with_keys_flagged
 
 
 def finished_rows(
@@ -20,9 +21,14 @@ def finished_rows(
     chosen: SourceFormat,
 ) -> Iterator[list[Cell]]:
     """`sites` are of all the files' records, end to end. `chosen` is what a person said of their format."""
-    results = {source: zip(site.slots, site.labels, strict=True) for source, site in sites.items()}
     key_places = [place for place, column in enumerate(target.columns) if column.key]
-    keys: set[Hashable] = set()
+    return with_keys_flagged(_rows(target, files, sites, chosen), key_places)
+
+
+def _rows(
+    target: Target, files: Sequence[Sequence[Record]], sites: Mapping[str, MappedSite], chosen: SourceFormat
+) -> Iterator[list[Cell]]:
+    results = {source: zip(site.slots, site.labels, strict=True) for source, site in sites.items()}
     for records in files:
         mapped, makers = {}, {}
         for source, own in by_source(records).items():
@@ -33,7 +39,4 @@ def finished_rows(
             mapped[source] = iter(found)
             makers[source] = RowMaker(target.columns, target.rows, sites[source].layout, written)
         for record in records:
-            cells = makers[record.source].row(record, *next(mapped[record.source]))
-            key = tuple(key_of(cells, key_places))
-            yield with_key_flagged(cells, key_places) if key and key in keys else cells
-            keys.add(key)
+            yield makers[record.source].row(record, *next(mapped[record.source]))

@@ -1,7 +1,6 @@
 """Turns a record and its labels into a row of the target's cells. It needs no trained model."""
 
 from collections.abc import Sequence
-from decimal import Decimal
 from typing import NamedTuple
 
 from extraction.engine.captions import ColumnStyle, cleaned
@@ -108,24 +107,3 @@ def _joined(column: Column, parts: list[Cell]) -> Cell:
     value = mentions.SEPARATOR.join(as_text(same[0].value) for same in distinct)
     flag = None if column.repeats else Reader(column).broken_rule(value)
     return Cell(None if flag else value, best.raw, flag)
-
-
-def key_of(cells: Sequence[Cell], places: Sequence[int]) -> list[str]:
-    """Empty unless the row has all of its key. Sites differ in case, spacing and hyphens, as in an ISBN."""
-    values = [cells[place].value for place in places]
-    if None in values:
-        return []
-    return [
-        "".join(value.casefold().replace("-", " ").split())
-        if isinstance(value, str)
-        else str(value.normalize() if isinstance(value, Decimal) else value)
-        for value in values
-    ]
-
-
-def with_key_flagged(cells: Sequence[Cell], places: Sequence[int]) -> list[Cell]:
-    """The values stay: which of the rows is wrong, if any, is for a person to say."""
-    return [
-        cell._replace(flag=Flag(Cause.SAME_KEY)) if place in places and not cell.flag else cell
-        for place, cell in enumerate(cells)
-    ]

@@ -52,18 +52,18 @@ def _on_sheet(problem: Problem, sheet: str) -> Problem:
 
 def _sheet_records(table: Table, site: str) -> Iterator[Record | Problem]:
     keys = [cell.strip() for cell in table.header or []]
+    columns = _keys(keys, len(keys))
     for row in table.items():
-        yield (
-            row
-            if isinstance(row, Problem)
-            else Record(site, _elements(row.cells, keys), row.line, in_table=True)
-        )
+        if isinstance(row, Problem):
+            yield row
+            continue
+        if len(row.cells) > len(columns):
+            columns = _keys(keys, len(row.cells))
+        pairs = zip(row.cells, columns, strict=False)
+        elements = tuple(Element(cell, key=key) for cell, key in pairs if cell.strip())
+        yield Record(site, elements, row.line, in_table=True, columns=columns)
     yield from table.warnings()
 
 
-def _elements(cells: list[str], keys: list[str]) -> tuple[Element, ...]:
-    return tuple(
-        Element(cell, key=(index < len(keys) and keys[index]) or f"column {index + 1}")
-        for index, cell in enumerate(cells)
-        if cell.strip()
-    )
+def _keys(header: list[str], width: int) -> tuple[str, ...]:
+    return tuple((index < len(header) and header[index]) or f"column {index + 1}" for index in range(width))

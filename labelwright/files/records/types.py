@@ -26,3 +26,5 @@ class Record(NamedTuple):
     """Whether the file gave labels, be they all null."""
     in_table: bool = False
     """Whether it is a row of a table, whose cells are values already."""
+    columns: tuple[str, ...] = ()
+    """The keys of that table's columns, with those that are empty here."""

@@ -4,6 +4,7 @@ from django import template
 
 from labelwright.imports import kinds, selectors
 from labelwright.imports.models import PENDING, File
+from labelwright.later_files.drift import in_words
 from labelwright.projects.models import Project
 from labelwright.relations import catalogue
 from labelwright.web.requests import page_of
@@ -21,20 +22,28 @@ def upload_form(
     kind, user = kinds.get(kind_key), context["request"].user
     tables = catalogue.choices(user, exclude=project) if kind.takes_tables else []
     shown = {"title": title, "hint": hint, "paste_key": paste_key, "tables": tables}
-    return {"project": project, "kind": kind, **shown}
+    return {"project": project, "kind": kind, "awaited": selectors.awaited(project, kind), **shown}
 
 
 @register.inclusion_tag("imports/file_list.html", takes_context=True)
 def file_list(
     context: template.Context, project: Project, *kind_keys: str, state: str = ""
 ) -> dict[str, Any]:
-    """With `state="pending"`, only those that are not imported. The page reloads it when a job ends."""
+    """The page reloads it when a job ends.
+
+    `state` is "pending" for those not imported, or "later" for those of sources that have a later file.
+    """
     files = selectors.files_of(project, *kind_keys)
     pending = files.filter(state__in=PENDING)
     # Before the files, so that a job that ends meanwhile has left its file present, or is polled once more.
-    jobs = selectors.jobs_of(project, list(pending))
-    page = page_of(context["request"], pending if state else files, _FILES_A_PAGE)
-    return {"request": context["request"], "page": page, "jobs": jobs, "id": "-".join(["files", *kind_keys])}
+    jobs = [] if state == "later" else selectors.jobs_of(project, list(pending))
+    listed = {"": files, "pending": pending, "later": selectors.in_series(project, files)}[state]
+    page = page_of(context["request"], listed, _FILES_A_PAGE)
+    name = "-".join(["later-files" if state == "later" else "files", *kind_keys])
+    return {"request": context["request"], "page": page, "jobs": jobs, "id": name}
+
+
+register.filter("drift", in_words)
 
 
 @register.inclusion_tag("imports/file_actions.html")

@@ -26,6 +26,7 @@ def project_tabs(request: HttpRequest, project: Project) -> dict[str, list[dict[
         "steps": [*workflow.tabs, Tab(_("Table"), "relations:index")],
         "more": [
             Tab(_("Advanced"), workflow.advanced),
+            Tab(_("Recipe"), "recipe"),
             Tab(_("History"), "projects:history", also=["projects:bin"]),
             Tab(_("Team"), "projects:team", Role.ADMIN),
         ],

@@ -80,7 +80,9 @@ def download(request: Request, project_id: int, key: str, file_format: str) -> F
     check_exportable(relation.columns())
     writer, selected = WRITERS[file_format], SelectedRows.of(relation, read_selection(request.GET))
     write = partial(selected.write, file_format=file_format)
-    return file_download(relation.name, writer.extension, writer.media_type, write)
+    response = file_download(relation.name, writer.extension, writer.media_type, write)
+    response["Labelwright-Rows-Missing"] = relation.count_missing() + selected.left_out
+    return response
 
 
 @require_http_methods(["GET", "POST"])

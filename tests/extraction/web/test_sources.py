@@ -103,7 +103,7 @@ def test_each_sheet_is_a_site_unless_one_is_chosen(analyst, sheet, names):
 def test_files_given_one_site_name_are_one_site(analyst):
     analyst.upload("records", "shop.html", page_of(analyst.books[:2]))
     file = analyst.send("records", "2.html", page_of(analyst.books[2:4]))
-    assert "go to the site “shop”" in analyst.act("set_options", file, source="shop").text
+    assert "a later file of “shop”" in analyst.act("set_options", file, source="shop").text
     analyst.accept(file)
     analyst.upload("records", "3.html", page_of(analyst.books[4:]), source="shop")
     analyst.approve(analyst.target.sites.get())
@@ -119,6 +119,9 @@ def test_a_name_alone_never_makes_two_sources_one(analyst, name):
     analyst.accept(send(analyst.books[:3]))
     analyst.approve(first := Site.objects.get())
     second = send(analyst.books[3:])
+    said = "This is a later file of “export”" if name else "Is it a later file of that?"
+    assert said in analyst.preview()
+    analyst.act("set_later", second, of="new")
     assert f"a new site, though there is one called “{first.name}”" in analyst.preview()
     analyst.accept(second)
     assert site_names(analyst) == [first.name, f"{first.name} (2)"]
@@ -150,7 +153,7 @@ def test_a_later_file_is_mapped_the_same_way_and_known_records_are_not_doubled(a
     analyst.approve(analyst.add("shop", analyst.books[:4]), ("author", "title", "price"))
     analyst.add("shop")
     assert [row[1] for row in analyst.table()] == [book[0] for book in analyst.books]
-    assert "2 added 4 already here" in analyst.text("sources")
+    assert "2 new 0 changed 0 gone 4 the same" in analyst.text("sources")
     assert "shop is approved and its layout is the same" in analyst.text("sources")
     analyst.undo()
     assert len(analyst.table()) == 4

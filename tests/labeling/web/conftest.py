@@ -3,6 +3,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from labeling.models import Table
+from labelwright.relations import catalogue
+from labelwright.relations.selected import SelectedRows
 
 
 @pytest.fixture
@@ -33,13 +35,14 @@ def press(client):
 
 @pytest.fixture
 def accept(client, project, press):
-    """Ends the preview of the newest file, and returns the page that follows."""
+    """Ends the preview of the newest file, as a table of its own, and returns the page that follows."""
 
     def post(to=project, **options):
         file = to.files.latest("pk")
         if options:
             press("set_options", file, **options)
-        return client.post(reverse("imports:accept", args=[to.pk]), {"file": file.pk}, follow=True)
+        shown = {"file": file.pk, f"later-{file.pk}": '{"of": "new"}'}
+        return client.post(reverse("imports:accept", args=[to.pk]), shown, follow=True)
 
     return post
 
@@ -75,3 +78,7 @@ def download(client):
         return response.getvalue()
 
     return get
+
+
+def row_ids(table):
+    return list(SelectedRows.of(catalogue.find(table.project, table.key)).ids())

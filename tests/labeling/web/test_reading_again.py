@@ -4,9 +4,10 @@ import pytest
 from django.urls import reverse
 
 from labeling.models import Suggestion, Table
-from labeling.selectors.tables import columns_of, row_ids
+from labeling.selectors.tables import columns_of
 from labeling.services import decisions
 from labelwright.errors import OutOfDate
+from tests.labeling.web.conftest import row_ids
 from tests.labeling.web.test_uploading import rows_of, workbook
 from tests.support.site import HTMX
 

@@ -6,10 +6,11 @@ from labeling.engine.counts.documents import read_passages
 from labeling.models import Decision, Setup
 from labeling.relation import relations_of
 from labeling.selectors.documents import corpus_of
-from labeling.selectors.tables import columns_of, row_ids, tables_of
+from labeling.selectors.tables import columns_of, tables_of
 from labeling.services import decisions
 from labeling.services.file_kinds import DOCUMENTS, TABLES
 from tests.imports import machine
+from tests.labeling.web.conftest import row_ids
 from tests.support.relations import rows_of
 
 

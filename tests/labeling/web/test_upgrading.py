@@ -15,8 +15,8 @@ from labeling.engine.sampling import sample_rows
 from labeling.selectors.documents import corpus_of
 from labeling.selectors.name_lists import names_in_use
 from labeling.selectors.setup import choices_of
-from labeling.selectors.tables import row_ids
 from labelwright.projects import history
+from tests.labeling.web.conftest import row_ids
 from tests.labeling.web.test_uploading import rows_of
 
 pytestmark = pytest.mark.django_db(transaction=True)

@@ -1,0 +1,1 @@
+"""A later file of a known site."""

@@ -1,0 +1,1 @@
+"""Recipes in the app: a project gives one, and one starts a project."""
