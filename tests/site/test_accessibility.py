@@ -14,7 +14,7 @@ pytestmark = pytest.mark.browser
 
 _REDIRECTS = {"set_language", "accounts:first_admin", "projects:front_page", "labeling:next"}
 # Parts of pages that only a running job asks for. Any other must turn up in some page.
-_UNASKED_FRAGMENTS = {"jobs:status", "labeling:job", "relations:exports", "relations:counts"}
+_UNASKED_FRAGMENTS = {"jobs:status", "labeling:job", "relations:exports", "relations:counts", "imports:card"}
 _SERIOUS = """async ([selector, rules]) => {
   // The API reference is drawn by Swagger UI, whose markup is not ours to mend.
   if (document.getElementById("swagger-ui")) return [];
