@@ -202,9 +202,6 @@ class Holding(models.Model):
     def replaces(self) -> bool:
         return self.mode == Mode.REPLACE
 
-    def ids_of_versions(self) -> dict[int, int]:
-        return dict(zip(numbers.unpack(self.packed_versions), numbers.unpack(self.packed_ids), strict=True))
-
 
 class Digests(models.Model):
     """Eight bytes for each of some consecutive rows, by which they are known in a later file."""

@@ -9,6 +9,7 @@ import numpy as np
 from labelwright.later_files.sketches import Sketch
 
 _ANCHORS_TRIED = 5
+_FEWEST_ROWS = 3
 
 _Weights = Sequence[Mapping[Any, float]]
 
@@ -31,10 +32,12 @@ def overlap(own: Sequence[Sketch], known: Sequence[Sketch]) -> np.ndarray:
 def same_rows(own: Sequence[Sketch], known: Sequence[Sketch]) -> list[tuple[int, int]]:
     """The places of the rows that are in both: they share a unique value, and most of their other cells."""
     shared = _shared(*([dict.fromkeys(_unique(each), 1) for each in side] for side in (own, known)))
+    # One or two among many rows may be alike by chance.
+    fewest = min(_FEWEST_ROWS, max(min(len(own[0].cells), len(known[0].cells)) // 4, 1))
     best: tuple[float, list[tuple[int, int]]] = 0, []
     for place in np.argsort(-shared, axis=None, kind="stable")[:_ANCHORS_TRIED].tolist():
         at, known_at = divmod(place, len(known))
-        if not (rows := rows_sharing(own[at], known[known_at])):
+        if len(rows := rows_sharing(own[at], known[known_at])) < fewest:
             break
         agreeing = agreement(own, known, rows).max(axis=1)
         others = [share for other, share in enumerate(agreeing) if other != at and _varies(own[other])]

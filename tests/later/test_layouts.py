@@ -235,6 +235,12 @@ def test_a_rank_that_runs_on_is_not_taken_for_another_column_of_numbers():
     assert not match(known, kind, after, "t").is_proved
 
 
+def test_one_row_that_is_alike_by_chance_proves_no_swap():
+    kind, rows = TableRows(), [[each["author"], each["translator"]] for each in books(range(60))]
+    known = Known("t", [], sketch(dict.fromkeys(kind.columns(rows), ()), kind.fields(rows[:30])))
+    assert not match(known, kind, [rows[0][::-1], *rows[30:]], "t").is_proved
+
+
 def random_table(seed):
     chance = random.Random(seed)
     makers = [
