@@ -23,7 +23,7 @@ KINDS = {"rows": ("labeling", "tables"), "ads": ("annotation", "ads"), "records"
 COLUMNS = ["id", "title", "town", "price"]
 NEW = 1000
 MOST_GROWTH = 3
-#: Updating by key reads the keys of all the rows once, so its first file is shown apart.
+#: The first update is shown apart, since it is the one to find any keys that are not digested yet.
 STEPS = {"add": "add", "first update": "update", "update": "update"}
 
 
@@ -171,7 +171,7 @@ def main() -> None:
     small, large = (measure(arguments.kind, count) for count in arguments.sizes)
     growth = {step: large[step] / small[step] for step in STEPS}
     print(", ".join(f"{step}: {times:.1f} times" for step, times in growth.items()))
-    if max(growth["add"], growth["update"]) > MOST_GROWTH:
+    if max(growth.values()) > MOST_GROWTH:
         sys.exit(f"Missed: new rows may cost at most {MOST_GROWTH} times as much in the large project.")
 
 

@@ -100,10 +100,9 @@ class AdImporter(LaterImporter):
         reader, numbering = self._open(), AdNumbering(corpus, source, self.file)
         ads = (item for item in reader.items() if isinstance(item, types.Ad))
         while chunk := list(islice(ads, self.rows_a_chunk)):
-            for ad, number in zip(
-                chunk, [0] * len(chunk) if self.later else numbering.take(chunk), strict=True
-            ):
-                yield Row(ad.line, ad.text, self.arranged("", ad), known=number)
+            numbers = [0] * len(chunk) if self.later else numbering.take(chunk)
+            for ad, number in zip(self.arranged("", chunk), numbers, strict=True):
+                yield Row(ad.line, ad.text, ad, known=number)
         self.report(reader.problems)
 
     def items(self) -> Iterator[Item]:

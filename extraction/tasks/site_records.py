@@ -116,7 +116,7 @@ class RecordsImporter(NamedSources, LaterImporter):
     def as_stored(self, record: Record) -> Record:
         if record.columns and record.source not in self.file.details.setdefault("keys", {}):
             self.file.details["keys"][record.source] = record.columns
-        arranged: Record = self.arranged(record.source, record)
+        arranged: Record = self.arranged(record.source, [record])[0]
         return arranged
 
     def describe(self, record_set: RecordSet, survey: Survey) -> None:

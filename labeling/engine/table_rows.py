@@ -25,6 +25,10 @@ class TableRows(RowKind[list[str]]):
             {name: cell for name, cell in zip(_names(len(row)), row, strict=True) if cell} for row in rows
         ]
 
+    def cells(self, rows: Sequence[list[str]], column: str) -> list[str]:
+        place = place_of(column)
+        return [row[place] if place < len(row) else "" for row in rows]
+
     def arranged(self, row: list[str], names: Mapping[str, str], kept: Fields) -> list[str]:
         cells = {place_of(names[name]): cell for name, cell in zip(_names(len(row)), row, strict=True)}
         cells |= {place_of(name): cell for name, cell in kept.items()}

@@ -150,15 +150,20 @@ class TableImporter(LaterImporter):
 
     def _blocks(self, reading: table_files.Table) -> Iterator[list[Row]]:
         block, characters = [], 0
-        for line, own in reading.rows():
-            cells = self.arranged("", own) if self.later else own
+        for line, cells in reading.rows():
             known_by = identity(cells)
             block.append(Row(line, known_by, cells))
             characters += len(known_by)
             if len(block) == self.rows_a_chunk or characters > _BLOCK_CHARACTERS:
-                yield block
+                yield self._arranged(block)
                 block, characters = [], 0
-        yield block
+        yield self._arranged(block)
+
+    def _arranged(self, block: list[Row]) -> list[Row]:
+        rows = self.arranged("", [row.data for row in block])
+        if not self.later:
+            return block
+        return [Row(row.line, identity(cells), cells) for row, cells in zip(block, rows, strict=True)]
 
 
 def _column(sample: Sample, position: int, header: str, inference: TypeInference) -> dict[str, Any]:

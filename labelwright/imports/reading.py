@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Iterator
 
 import numpy as np
 from django.db.models import Max
@@ -13,7 +14,8 @@ from labelwright.imports import numbers
 from labelwright.imports.importer import Importer, NumberedRow, Row
 from labelwright.imports.later import comparisons
 from labelwright.imports.later.importer import LaterImporter
-from labelwright.imports.matching import Numbering, SameRows
+from labelwright.imports.later.stored_rows import name_of
+from labelwright.imports.matching import Numbering, SameRows, in_blocks
 from labelwright.imports.models import Chunk, Holding, Source, Stage
 from labelwright.later_files import digests
 from labelwright.later_files.types import Mode
@@ -92,10 +94,11 @@ class _Reading:
                 else _("The file has no rows that could be read.")
             )
         for source, numbering in self._numberings.items():
-            for start, content in numbering.new_digests():
-                with importer.saving():
-                    source.digests.create(start=start, content=content)
             holding = self._holding(source, numbering)
+            for columns, blocks in [("", numbering.new_digests()), *self._keys(holding.name, numbering)]:
+                for start, content in blocks:
+                    with importer.saving():
+                        source.digests.create(columns=columns, start=start, content=content)
             with importer.saving():
                 holding.save()
         with importer.saving():
@@ -116,6 +119,13 @@ class _Reading:
             stored = source.digests.filter(columns="").order_by("start").values_list("content", flat=True)
             self._same_rows[source] = SameRows(b"".join(stored))
         return self._same_rows[source].find(packed), np.zeros(len(rows), int)
+
+    def _keys(self, name: str, numbering: Numbering) -> Iterator[tuple[str, Iterator[tuple[int, bytes]]]]:
+        """The digests of the new rows' likeliest key, and their `Digests.columns`."""
+        keys = self._importer.first_keys.get(name) if isinstance(self._importer, LaterImporter) else None
+        if keys and keys.column:
+            new = digests.as_array(keys.packed())[np.array(numbering.numbers) >= numbering.first_new]
+            yield name_of([keys.column]), in_blocks(numbering.first_new, new.tobytes())
 
     def _holding(self, source: Source, numbering: Numbering) -> Holding:
         holding = self._file.holdings.get(source=source)

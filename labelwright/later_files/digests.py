@@ -29,6 +29,11 @@ def of_cells(rows: Iterable[Fields], columns: Sequence[str]) -> bytes:
     return of_texts("\0".join(each) if any(each) else None for each in cells)
 
 
+def of_column(cells: Iterable[str]) -> bytes:
+    """As `of_cells` for one column."""
+    return of_texts(cell.strip() or None for cell in cells)
+
+
 def as_array(packed: bytes | bytearray) -> np.ndarray:
     return np.frombuffer(packed, "<u8")
 

@@ -1,7 +1,7 @@
 """Proposes the column by which a source's rows are known from file to file."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from labelwright.later_files import similarity
@@ -48,6 +48,13 @@ def propose(following: Following, titles: Mapping[str, str]) -> Key | None:
                 merit = is_shared, is_named, len(rows), -each.own.kinds.get("words", 0), -place
                 ranked.append((merit, Key(each.known.name, is_shared, is_shared and same < 1)))
     return max(ranked)[1] if ranked else None
+
+
+def likeliest(sketches: Sequence[Sketch]) -> str:
+    """From a source's first file alone: the column that is named as a key, or else the first unique code."""
+    unique = [each for each in sketches if _is_unique(each) and not _is_measure(each)]
+    named = [each for each in unique if any(map(_NAMED_AS_KEY.search, each.headers))]
+    return next((each.name for each in named or unique if named or each.kinds.get("words", 0) < 0.5), "")
 
 
 def _is_unique(sketch: Sketch) -> bool:

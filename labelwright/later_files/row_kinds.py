@@ -29,6 +29,9 @@ class RowKind(ABC, Generic[Row]):
     def identity(self, row: Row) -> str:
         """Equal for rows that are the same, once they are arranged."""
 
+    def cells(self, rows: Sequence[Row], column: str) -> list[str]:
+        return [each.get(column, "") for each in self.fields(rows)]
+
     def is_movable(self, column: str) -> bool:
         """False if `arranged` cannot give it another name."""
         return True

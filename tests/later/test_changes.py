@@ -9,6 +9,7 @@ from annotation.models import Suggestion
 from extraction.models import Record
 from extraction.services import decisions
 from labelwright.imports import jobs
+from labelwright.imports.models import Digests
 from labelwright.relations.models import StoredTable
 from tests.later import ads, stock
 from tests.later.people import as_csv, only, words
@@ -290,3 +291,19 @@ def test_a_preview_reads_only_the_likeliest_sources(analyst_of):
             analyst.preview()
         counts.append(len(queries))
     assert counts[0] == counts[1]
+
+
+@pytest.mark.parametrize("workflow", ["labeling", "annotation", "extraction"])
+def test_the_first_update_finds_rows_by_the_keys_that_their_import_digested(analyst_of, workflow):
+    analyst, columns = analyst_of(workflow), ["id", "text", "town"]
+    if workflow == "extraction":
+        analyst.set_target(id="text")
+    if workflow == "annotation":
+        analyst.add("other.txt", b"A flat to let.\n")
+    analyst.add("ads-jan.csv", as_csv(map(ads.ad, range(1500)), columns))
+    stored = Digests.objects.exclude(columns="")
+    [digested] = stored
+    said = analyst.upload("ads-feb.csv", as_csv([*map(ads.ad, range(50)), ads.ad(1499, rent=1)], columns))
+    assert "0 new 1 changed 0 gone 50 the same" in said
+    # Only the ad of the other file was left to read.
+    assert [len(each.content) for each in stored.exclude(pk=digested.pk)] == [8] * (workflow == "annotation")

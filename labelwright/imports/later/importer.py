@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from labelwright.imports.choices import Choices
 from labelwright.imports.importer import Importer
+from labelwright.imports.later.first_keys import FirstKeys
 from labelwright.imports.models import File, Holding, Source
 from labelwright.later_files.row_kinds import RowKind
 from labelwright.later_files.types import Fields
@@ -49,6 +50,8 @@ class LaterImporter(Importer):
         super().__init__(file)
         #: Set before `read`, by what the file calls each known source: that source, and its rows compared.
         self.later: dict[str, tuple[Source, LaterFile]] = {}
+        #: Likewise, for each source of which this is the first file.
+        self.first_keys: dict[str, FirstKeys] = {}
 
     @abstractmethod
     def items(self) -> Iterator[Item]:
@@ -95,9 +98,14 @@ class LaterImporter(Importer):
         """How many of these versions hold people's work that another version would not."""
         return 0
 
-    def arranged(self, name: str, row: Any) -> Any:
-        """`read` passes each row through this, in order."""
-        return self.later[name][1].arrange(row) if name in self.later else row
+    def arranged(self, name: str, rows: list[Any]) -> list[Any]:
+        """`read` passes its rows through this, in order."""
+        if name in self.later:
+            return list(map(self.later[name][1].arrange, rows))
+        if name not in self.first_keys:
+            self.first_keys[name] = FirstKeys(self.row_kind(None))
+        self.first_keys[name].add(rows)
+        return rows
 
     def choose_source(self, name: str) -> Source:
         return self.later[name][0] if name in self.later else super().choose_source(name)

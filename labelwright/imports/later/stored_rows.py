@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from django.utils.translation import gettext as _
 
-from labelwright.imports import holdings, matching
+from labelwright.imports import holdings, matching, numbers
 from labelwright.imports.later.series import Series
 from labelwright.imports.models import Digests, Holding
 from labelwright.later_files import digests
@@ -56,22 +56,29 @@ class StoredRows(Earlier):
 
     def _numbers(self, holding: Holding) -> np.ndarray:
         """Another file may have come since the source was loaded."""
-        numbers = matching.as_array(holding.packed_numbers)
-        return numbers[numbers < len(self.ids)]
+        held = matching.as_array(holding.packed_numbers)
+        return held[held < len(self.ids)]
 
     def _load_digests(self, columns: tuple[str, ...] | None) -> np.ndarray:
         """Those of some columns are made once for each row, and kept."""
-        name, packed = "" if columns is None else digest(columns), bytearray(digests.BYTES)
-        stored = self._source.digests.filter(columns=name).order_by("start")
+        name = "" if columns is None else name_of(columns)
+        found, is_missing = np.zeros(len(self.ids), np.uint64), np.arange(len(self.ids)) > 0
+        stored = self._source.digests.filter(columns=name, start__lt=len(found))
         for start, content in stored.values_list("start", "content"):
-            if start * digests.BYTES == len(packed):
-                packed += content
-        for start in range(len(packed) // digests.BYTES, len(self.ids), _ROWS_AT_ONCE) if columns else ():
-            self._progress(_("Reading the keys of %s") % self._series.name, start, len(self.ids))
-            numbers = range(start, min(start + _ROWS_AT_ONCE, len(self.ids)))
-            rows = dict(self.fields(numbers))
-            content = digests.of_cells((rows.get(number, {}) for number in numbers), columns or ())
-            block = Digests(source=self._source, columns=name, start=start, content=content)
-            Digests.objects.bulk_create([block], ignore_conflicts=True)
-            packed += content
-        return digests.as_array(packed)[: len(self.ids)]
+            block = digests.as_array(bytes(content))[: len(found) - start]
+            found[start : start + len(block)], is_missing[start : start + len(block)] = block, False
+        for gap in numbers.ranges(matching.bounds(is_missing)) if columns else ():
+            for start in gap[::_ROWS_AT_ONCE]:
+                self._progress(_("Reading the keys of %s") % self._series.name, start, len(found))
+                wanted = range(start, min(start + _ROWS_AT_ONCE, gap.stop))
+                rows = dict(self.fields(wanted))
+                content = digests.of_cells((rows.get(number, {}) for number in wanted), columns or ())
+                made = Digests(source=self._source, columns=name, start=start, content=content)
+                Digests.objects.bulk_create([made], ignore_conflicts=True)
+                found[start : wanted.stop] = digests.as_array(content)
+        return found
+
+
+def name_of(columns: Sequence[str]) -> str:
+    """For `Digests.columns`."""
+    return digest(list(columns))
