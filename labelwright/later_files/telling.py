@@ -4,10 +4,13 @@ from labelwright.later_files.columns import Followed, Proof
 from labelwright.later_files.sources import Match
 from labelwright.translation import gettext as _
 
+_MOST_LISTED = 3
+
 
 def followed(match: Match) -> list[str]:
     """What needs no look."""
-    notes = [_("Its columns are in another order, and are followed.")] * match.following.has_moved
+    is_followed = match.following.has_moved and not match.following.doubtful
+    notes = [_("Its columns are in another order, and are followed.")] * is_followed
     for each in match.following.columns:
         if each.is_renamed and not each.is_doubtful:
             notes.append(_("“%(known)s” is now called “%(own)s”.") % _names(match, each))
@@ -21,10 +24,13 @@ def new_and_missing(match: Match) -> list[str]:
 
 
 def doubts(match: Match) -> list[str]:
-    return [doubt(match, each) for each in match.following.doubtful]
+    doubtful = match.following.doubtful
+    if len(doubtful) > _MOST_LISTED:
+        return [_("Nothing proves which is which among %s.") % ", ".join(map(own_title, doubtful))]
+    return [_doubt(match, each) for each in doubtful]
 
 
-def doubt(match: Match, column: Followed) -> str:
+def _doubt(match: Match, column: Followed) -> str:
     if column.proof == Proof.CHANGED:
         return _("The values of “%(own)s” are not like those that it had.") % _names(match, column)
     if column.known is None:
