@@ -122,7 +122,7 @@ class _Reading:
 
     def _keys(self, name: str, numbering: Numbering) -> Iterator[tuple[str, Iterator[tuple[int, bytes]]]]:
         """The digests of the new rows' likeliest key, and their `Digests.columns`."""
-        keys = self._importer.first_keys.get(name) if isinstance(self._importer, LaterImporter) else None
+        keys = self._importer.key_digests.get(name) if isinstance(self._importer, LaterImporter) else None
         if keys and keys.column:
             new = digests.as_array(keys.packed())[np.array(numbering.numbers) >= numbering.first_new]
             yield name_of([keys.column]), in_blocks(numbering.first_new, new.tobytes())

@@ -51,7 +51,7 @@ def propose(following: Following, titles: Mapping[str, str]) -> Key | None:
 
 
 def likeliest(sketches: Sequence[Sketch]) -> str:
-    """From a source's first file alone: the column that is named as a key, or else the first unique code."""
+    """From one file alone: the column that is named as a key, or else the first unique code."""
     unique = [each for each in sketches if _is_unique(each) and not _is_measure(each)]
     named = [each for each in unique if any(map(_NAMED_AS_KEY.search, each.headers))]
     return next((each.name for each in named or unique if named or each.kinds.get("words", 0) < 0.5), "")

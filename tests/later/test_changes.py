@@ -307,3 +307,15 @@ def test_the_first_update_finds_rows_by_the_keys_that_their_import_digested(anal
     assert "0 new 1 changed 0 gone 50 the same" in said
     # Only the ad of the other file was left to read.
     assert [len(each.content) for each in stored.exclude(pk=digested.pk)] == [8] * (workflow == "annotation")
+
+
+def test_a_large_later_file_has_its_keys_digested_too(analyst_of):
+    analyst = stock.start(analyst_of("labeling"))
+    analyst.add("stock-feb.csv", as_csv(map(item, range(10, 1510)), COLUMNS[::-1]), mode="Add the rows")
+    assert [(each.start, len(each.content)) for each in Digests.objects.exclude(columns="")] == [
+        (11, 8 * 1500)
+    ]
+    rows = [item(10, price="1.00"), *map(item, range(11, 60))]
+    assert "0 new 1 changed 0 gone 49 the same" in analyst.upload(
+        "stock-mar.csv", as_csv(rows, COLUMNS), mode="Update by key"
+    )

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from labelwright.imports.choices import Choices
 from labelwright.imports.importer import Importer
-from labelwright.imports.later.first_keys import FirstKeys
+from labelwright.imports.later.key_digests import KeyDigests
 from labelwright.imports.models import File, Holding, Source
 from labelwright.later_files.row_kinds import RowKind
 from labelwright.later_files.types import Fields
@@ -50,8 +50,8 @@ class LaterImporter(Importer):
         super().__init__(file)
         #: Set before `read`, by what the file calls each known source: that source, and its rows compared.
         self.later: dict[str, tuple[Source, LaterFile]] = {}
-        #: Likewise, for each source of which this is the first file.
-        self.first_keys: dict[str, FirstKeys] = {}
+        #: By the same names, for every source.
+        self.key_digests: dict[str, KeyDigests] = {}
 
     @abstractmethod
     def items(self) -> Iterator[Item]:
@@ -101,10 +101,10 @@ class LaterImporter(Importer):
     def arranged(self, name: str, rows: list[Any]) -> list[Any]:
         """`read` passes its rows through this, in order."""
         if name in self.later:
-            return list(map(self.later[name][1].arrange, rows))
-        if name not in self.first_keys:
-            self.first_keys[name] = FirstKeys(self.row_kind(None))
-        self.first_keys[name].add(rows)
+            rows = list(map(self.later[name][1].arrange, rows))
+        if name not in self.key_digests:
+            self.key_digests[name] = KeyDigests(self.row_kind(None))
+        self.key_digests[name].add(rows)
         return rows
 
     def choose_source(self, name: str) -> Source:

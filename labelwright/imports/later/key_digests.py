@@ -1,4 +1,4 @@
-"""Digests a first file's likeliest key as it is read, so that an update need not read every row for it."""
+"""Digests a file's likeliest key as it is read, so that an update need not read every row for it."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,7 +8,7 @@ from labelwright.later_files.row_kinds import RowKind
 from labelwright.later_files.sketches import MOST_ROWS, sketch
 
 
-class FirstKeys:
+class KeyDigests:
     """For one source's rows. With fewer than a sketch takes, it finds no key, and none is worth keeping."""
 
     def __init__(self, kind: RowKind[Any]) -> None:
