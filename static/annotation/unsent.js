@@ -30,6 +30,6 @@ async function send() {
 }
 
 if (!document.getElementById("tagging")) {
+  // Not at once: until the page has loaded, its table does not hear of a change.
   for (const name of ["online", "focus", "pageshow"]) window.addEventListener(name, send);
-  send();
 }
