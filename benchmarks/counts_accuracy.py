@@ -4,64 +4,19 @@ For example: counts_accuracy.py domains open --query phrase near --values 3 10 -
 """
 
 import argparse
-import csv
 import functools
 import itertools
-import json
-import random
-import runpy
 import time
-from collections.abc import Iterator
-from dataclasses import dataclass
-from pathlib import Path
 
 from measure import shared
+from naming_sets import Case, cases, spellings
 
 from labeling.engine.counts.indexing import CorpusFile
 from labeling.engine.evidence.factory import open_sources
 from labeling.engine.evidence.options import EvidenceOptions
 from labeling.engine.naming import name_columns
-from labeling.engine.options import Options
-from labeling.engine.sampling import Sample, sample_rows
+from labeling.engine.options import MODELS, Options
 from labeling.engine.sources import Candidate
-
-spellings = runpy.run_path(str(shared("yardstick/score.py")))["spellings"]
-
-
-@dataclass(frozen=True)
-class Case:
-    sample: Sample
-    accepted: list[list[str] | None]
-    """For each column its right names, or None if it is not scored."""
-    labels: list[str]
-
-
-def cases(folder: Path, protocol: str) -> Iterator[Case]:
-    """As the yardstick's scorer makes them."""
-    gold = json.loads((folder / "gold.json").read_text("utf-8"))
-    more = folder / "synonyms.json"
-    synonyms = json.loads(more.read_text("utf-8")) if more.exists() else {}
-    vocabulary = (folder / "labels.txt").read_text("utf-8").splitlines()
-    for table, names in gold.items():
-        with (folder / table).open(encoding="utf-8", newline="") as source:
-            rows = list(csv.reader(source))
-        others = synonyms.get(table, [None] * len(names))
-        accepted = [own and own + (other or []) for own, other in zip(names, others, strict=True)]
-        if protocol == "classes":
-            for column in (column for column, own in enumerate(names) if own):
-                cells = ([row[column]] for row in rows if row[column])
-                yield Case(sample_rows(cells), [names[column]], vocabulary)
-        else:
-            labels = twenty_labels(table, accepted, vocabulary) if protocol == "given" else []
-            yield Case(sample_rows(rows), accepted, labels)
-
-
-def twenty_labels(table: str, accepted: list[list[str] | None], vocabulary: list[str]) -> list[str]:
-    own = list(dict.fromkeys(names[0] for names in accepted if names))
-    taken = spellings(*(name for names in accepted if names for name in names))
-    others = [label for label in vocabulary if not taken & spellings(label)]
-    random.Random(table).shuffle(others)
-    return sorted(own + others[: max(0, 20 - len(own))])
 
 
 class Recorded:
@@ -86,8 +41,7 @@ def score(tables: list[Case], chosen: EvidenceOptions, assignment: str) -> str:
             options = Options(
                 labels=[Candidate(label) for label in case.labels],
                 only_labels=bool(case.labels),
-                builtin_candidates=sources.builtin,
-                builtin_evidence=sources.builtin,
+                model=MODELS[0] if sources.has_model else "none",
                 candidate_sources=step_one,
                 evidence_sources=sources.evidence,
                 assignment=assignment,
@@ -113,7 +67,7 @@ def main() -> None:
     parser.add_argument("--values", nargs="+", type=int, default=[10])
     parser.add_argument("--assignment", nargs="+", default=["matched"])
     asked = parser.parse_args()
-    tables = list(cases(shared(f"data/tables/{asked.set}"), asked.protocol))
+    tables = list(cases(asked.set, asked.protocol))
     for evidence, query, values, assignment in itertools.product(
         asked.evidence, asked.query, asked.values, asked.assignment
     ):

@@ -33,7 +33,9 @@ for number in range({annotators}):
     client = Client()
     client.force_login(member.user)
     sessions.append(client.session.session_key)
-print(json.dumps([tokens.issue(admin, "benchmark"), project.pk, sessions]))
+client = Client()
+client.force_login(admin)
+print(json.dumps([tokens.issue(admin, "benchmark"), project.pk, sessions, client.session.session_key]))
 """
 
 
@@ -49,7 +51,7 @@ class Site:
         self.url = re.findall(r"http://\S+(?=/ )", self.server.stdout.readline())[0]
         script = _MAKE_PEOPLE.format(workflow=workflow, annotators=annotators)
         command = [sys.executable, measure.ROOT / "manage.py", "shell", "-v", "0", "-c", script]
-        token, self.project, self.sessions = json.loads(
+        token, self.project, self.sessions, self.admin_session = json.loads(
             subprocess.check_output(command, env=self._home("server"))
         )
         self.http = httpx.Client(

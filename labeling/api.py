@@ -10,7 +10,8 @@ from ninja.pagination import paginate
 from labeling.selectors.columns import Card, cards_of
 from labeling.selectors.lookup import get_accepted, get_column, get_table
 from labeling.selectors.tables import AcceptedTable, accepted_tables
-from labeling.services import decisions, jobs, name_lists, tables
+from labeling.services import decisions, name_lists, tables
+from labeling.services.about import describe
 from labeling.services.file_kinds import TABLES
 from labelwright.api.schemas import ApprovedOut, JobOut, Name, TableOptionsIn
 from labelwright.imports import services as imports
@@ -49,7 +50,10 @@ class TableOut(Schema):
 
 class CandidateOut(Schema):
     name: str = Field(alias="label")
-    score: float = Field(description="Its Label-Attribute Affinity, from 0 to 1.")
+    score: float = Field(description="What all the evidence comes to, from 0 to 1.")
+    laa: float | None = Field(
+        None, description="Its Label-Attribute Affinity, from 0 to 1, if a source gave one."
+    )
 
 
 class ColumnOut(Schema):
@@ -129,9 +133,10 @@ def approve_confident_names(request: Request, project_id: int, table_id: int) ->
 
 
 @router.post(_TABLE + "/run", response={202: JobOut})
-def name_again(request: Request, project_id: int, table_id: int) -> Any:
-    """Decisions stay as they are."""
-    return Status(202, jobs.start_naming(get_table(request, project_id, table_id), request.user))
+def name_again(request: Request, project_id: int, table_id: int, about: Name | None = None) -> Any:
+    """Decisions stay as they are. `about` says what the table is about, for this run and later ones."""
+    table = get_table(request, project_id, table_id)
+    return Status(202, describe(table, request.user, about or table.about))
 
 
 @router.post("/{int:project_id}/labeling/names", response={204: None})

@@ -12,7 +12,7 @@ class LabelingConfig(AppConfig):
     def ready(self) -> None:
         """Importing a service registers its kinds of file and of history entry."""
         from labeling import relation, workflow
-        from labeling.services import decisions, file_kinds, jobs, rules, setup, tables  # noqa: F401
+        from labeling.services import about, decisions, file_kinds, jobs, rules, setup, tables  # noqa: F401
         from labeling.services.erasing import clear_caches, forget
         from labelwright.projects import erasing
 

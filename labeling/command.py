@@ -21,6 +21,7 @@ from labeling.engine.options import (
 )
 from labeling.engine.sampling import sample_rows
 from labeling.engine.sources import Candidate
+from labeling.engine.styles import STYLES
 from labelwright.cli import console, flags
 from labelwright.cli.telling import tell_about_table, tell_doubts
 from labelwright.files.tables import Table, TableOptions, read_table
@@ -38,6 +39,16 @@ _LISTS = "a label a line, a CREATE TABLE, or a table with a header"
 @click.argument("paths", metavar="TABLE...", nargs=-1, required=True)
 @click.option("--labels", metavar="FILE", multiple=True, help=f"The only names to choose from: {_LISTS}.")
 @click.option("--add-labels", metavar="FILE", multiple=True, help="Names to consider beside the found ones.")
+@click.option(
+    "--about", metavar="TEXT", multiple=True, help="What the table is about, if its name does not say."
+)
+@click.option(
+    "--style",
+    type=click.Choice(list(STYLES)),
+    default="words",
+    show_default=True,
+    help=f"How found names are written: {', '.join(STYLES.values())}.",
+)
 @click.option(
     "--language",
     type=click.Choice(LANGUAGES),
@@ -113,7 +124,8 @@ def command(
                     tell_doubts(path, table.doubts)
                     sample = sample_rows((row.cells for row in table.rows()), width=len(table.header or ()))
                     tell_about_table(path, table, options)
-                    result = name_columns(sample, _with_header(sources.added_to(naming), table), progress)
+                    own = _for_table(sources.added_to(naming), table, path)
+                    result = name_columns(replace(sample, titles=table.titles), own, progress)
                     _tell(result.notices, told)
                     if output_format == "jsonl":
                         console.write_json_line(out, result.as_json(why=why))
@@ -138,8 +150,9 @@ def _read_labels(path: str) -> list[Candidate]:
         return read_labels(stream, path)
 
 
-def _with_header(options: Options, table: Table) -> Options:
+def _for_table(options: Options, table: Table, path: str) -> Options:
     """Names that the table brings along are kept, unless the user's list is to replace them."""
+    options = replace(options, about=[*options.about, Path(path).stem, table.sheet or ""])
     if options.only_labels:
         return options
     return replace(options, fixed={n: name for n, name in enumerate(table.header or ()) if name.strip()})

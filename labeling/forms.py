@@ -1,17 +1,41 @@
-from dataclasses import asdict
 from typing import Any
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from labeling.engine.evidence.options import QUERY_KINDS, RANGES, SOURCES, EvidenceOptions
+from labeling.engine.evidence.options import QUERY_KINDS, RANGES, other_sources
 from labeling.engine.options import MODELS, default_model
+from labeling.engine.styles import STYLES
 from labeling.models import LONGEST_NAME
 from labelwright.web.forms import VersionForm
 
 
 class ColumnNameForm(VersionForm):
     name = forms.CharField(label=_("Name"), max_length=LONGEST_NAME)
+
+
+class ConfidentForm(forms.Form):
+    shown = forms.JSONField(required=False)
+
+    def clean_shown(self) -> dict[int, str] | None:
+        """Pairs of a column's id and its name."""
+        name = ColumnNameForm.base_fields["name"]
+        try:
+            return (
+                None
+                if "shown" not in self.data
+                else {int(pk): name.clean(each) for pk, each in self.cleaned_data["shown"] or ()}
+            )
+        except (TypeError, ValueError, OverflowError) as error:
+            raise forms.ValidationError(forms.JSONField.default_error_messages["invalid"]) from error
+
+
+class HeaderForm(VersionForm):
+    line = forms.CharField(label=_("Header line"), strip=False, max_length=100_000)
+
+
+class AboutForm(forms.Form):
+    about = forms.CharField(label=_("What is this table about?"), max_length=LONGEST_NAME, required=False)
 
 
 class NameListForm(forms.Form):
@@ -47,8 +71,11 @@ def _ranged(name: str, label: Any) -> forms.IntegerField:
     return forms.IntegerField(label=label, min_value=RANGES[name][0], max_value=RANGES[name][1])
 
 
-class SetupForm(VersionForm):
+class SetupForm(forms.Form):
+    """Each field is saved by itself, as soon as it changes."""
+
     only_own_names = forms.BooleanField(label=_("Choose only among my names"), required=False)
+    style = forms.ChoiceField(label=_("Naming style"), choices=list(STYLES.items()))
     language = forms.ChoiceField(
         label=_("Language of the names"),
         choices=[("auto", _("That of each table")), ("en", _("English")), ("pt", _("Portuguese"))],
@@ -58,7 +85,6 @@ class SetupForm(VersionForm):
         label=_("Choice of names"),
         choices=[("matched", _("Best for the whole table")), ("greedy", _("Greedily, as in the paper"))],
     )
-    sources = forms.MultipleChoiceField(error_messages={"required": _("Choose at least one source.")})
     query = forms.ChoiceField(
         label=_("What is counted"), choices=[(key, _(text)) for key, text in QUERY_KINDS.items()]
     )
@@ -66,33 +92,24 @@ class SetupForm(VersionForm):
     snippets = _ranged("snippets", _("Snippets read, a phrase"))
     list_length = _ranged("list_length", _("Names kept, a column"))
 
-    def __init__(self, data: Any, *, choices: dict[str, Any], version: int, has_documents: bool) -> None:
-        evidence = asdict(EvidenceOptions(**choices["sources"]))
-        super().__init__(data, initial=choices | evidence | {"version": version})
-        self._has_documents = has_documents
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
         fields: Any = self.fields
-        fields["sources"].choices = [(key, key) for key, source in SOURCES.items() if source.enabled]
         fields["model"].choices = [
             ("", _("Default (%s)") % default_model()),
-            *(
-                (name, _("None: quick, but much less accurate") if name == "none" else name)
-                for name in MODELS
-            ),
+            *((name, _("Off: quick, but much less accurate") if name == "none" else name) for name in MODELS),
         ]
 
-    def clean_sources(self) -> list[str]:
-        sources = self.cleaned_data["sources"]
-        if "corpus" in sources and not self._has_documents:
-            raise forms.ValidationError(_("Add some documents above before you choose them as evidence."))
-        if sources == ["chat"]:
-            raise forms.ValidationError(
-                _("A chat endpoint only proposes names. Add a source that weighs them.")
-            )
-        return sources
+    def only(self, name: str) -> "SetupForm":
+        self.fields = {key: field for key, field in self.fields.items() if key == name}
+        return self
 
-    def choices(self) -> dict[str, Any]:
-        """The fields of a Setup."""
-        choices = dict(self.cleaned_data)
-        del choices["version"]
-        evidence = {name: choices.pop(name) for name in asdict(EvidenceOptions())}
-        return choices | {"sources": evidence}
+
+class SourceForm(forms.Form):
+    source = forms.ChoiceField(label=_("Evidence"))
+    is_chosen = forms.BooleanField(required=False)
+
+    def __init__(self, data: Any) -> None:
+        super().__init__(data)
+        fields: Any = self.fields
+        fields["source"].choices = [(each.key, each.key) for each in other_sources() if each.enabled]

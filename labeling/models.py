@@ -15,6 +15,7 @@ class Setup(models.Model):
     language = models.CharField(max_length=10, default="auto")
     model = models.CharField(max_length=40, blank=True)
     assignment = models.CharField(max_length=10, default="matched")
+    style = models.CharField(max_length=10, default="words")
     only_own_names = models.BooleanField(default=False)
     sources = models.JSONField(default=dict)
 
@@ -35,7 +36,9 @@ class Table(models.Model):
         File, models.SET_NULL, null=True, related_name="+", help_text="The oldest that is present."
     )
     name = models.CharField(max_length=400)
+    about = models.CharField(max_length=LONGEST_NAME, blank=True, help_text="In a person's words.")
     subject = models.CharField(max_length=LONGEST_NAME, blank=True)
+    language = models.CharField(max_length=10, default="en", help_text="Of the names in its last run.")
     without_model = models.BooleanField(default=False, help_text="Its last run could not get the model.")
     names_from = models.ManyToManyField(
         Project, related_name="+", help_text="The other projects whose approved names its suggestions hold."
@@ -126,7 +129,7 @@ class Column(models.Model):
 
 
 class Suggestion(models.Model):
-    """What the model proposes. Each run replaces it."""
+    """What the model proposes. Each run replaces it, and each decision ranks it again."""
 
     column = models.OneToOneField(Column, models.CASCADE, related_name="suggestion")
     label = models.TextField(blank=True)
@@ -135,7 +138,12 @@ class Suggestion(models.Model):
     weak = models.BooleanField()
     kind = models.CharField(max_length=60, blank=True)
     candidates = models.JSONField()
+    other_points = models.FloatField(null=True)
     evidence = models.JSONField()
+    ranking = models.JSONField(null=True, help_text="The engine's, from which the candidates are chosen.")
+    group = models.CharField(
+        max_length=40, blank=True, help_text="Shared by columns that are ranked together."
+    )
 
 
 class Decision(models.Model):

@@ -18,6 +18,8 @@ def label_rows(
     *,
     labels: Iterable[str] | Mapping[str, float] | None = None,
     add_labels: Iterable[str] | Mapping[str, float] = (),
+    about: str = "",
+    style: str = "words",
     language: str = "auto",
     model: str | None = None,
     why: bool = False,
@@ -26,7 +28,8 @@ def label_rows(
 
     `rows` has no header and is read once; None and NaN are empty cells. `labels` are the only names to
     choose from, while `add_labels` compete with the found ones. Either may map each name to a preference
-    weight. `why` adds each source's evidence. Raises LabelwrightError, also if the model cannot be had.
+    weight. `about` says what the table is about. `why` adds each source's evidence.
+    Raises LabelwrightError, also if the model cannot be had.
     """
     from labeling.engine.naming import name_columns
 
@@ -34,6 +37,8 @@ def label_rows(
     options = Options(
         model=model or default_model(),
         require_model=True,
+        about=[about],
+        style=style,
         language=language,
         labels=given,
         only_labels=labels is not None,

@@ -1,4 +1,4 @@
-"""Label-Attribute Affinity (Sevalho, 2007), and the mixing of several sources of it."""
+"""Label-Attribute Affinity (Sevalho, 2007)."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,6 @@ import numpy as np
 
 from labeling.engine.results import Evidence
 
-_COUNT_SMOOTHING = 0.2
 _SETTLED_ERRORS = 2.0
 
 
@@ -37,6 +36,12 @@ def affinity(weights: Sequence[Sequence[float | None]]) -> np.ndarray | None:
     return means / means.sum()
 
 
+def laa(evidence: Evidence) -> dict[str, float]:
+    """By label; empty if no value has any evidence."""
+    found = affinity(evidence.weights)
+    return {} if found is None else dict(zip(evidence.labels, found.tolist(), strict=True))
+
+
 def settled(weights: Sequence[Sequence[float | None]], *, least: int = 3) -> bool:
     """Whether the leader is so far ahead of the runner-up that more values would hardly change that."""
     rows = np.nan_to_num(shares(weights))
@@ -47,23 +52,6 @@ def settled(weights: Sequence[Sequence[float | None]], *, least: int = 3) -> boo
     second, first = np.argsort(rows.mean(axis=0))[-2:]
     lead = rows[:, first] - rows[:, second]
     return bool(lead.mean() > _SETTLED_ERRORS * lead.std(ddof=1) / np.sqrt(len(lead)))
-
-
-def mix(evidence: Sequence[Evidence], labels: Sequence[str], preferences: Sequence[float]) -> np.ndarray:
-    """The product of each source's affinity, raised to its strength, and the preferences; summing to 1.
-
-    One source of counts gives the paper's LAA itself. Among several, counts are smoothed, so that one
-    source's zero is not a veto.
-    """
-    found = [(item, scores) for item in evidence if (scores := affinity(item.weights)) is not None]
-    total = np.log(np.array(preferences, dtype=float))
-    for item, scores in found:
-        if len(found) > 1 and not item.estimated:
-            scores = (1 - _COUNT_SMOOTHING) * scores + _COUNT_SMOOTHING / len(scores)
-        by_label = dict(zip(item.labels, scores, strict=True))
-        aligned = np.array([by_label.get(label, scores.min()) for label in labels])
-        total += item.strength * np.log(np.maximum(aligned, 1e-30))
-    return softmax(total)
 
 
 def softmax(scores: np.ndarray) -> np.ndarray:

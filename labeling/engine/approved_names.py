@@ -1,5 +1,6 @@
 """Recognises columns that are like ones a person has approved before."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ _ALIKE = 0.3
 _SAME_CONTENT = 0.4
 _SOME_CONTENT = 0.25
 _CLEAR_LEAD = 0.02
+_CONTAINED = 0.6
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,8 @@ class ApprovedName:
     """Any key that the columns of one table share."""
     place: str = ""
     """Where it was approved, for the reason shown: 'sales.csv in the project Shop'."""
+    is_from_elsewhere: bool = False
+    """Whether that is another project, whose words may not be this one's."""
 
 
 @dataclass(frozen=True)
@@ -89,12 +93,25 @@ def _match_table(prints: dict[int, Fingerprint], earlier: list[ApprovedName]) ->
     found = {}
     for i, j in pairs:
         own = prints[columns[i]]
-        telling = own["words"] and not own["sizes"] and content[i, j] >= _SAME_CONTENT
+        telling = _has_telling_values(own) and content[i, j] >= _SAME_CONTENT
+        telling = telling or _refers_to(own, earlier[j].fingerprint)
         if layout or telling:
             # Yes and no, or any other pair of values, could be the answers to another question.
             sure = (layout or len(own["values"]) > 2) and _unrivalled(similarity, pairs, earlier, i, j)
             found[columns[i]] = Match(earlier[j], float(similarity[i, j]), layout, sure)
     return found
+
+
+def _has_telling_values(print_: Fingerprint) -> bool:
+    return bool(print_["words"] and not print_["sizes"])
+
+
+def _refers_to(one: Fingerprint, other: Fingerprint) -> bool:
+    """As a customer's id does in a table of orders. Short numbers are in any two columns by chance."""
+    is_id = max(one["variety"], other["variety"]) > 0.95 and min(one["length"], other["length"]) >= 4
+    are_years = bool(one["sizes"]) and one["length"] == 4 and abs(one["sizes"][1] - math.asinh(1950)) < 0.1
+    are_dates = not one["sizes"] and not one["words"]
+    return is_id and not are_years and not are_dates and fingerprints.contained(one, other) >= _CONTAINED
 
 
 def _same_layout(forms: list[float], worded_contents: list[float], width: int) -> bool:

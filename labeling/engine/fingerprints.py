@@ -49,6 +49,12 @@ def shared_content(one: Fingerprint, other: Fingerprint) -> float:
     return max(_overlap(one["values"], other["values"]), 0.8 * _overlap(one["words"], other["words"]))
 
 
+def contained(one: Fingerprint, other: Fingerprint) -> float:
+    """From 0 to 1: how far the values of one column are among the other's. A few count for little."""
+    ours, theirs = _comparable(one["values"], other["values"])
+    return len(ours & theirs) / max(min(len(ours), len(theirs)), 5)
+
+
 def shared_form(one: Fingerprint, other: Fingerprint) -> float:
     """From 0 to 1: how far two columns look alike, whatever their values."""
     if bool(one["sizes"]) != bool(other["sizes"]):
@@ -68,12 +74,14 @@ def _shared_shapes(one: Mapping[str, float], other: Mapping[str, float]) -> floa
 
 
 def _overlap(one: list[int], other: list[int]) -> float:
-    if not one or not other:
-        return 0.0
-    # A full sketch says nothing of hashes above its last, so compare only below both ends.
-    end = min((hashes[-1] for hashes in (one, other) if len(hashes) == _HASHES), default=math.inf)
-    ours, theirs = ({h for h in hashes if h <= end} for hashes in (one, other))
+    ours, theirs = _comparable(one, other)
     return len(ours & theirs) / math.sqrt(max(len(ours) * len(theirs), 1))
+
+
+def _comparable(one: list[int], other: list[int]) -> tuple[set[int], set[int]]:
+    """A full sketch says nothing of hashes above its last, so only those below both ends count."""
+    end = min((hashes[-1] for hashes in (one, other) if len(hashes) == _HASHES), default=math.inf)
+    return {h for h in one if h <= end}, {h for h in other if h <= end}
 
 
 def _smallest_hashes(items: Iterable[str]) -> list[int]:

@@ -57,6 +57,7 @@ _RECOGNISERS: list[tuple[str, Callable[[str], bool], frozenset[str]]] = [
     ("uuid", _pattern(r"[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}"), _CODE),
     ("mac", _pattern(r"[\da-f]{2}([:-][\da-f]{2}){5}"), _CODE),
     ("cpf", checksums.cpf, _CODE),
+    ("cpf", _pattern(r"[*x]{3}\.[\d*x]{3}\.[\d*x]{3}-[*x]{2}"), _CODE),  # As public bodies mask it.
     ("cnpj", checksums.cnpj, _CODE),
     ("isbn", checksums.isbn, _CODE),
     ("issn", checksums.issn, _CODE),
@@ -193,6 +194,8 @@ def _closer_look(kind: Kind, cells: Sequence[str]) -> Kind:
         more = {"code"} | ({"flag"} if set(numbers) <= {0, 1} else set())
         if _most(_pattern(r"\d{3,4}"), cells) and max(numbers) <= 2100:
             more.add("year")
+        if max(numbers) > 100 and all(0 <= number <= 2400 and number % 100 < 60 for number in numbers):
+            more |= {"time"} if len(set(numbers)) > 8 else set()  # 1430 for half past two.
         if _most(_pattern(r"\d{4,}"), cells):
             more |= {"postcode", "phone", "barcode", "isbn"}
         if _most(_pattern(r"(19|20)\d{6}|1\d{9}(\d{3})?"), cells):  # 20210304, or seconds since 1970.

@@ -1,62 +1,43 @@
-"""Columns that need no ranking: a person named them, now or in an earlier table."""
-
-from collections.abc import Mapping
-from dataclasses import replace
+"""Names that people gave, now or in an earlier table. They are offered beside the evidence."""
 
 from labeling.engine import approved_names, text
 from labeling.engine.approved_names import Match
 from labeling.engine.options import Options
-from labeling.engine.results import ColumnResult, RankedLabel
 from labeling.engine.sampling import Sample
-from labeling.engine.sources import APPROVED_BEFORE, DECIDED, Candidate
+from labeling.engine.sources import APPROVED_BEFORE, DECIDED, THIS_PROJECT, Candidate
+from labelwright.translation import gettext as _
 
-_CHANCE_ELSEWHERE = {True: 0.65, False: 0.3}
-_SURE = 0.95
-_UNSURE = 0.5
+_MOST_PROJECT_NAMES = 200
 
 
-def matches(sample: Sample, options: Options) -> dict[int, Match]:
-    """Where the user's list is the only one, a name that is not on it is not brought back."""
+def of_columns(sample: Sample, options: Options) -> list[Candidate]:
+    """Each is for one column. Where the user's list is the only one, they must be on it."""
     listed = {text.key(candidate.label): candidate.label for candidate in options.labels}
-    found = {}
-    for column, item in approved_names.recognise(sample, options.approved_names).items():
-        label = item.approved.label
-        written = listed.get(text.key(label), None if options.only_labels else label)
-        if written and column not in options.fixed and written not in options.fixed.values():
-            found[column] = replace(item, approved=replace(item.approved, label=written))
-    return found
+    matches = approved_names.recognise(sample, options.approved_names)
+    found = []
+    for column, item in matches.items():
+        # Twin columns may have changed places.
+        twins = [other for other in matches.values() if not (item.sure or other.sure or other is item)]
+        for each in (item, *twins[:2]):
+            label, least = each.approved.label, _least_score(item) * (each is item)
+            if written := listed.get(text.key(label), None if options.only_labels else label):
+                found.append(Candidate(written, 1.0, APPROVED_BEFORE, each.reason, column, least))
+    reason = _("This column had been given this name.")
+    return found + [Candidate(name, 1.0, DECIDED, reason, column) for column, name in options.decided.items()]
 
 
-def results(sample: Sample, options: Options, recognised: Mapping[int, Match]) -> dict[int, ColumnResult]:
-    """An unsure match counts too if that leaves nothing for the model to do."""
-    results = {
-        column: ColumnResult(column, None) for column in range(sample.width) if not sample.values[column]
-    }
-    for column, label in options.fixed.items():
-        if 0 <= column < sample.width:
-            results[column] = ColumnResult(
-                column, label, 1.0, True, False, [RankedLabel(label, 1.0, DECIDED)]
-            )
-    whole = len({*results, *recognised}) == sample.width
-    unsure = [item for item in recognised.values() if not item.sure]
-    for column, item in recognised.items():
-        if item.same_layout and (item.sure or whole):
-            results[column] = _recognised(column, item, [] if item.sure else unsure)
-    return results
-
-
-def as_candidate(column: int, item: Match) -> tuple[Candidate, float]:
-    """Any other match competes with other names, starting from this share of the score."""
-    candidate = Candidate(item.approved.label, 1.0, APPROVED_BEFORE, item.reason, column)
-    return candidate, _CHANCE_ELSEWHERE[item.sure]
-
-
-def _recognised(column: int, item: Match, unsure: list[Match]) -> ColumnResult:
-    label, confidence = item.approved.label, _SURE if item.sure else _UNSURE
-    rivals = {other.approved.label: other.reason for other in unsure if other.approved.label != label}
-    ranked = [RankedLabel(label, confidence, APPROVED_BEFORE, item.reason)]
-    ranked += [
-        RankedLabel(name, (1 - confidence) / (len(rivals) + 1), APPROVED_BEFORE, why)
-        for name, why in rivals.items()
+def of_project(options: Options) -> list[Candidate]:
+    """For any column, so that one thing is called the same in all of a project's tables."""
+    used = {each.label: each for each in options.approved_names if each.label and not each.is_from_elsewhere}
+    reason = _("A column of %(place)s has this name.")
+    return [
+        Candidate(label, 1.0, THIS_PROJECT, reason % {"place": each.place or _("an earlier table")})
+        for label, each in list(used.items())[: 0 if options.only_labels else _MOST_PROJECT_NAMES]
     ]
-    return ColumnResult(column, label, confidence, item.sure, False, ranked)
+
+
+def _least_score(item: Match) -> float:
+    """Only the same layout in the same project makes a name confident whatever the values say."""
+    if item.same_layout and item.sure:
+        return 0.7 if item.approved.is_from_elsewhere else 0.95
+    return 0.65 if item.sure else 0.55 if item.same_layout else 0.3

@@ -21,28 +21,47 @@ class Name:
     """The ways to say each of its words in English, the head word last."""
     kinds: frozenset[str]
     """Empty if unknown."""
+    meaning: str = ""
+    """The name in the vocabulary that it is, or is nearest to."""
+    is_found: bool = False
+    """Whether the built-in sources proposed it."""
 
     @property
     def label(self) -> str:
         return self.candidate.label
+
+    @property
+    def all_words(self) -> list[str]:
+        return [way for ways in self.words for way in ways]
+
+    @property
+    def head(self) -> str:
+        word = self.words[-1][0]
+        return wordnet.singular_noun(word) or word
 
 
 def understand(candidate: Candidate, vocabulary: Vocabulary, language: str, english: str = "") -> Name:
     """An unknown name takes the kinds of its head word: "list price" is a price."""
     spoken = english or text.spoken(candidate.label)
     portuguese = not english and (language == "pt" or _only_portuguese(spoken, vocabulary))
+    if not english and not portuguese:
+        spoken = vocabulary.expanded(spoken)
     parts = re.findall(r"[^\W_]+", spoken.partition("(")[0]) or [spoken]
     if portuguese and (meanings := vocabulary.english(spoken)):
         kinds = frozenset().union(*(vocabulary.kinds[meaning] for meaning in meanings))
         heads = [meaning.split()[-1] for meaning in meanings]
-        return Name(candidate, meanings[0], [*([w] for w in meanings[0].split()[:-1]), heads], kinds)
+        return Name(
+            candidate, meanings[0], [*([w] for w in meanings[0].split()[:-1]), heads], kinds, meanings[0]
+        )
     joiner = next((n for n, word in enumerate(parts) if n and word in _JOINERS), len(parts))
     head = 0 if portuguese else joiner - 1
     ordered = [word for n, word in enumerate(parts) if n != head and word not in _JOINERS] + [parts[head]]
     words = [(vocabulary.english(word) if portuguese else []) or [word] for word in ordered]
     kinds = _kinds([spoken], vocabulary) or _kinds(words[-1], vocabulary)
     gloss = " ".join(ways[0] for ways in words) if portuguese else spoken
-    return Name(candidate, gloss, [[way.split()[-1] for way in ways] for ways in words], kinds)
+    meaning = vocabulary.meaning(gloss) if not english or english in vocabulary.kinds else ""
+    kinds = _kinds([meaning], vocabulary) or kinds
+    return Name(candidate, gloss, [[way.split()[-1] for way in ways] for ways in words], kinds, meaning)
 
 
 def _only_portuguese(spoken: str, vocabulary: Vocabulary) -> bool:

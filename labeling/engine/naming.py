@@ -1,18 +1,23 @@
 """The engine's entry: names the columns of one table."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import groupby
 
-from labeling.engine import assignment, kinds, known_columns, language, text, vocabulary
-from labeling.engine.builtin import weights
-from labeling.engine.builtin.model_evidence import Similarity
+from labeling.engine import dependencies, kinds, known_columns, language, titles, vocabulary, whole_table
+from labeling.engine.affinity import laa
+from labeling.engine.builtin import value_evidence, weights
+from labeling.engine.builtin.similarity import Similarity
 from labeling.engine.builtin.sources import BuiltinSource, ModelSource, Table, WordNetSource
-from labeling.engine.names import Name, understand
+from labeling.engine.candidates import Candidates, entry, listing
+from labeling.engine.choosing import choose
+from labeling.engine.names import Name
 from labeling.engine.options import Options
 from labeling.engine.ranking import Ranking
-from labeling.engine.results import ColumnResult, TableResult
+from labeling.engine.results import ColumnResult, Evidence, RankedLabel, TableResult
 from labeling.engine.sampling import Sample
-from labeling.engine.sources import Candidate
+from labeling.engine.sources import HEADER_ROW, Candidate
 from labelwright.errors import LabelwrightError
 from labelwright.learning import embeddings
 from labelwright.learning.language_model import model as language_model
@@ -20,107 +25,116 @@ from labelwright.learning.pretrained import ModelUnavailable
 from labelwright.progress import Progress, silent
 from labelwright.translation import gettext as _
 
-_BLOCK = 10
-_SETTLED_SHARE = 0.9
-_SHORTLISTS = (5, 3)
-"""How many names are tried each time that more evidence is gathered."""
+_BLOCK = 15
+_NAMES_KEPT = 80
+_RIVALS_KEPT = 10
+_SETTLED_SCORE = 0.95
+_SHORTLIST = 6
 _LABELS_TO_COUNT = 10
+_FEWEST_TO_COUNT = 3
+_COUNT_FLOOR = 0.02
+# At weight 1, chance meetings in a general corpus overrule right names from the model.
+_COUNT_WEIGHT_BESIDE_MODEL = 0.5
 
 
 def name_columns(
     sample: Sample,
     options: Options | None = None,
     progress: Progress = silent,
-    on_column: Callable[[ColumnResult], None] = lambda column: None,
+    on_column: Callable[[ColumnResult, Ranking | None], None] = lambda result, ranking: None,
 ) -> TableResult:
-    """`on_column` hears of each column as it finishes; the final joint choice may revise it."""
+    """`on_column` hears of each column as its block finishes, and again once all are weighed together."""
     options = options or Options()
-    recognised = known_columns.matches(sample, options)
-    results = known_columns.results(sample, options, recognised)
+    results = {c: ColumnResult(c, None) for c in range(sample.width) if not sample.values[c]}
+    for column, label in options.fixed.items():
+        results[column] = ColumnResult(column, label, 1.0, True, False, [RankedLabel(label, 1.0, HEADER_ROW)])
     for column in sorted(results):
-        on_column(results[column])
-    decided = {column: result.label for column, result in results.items() if result.label}
-    run = _Run(sample, options, decided, progress)
-    hints = {column: known_columns.as_candidate(column, item) for column, item in recognised.items()}
-    rankings = []
-    for ranking in run.rank([column for column in range(sample.width) if column not in results], hints):
-        rankings.append(ranking)
-        on_column(
-            ranking.result(next(iter(ranking.scores()), None), decided.values(), given=options.only_labels)
-        )
-    for ranking, (label, taken) in zip(rankings, run.choose(rankings), strict=True):
-        results[ranking.index] = ranking.result(label, taken, given=options.only_labels)
-    columns = [results[column] for column in range(sample.width)]
+        on_column(results[column], None)
+    run = _Run(sample, options, progress)
+    left = [column for column in range(sample.width) if column not in results]
+    for _group, columns in groupby(left, lambda column: column // whole_table.GROUP):
+        for result, ranking in run.name(list(columns)):
+            results[result.index] = result
+            on_column(result, ranking)
+    ordered = [results[column] for column in range(sample.width)]
     return TableResult(
-        columns, run.language, run.subject, run.model.name if run.model else "", list(run.notices)
+        ordered, run.language, run.subject, run.model.name if run.model else "", list(run.notices)
     )
 
 
+@dataclass
+class _Column:
+    names: list[Name]
+    """In the order of the ranking's entries."""
+    ranking: Ranking
+    evidence: list[Evidence] = field(default_factory=list)
+
+    def leaders(self, count: int, *, offered: bool = True) -> list[Name]:
+        order = self.ranking.order()
+        return [self.names[n] for n in order if self.ranking.entries[n].is_offered == offered][:count]
+
+    def add(self, evidence: Evidence) -> None:
+        self.evidence.append(evidence)
+        self.ranking.add_evidence(evidence)
+
+
 class _Run:
-    def __init__(
-        self, sample: Sample, options: Options, decided: Mapping[int, str], progress: Progress
-    ) -> None:
-        self.language = language.detect(sample) if options.language == "auto" else options.language
+    def __init__(self, sample: Sample, options: Options, progress: Progress) -> None:
+        self._vocabulary = vocabulary.load(options.vocabularies)
+        self._title = titles.words([*options.about, *sample.titles])
+        self.language = options.language
+        if self.language == "auto":
+            self.language = titles.language(self._title, self._vocabulary) or language.detect(sample)
         self.subject = ""
         self.model: language_model.LanguageModel | None = None
         self.notices: dict[str, None] = {}
-        self._sample, self._options, self._decided, self._progress = sample, options, decided, progress
+        self._sample, self._options, self._progress = sample, options, progress
+        self._decided = {**options.fixed, **options.decided}
         self._similarity: Similarity | None = None
-        self._vocabulary = vocabulary.load(options.vocabularies)
         self._counters = list(options.evidence_sources)
-        self._finds_names = options.builtin_candidates and not options.only_labels
+        # With the model off, counts stand alone. WordNet stands in only where there is nothing else.
+        self._uses_builtin = options.model != "none" or not self._counters
         self._done = 0
+        self._is_prepared = False
 
-    def rank(self, columns: Sequence[int], hints: Mapping[int, tuple[Candidate, float]]) -> Iterator[Ranking]:
-        if not columns:
-            return
-        self._done = self._sample.width - len(columns)
-        approved = [candidate for candidate, _share in hints.values()]
-        offered = [self._understand(c) for c in (*approved, *self._options.labels, *self._proposed())]
-        filled = [column for column in range(self._sample.width) if self._sample.values[column]]
-        table = Table(
-            self._sample,
-            kinds.recognise_all({column: self._sample.cells(column) for column in filled}),
-            self._vocabulary,
-            {column: self._understand(Candidate(label)) for column, label in self._decided.items()},
-            self._options.only_labels,
-        )
-        uses_builtin = self._finds_names or self._options.builtin_evidence
-        if uses_builtin and self._options.model != "none":
-            self._load_models()
-        blocks = -(-len(columns) // _BLOCK)
+    def name(self, columns: Sequence[int]) -> Iterator[tuple[ColumnResult, Ranking]]:
+        if not self._is_prepared:
+            self._prepare()
+        found = dependencies.find(self._sample, {column: self._table.kinds[column] for column in columns})
+        blocks = math.ceil(len(columns) / _BLOCK)
+        ranked: list[_Column] = []
         for n in range(blocks):
             block = columns[n * len(columns) // blocks : (n + 1) * len(columns) // blocks]
+            self._done = block[0]
             self._report_progress()
-            builtin = self._builtin_source(table, block) if uses_builtin else None
-            rankings = [Ranking(c, table.kinds[c], self._names(c, table, offered, builtin)) for c in block]
-            for ranking in rankings:
-                ranking.head_start = hints[ranking.index][1] if ranking.index in hints else 0.0
-            weighed = (
-                self._weigh(rankings, builtin) if builtin and self._options.builtin_evidence else rankings
-            )
-            for ranking in weighed:
-                self._count(ranking)
-                self._done += 1
-                self._report_progress()
-                yield ranking
+            ranked += self._rank(block, found)
+            if n + 1 < blocks:
+                yield from self._results(ranked[-len(block) :])
+        self._done = columns[-1] + 1
+        self._report_progress()
+        yield from self._results(ranked)
 
-    def choose(self, rankings: Sequence[Ranking]) -> list[tuple[str | None, set[str]]]:
-        """Each column's label, and the labels of all the others."""
-        assign = assignment.greedy if self._options.assignment == "greedy" else assignment.matched
-        decided = {text.key(label) for label in self._decided.values()}
-        scores = [ranking.scores() for ranking in rankings]
-        taken = {label for own in scores for label in own if text.key(label) in decided}
-        chosen = assign(scores, taken=taken)
-        return [
-            (label, taken | set(filter(None, chosen[:n] + chosen[n + 1 :]))) for n, label in enumerate(chosen)
-        ]
+    def _prepare(self) -> None:
+        sample, options, title = self._sample, self._options, self._title
+        self._subjects = titles.subjects(title, self._vocabulary)
+        if self.language == "pt":
+            title = titles.in_english(title, self._vocabulary)
+        filled = {column: sample.cells(column) for column in range(sample.width) if sample.values[column]}
+        self._table = Table(sample, kinds.recognise_all(filled), self._vocabulary, title)
+        known = known_columns.of_columns(sample, options)
+        header = [candidate for candidate in options.labels if candidate.least_score]
+        offered = [*header, *known, *options.labels, *known_columns.of_project(options), *self._proposed()]
+        if self._uses_builtin and options.model != "none":
+            self._load_models()
+        self._candidates = Candidates(self._table, self.language, offered, self._similarity)
+        setting = weights.setting(
+            has_model=bool(self.model), is_alone=len(filled) == 1, only_given=options.only_labels
+        )
+        self._fitted = weights.fitted()[setting] if self._uses_builtin else {"weights": {}, "curve": []}
+        self._is_prepared = True
 
     def _report_progress(self) -> None:
         self._progress(_("Naming columns"), self._done, self._sample.width)
-
-    def _understand(self, candidate: Candidate, english: str = "") -> Name:
-        return understand(candidate, self._vocabulary, self.language, english)
 
     def _proposed(self) -> Iterator[Candidate]:
         for source in () if self._options.only_labels else self._options.candidate_sources:
@@ -132,7 +146,7 @@ class _Run:
     def _load_models(self) -> None:
         try:
             self.model = language_model.load(self._options.model, self._progress)
-            self._similarity = Similarity(embeddings.load(self._progress))
+            self._similarity = Similarity(embeddings.load(self._progress), self._vocabulary)
         except ModelUnavailable as error:
             if self._options.require_model:
                 raise
@@ -144,66 +158,108 @@ class _Run:
                 )
             self.notices[f"{notice} {error}"] = None
 
-    def _builtin_source(self, table: Table, block: Sequence[int]) -> BuiltinSource:
-        builtin = (
-            ModelSource(table, block, self.model, self._similarity, self._report_progress)
-            if self.model
-            else WordNetSource(table, block)
+    def _rank(self, block: Sequence[int], found: Sequence[dependencies.Dependency]) -> list[_Column]:
+        """Weighs all names, then the best of them afresh, and looks closer where no name is far ahead."""
+        source = self._source(block)
+        only_given = self._options.only_labels
+        names = {c: self._candidates.of(c, source.propose(c), only_given=only_given) for c in block}
+        source.prepare([name for own in names.values() for name in own])
+        columns = [self._weighed(c, names[c], source, found) for c in block]
+        self._weigh_together(columns)
+        columns = [self._weighed(c.ranking.index, self._best_names(c), source, found) for c in columns]
+        subject = self._weigh_together(columns)
+        unsettled = {
+            c.ranking.index: c for c in columns if c.names and c.ranking.scores().max() < _SETTLED_SCORE
+        }
+        shortlists = {
+            index: [c.names[n] for n in c.ranking.order()[:_SHORTLIST]] for index, c in unsettled.items()
+        }
+        for index, evidence in source.look_closer(shortlists, subject, self._fitted["weights"]).items():
+            unsettled[index].add(evidence)
+        for column in columns:
+            self._count(column)
+            _set_bars(column)
+        return columns
+
+    def _source(self, block: Sequence[int]) -> BuiltinSource:
+        if self.model:
+            return ModelSource(self._table, block, self.model, self._similarity, self._report_progress)
+        return WordNetSource(self._table, block) if self._uses_builtin else BuiltinSource(self._table)
+
+    def _weighed(
+        self, index: int, names: list[Name], source: BuiltinSource, found: Sequence[dependencies.Dependency]
+    ) -> _Column:
+        offers_found = self._uses_builtin and not self._options.only_labels
+        ranking = Ranking(
+            index,
+            self._table.kinds[index].name,
+            [entry(name, is_offered=offers_found or not name.is_found) for name in names],
+            self._fitted["weights"] | weights.FIXED,
+            curve=self._fitted["curve"],
+            has_model=bool(self.model),
+            is_unique=value_evidence.is_unique(self._sample.cells(index)),
+            subjects=self._subjects,
+            dependencies=[each for each in found if any(index in part for part in each.parts)],
         )
-        self.subject = (
-            self.subject or self._vocabulary.label(builtin.subject, self.language) or builtin.subject
-        )
-        return builtin
+        column = _Column(names, ranking)
+        ranking.add("preference", [math.log2(name.candidate.weight) for name in names])
+        if names and self._uses_builtin:
+            ranking.add(*listing(names, only_given=self._options.only_labels))
+            for key, feature in source.features(index, names).items():
+                ranking.add(key, feature)
+            for evidence in source.evidence(index, names, ranking.weights):
+                column.add(evidence)
+        return column
 
-    def _names(
-        self, column: int, table: Table, offered: Sequence[Name], builtin: BuiltinSource | None
-    ) -> list[Name]:
-        """One for each label, as its first origin has it: the user's come before the found ones."""
-        names = [name for name in offered if name.candidate.column in (None, column)]
-        if self._finds_names:  # Else a name that the user brought would rank below the same one found.
-            names = [_preferred(name, name.candidate.weight * weights.USUAL_NAME) for name in names]
-        for found in builtin.propose(column) if builtin and self._finds_names else ():
-            if label := self._vocabulary.label(found.english, self.language, table.kinds[column].possible):
-                weight = weights.preference(found.english, known=found.english in self._vocabulary.kinds)
-                names.append(
-                    self._understand(Candidate(label, weight, found.origin, found.reason), found.english)
-                )
-        distinct: dict[str, Name] = {}
-        for name in names:
-            distinct.setdefault(name.label if self._options.only_labels else text.key(name.label), name)
-        return list(distinct.values())
+    def _best_names(self, column: _Column) -> list[Name]:
+        """A name that is meant for this one column always stays."""
+        own = [name for name in column.names if name.candidate.column is not None]
+        offered = column.leaders(_NAMES_KEPT if self._uses_builtin else len(column.names))
+        rivals = _RIVALS_KEPT if self._uses_builtin else max(_FEWEST_TO_COUNT - len(offered), 0)
+        best: dict[str, Name] = {}
+        for name in (*own, *offered, *column.leaders(rivals, offered=False)):
+            best.setdefault(name.label, name)
+        return list(best.values())
 
-    def _weigh(self, rankings: Sequence[Ranking], builtin: BuiltinSource) -> Iterator[Ranking]:
-        """Yields each as soon as it is settled; the others get more of their values looked at."""
-        waiting = [ranking for ranking in rankings if ranking.names]
-        yield from (ranking for ranking in rankings if not ranking.names)
-        for count in (*_SHORTLISTS, 0):
-            for ranking in waiting:
-                ranking.evidence = builtin.weigh(ranking.index, ranking.names)
-                ranking.support = {name.label: builtin.support(ranking.index, name) for name in ranking.names}
-            unsettled = self._unsettled(rankings) if count else set()
-            yield from (ranking for ranking in waiting if ranking.index not in unsettled)
-            waiting = [ranking for ranking in waiting if ranking.index in unsettled]
-            builtin.gather_more({ranking.index: ranking.leaders(count) for ranking in waiting})
+    def _weigh_together(self, columns: Sequence[_Column]) -> str:
+        return whole_table.weigh([column.ranking for column in columns], self._decided, self._vocabulary)
 
-    def _unsettled(self, rankings: Sequence[Ranking]) -> set[int]:
-        chosen = zip(rankings, self.choose(rankings), strict=True)
-        return {r.index for r, (label, _taken) in chosen if label and r.scores()[label] < _SETTLED_SHARE}
-
-    def _count(self, ranking: Ranking) -> None:
+    def _count(self, column: _Column) -> None:
         """Asks the other sources; about the leading names only, if the built-in evidence has ranked them."""
-        names = ranking.leaders(_LABELS_TO_COUNT) if ranking.evidence else ranking.names
-        for source in list(self._counters) if names else ():
-            labels = [name.label for name in names]
+        names = column.leaders(len(column.names))
+        if self._uses_builtin:
+            brought = [name for name in names if not name.is_found][:_FEWEST_TO_COUNT]
+            names = (brought + [name for name in names if name not in brought])[:_LABELS_TO_COUNT]
+        if not names:
+            return
+        rivals = column.leaders(max(_FEWEST_TO_COUNT - len(names), 0), offered=False)
+        labels = [name.label for name in (*names, *rivals)]
+        floor = _COUNT_FLOOR if self._uses_builtin or len(self._counters) > 1 else Evidence.floor
+        strength = _COUNT_WEIGHT_BESIDE_MODEL if self._uses_builtin else 1.0
+        for source in list(self._counters):
             try:
-                found = source.weigh(self._sample, ranking.index, labels, self.language, self._progress)
+                found = source.weigh(
+                    self._sample, column.ranking.index, labels, self.language, self._progress
+                )
             except LabelwrightError as error:
                 self._counters.remove(source)
                 self.notices[str(error)] = None
             else:
-                ranking.evidence.append(found)
+                column.add(replace(found, strength=strength, floor=floor, key=found.key or found.source))
                 self.notices |= dict.fromkeys(found.notices)
 
+    def _results(self, columns: Sequence[_Column]) -> Iterator[tuple[ColumnResult, Ranking]]:
+        subject = self._weigh_together(columns)
+        self.subject = self.subject or self._vocabulary.label(subject, self.language) or subject
+        rankings, options = [column.ranking for column in columns], self._options
+        chosen = choose(rankings, self._decided, method=options.assignment, style=options.style)
+        for result, column in zip(chosen, columns, strict=True):
+            yield replace(result, evidence=column.evidence), column.ranking
 
-def _preferred(name: Name, weight: float) -> Name:
-    return replace(name, candidate=replace(name.candidate, weight=weight))
+
+def _set_bars(column: _Column) -> None:
+    """Real counts give the bars if they found anything, as in the paper."""
+    column.evidence.sort(key=lambda evidence: (not laa(evidence), evidence.estimated))
+    if column.evidence and (found := laa(column.evidence[0])):
+        shares = [found.get(name.label) for name in column.names]
+        column.ranking.laa = [None if share is None else round(share, 6) for share in shares]

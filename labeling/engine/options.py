@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from labeling.engine.sources import Candidate, CandidateSource, EvidenceSource
+from labeling.engine.styles import STYLES
 from labelwright import environment
 from labelwright.errors import LabelwrightError
 from labelwright.translation import gettext as _
@@ -29,7 +30,7 @@ def default_vocabularies() -> list[Path]:
 @dataclass(frozen=True, kw_only=True)
 class Options:
     model: str = field(default_factory=default_model)
-    """With "none", WordNet and the kinds of value stand in for the language model."""
+    """With "none", `evidence_sources` stand alone, as in the paper. If there are none, WordNet stands in."""
     require_model: bool = False
     """Whether a model that cannot be had raises ModelUnavailable. Else a notice says what stood in."""
     language: str = "auto"
@@ -37,10 +38,6 @@ class Options:
     """The user's own. They come back as written."""
     only_labels: bool = False
     """Whether `labels` replace all other candidates."""
-    builtin_candidates: bool = True
-    """False leaves only `labels` and `candidate_sources`."""
-    builtin_evidence: bool = True
-    """False leaves only `evidence_sources`, as in the paper."""
     candidate_sources: Sequence[CandidateSource] = ()
     evidence_sources: Sequence[EvidenceSource] = ()
     assignment: str = "matched"
@@ -49,10 +46,20 @@ class Options:
     approved_names: Sequence["ApprovedName"] = ()
     """Approved columns that this user may see, the newest first."""
     fixed: Mapping[int, str] = field(default_factory=dict)
-    """Names that a person has decided, by column index. They are kept, and inform the other columns."""
+    """A header's names, by column index. Their columns are not ranked."""
+    decided: Mapping[int, str] = field(default_factory=dict)
+    """Names that a person gave. Their columns are ranked all the same, as they may be reopened."""
+    about: Sequence[str] = ()
+    """What the table is about: a person's words, the file's name, the sheet's."""
+    style: str = "words"
 
     def __post_init__(self) -> None:
-        for name, valid in (("model", MODELS), ("language", LANGUAGES), ("assignment", ASSIGNMENTS)):
+        for name, valid in (
+            ("model", MODELS),
+            ("language", LANGUAGES),
+            ("assignment", ASSIGNMENTS),
+            ("style", STYLES),
+        ):
             if (value := getattr(self, name)) not in valid:
                 raise LabelwrightError(f"The {name} is {value!r}, but must be one of {', '.join(valid)}.")
         for candidate in self.labels:

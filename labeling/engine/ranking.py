@@ -1,103 +1,87 @@
-"""One column's candidates and evidence, and the result that they come to."""
+"""One column's candidates, and the points that each source of evidence gives them.
 
-import math
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+A point doubles a name's odds. A ranking is plain data, so it can be stored and ranked again after a decision.
+"""
 
-from labeling.engine import assignment
-from labeling.engine.affinity import affinity, mix
-from labeling.engine.kinds import Kind
-from labeling.engine.names import Name
-from labeling.engine.results import ColumnResult, Evidence, RankedLabel
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
 
-CONFIDENT = 0.85
-WEAK = 0.35
-_CANDIDATES_KEPT = 20
-_LABELS_EXPLAINED = 8
-# Logistic curves over the share's log-odds and the model's own support: slope, slope, offset.
-_CURVE_GIVEN = (1.1, 0.0, -0.5)
-_CURVE_FOUND = (0.85, 0.4, 0.45)
-UNCALIBRATED_CEILING = 0.7
-_LEAST_SUPPORT = 0.002
+import numpy as np
+
+from labeling.engine.affinity import laa
+from labeling.engine.dependencies import Dependency
+from labeling.engine.results import Evidence
+
+
+@dataclass(frozen=True)
+class Entry:
+    label: str
+    origin: str
+    reason: str = ""
+    meaning: str = ""
+    """The name in the vocabulary that it is, or is nearest to."""
+    is_found: bool = False
+    """Whether it is ours, and so takes the project's naming style."""
+    is_offered: bool = True
+    """If not, it only keeps the names of a short list from sharing all the evidence among themselves."""
+    least_score: float = 0.0
+    """For a name that this column is known to have had."""
 
 
 @dataclass
 class Ranking:
     index: int
-    kind: Kind
-    names: Sequence[Name]
-    evidence: list[Evidence] = field(default_factory=list)
-    support: dict[str, float | None] = field(default_factory=dict)
-    """By label: see `BuiltinSource.support`."""
-    head_start: float = 0.0
-    """The share of the score that goes to the first name, which was approved for a column like this."""
+    kind: str
+    entries: list[Entry]
+    weights: dict[str, float]
+    features: dict[str, list[float]] = field(default_factory=dict)
+    """By source, a number for each entry. Times the source's weight, it is the entry's points."""
+    laa: list[float | None] = field(default_factory=list)
+    curve: Sequence[float] = ()
+    """The confidence's offset and slope; none where counts stand alone."""
+    has_model: bool = False
+    is_unique: bool = False
+    subjects: dict[str, float] = field(default_factory=dict)
+    """What the table's title says it is about."""
+    dependencies: list[Dependency] = field(default_factory=list)
 
-    def scores(self) -> dict[str, float]:
-        """Best first."""
-        labels = [name.label for name in self.names]
-        mixed: Iterable[float] = (
-            mix(self.evidence, labels, [name.candidate.weight for name in self.names]) if labels else []
-        )
-        if self.head_start:
-            mixed = [(1 - self.head_start) * s + self.head_start * (n == 0) for n, s in enumerate(mixed)]
-        return dict(sorted(zip(labels, map(float, mixed), strict=True), key=lambda pair: -pair[1]))
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "Ranking":
+        entries = [Entry(**entry) for entry in data["entries"]]
+        dependencies = [Dependency(*each) for each in data["dependencies"]]
+        return replace(cls(**data), entries=entries, dependencies=dependencies)
 
-    def leaders(self, count: int) -> list[Name]:
-        by_label = {name.label: name for name in self.names}
-        return [by_label[label] for label in list(self.scores())[:count]]
+    def as_json(self) -> dict[str, Any]:
+        return asdict(self)
 
-    def result(self, label: str | None, taken: Collection[str], *, given: bool) -> ColumnResult:
-        """`taken` are the labels of the other columns; `given` says that the user's list was the only one."""
-        scores = self.scores()
-        origins = {name.label: name.candidate for name in self.names}
-        order = sorted(scores, key=lambda other: other != label)[:_CANDIDATES_KEPT]
-        ranked = [RankedLabel(n, round(scores[n], 6), origins[n].origin, origins[n].reason) for n in order]
-        confidence = self._confidence(label, share(scores, label, taken), given) if label else 0.0
-        return ColumnResult(
-            self.index,
-            label,
-            round(confidence, 4),
-            confident=confidence >= CONFIDENT and label not in taken,
-            weak=confidence < WEAK,
-            candidates=ranked,
-            evidence=[_cut(item, order[:_LABELS_EXPLAINED]) for item in self.evidence],
-            kind=self.kind.name,
-        )
+    def add(self, source: str, feature: Sequence[float] | np.ndarray) -> None:
+        self.features[source] = np.round(feature, 4).tolist()
 
-    def _confidence(self, label: str, share: float, given: bool) -> float:
-        if self.head_start and label == self.names[0].label:
-            return share
-        if (support := self.support.get(label)) is not None:
-            slope, support_slope, offset = _CURVE_GIVEN if given else _CURVE_FOUND
-            lead = math.log((share + 0.01) / (1.01 - share))
-            chance = 1 / (1 + math.exp(-slope * lead - support_slope * math.log(support + 1e-4) - offset))
-            # The best of a list that lacks the right name has a large share too.
-            return chance if support >= _LEAST_SUPPORT else min(chance, UNCALIBRATED_CEILING)
-        # Without the model no curve was fitted, so nothing is called confident.
-        informed = any(_tells_apart(item) for item in self.evidence) or self.kind.telling
-        return UNCALIBRATED_CEILING * share if informed else 0.0
+    def add_evidence(self, evidence: Evidence) -> None:
+        """A name that was not asked about counts as the worst of those that were."""
+        if found := laa(evidence):
+            worst = min(found.values())
+            shares = np.array([found.get(entry.label, worst) for entry in self.entries])
+            self.weights[evidence.key] = evidence.strength
+            self.add(evidence.key, np.log2(np.maximum(shares, evidence.floor)))
 
+    def points(self, without: Sequence[str] = ()) -> dict[str, np.ndarray]:
+        return {
+            source: self.weights[source] * np.array(feature)
+            for source, feature in self.features.items()
+            if self.weights.get(source) and source not in without
+        }
 
-def share(scores: dict[str, float], label: str, taken: Collection[str]) -> float:
-    """A label's part of the scores, once those that other columns hold have paid for being repeats."""
-    penalty = math.exp(-assignment.REPEAT_PENALTY)
-    left = {other: score * (penalty if other in taken else 1) for other, score in scores.items()}
-    return left[label] / sum(left.values())
+    def totals(self, without: Sequence[str] = ()) -> np.ndarray:
+        return sum(self.points(without).values(), np.zeros(len(self.entries)))
 
+    def scores(self, without: Sequence[str] = ()) -> np.ndarray:
+        """They sum to 1, with those of the entries that are not offered."""
+        totals = self.totals(without)
+        odds = np.exp2(totals - totals.max(initial=-np.inf))
+        return odds / odds.sum()
 
-def _tells_apart(evidence: Evidence) -> bool:
-    scores = affinity(evidence.weights)
-    return scores is not None and bool(scores.max() > 1.5 * scores.mean())
-
-
-def _cut(evidence: Evidence, labels: Sequence[str]) -> Evidence:
-    """Estimates for hundreds of labels explain nothing; real counts are kept whole."""
-    if not evidence.estimated:
-        return evidence
-    places = [evidence.labels.index(label) for label in labels if label in evidence.labels]
-    weights = [[_rounded(row[place]) for place in places] for row in evidence.weights]
-    return replace(evidence, labels=[evidence.labels[place] for place in places], weights=weights)
-
-
-def _rounded(weight: float | None) -> float | None:
-    return None if weight is None else float(f"{weight:.3g}")
+    def order(self) -> list[int]:
+        """The entries' places, best first."""
+        return np.argsort(-self.totals(), kind="stable").tolist()

@@ -1,6 +1,6 @@
 """What naming a table gives back. `dataclasses.asdict` makes any of it ready for JSON."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -36,17 +36,27 @@ class Evidence:
     notices: Sequence[str] = ()
     """Passed on, once each, to the table's notices."""
     strength: float = 1.0
-    """This source's weight when several are mixed."""
+    """A name's points from this source are this times log₂ of its LAA."""
+    floor: float = 1e-6
+    """A lower LAA counts as this, so that one source's zero is no veto."""
+    key: str = ""
+    """Its key in a candidate's `points`."""
 
 
 @dataclass(frozen=True)
 class RankedLabel:
     label: str
     score: float
-    """Label-Attribute Affinity, from 0 to 1, over all sources and with the label's preference weight."""
+    """Its share of the odds that the points of all sources give, from 0 to 1."""
     origin: str
     """Such as "language model", "vocabulary", "value kind", "WordNet", "approved before" or the caller's."""
     reason: str = ""
+    laa: float | None = None
+    """Label-Attribute Affinity by the first of the column's `evidence`; None if that has nothing on it."""
+    points: Mapping[str, float] = field(default_factory=dict)
+    """By source, for the leading candidates."""
+    unstyled: str = ""
+    """The label as `evidence` has it, whatever the naming style."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +75,8 @@ class ColumnResult:
     evidence: Sequence[Evidence] = ()
     kind: str = ""
     """The recognised kind of value, such as "year" or "isbn"."""
+    other_points: float | None = None
+    """What all the names with no `points` come to together."""
 
 
 @dataclass(frozen=True)
@@ -80,5 +92,7 @@ class TableResult:
     def as_json(self, *, why: bool) -> dict[str, Any]:
         data = asdict(self)
         for column in () if why else data["columns"]:
-            del column["evidence"]
+            del column["evidence"], column["other_points"]
+            for candidate in column["candidates"]:
+                del candidate["points"], candidate["unstyled"]
         return data

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 _ROWS = 200
+_FIRST_ROWS = 20
 _CELL_LENGTH = 300
 _SPARE_VALUES = 12
 _PLACEHOLDERS = frozenset({"", "-", "--", "---", "–", "—", "?", "n/a", "#n/a", "null", "nan", "\\n"})
@@ -20,6 +21,10 @@ class Sample:
     values: Sequence[Sequence[str]]
     """Each column's distinct values in random order: take the first k. Empty for an empty column."""
     row_count: int
+    first_rows: Sequence[Sequence[str]] = ()
+    """Consecutive ones, for a table so long that `rows` has gaps."""
+    titles: Sequence[str] = ()
+    """The lines above the table."""
 
     @property
     def width(self) -> int:
@@ -46,6 +51,7 @@ class Sampler:
         self._spares = _SpareValues()
         self._spares.widen(width)
         self._count = 0
+        self._first: list[list[str]] = []
 
     def add(self, rows: Iterable[Sequence[str]]) -> None:
         count, draw = self._count, self._chance.random
@@ -53,13 +59,15 @@ class Sampler:
             self._spares.add(row)
             if count <= _ROWS:
                 self._kept.append((count, _tidy_row(row)))
+                if count <= _FIRST_ROWS:
+                    self._first.append(_tidy_row(row))
             elif (slot := int(draw() * count)) < _ROWS:
                 self._kept[slot] = (count, _tidy_row(row))
         self._count = count
 
     def sample(self) -> Sample:
         spares = self._spares
-        padded = [[*row, *[""] * (len(spares.columns) - len(row))] for _, row in sorted(self._kept)]
+        padded = self._padded(row for _, row in sorted(self._kept))
         for column in range(len(spares.columns)):
             _restore_integers(padded, column)
         shuffled = self._chance.sample(padded, len(padded))
@@ -69,7 +77,10 @@ class Sampler:
             if len(distinct) < _SPARE_VALUES:
                 distinct |= {value: None for value in spare if value.removesuffix(".0") not in distinct}
             values.append(tuple(distinct) or tuple(spares.placeholders[column]))
-        return Sample(padded, values, self._count)
+        return Sample(padded, values, self._count, self._padded(self._first) if self._count > _ROWS else [])
+
+    def _padded(self, rows: Iterable[Sequence[str]]) -> list[list[str]]:
+        return [[*row, *[""] * (len(self._spares.columns) - len(row))] for row in rows]
 
 
 class _SpareValues:

@@ -19,6 +19,8 @@ LANGUAGE_MODEL = gettext_noop("language model")
 VOCABULARY = gettext_noop("vocabulary")
 VALUE_KIND = gettext_noop("value kind")
 APPROVED_BEFORE = gettext_noop("approved before")
+THIS_PROJECT = gettext_noop("this project")
+TITLE = gettext_noop("title")
 DECIDED = gettext_noop("decided")
 
 
@@ -41,6 +43,8 @@ class Candidate:
     reason: str = ""
     column: int | None = None
     """The one column that it is meant for; None offers it to all."""
+    least_score: float = 0.0
+    """For a name that its column is known to have had."""
 
 
 class CandidateSource(Protocol):

@@ -1,6 +1,7 @@
 """Small readings of cells and labels that several parts of the engine share."""
 
 import re
+from functools import lru_cache
 
 from labelwright.values.text import fold
 
@@ -16,6 +17,7 @@ def spoken(label: str) -> str:
     return " ".join(_CAMEL.sub(" ", label).replace("_", " ").lower().split()) or label
 
 
+@lru_cache(maxsize=8192)
 def key(label: str) -> str:
     """Equal for spellings of one name."""
     return fold(spoken(label))

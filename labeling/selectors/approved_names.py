@@ -38,7 +38,9 @@ def approved_before(table: Table, user: User) -> list[ApprovedName]:
         )
     )
     return [
-        ApprovedName(name, fingerprint, str(table_id), place(table_name, project_id))
+        ApprovedName(
+            name, fingerprint, str(table_id), place(table_name, project_id), project_id != table.project_id
+        )
         for name, fingerprint, table_id, table_name, project_id in decisions[:_MOST_APPROVED]
     ]
 

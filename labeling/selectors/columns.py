@@ -6,12 +6,11 @@ from typing import Any
 
 from django.contrib.auth.models import User
 
+from labeling.engine.choosing import BARS_SHOWN
 from labeling.models import Column, Decision, Suggestion, Table
 from labeling.selectors import approved_names
 from labeling.selectors.tables import columns_of
 from labelwright.projects import history
-
-_BARS_SHOWN = 4
 
 
 @dataclass
@@ -39,11 +38,11 @@ class Card:
 
     @property
     def leading(self) -> list[dict[str, Any]]:
-        return self.suggestion.candidates[:_BARS_SHOWN] if self.suggestion else []
+        return self.suggestion.candidates[:BARS_SHOWN] if self.suggestion else []
 
     @property
     def further(self) -> list[dict[str, Any]]:
-        return self.suggestion.candidates[_BARS_SHOWN:] if self.suggestion else []
+        return self.suggestion.candidates[BARS_SHOWN:] if self.suggestion else []
 
     @property
     def is_confident(self) -> bool:
@@ -54,7 +53,7 @@ def cards_of(table: Table, user: User) -> list[Card]:
     columns = (
         columns_of(table)
         .select_related("suggestion", "decision")
-        .defer("fingerprint", "suggestion__evidence")
+        .defer("fingerprint", "suggestion__evidence", "suggestion__ranking")
     )
     # Read first, so that a change in between makes the form out of date, and is never overwritten.
     versions = versions_of(table)
@@ -89,6 +88,6 @@ def versions_of(table: Table) -> dict[int, int]:
     return {pk: max(found[thing], found[table.file.thing]) for pk, thing in things.items()}
 
 
-def next_undecided(cards: list[Card], after: int = -1) -> Card | None:
-    """The first undecided column after a position, going round to the start."""
-    return next((card for card in cards[after + 1 :] + cards[: after + 1] if not card.decision), None)
+def next_undecided(cards: list[Card], after: int) -> Card | None:
+    """The first undecided column after the one with this number, going round to the start."""
+    return next((card for card in cards[after:] + cards[:after] if not card.decision), None)

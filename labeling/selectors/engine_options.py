@@ -1,34 +1,42 @@
 """Gathers what the engine needs for one table: the project's choices, and its own names."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from django.utils.translation import gettext as _
 
 from labeling.engine.approved_names import ApprovedName
 from labeling.engine.options import Options, default_model
 from labeling.engine.sources import HEADER_ROW, Candidate
-from labeling.models import Decision, Setup, Table
+from labeling.models import Decision, Setup, TableFile
 from labeling.selectors.name_lists import lists_of
-from labeling.selectors.tables import columns_of
 from labelwright.projects.models import Project
 
 # The file says that these are the names, so the model's are only alternatives.
-_HEADER_WEIGHT = 10_000.0
+_HEADER_SCORE = 0.97
 
 
-def options_for(table: Table, approved: Sequence[ApprovedName]) -> Options:
-    setup = Setup.of(table.project)
-    own_names = _own_names(table.project)
-    decisions = Decision.objects.filter(column__table=table, ignored=False)
-    named = decisions.values_list("column__position", "name")
+def options_for(stored: TableFile, wanted: Collection[int], approved: Sequence[ApprovedName]) -> Options:
+    """For the columns at the `wanted` places of one file. Its other named columns need no ranking."""
+    table = stored.table
+    setup, own_names = Setup.of(table.project), _own_names(table.project)
+    names = dict(Decision.objects.filter(column__table=table, ignored=False).values_list("column", "name"))
+    named = {at: names[column["id"]] for at, column in enumerate(stored.columns) if column.get("id") in names}
+    headers = [
+        Candidate(column["header"].strip(), origin=HEADER_ROW, column=at, least_score=_HEADER_SCORE)
+        for at, column in enumerate(stored.columns)
+        if column.get("header", "").strip()
+    ]
     return Options(
         model=setup.model or default_model(),
         language=setup.language,
         assignment=setup.assignment,
-        labels=own_names + _header_names(table),
+        style=setup.style,
+        labels=own_names + headers,
         only_labels=setup.only_own_names and bool(own_names),
         approved_names=approved,
-        fixed={at: name for at, name in named if at is not None},
+        fixed={at: name for at, name in named.items() if at not in wanted},
+        decided={at: name for at, name in named.items() if at in wanted},
+        about=[table.about, table.name],
     )
 
 
@@ -37,12 +45,4 @@ def _own_names(project: Project) -> list[Candidate]:
         Candidate(name, weight, reason=_("From “%s”.") % name_list.name)
         for name_list in lists_of(project)
         for name, weight in name_list.details["names"]
-    ]
-
-
-def _header_names(table: Table) -> list[Candidate]:
-    return [
-        Candidate(header.strip(), _HEADER_WEIGHT, origin=HEADER_ROW, column=position)
-        for position, header in columns_of(table).values_list("position", "header")
-        if header.strip()
     ]

@@ -1,18 +1,16 @@
-"""Lays out the evidence behind a column's bars for "why?"."""
+"""Lays out for "Why?" the steps from a column's values to each name's LAA, and on to its score."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Any
 
 from django.utils.translation import gettext as _
 
 from labeling.engine.affinity import affinity
-from labeling.engine.sources import VALUE_KIND
+from labeling.engine.choosing import CANDIDATES_EXPLAINED
 from labeling.models import Suggestion
 from labeling.selectors.kind_titles import KIND_TITLES
-
-_LEADERS_SHOWN = 4
-_NAMES_SHOWN = 8
+from labeling.selectors.source_titles import DEPENDENCIES, SOURCE_TITLES
 
 
 @dataclass(frozen=True)
@@ -24,11 +22,28 @@ class Cell:
 
 @dataclass(frozen=True)
 class Matrix:
-    """One source's weights, with a cell in each row for each of `names_shown`."""
+    """One source's weights. Each row has a cell for each of the `leaders`, and one for all other names."""
 
     evidence: dict[str, Any]
     rows: list[tuple[str, list[Cell]]]
-    affinities: list[Cell]
+    laa: list[Cell]
+    unasked: float | None
+    """The LAA that a name gets if this source was not asked about it."""
+
+
+@dataclass(frozen=True)
+class PointsRow:
+    title: str
+    note: str
+    points: list[float]
+    matrix: Matrix | None = None
+
+
+@dataclass(frozen=True)
+class Points:
+    rows: list[PointsRow]
+    totals: list[float]
+    other_score: float
 
 
 def kind_title(suggestion: Suggestion) -> str:
@@ -37,33 +52,60 @@ def kind_title(suggestion: Suggestion) -> str:
 
 def leaders(suggestion: Suggestion) -> list[dict[str, Any]]:
     """The first candidates, each with one sentence on where it came from."""
-    return [each | {"reason": _reason(each)} for each in suggestion.candidates[:_LEADERS_SHOWN]]
-
-
-def _reason(candidate: dict[str, Any]) -> str:
-    if candidate["origin"] == VALUE_KIND:
-        return _("It is a usual name for this kind of value.")
-    return candidate["reason"] or _("From: %s.") % _(candidate["origin"])
-
-
-def names_shown(suggestion: Suggestion) -> list[str]:
-    return [candidate["label"] for candidate in suggestion.candidates[:_NAMES_SHOWN]]
+    return [
+        each | {"reason": each["reason"] or _("From: %s.") % _(each["origin"])}
+        for each in suggestion.candidates[:CANDIDATES_EXPLAINED]
+    ]
 
 
 def matrices(suggestion: Suggestion) -> list[Matrix]:
-    """Real counts come first."""
-    ordered = sorted(suggestion.evidence, key=lambda evidence: evidence["estimated"])
-    return [_matrix(evidence, suggestion) for evidence in ordered]
+    """The first is behind the bars."""
+    names = [each["unstyled"] for each in leaders(suggestion)]
+    return [_matrix(evidence, names) for evidence in suggestion.evidence]
 
 
-def _matrix(evidence: dict[str, Any], suggestion: Suggestion) -> Matrix:
-    def cells(weights: Iterable[float | None]) -> list[Cell]:
+def _matrix(evidence: dict[str, Any], names: list[str]) -> Matrix:
+    def cells(weights: list[Any], total: float) -> list[Cell]:
         by_name = dict(zip(evidence["labels"], weights, strict=False))
-        total = sum(filter(None, by_name.values())) or 1
-        shown = map(by_name.get, names_shown(suggestion))
-        return [Cell(weight, round(4 * (weight or 0) / total)) for weight in shown]
+        shown = [by_name.get(name) for name in names]
+        others = max(total - sum(filter(None, shown)), 0) if any(weights) else None
+        return [Cell(weight, round(4 * (weight or 0) / (total or 1))) for weight in (*shown, others)]
 
-    values = [kind_title(suggestion)] if evidence["values"] == [suggestion.kind] else evidence["values"]
-    rows = [(value, cells(weights)) for value, weights in zip(values, evidence["weights"], strict=True)]
-    shares = affinity(evidence["weights"])
-    return Matrix(evidence, rows, cells([] if shares is None else shares))
+    weights = evidence["weights"]
+    rows = [
+        (value, cells(row, 1 if evidence["estimated"] else sum(filter(None, row))))
+        for value, row in zip(evidence["values"], weights, strict=True)
+    ]
+    if evidence["estimated"]:
+        means = list(map(fmean, zip(*weights, strict=True)))
+    else:
+        means = [] if (found := affinity(weights)) is None else found.tolist()
+    is_whole = set(names) <= set(evidence["labels"])
+    return Matrix(evidence, rows, cells(means, 1), None if is_whole else min(means, default=None))
+
+
+def points(suggestion: Suggestion) -> Points | None:
+    """None for a suggestion that has no ranking."""
+    shown = [each["points"] for each in leaders(suggestion)]
+    if not shown or not shown[0]:
+        return None
+    rows = [
+        PointsRow(matrix.evidence["source"], "", [each[key] for each in shown], matrix)
+        for matrix in matrices(suggestion)
+        if (key := matrix.evidence["key"]) in shown[0]
+    ]
+    for keys, title in SOURCE_TITLES.items():
+        sums = [round(sum(each.get(key, 0) for key in keys), 2) for each in shown]
+        if any(sums):
+            rows.append(PointsRow(str(title), _dependencies(suggestion) * ("dependencies" in keys), sums))
+    totals = [sum(row.points[place] for row in rows) for place in range(len(shown))]
+    return Points(rows, totals, max(1 - sum(each["score"] for each in leaders(suggestion)), 0))
+
+
+def _dependencies(suggestion: Suggestion) -> str:
+    sentences = []
+    for kind, parts in (suggestion.ranking or {})["dependencies"]:
+        first, second, *third = (" + ".join(str(column + 1) for column in part) for part in parts)
+        words = DEPENDENCIES[kind if second else "running total"]
+        sentences.append(words % {"first": first, "second": second, "third": "".join(third)})
+    return " ".join(sentences)

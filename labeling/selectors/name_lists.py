@@ -2,7 +2,10 @@
 
 from django.db.models import QuerySet
 
-from labeling.models import Decision
+from labeling.engine import vocabulary
+from labeling.engine.options import default_vocabularies
+from labeling.engine.styles import styled
+from labeling.models import Decision, Setup, Table
 from labeling.selectors.tables import columns_in
 from labelwright.imports.models import File, State
 from labelwright.projects.models import Project
@@ -15,8 +18,11 @@ def lists_of(project: Project) -> QuerySet[File]:
     return project.files.filter(kind="names", state__in=[State.IMPORTING, State.PRESENT]).order_by("pk")
 
 
-def names_in_use(project: Project) -> list[str]:
-    """The names that the project has approved or listed, so that a typed one can be spelt the same way."""
-    decided = Decision.objects.filter(column__in=columns_in(project), ignored=False)
-    names = set(decided.order_by("-decided_at").values_list("name", flat=True)[:_MOST_COMPLETIONS])
-    return sorted(names.union(name for each in lists_of(project) for name, _weight in each.details["names"]))
+def completions(table: Table) -> list[str]:
+    """The name box offers these after a column's candidates: approved names, lists, the vocabulary."""
+    project = table.project
+    decided = Decision.objects.filter(column__in=columns_in(project), ignored=False).order_by("-decided_at")
+    listed = [name for each in lists_of(project) for name, _weight in each.details["names"]]
+    style = Setup.of(project).style
+    usual = [styled(label, style) for label in vocabulary.load(default_vocabularies()).labels(table.language)]
+    return list(dict.fromkeys([*decided.values_list("name", flat=True)[:_MOST_COMPLETIONS], *listed, *usual]))

@@ -1,16 +1,26 @@
 """A project's choices for the engine."""
 
+from dataclasses import replace
 from typing import Any
 
 from django.forms.models import model_to_dict
 
 from labeling.engine.evidence.options import SOURCES, EvidenceOptions
 from labeling.models import Setup
+from labeling.selectors.documents import documents_of
 from labelwright.projects.models import Project
 
 
 def choices_of(project: Project) -> dict[str, Any]:
     return model_to_dict(Setup.of(project), exclude=["id", "project"])
+
+
+def evidence_of(project: Project) -> EvidenceOptions:
+    """Documents stay chosen while there are none, so that restoring one brings its counts back."""
+    chosen = EvidenceOptions(**Setup.of(project).sources)
+    if documents_of(project).exists():
+        return chosen
+    return replace(chosen, sources=[key for key in chosen.sources if key != "corpus"])
 
 
 def privacy_warnings(project: Project) -> list[str]:

@@ -3,12 +3,16 @@
 from datetime import datetime
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.db.models import F
 
+from labeling.engine.counts.corpus import Corpus
 from labeling.engine.counts.indexing import CorpusFile, remove_outdated
 from labeling.engine.remote import cache
 from labeling.models import Suggestion, Table
 from labeling.selectors.documents import corpus_of
+from labeling.selectors.tables import latest_jobs
+from labeling.services import jobs
 from labelwright.projects.models import Project
 
 
@@ -27,3 +31,25 @@ def forget(instance: Project, **signal: Any) -> None:
     """A project that is erased takes its names out of the others' suggestions."""
     Suggestion.objects.filter(column__table__names_from=instance).delete()
     Table.objects.filter(names_from=instance).update(revision=F("revision") + 1)
+
+
+def forget_documents(project: Project, user: User) -> None:
+    """Bars and snippets that were counted with a removed document go at once, and are made afresh."""
+    suggestions = Suggestion.objects.filter(column__table__project=project).values_list(
+        "column__table", "evidence"
+    )
+    counted = {
+        table
+        for table, evidence in suggestions.iterator()
+        if any(each["key"] == Corpus.key for each in evidence)
+    }
+    for table in project.tables.filter(pk__in=counted | _being_named(project)):
+        jobs.stop_naming(table)
+        table.touch()
+        Suggestion.objects.filter(column__table=table).delete()
+        if table.present_file:
+            jobs.start_naming(table, user)
+
+
+def _being_named(project: Project) -> set[int]:
+    return {job.arguments["table"] for job in latest_jobs(project).values() if job.is_active}

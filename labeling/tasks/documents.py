@@ -11,6 +11,7 @@ from labeling.engine.counts.documents import Passage, read_passages
 from labeling.engine.counts.indexing import build_index
 from labeling.selectors.documents import corpus_of, documents_of
 from labeling.services import jobs, setup
+from labeling.services.erasing import forget_documents
 from labelwright.files.errors import UnreadableFile
 from labelwright.imports.importer import Importer, NumberedRow, Preview, Row
 from labelwright.imports.models import Source, State
@@ -34,7 +35,7 @@ class DocumentImporter(Importer):
     def accepted(self, user: User) -> None:
         """The first document is also chosen as evidence, since that is all that it is for."""
         if not documents_of(self.project).exclude(pk=self.file.pk).exists():
-            setup.add_source(self.project, user, "corpus")
+            setup.choose_source(self.project, user, "corpus")
 
     def read(self) -> Iterator[Row]:
         """To its end, so that a late fault fails this file, rather than every naming run."""
@@ -52,6 +53,7 @@ class DocumentImporter(Importer):
     def changed(self, user: User) -> None:
         queue.start(self.project, user, jobs.INDEX.key)
         if self.file.state != State.PRESENT:
+            forget_documents(self.project, user)
             transaction.on_commit(erasing.clear_caches, robust=True)
             transaction.on_commit(erasing.empty_log, robust=True)
 

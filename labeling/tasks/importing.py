@@ -1,7 +1,7 @@
 """Reads a table into rows and columns."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cached_property
 from itertools import zip_longest
 from typing import Any
@@ -113,7 +113,7 @@ class TableImporter(LaterImporter):
         ]
         with self.saving():
             TableFile.objects.filter(file=self.file).update(
-                columns=columns, width=len(columns), sample=asdict(sample)
+                columns=columns, width=len(columns), sample=asdict(replace(sample, titles=reading.titles))
             )
 
     def store(self, source: Source, rows: list[NumberedRow]) -> None:

@@ -1,19 +1,17 @@
 """The job that names a table's columns. It writes suggestions only, never a decision."""
 
-from dataclasses import asdict, replace
-
 from labeling.engine.evidence.factory import open_sources
-from labeling.engine.evidence.options import EvidenceOptions
 from labeling.engine.naming import name_columns
-from labeling.engine.ranking import UNCALIBRATED_CEILING
+from labeling.engine.ranking import Ranking
 from labeling.engine.results import ColumnResult
 from labeling.engine.sampling import Sample
-from labeling.engine.sources import APPROVED_BEFORE
-from labeling.models import LONGEST_NAME, Setup, Suggestion, Table, TableFile
+from labeling.models import LONGEST_NAME, Table, TableFile
 from labeling.selectors import approved_names
 from labeling.selectors.documents import corpus_of
 from labeling.selectors.engine_options import options_for
+from labeling.selectors.setup import evidence_of
 from labeling.selectors.tables import columns_of, tables_of
+from labeling.services import suggestions
 from labelwright.jobs.running import Run
 from labelwright.relations import catalogue
 from labelwright.relations.table import prepare
@@ -42,46 +40,25 @@ def _name_columns(run: Run, table: Table, stored: TableFile, column_ids: dict[in
     sample, approved = Sample(**stored.sample), approved_names.approved_before(table, run.user)
     source_projects = approved_names.source_projects(table, sample, approved)
 
-    def show(result: ColumnResult) -> None:
-        # Only an approved name can be confident without the model, which may yet turn out to be missing.
-        was_approved = result.candidates and result.candidates[0].origin == APPROVED_BEFORE
-        with run.saving():
-            table.names_from.add(*source_projects)
-            _suggest(column_ids.get(result.index), _unsure(result) if was_approved else result)
-            table.touch()
+    def show(result: ColumnResult, ranking: Ranking | None) -> None:
+        if result.index in column_ids:
+            with run.saving():
+                table.touch()
+                table.names_from.add(*source_projects)
+                suggestions.store(column_ids[result.index], result, ranking, stored.file_id)
 
-    evidence, corpus = EvidenceOptions(**Setup.of(run.project).sources), corpus_of(run.project)
-    if not corpus and {*evidence.sources} > {"corpus"}:  # The last document has been removed.
-        evidence = replace(evidence, sources=[key for key in evidence.sources if key != "corpus"])
-    with open_sources(evidence, corpus, run.progress) as sources:
-        options = sources.added_to(options_for(table, approved))
+    with open_sources(evidence_of(run.project), corpus_of(run.project), run.progress) as sources:
+        options = sources.added_to(options_for(stored, column_ids, approved))
         result = name_columns(sample, options, run.progress, show)
     for notice in result.notices:
         run.notice(notice)
     # A run with nothing to rank loads no model either, but has no notice.
-    wanted_model = options.builtin_evidence and options.model != "none"
-    without_model = bool(wanted_model and not result.model and result.notices)
-    # The choice of all names together may have changed some that were shown already.
+    table.without_model = bool(options.model != "none" and not result.model and result.notices)
+    table.subject, table.language = result.subject[:LONGEST_NAME], result.language
     with run.saving():
-        for column in result.columns:
-            _suggest(column_ids.get(column.index), _unsure(column) if without_model else column)
-        if table.has_later_files:
-            table.names_from.add(*source_projects)
-        else:
-            table.names_from.set(source_projects)
-        Table.objects.filter(pk=table.pk).update(
-            subject=result.subject[:LONGEST_NAME], without_model=without_model
-        )
+        table.save(update_fields=["subject", "language", "without_model"])
         table.touch()
-
-
-def _unsure(result: ColumnResult) -> ColumnResult:
-    return replace(result, confident=False, confidence=min(result.confidence, UNCALIBRATED_CEILING))
-
-
-def _suggest(column_id: int | None, result: ColumnResult) -> None:
-    if column_id is None:
-        return
-    fields = asdict(result) | {"label": result.label or ""}
-    names = ("label", "confidence", "confident", "weak", "kind", "candidates", "evidence")
-    Suggestion.objects.update_or_create(column_id=column_id, defaults={name: fields[name] for name in names})
+        if not table.has_later_files:
+            table.names_from.set(source_projects)
+        # People may have decided some columns meanwhile.
+        suggestions.rank_again(table, list(column_ids.values()))

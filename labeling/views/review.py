@@ -3,49 +3,67 @@
 from typing import Any
 
 from django.contrib import messages
-from django.http import Http404, HttpResponse
+from django.core.paginator import Paginator
+from django.http import Http404, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_GET, require_POST
 
-from labeling.forms import ColumnNameForm
+from labeling.engine.whole_table import GROUP
+from labeling.forms import AboutForm, ColumnNameForm, ConfidentForm, HeaderForm
 from labeling.models import Suggestion, Table
 from labeling.selectors import approved_names, explanation
 from labeling.selectors.columns import cards_of, next_undecided
 from labeling.selectors.lookup import get_accepted, get_column, get_table
-from labeling.selectors.name_lists import names_in_use
+from labeling.selectors.name_lists import completions
 from labeling.selectors.tables import AcceptedTable, next_unfinished
-from labeling.services import decisions, jobs
+from labeling.services import about, decisions, jobs
 from labelwright.imports import jobs as import_jobs
 from labelwright.imports.models import State
 from labelwright.jobs.models import Job
 from labelwright.projects import history
 from labelwright.web.forms import VersionForm, cleaned
-from labelwright.web.requests import Request, go_back, page_of
-
-_COLUMNS_A_PAGE = 60
+from labelwright.web.requests import Request, go_back
 
 
-def _context(request: Request, table: Table, *, focus_after: int | None = None) -> dict[str, Any]:
-    """`focus_after` moves the keyboard on to the next undecided column."""
+def _context(
+    request: Request, table: Table, *, focus_on: int | None = None, focus_after: int | None = None
+) -> dict[str, Any]:
+    """The keyboard goes to the column with the number `focus_on`, or to the next undecided after a number."""
     accepted = get_accepted(request, table.project_id, table.pk)
     table = accepted.table
     cards = cards_of(table, request.user)
-    page = page_of(request, cards, _COLUMNS_A_PAGE)
-    start = page.start_index() - 1
+    if focus_after is not None:
+        focus = next_undecided(cards, focus_after)
+    else:
+        focus = next((card for card in cards if card.number == focus_on), None)
+    number = (focus.number - 1) // GROUP + 1 if focus else request.GET.get("page")
+    page = Paginator(cards, GROUP).get_page(number)
+    decided = sum(card.decision is not None for card in cards)
+    confident = {card.column.pk: card.proposed for card in cards if card.is_confident}
     return {
         "project": table.project,
         "table": table,
         "pending_file": accepted.pending_file,
         "page": page,
-        "focus": None if focus_after is None else next_undecided(list(page), max(focus_after - start, -1)),
-        "decided": sum(card.decision is not None for card in cards),
-        "confident": sum(card.is_confident for card in cards),
+        "focus": focus,
+        "page_query": QueryDict(f"page={page.number}"),
+        "decided": decided,
+        "confident": confident,
         "withheld": not approved_names.may_see_suggestions(table, request.user),
         "last_change": history.last_change(table.project, request.user, table.key),
         "next_table": next_unfinished(table.project, after=table),
         "job": _job(accepted),
+        "board": {
+            "revision": table.revision,
+            "page": page.number,
+            "width": len(cards),
+            "undecided": [card.number for card in cards if not card.decision],
+            "confident": confident,
+            "version": max((card.version for card in cards), default=0),
+            "completions": completions(table),
+        },
     }
 
 
@@ -59,10 +77,15 @@ def _version(request: Request) -> int | None:
     return cleaned(VersionForm(request.POST))["version"]
 
 
-def _columns(request: Request, table: Table, *, focus_after: int | None = None) -> HttpResponse:
+def _number(request: Request, name: str) -> int | None:
+    given = request.GET.get(name, "")
+    return int(given) if given.isdecimal() and len(given) < 10 else None
+
+
+def _columns(request: Request, table: Table, **focus: Any) -> HttpResponse:
     if not request.htmx:
         return go_back(request)
-    return render(request, "labeling/columns.html", _context(request, table, focus_after=focus_after))
+    return render(request, "labeling/columns.html", _context(request, table, **focus))
 
 
 @require_GET
@@ -70,12 +93,13 @@ def review(request: Request, project_id: int, table_id: int) -> HttpResponse:
     accepted = get_accepted(request, project_id, table_id)
     table = accepted.table
     if not request.htmx:
-        context = _context(request, table, focus_after=-1) | {"names": names_in_use(table.project)}
+        context = _context(request, table, focus_after=None if "page" in request.GET else 0)
         return render(request, "labeling/review.html", context)
-    if not accepted.pending_file and request.GET.get("revision") == str(table.revision):
+    if not accepted.pending_file and _number(request, "revision") == table.revision:
         return HttpResponse(status=204)
-    # The first columns have just arrived, so the keyboard has nowhere to be yet.
-    return _columns(request, table, focus_after=-1 if request.GET.get("revision") == "0" else None)
+    return _columns(
+        request, table, focus_on=_number(request, "column"), focus_after=_number(request, "after")
+    )
 
 
 @require_GET
@@ -90,14 +114,14 @@ def name(request: Request, project_id: int, table_id: int, number: int) -> HttpR
     column = get_column(request, project_id, table_id, number)
     given = cleaned(ColumnNameForm(request.POST))
     decisions.name_column(column, request.user, " ".join(given["name"].split()), given["version"])
-    return _columns(request, column.table, focus_after=column.position)
+    return _columns(request, column.table)
 
 
 @require_POST
 def ignore(request: Request, project_id: int, table_id: int, number: int) -> HttpResponse:
     column = get_column(request, project_id, table_id, number)
     decisions.ignore_column(column, request.user, _version(request))
-    return _columns(request, column.table, focus_after=column.position)
+    return _columns(request, column.table)
 
 
 @require_POST
@@ -110,9 +134,18 @@ def reopen(request: Request, project_id: int, table_id: int, number: int) -> Htt
 @require_POST
 def approve_confident(request: Request, project_id: int, table_id: int) -> HttpResponse:
     table = get_table(request, project_id, table_id)
-    count = decisions.approve_confident(table, request.user)
+    count = decisions.approve_confident(table, request.user, cleaned(ConfidentForm(request.POST))["shown"])
     messages.success(request, ngettext("Approved %d name.", "Approved %d names.", count) % count)
-    return _columns(request, table, focus_after=-1)
+    return _columns(request, table, focus_after=0)
+
+
+@require_POST
+def paste_header(request: Request, project_id: int, table_id: int) -> HttpResponse:
+    table = get_table(request, project_id, table_id)
+    given = cleaned(HeaderForm(request.POST))
+    count = decisions.name_from_header(table, request.user, given["line"], given["version"])
+    messages.success(request, ngettext("Named %d column.", "Named %d columns.", count) % count)
+    return _columns(request, table, focus_after=0)
 
 
 @require_POST
@@ -121,13 +154,14 @@ def undo(request: Request, project_id: int, table_id: int) -> HttpResponse:
     entry = history.undo_last(table.project, request.user, table.key)
     messages.success(request, _("Undone: %s") % entry.words)
     changed = table.columns.filter(pk__in=[change["column"] for change in entry.payload["changes"]])
-    return _columns(request, table, focus_after=(changed[0].position or 0) - 1)
+    return _columns(request, table, focus_on=(changed[0].position or 0) + 1)
 
 
 @require_POST
 def run_again(request: Request, project_id: int, table_id: int) -> HttpResponse:
     table = get_table(request, project_id, table_id)
-    jobs.start_naming(table, request.user)
+    said = cleaned(AboutForm(request.POST))["about"] if "about" in request.POST else table.about
+    about.describe(table, request.user, said)
     return redirect(table)
 
 
@@ -142,7 +176,7 @@ def why(request: Request, project_id: int, table_id: int, number: int) -> HttpRe
         "suggestion": suggestion,
         "kind": explanation.kind_title(suggestion),
         "leaders": explanation.leaders(suggestion),
-        "names": explanation.names_shown(suggestion),
         "matrices": explanation.matrices(suggestion),
+        "points": explanation.points(suggestion),
     }
     return render(request, "labeling/why.html", context)

@@ -18,6 +18,9 @@ document.addEventListener("click", ({ target }) => {
 });
 document.addEventListener("keydown", ({ key }) => key === "Escape" && closeMenus(null));
 
+// The browser cannot point at a mistake that is folded away, and would say nothing.
+document.addEventListener("invalid", ({ target }) => target.closest("details")?.setAttribute("open", ""), true);
+
 // A menu moves sideways as far as it must to stay in the window.
 document.addEventListener("toggle", ({ target }) => {
   if (!target.matches("details.menu[open]")) return;

@@ -4,6 +4,8 @@
 //   data-autofocus  on an item: it becomes current when it appears
 
 const STEPS = { ArrowRight: 1, ArrowDown: 1, j: 1, ArrowLeft: -1, ArrowUp: -1, k: -1 };
+const DELETIONS = { Backspace: "delete", Delete: "forwardDelete" };
+const CARET = { ArrowLeft: "left", ArrowRight: "right" };
 const FIELDS = "input:not([type=checkbox], [type=radio], [type=file]), textarea, select, [contenteditable]";
 
 const items = () => [...document.querySelectorAll("[data-item]")].filter((item) => item.checkVisibility());
@@ -104,6 +106,8 @@ function replay() {
     if (press({ key, target })) continue;
     if (key === "Enter") target.matches(FIELDS) ? target.form?.requestSubmit() : target.click();
     else if (key.length === 1) document.execCommand("insertText", false, key);
+    else if (key in DELETIONS) document.execCommand(DELETIONS[key]);
+    else if (key in CARET) getSelection().modify("move", CARET[key], "character");
   }
 }
 
@@ -124,7 +128,8 @@ window.addEventListener("keydown", (event) => {
   const modified = event.metaKey || ((event.ctrlKey || event.altKey) && !event.getModifierState("AltGraph"));
   if (!key || event.defaultPrevented || modified || event.isComposing) return;
   const waits = saving || typedAhead.length || (mustWait(key) && !event.target.matches(FIELDS));
-  if (waits && (key.length === 1 || key === "Enter" || key in STEPS)) {
+  const leavesField = key === "Escape" && typedAhead.length;
+  if (waits && (key.length === 1 || key === "Enter" || key in STEPS || key in DELETIONS || leavesField)) {
     if (!event.repeat) typedAhead.push(key);
     event.preventDefault();
   } else if (press(event)) {

@@ -9,17 +9,30 @@ function showSignedOut(signedOut) {
   document.getElementById("signed-out")?.toggleAttribute("hidden", !signedOut);
 }
 
-/** Posts JSON. Resolves to the Response whatever its status; rejects if the server cannot be reached. */
-export async function post(url, body, options = {}) {
+/** Posts JSON, or a form's fields. Resolves to the Response whatever its status; rejects if there is none. */
+export async function post(url, body, { headers, ...options } = {}) {
+  const isForm = body instanceof URLSearchParams;
+  const type = isForm ? "application/x-www-form-urlencoded" : "application/json";
   const response = await fetch(url, {
     method: "POST",
-    headers: { "Content-Type": "application/json", "X-CSRFToken": csrfToken(), "X-Requested-With": "fetch" },
-    body: JSON.stringify(body),
+    headers: { "Content-Type": type, "X-CSRFToken": csrfToken(), "X-Requested-With": "fetch", ...headers },
+    body: isForm ? body : JSON.stringify(body),
     ...options,
   });
   showSignedOut(response.status === 401);
   return response;
 }
+
+// htmx drops a waiting request once its form is swapped out. So a form marked data-in-turn is read at its click.
+let lastInTurn = Promise.resolve();
+document.addEventListener("htmx:confirm", (event) => {
+  const { elt, path, target, triggeringEvent } = event.detail;
+  if (!elt.matches("form[data-in-turn]")) return;
+  event.preventDefault();
+  const values = Object.fromEntries(new FormData(elt, triggeringEvent.submitter));
+  const send = () => window.htmx.ajax("POST", path, { target: `#${target.id}`, swap: "outerHTML", values });
+  lastInTurn = lastInTurn.then(send).catch(() => {});
+});
 
 document.addEventListener("htmx:configRequest", ({ detail }) => {
   detail.headers["X-CSRFToken"] = csrfToken();

@@ -33,7 +33,8 @@ _PAGES = {
 
         labeling:tables labeling:add_samples labeling:setup labeling:add_names labeling:review labeling:job
         labeling:approve_confident labeling:undo labeling:run_again labeling:name labeling:ignore
-        labeling:reopen labeling:why labeling:names labeling:next
+        labeling:reopen labeling:why labeling:names labeling:next labeling:save_setup
+        labeling:run_unfinished labeling:paste_header
 
         annotation:tag_attribute annotation:quality annotation:measure annotation:words
         annotation:extract annotation:export annotation:attributes annotation:add_attribute

@@ -2,10 +2,13 @@
 
 import os
 import shutil
+import time
+from contextlib import contextmanager
 from functools import wraps
 
 import pytest
 from django.conf import settings
+from django.core.signals import request_started
 from playwright.sync_api import Keyboard, Locator, Page, expect, sync_playwright
 
 from tests.support.site import client_of
@@ -85,3 +88,18 @@ def page(live_server, user, blank_page):
     """A page signed in as `user`. Open `live_server.url + path`."""
     sign_in(blank_page, live_server, user)
     return blank_page
+
+
+@contextmanager
+def slow_posts(seconds=0.3):
+    """The live server waits before it handles a POST."""
+
+    def wait(environ, **signal):
+        if environ["REQUEST_METHOD"] == "POST" and "HTTP_USER_AGENT" in environ:
+            time.sleep(seconds)
+
+    request_started.connect(wait)
+    try:
+        yield
+    finally:
+        request_started.disconnect(wait)

@@ -8,11 +8,13 @@ from functools import cache
 
 import numpy as np
 
+from labeling.engine.names import Name
 from labelwright.learning import wordnet
 from labelwright.learning.language_model.model import LanguageModel
 
 _LEADING_TOKENS = 30
 _PIECE_SHARE = 0.1
+_FLOOR = 1e-5
 # WordNet has these as nouns, but they begin a phrase or say nothing.
 _NOT_NAMES = re.compile(
     "a|an|the|and|or|of|in|on|at|as|is|are|be|it|its|one|other|more|many|much|such|like|well|so|no|not|all"
@@ -31,7 +33,6 @@ class Guess:
     """The probability of each next token."""
     names: dict[str, float] = field(default_factory=lambda: defaultdict(float))
     """The likeliest names, each with its probability."""
-    _words: dict[str, float] = field(default_factory=dict)
 
 
 class Lexicon:
@@ -62,14 +63,27 @@ class Lexicon:
                 if last != "of":
                     guess.names[" ".join([*first, noun(last) or last])] += odds * share
 
-    def word_odds(self, guess: Guess, spellings: Sequence[str]) -> float:
-        """That the answer begins with one of these words, or has it second."""
-        for word in spellings:
-            if word not in guess._words:
-                tokens, shares = self._spellings(word)
-                second = sum(odds for name, odds in guess.names.items() if name.endswith(f" {word}"))
-                guess._words[word] = float(guess.odds[tokens] @ shares) + second
-        return sum(guess._words[word] for word in spellings)
+    def name_odds(self, guesses: Sequence[Guess], names: Sequence[Name]) -> np.ndarray:
+        """(guesses, names). A name earns what the model gave it as a whole, and the mean of its words' odds.
+
+        A word's odds are those that the answer begins with it, or has it second.
+        """
+        words = {word: n for n, word in enumerate(dict.fromkeys(w for name in names for w in name.all_words))}
+        odds = np.full((len(words), len(guesses)), _FLOOR)
+        by_token = np.array([guess.odds for guess in guesses]).T
+        for word, row in words.items():
+            tokens, shares = self._spellings(word)
+            odds[row] += shares @ by_token[tokens]
+        for column, guess in enumerate(guesses):
+            for said, chance in guess.names.items():
+                if " " in said and (last := said.split()[-1]) in words:
+                    odds[words[last], column] += chance
+        found = []
+        for name in names:
+            parts = [odds[[words[way] for way in ways]].sum(axis=0) for ways in name.words]
+            whole = [max(guess.names.get(name.english, 0), 0) for guess in guesses]
+            found.append(whole + np.prod(parts, axis=0) ** (1 / len(parts)))
+        return np.array(found).T
 
     def _list_spellings(self, word: str) -> tuple[list[int], list[float]]:
         """A word of several tokens is credited with only a part of its first."""

@@ -33,12 +33,13 @@ class Hypernyms:
                 total[name] += nearness / len(self._classes)
         return dict(sorted(total.items(), key=lambda item: -item[1])[:count])
 
-    def evidence(self, names: Sequence[Name]) -> Evidence:
+    def evidence(self, names: Sequence[Name], strength: float) -> Evidence:
         rows = [[_nearness(name, classes) for name in names] for classes in self._classes.values()]
         shares = [[weight / sum(row) for weight in row] for row in rows]
         note = _("How near each name stands above the value among WordNet's classes.")
+        labels = [name.label for name in names]
         return Evidence(
-            "WordNet", list(self._classes), [name.label for name in names], shares, True, note=note
+            "WordNet", list(self._classes), labels, shares, True, note=note, strength=strength, key="wordnet"
         )
 
 

@@ -8,61 +8,65 @@ from labeling.engine.sampling import Sample
 
 NO_VALUES = "N/A"
 _CONTEXT_ROWS = 2
-_CONTEXT_CELL_TOKENS = 8
+_CONTEXT_CELL_TOKENS = 6
 _VALUE_TOKENS = 10
-_GROUP = 6, 24
-_LONE_GROUP = 10, 48
+_GROUP = 5, 18
+_LONE_GROUP = 8, 36
 """The most values and tokens of one question."""
 
-# The model learns the task from these. None is from a domain that is used to measure it.
-EXAMPLES = """Table:
-E-42 | Maria Lopez | Accountant | John Reed | 2019-03-11 | 54000
-E-77 | Tom Becker | Sales Director | Anna Wu | 2015-10-01 | 98500
-Columns:
-E-42, E-77, E-103 -> employee id
-Maria Lopez, Tom Becker, Priya Nair -> name
-Accountant, Sales Director, Engineer -> job title
-John Reed, Anna Wu, Carl Diaz -> manager
-2019-03-11, 2015-10-01, 2021-06-14 -> hire date
-54000, 98500, 76200 -> salary
+# The model learns the task from these: each has a title, its columns' names, and rows.
+_EXAMPLES = [
+    (
+        "staff",
+        "employee id | name | job title | manager | hire date | salary",
+        "E-42 | Maria Lopez | Accountant | John Reed | 2019-03-11 | 54000",
+        "E-77 | Tom Becker | Sales Director | Anna Wu | 2015-10-01 | 98500",
+        "E-103 | Priya Nair | Engineer | Carl Diaz | 2021-06-14 | 76200",
+    ),
+    (
+        "",
+        "title | composer | librettist | year | acts | setting",
+        "Tosca | Giacomo Puccini | Luigi Illica | 1900 | 3 | Rome",
+        "Carmen | Georges Bizet | Henri Meilhac | 1875 | 4 | Seville",
+        "Aida | Giuseppe Verdi | Antonio Ghislanzoni | 1871 | 4 | Egypt",
+    ),
+    ("", "cheese", "Gouda", "Roquefort", "Manchego", "Stilton"),
+    (
+        "repairs",
+        "repair number | received date | finished date | make | fault | labor hours | parts cost | status",
+        "5012 | 03/04/2022 | 03/09/2022 | Toyota | Brakes squeal | 1.5 | 84.20 | Collected",
+        "5013 | 03/04/2022 | 03/05/2022 | Ford | Flat battery | 0.5 | 129.00 | Waiting",
+        "5017 | 03/07/2022 | 03/15/2022 | Nissan | Oil leak | 4.0 | 41.75 | Quoted",
+    ),
+    (
+        "",
+        "rank | bridge | river | country | length",
+        "1 | Rialto | Grand Canal | Italy | 48 m",
+        "2 | Pont Neuf | Seine | France | 232 m",
+        "3 | Tower Bridge | Thames | England | 244 m",
+    ),
+]
 
-Table:
-Tosca | Giacomo Puccini | Luigi Illica | 1900 | 3 | Rome
-Carmen | Georges Bizet | Henri Meilhac | 1875 | 4 | Seville
-Columns:
-Tosca, Carmen, Aida -> title
-Giacomo Puccini, Georges Bizet, Giuseppe Verdi -> composer
-Luigi Illica, Henri Meilhac, Antonio Ghislanzoni -> librettist
-1900, 1875, 1871 -> year
-3, 4 -> acts
-Rome, Seville, Egypt -> setting
 
-Table:
-Columns:
-Gouda, Roquefort, Manchego, Stilton -> cheese
+def context(title: str, rows: Sequence[Sequence[str]]) -> str:
+    """What follows "Table:". A lone column's rows would only repeat its question."""
+    lines = [" | ".join(row) for row in rows[:_CONTEXT_ROWS] if len(row) > 1]
+    return "\n".join([f" {title}".rstrip(), *lines, "Columns:\n"])
 
-Table:
-Toyota | Corolla LE | Petrol | 84210 | 11900 | 4.6
-Ford | Transit | Diesel | 152300 | 8450 | 3.9
-Columns:
-Toyota, Ford, Nissan -> make
-Corolla LE, Transit, Leaf -> model
-Petrol, Diesel, Electric -> fuel
-84210, 152300, 30125 -> mileage
-11900, 8450, 14200 -> price
-4.6, 3.9, 4.8 -> rating
 
-Table:
-1 | Rialto | Grand Canal | Italy | 48 m
-2 | Pont Neuf | Seine | France | 232 m
-Columns:
-1, 2, 3 -> rank
-Rialto, Pont Neuf, Tower Bridge -> bridge
-Grand Canal, Seine, Thames -> river
-Italy, France, England -> country
-48 m, 232 m, 244 m -> length
+def questions(number: int, values: str) -> tuple[str, str]:
+    """One phrase to be completed by the column's name, as in the examples, and one by the values' class."""
+    return f"Column {number} ({values}) is the", f"Column {number} ({values} and other"
 
-Table:"""
+
+def _worked(title: str, header: str, *lines: str) -> str:
+    rows = [line.split(" | ") for line in lines]
+    columns = enumerate(zip(header.split(" | "), zip(*rows, strict=True), strict=True), 1)
+    answers = [f"{questions(n, ', '.join(dict.fromkeys(cells)))[0]} {name}\n" for n, (name, cells) in columns]
+    return f"Table:{context(title, rows)}{''.join(answers)}\n"
+
+
+EXAMPLES = "".join(_worked(*example) for example in _EXAMPLES) + "Table:"
 
 
 class Excerpts:
@@ -76,10 +80,9 @@ class Excerpts:
         self.rows = sorted(shuffled, key=lambda row: row.count(""))
         """The fullest first."""
 
-    def context(self, columns: Sequence[int]) -> str:
-        rows = self.rows[:_CONTEXT_ROWS] if len(columns) > 1 else []
-        lines = (" | ".join(self.cut(row[c], _CONTEXT_CELL_TOKENS) for c in columns) for row in rows)
-        return "".join(f"\n{line}" for line in lines) + "\nColumns:\n"
+    def context(self, title: str, columns: Sequence[int]) -> str:
+        rows = self.rows[:_CONTEXT_ROWS]
+        return context(title, [[self.cut(row[c], _CONTEXT_CELL_TOKENS) for c in columns] for row in rows])
 
     def groups(self, column: int, *, alone: bool) -> Iterator[str]:
         """Lists of a column's values, beginning with those of the context's rows."""
@@ -104,11 +107,6 @@ class Excerpts:
 
     def length(self, piece: str) -> int:
         return len(self._encode(f" {piece}"))
-
-
-def questions(values: str) -> tuple[str, str]:
-    """One phrase to be completed by the column's name, as in the examples, and one by the values' class."""
-    return f"{values} ->", f"{values} and other"
 
 
 def _distinct(items: Iterable[str]) -> Iterator[str]:

@@ -33,6 +33,7 @@ class Questions:
         sample: Sample,
         shown: Sequence[int],
         key: int,
+        title: str,
         report_progress: Callable[[], None],
     ) -> None:
         """The model sees the `shown` columns of two rows. `key` is the column that identifies a row."""
@@ -45,13 +46,16 @@ class Questions:
         self._scorer = model.scorer(prompts.EXAMPLES, report_progress)
         self._excerpts = prompts.Excerpts(sample, model.encode)
         self._groups = {column: self._excerpts.groups(column, alone=self.alone) for column in shown}
-        self._context = prompts.EXAMPLES + self._excerpts.context(shown)
+        self._context = prompts.EXAMPLES + self._excerpts.context(title, shown)
+        self._numbers = {column: number for number, column in enumerate(shown, 1)}
 
     def ask(self, columns: Sequence[int]) -> None:
         """Shows each column's next group of values, if it has any left."""
         groups = {column: values for column in columns if (values := next(self._groups[column], ""))}
-        asked = [*groups.values(), *[prompts.NO_VALUES] * (not self.baselines)]
-        phrases = [phrase for values in asked for phrase in prompts.questions(values)]
+        asked = [(self._numbers[column], values) for column, values in groups.items()]
+        if not self.baselines:
+            asked.append((1 + len(self._numbers) // 2, prompts.NO_VALUES))
+        phrases = [phrase for number, values in asked for phrase in prompts.questions(number, values)]
         guesses = list(map(self.lexicon.guess, phrases, self._next_tokens(phrases)))
         if not self.baselines:
             guesses, self.baselines = guesses[:-2], guesses[-2:]
@@ -72,7 +76,7 @@ class Questions:
             )
             if row:
                 key = "" if column == self._key else f"{self._excerpts.cut(row[self._key], _KEY_TOKENS)} "
-                start, value = f"{key}({subject})\n", self._ending(row[column])
+                start, value = "" if self.alone else f"{key}({subject})\n", self._ending(row[column])
                 scores = answers.beside[row[column]] = {}
                 answers.beside_phrases.append(f"{start}{{label}}:{value}".strip())
                 asked += [(scores, name, (f"{start}{name.capitalize()}:", value)) for name in names]

@@ -4,21 +4,29 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from labeling.engine.builtin import model_evidence, vocabulary_evidence, weights
+import numpy as np
+
+from labeling.engine.builtin import model_evidence, value_evidence
 from labeling.engine.builtin.hypernyms import Hypernyms
 from labeling.engine.builtin.questions import Questions
+from labeling.engine.builtin.similarity import Similarity
 from labeling.engine.kinds import Kind
 from labeling.engine.names import Name
 from labeling.engine.results import Evidence
 from labeling.engine.sampling import Sample
-from labeling.engine.sources import LANGUAGE_MODEL, VALUE_KIND, VOCABULARY
+from labeling.engine.sources import LANGUAGE_MODEL, TITLE, VALUE_KIND, VOCABULARY
 from labeling.engine.vocabulary import Vocabulary
+from labelwright.learning import wordnet
 from labelwright.learning.language_model.model import LanguageModel
 from labelwright.translation import gettext as _
 
 _CONTEXT_COLUMNS = 3
-_VARIED = 0.8
-_USUAL_ENOUGH = 0.2
+_GROUPS = 2
+_VALUES_BESIDE = 2
+_COINED = (LANGUAGE_MODEL, "WordNet")
+_AFTER_TITLE = ("id", "number", "name", "date", "type")
+
+Features = Mapping[str, Sequence[float] | np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -27,8 +35,8 @@ class Table:
     kinds: Mapping[int, Kind]
     """Of every filled column."""
     vocabulary: Vocabulary
-    decided: Mapping[int, Name]
-    only_given: bool
+    title: Sequence[str]
+    """Its words, in English where they are known."""
 
     @cached_property
     def key(self) -> int:
@@ -36,10 +44,9 @@ class Table:
         worded = (column for column, kind in self.kinds.items() if kind.name in ("text", "country", "prose"))
         return next(worded, min(self.kinds))
 
-    def holds_names(self, column: int) -> bool:
-        cells = self.sample.cells(column)
-        plain = column == self.key and self.kinds[column].name == "text"
-        return plain and len(self.kinds) > 1 and len(set(cells)) > _VARIED * len(cells)
+    @cached_property
+    def title_nouns(self) -> list[str]:
+        return list(filter(None, map(wordnet.singular_noun, self.title)))
 
 
 @dataclass(frozen=True)
@@ -52,65 +59,71 @@ class Found:
 class BuiltinSource:
     """Knows the kinds of value and the vocabulary. A subclass adds what it makes of the values."""
 
-    strengths = weights.WITHOUT_MODEL
-
-    def __init__(
-        self, table: Table, subjects: Mapping[str, float], guesses: Sequence[Mapping[str, float]]
-    ) -> None:
+    def __init__(self, table: Table) -> None:
         self._table = table
-        decided = [{name.english: 1.0} for name in table.decided.values()]
-        self._subject = vocabulary_evidence.Subject(table.vocabulary, subjects, [*guesses, *decided[:12]])
-        self.subject = self._subject.name
 
     def propose(self, column: int) -> list[Found]:
         kind, vocabulary = self._table.kinds[column], self._table.vocabulary
-        of_kind = _("The values are of the kind “%(kind)s”.") % {"kind": kind.name} if kind.name else ""
-        of_subject = _("Tables on this subject usually have such a column.")
+        of_kind = _("It is a usual name for this kind of value.")
+        usual, titled = _("Tables often have such a column."), _("It is made from the table's title.")
         return [
+            *(Found(name, VALUE_KIND, of_kind) for name in value_evidence.names_of_kind(kind, vocabulary)),
             *(
-                Found(name, VALUE_KIND, of_kind)
-                for name in vocabulary_evidence.names_of_kind(kind, vocabulary)
+                Found(n, VOCABULARY, usual)
+                for n, kinds in vocabulary.kinds.items()
+                if value_evidence.fits(kinds, kind) and vocabulary.is_column(n)
             ),
             *(
-                Found(name, VOCABULARY, of_subject)
-                for name, chance in self._subject.attributes.items()
-                if chance > _USUAL_ENOUGH and vocabulary_evidence.fits(vocabulary.kinds[name], kind)
+                Found(f"{noun} {head}", TITLE, titled)
+                for noun in self._table.title_nouns
+                for head in _AFTER_TITLE
             ),
         ]
 
-    def weigh(self, column: int, names: Sequence[Name]) -> list[Evidence]:
-        found = [vocabulary_evidence.kind_evidence(self._table.kinds[column], names, self.strengths.kind)]
-        if self._table.holds_names(column):
-            found.append(vocabulary_evidence.place_evidence(names, self.strengths.place))
-        if self.strengths.subject and self.subject:
-            found.append(self._subject.evidence(self.subject, names, self.strengths.subject))
-        return found
+    def prepare(self, names: Sequence[Name]) -> None:
+        """Hears of every name of the block, before any is weighed."""
 
-    def gather_more(self, shortlists: Mapping[int, Sequence[Name]]) -> None:
-        """Gathers more evidence on columns whose ranking is unsettled, if there is more to be had."""
+    def evidence(self, column: int, names: Sequence[Name], weights: Mapping[str, float]) -> list[Evidence]:
+        """The sources that weigh names value by value. The first gives the bars."""
+        return []
 
-    def support(self, column: int, name: Name) -> float | None:
-        """How far the values speak for this name whatever its rivals, from 0 to 1; None if not known."""
-        return None
+    def features(self, column: int, names: Sequence[Name]) -> Features:
+        table = self._table
+        is_key = column == table.key and len(table.kinds) > 1
+        found = value_evidence.features(
+            table.sample.cells(column), table.kinds[column], names, table.vocabulary, is_key=is_key
+        )
+        nouns = set(table.title_nouns)
+        return found | {
+            "title": [float(len(name.words) > 1 and name.words[0][0] in nouns) for name in names],
+            "usual": [float(bool(name.meaning) or name.candidate.origin not in _COINED) for name in names],
+            "short": [-float(" " in name.english) for name in names],
+            "specific": [-np.log2(1 + table.vocabulary.uses[name.meaning]) for name in names],
+        }
+
+    def look_closer(
+        self, shortlists: Mapping[int, Sequence[Name]], subject: str, weights: Mapping[str, float]
+    ) -> dict[int, Evidence]:
+        """More evidence on the leading names of each column, if there is more to be had."""
+        return {}
 
 
 class WordNetSource(BuiltinSource):
     def __init__(self, table: Table, columns: Sequence[int]) -> None:
+        super().__init__(table)
         self._hypernyms = {
             column: Hypernyms(() if table.kinds[column].telling else table.sample.values[column])
             for column in columns
         }
-        guesses = [self._hypernyms[c].likeliest(10) or {table.kinds[c].name: 1.0} for c in columns]
-        super().__init__(table, {}, guesses)
 
     def propose(self, column: int) -> list[Found]:
         reason = _("WordNet lists the values under this class.")
         classes = [Found(name, "WordNet", reason) for name in self._hypernyms[column].likeliest(10)]
         return classes + super().propose(column)
 
-    def weigh(self, column: int, names: Sequence[Name]) -> list[Evidence]:
-        classes = self._hypernyms[column].evidence(names)
-        return [classes] * bool(classes.values) + super().weigh(column, names)
+    def evidence(self, column: int, names: Sequence[Name], weights: Mapping[str, float]) -> list[Evidence]:
+        classes = self._hypernyms[column].evidence(names, weights["wordnet"])
+        return [classes] if classes.values else []
 
 
 class ModelSource(BuiltinSource):
@@ -119,27 +132,16 @@ class ModelSource(BuiltinSource):
         table: Table,
         columns: Sequence[int],
         model: LanguageModel,
-        similarity: model_evidence.Similarity | None,
+        similarity: Similarity | None,
         report_progress: Callable[[], None],
     ) -> None:
-        key = table.key
-        shown = sorted({key, *list(table.kinds)[:_CONTEXT_COLUMNS], *columns})
+        super().__init__(table)
+        shown = sorted({table.key, *list(table.kinds)[:_CONTEXT_COLUMNS], *columns})
         self._similarity = similarity
-        self._questions = questions = Questions(model, table.sample, shown, key, report_progress)
-        questions.ask(columns)
-        self.strengths = weights.IN_TABLE if table.only_given else weights.IN_TABLE_FOUND
-        if questions.alone:
-            self.strengths = weights.ALONE
-        guesses = {
-            column: model_evidence.likeliest(questions.answers[column].question, 10) for column in columns
-        }
-        leading = guesses.get(key, {})
-        things = {name: odds / sum(leading.values()) for name, odds in leading.items() if odds}
-        known = (
-            similarity.synonyms(things, list(table.vocabulary.subjects)) if similarity and things else things
-        )
-        super().__init__(table, known, list(guesses.values()))
-        self._thing = self.subject or next(iter(things), "item")
+        title = " ".join(table.title)
+        self._questions = Questions(model, table.sample, shown, table.key, title, report_progress)
+        for _group in range(_GROUPS):
+            self._questions.ask(columns)
 
     def propose(self, column: int) -> list[Found]:
         answers = self._questions.answers[column]
@@ -152,24 +154,28 @@ class ModelSource(BuiltinSource):
             ]
         return found + super().propose(column)
 
-    def weigh(self, column: int, names: Sequence[Name]) -> list[Evidence]:
-        answers = self._questions.answers[column]
-        found = model_evidence.phrase_evidence(self._questions, column, names, self.strengths)
-        if answers.beside:
-            found.append(model_evidence.row_evidence(answers, names, self.strengths))
+    def prepare(self, names: Sequence[Name]) -> None:
+        self._odds = model_evidence.Odds(self._questions, names)
+
+    def evidence(self, column: int, names: Sequence[Name], weights: Mapping[str, float]) -> list[Evidence]:
+        return self._odds.evidence(column, names, weights)
+
+    def features(self, column: int, names: Sequence[Name]) -> Features:
+        found = {**super().features(column, names), **self._odds.features(column, names)}
         if self._similarity:
-            found += self._similarity.evidence(
-                answers, self._table.sample.values[column], names, self.strengths
-            )
-        return found + super().weigh(column, names)
+            guessed = model_evidence.likeliest(self._questions.answers[column].question, 10)
+            found |= self._similarity.features(guessed, self._table.sample.values[column], names)
+        return found
 
-    def gather_more(self, shortlists: Mapping[int, Sequence[Name]]) -> None:
-        if self._questions.alone:
-            self._questions.ask(list(shortlists))
-        else:
-            self._questions.try_beside(
-                self._thing, {c: [name.english for name in names] for c, names in shortlists.items()}
-            )
-
-    def support(self, column: int, name: Name) -> float:
-        return model_evidence.support(self._questions, column, name)
+    def look_closer(
+        self, shortlists: Mapping[int, Sequence[Name]], subject: str, weights: Mapping[str, float]
+    ) -> dict[int, Evidence]:
+        english = {column: [name.english for name in names] for column, names in shortlists.items()}
+        for _value in range(_VALUES_BESIDE):
+            self._questions.try_beside(" ".join(self._table.title) or subject or "item", english)
+        answers = self._questions.answers
+        return {
+            column: model_evidence.beside_evidence(answers[column], names, weights)
+            for column, names in shortlists.items()
+            if answers[column].beside
+        }

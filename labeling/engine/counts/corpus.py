@@ -16,6 +16,7 @@ _COUNTS_BETWEEN_REPORTS = 5000
 
 
 class Corpus:
+    key = "corpus"
     free = True
 
     def __init__(self, index: Index) -> None:

@@ -4,36 +4,37 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from labeling.engine.affinity import affinity, settled
-from labeling.engine.counts.search import Engine, Query, QueryKind, first_values, searchable
+from labeling.engine.counts.search import Engine, Query, QueryKind, first_values, searchable, terms
 from labeling.engine.results import Evidence, Snippet
 from labeling.engine.sampling import Sample
 from labeling.engine.sources import SearchFailed
 from labeling.engine.text import spoken
 from labelwright.progress import Progress
 from labelwright.translation import gettext as _
+from labelwright.values.text import fold
 
 _Row = list[float | None]
 _SNIPPETS_SHOWN = 3
 
 
 class CountEvidence:
-    def __init__(self, engine: Engine, *, values: int, kind: QueryKind, strength: float = 1.0) -> None:
+    def __init__(self, engine: Engine, *, values: int, kind: QueryKind) -> None:
         self._engine = engine
         self._values = values
         self._kind = kind
-        self._strength = strength
 
     def weigh(
         self, sample: Sample, column: int, labels: Sequence[str], language: str, progress: Progress
     ) -> Evidence:
         wordings = [searchable(spoken(label)) for label in labels]
+        own_values = {_padded(value) for value in sample.values[column]}
         rows: dict[str, _Row] = {}
         absent, failures = [], []
         for value in first_values(sample.values[column], self._values):
             try:
                 # One query for a value that is nowhere saves one for every label.
                 if self._engine.count(Query(value), progress):
-                    rows[value] = self._row(value, wordings, progress)
+                    rows[value] = [self._count(value, label, own_values, progress) for label in wordings]
                 else:
                     absent.append(value)
             except SearchFailed as error:
@@ -53,14 +54,21 @@ class CountEvidence:
             snippets=snippets,
             note=self._note(absent, asked=bool(rows or absent)),
             notices=list(dict.fromkeys(failures)),
-            strength=self._strength,
+            key=self._engine.key,
         )
 
-    def _row(self, value: str, wordings: Sequence[str], progress: Progress) -> _Row:
-        return [
-            self._engine.count(Query(value, label, self._kind), progress) if label else None
-            for label in wordings
-        ]
+    def _count(self, value: str, label: str, own_values: set[str], progress: Progress) -> int | None:
+        """Genres are listed together, so "comedy" is near them all. But a value is no name for its column."""
+        if not label:
+            return None
+        query = self._query(value, label)
+        is_value = any(_padded(form) in own_values for form in query.label_forms)
+        return 0 if is_value else self._engine.count(query, progress)
+
+    def _query(self, value: str, label: str) -> Query:
+        """A word of the value is always near it. Only the exact phrase shows it a second time."""
+        query = Query(value, label, self._kind)
+        return Query(value, label) if any(_padded(f) in _padded(value) for f in query.label_forms) else query
 
     def _snippets(self, rows: dict[str, _Row], wordings: Sequence[str], progress: Progress) -> list[Snippet]:
         """One for each of the pairs that say most for the leading label."""
@@ -72,7 +80,7 @@ class CountEvidence:
         found = []
         with suppress(SearchFailed):  # They only illustrate the counts.
             for value in sorted(counts, key=lambda value: -counts[value])[:_SNIPPETS_SHOWN]:
-                found += self._engine.snippets(Query(value, wordings[leader], self._kind), 1, progress)
+                found += self._engine.snippets(self._query(value, wordings[leader]), 1, progress)
         return found
 
     def _note(self, absent: Sequence[str], *, asked: bool) -> str:
@@ -80,3 +88,8 @@ class CountEvidence:
             return _("No value has a letter or a digit to search for.")
         missing = _("Not found at all: %(values)s.") % {"values": ", ".join(f"“{v}”" for v in absent)}
         return f"{self._engine.describe()} {missing}" if absent else self._engine.describe()
+
+
+def _padded(text: str) -> str:
+    """So that `in` finds whole words only."""
+    return f" {' '.join(terms(fold(text)))} "

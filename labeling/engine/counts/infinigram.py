@@ -20,6 +20,7 @@ _OPERATOR = re.compile(r"\b(AND|OR)\b")
 
 class InfiniGram:
     title = INFINIGRAM.title
+    key = "infinigram"
     free = False
 
     def __init__(self) -> None:

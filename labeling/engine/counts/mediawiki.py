@@ -19,6 +19,7 @@ _OPERATORS = str.maketrans(dict.fromkeys('"“”„״\\*?~:', " "))
 
 
 class MediaWiki:
+    key = "mediawiki"
     free = False
 
     def __init__(self) -> None:

@@ -49,6 +49,8 @@ class Query:
 class Engine(Protocol):
     """Both queries raise SearchFailed. No character or word of a query acts as an operator."""
 
+    key: str
+    """As in `--evidence`."""
     title: str
     free: bool
     """Whether queries cost next to nothing."""

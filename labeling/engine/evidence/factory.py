@@ -14,13 +14,10 @@ from labeling.engine.options import Options
 from labeling.engine.sources import CandidateSource, EvidenceSource
 from labelwright.progress import Progress, silent
 
-# At weight 1, chance meetings in a general corpus overrule right names from the model.
-_STRENGTH_BESIDE_MODEL = 0.5
-
 
 @dataclass(frozen=True)
 class Sources:
-    builtin: bool
+    has_model: bool
     candidates: Sequence[CandidateSource]
     evidence: Sequence[EvidenceSource]
     warnings: Sequence[str]
@@ -29,8 +26,7 @@ class Sources:
     def added_to(self, options: Options) -> Options:
         return replace(
             options,
-            builtin_candidates=self.builtin,
-            builtin_evidence=self.builtin,
+            model=options.model if self.has_model else "none",
             candidate_sources=[*options.candidate_sources, *self.candidates],
             evidence_sources=[*options.evidence_sources, *self.evidence],
         )
@@ -62,13 +58,8 @@ def open_sources(
             for engine in engines
             if chosen.list_length
         ]
-        builtin = "model" in chosen.sources
-        strength = _STRENGTH_BESIDE_MODEL if builtin else 1.0
-        evidence = [
-            CountEvidence(engine, values=chosen.values, kind=chosen.query, strength=strength)
-            for engine in engines
-        ]
-        yield Sources(builtin, candidates, evidence, index.warnings if index else ())
+        evidence = [CountEvidence(engine, values=chosen.values, kind=chosen.query) for engine in engines]
+        yield Sources("model" in chosen.sources, candidates, evidence, index.warnings if index else ())
 
 
 def _remote_engines(keys: Sequence[str]) -> Iterator[Engine]:

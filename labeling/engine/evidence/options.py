@@ -128,3 +128,8 @@ class EvidenceOptions:
                 raise LabelwrightError(
                     f"{name} is {number!r}, but must be a whole number, {least} to {most}."
                 )
+
+
+def other_sources() -> list[Source]:
+    """All but the model, which a project turns off in its choice of model."""
+    return [source for source in SOURCES.values() if source.key != "model"]

@@ -146,6 +146,7 @@ class Table:
         may_guess = source.may_have_titles and not start_line
         is_whole = len(sample) < _SAMPLE_ROWS and sum(map(_length, sample)) <= _SAMPLE_CHARACTERS
         titles = layout.title_count(sample, is_grid=source.is_grid) if may_guess else 0
+        self.titles = [cell for row in sample[:titles] for cell in row.cells if cell.strip()]
         self.has_titles, sample = titles > 0, sample[titles:]
         self._margin = layout.empty_margin(sample) if source.is_grid and source.may_have_titles else 0
         self.width = max(len(row.cells) for row in sample) - self._margin

@@ -1,5 +1,6 @@
 """The small parts that every page is built from."""
 
+from decimal import Decimal
 from typing import Any
 
 from django import template
@@ -32,6 +33,14 @@ def score(share: float | None) -> str:
         return "–"
     text = number_format(f"{share:.2f}")
     return text.removeprefix("0") if "." in text else text
+
+
+@register.filter
+def digits(number: float | None) -> str:
+    """A count whole, and a share to three significant digits, however small."""
+    if number is None:
+        return "–"
+    return number_format(Decimal(f"{number:.3g}") if number % 1 else int(number), force_grouping=True)
 
 
 @register.filter

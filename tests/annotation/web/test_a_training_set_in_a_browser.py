@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.annotation.web.test_tagger_in_a_browser import press, saved, shown
+from tests.support.browser import slow_posts
 
 pytestmark = pytest.mark.browser
 
@@ -74,3 +75,16 @@ def test_suspects_are_settled_with_a_key_each(site, cars, page, live_server):
     press(page, "a x")
     expect(page.get_by_text("it agrees with you")).to_be_visible()
     assert sorted(len(site.tags(number)) for number in (3, 9)) == [2, 3]
+
+
+def test_quick_clicks_on_suspects_are_all_saved_by_a_slow_server(site, cars, page, live_server):
+    items = cars(30, tagged=30)
+    del items[2]["label"][2], items[8]["label"][2]
+    site.add(items)
+    page.goto(live_server.url + site.url("suspects"))
+    expect(page.locator("tr.current")).to_be_visible()
+    with slow_posts(1):
+        for button in page.get_by_role("button", name="Take it").all():
+            button.click()
+        expect(page.get_by_text("it agrees with you")).to_be_visible()
+    assert [len(site.tags(number)) for number in (3, 9)] == [3, 3]

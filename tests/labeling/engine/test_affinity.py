@@ -1,8 +1,7 @@
 import pytest
 
-from labeling.engine.affinity import affinity, mix, settled
+from labeling.engine.affinity import affinity, settled
 from labeling.engine.assignment import greedy, matched
-from labeling.engine.results import Evidence
 
 LABELS = ["artist", "title", "album"]
 MUSICIANS = [[39900, 220, 9230], [21700, 83, 493]]
@@ -26,19 +25,6 @@ def test_a_value_without_evidence_is_left_out():
 def test_a_failed_query_is_not_a_zero():
     assert affinity([[9, 1], [None, 1]])[0] > affinity([[9, 1], [0, 1]])[0]
     assert affinity([[None, 1]])[0] > 0
-
-
-def test_one_source_of_counts_gives_laa_times_the_preference():
-    evidence = [Evidence("counts", ["a", "b"], LABELS, MUSICIANS)]
-    assert mix(evidence, LABELS, [1, 1, 1]) == pytest.approx(affinity(MUSICIANS))
-    assert mix(evidence, LABELS, [1, 1, 20]).argmax() == 2
-
-
-def test_sources_are_normalised_before_mixing_and_a_zero_is_no_veto():
-    huge = Evidence("web", ["v"], ["a", "b"], [[6e9, 4e9]])
-    small = Evidence("notes", ["v"], ["b", "a"], [[3, 0]])
-    scores = mix([huge, small], ["a", "b"], [1, 1])
-    assert 0.05 < scores[0] < scores[1]
 
 
 def test_a_ranking_is_settled_once_the_values_agree():

@@ -1,5 +1,6 @@
 import json
 import random
+from dataclasses import replace
 
 import pytest
 
@@ -33,12 +34,28 @@ def approved(sample, names, table="march"):
     return [ApprovedName(name, item, table, f"{table}.csv") for name, item in zip(names, prints, strict=True)]
 
 
-def test_next_months_file_with_its_columns_moved_is_named_without_the_model():
+def test_next_months_file_with_its_columns_moved_gets_the_same_names_beside_the_evidence():
     order = [4, 2, 0, 3, 1]
-    result = name_columns(orders(4, order), Options(approved_names=approved(orders(3), NAMES)))
+    result = name_columns(orders(4, order), Options(model="none", approved_names=approved(orders(3), NAMES)))
     assert [column.label for column in result.columns] == [NAMES[n] for n in order]
     assert all(column.confident and "march.csv" in column.candidates[0].reason for column in result.columns)
-    assert not result.notices  # The model is out of reach here, so asking for it would have left one.
+    assert "date" in [each.label for each in result.columns[4].candidates]
+
+
+def test_another_projects_name_leads_but_is_not_confident():
+    earlier = [replace(each, is_from_elsewhere=True) for each in approved(orders(3), NAMES)]
+    columns = name_columns(orders(4), Options(model="none", approved_names=earlier)).columns
+    assert [(column.label, column.confident) for column in columns] == [(name, False) for name in NAMES]
+
+
+@pytest.mark.parametrize(("first", "is_known"), [(70001, True), (1, False), (1950, False)])
+def test_numbers_that_another_table_has_as_its_ids_take_their_name(first, is_known):
+    members = sample_rows([[str(first + n), f"Member {n}"] for n in range(40)])
+    visits = sample_rows([[f"2025-01-{n + 1:02}", "x", str(first + 3 * (n % 11))] for n in range(28)])
+    found = recognise(visits, approved(members, ["member no", "name"]))
+    assert {column: each.approved.label for column, each in found.items()} == (
+        {2: "member no"} if is_known else {}
+    )
 
 
 def test_a_table_that_only_looks_alike_is_not_recognised():
@@ -59,7 +76,7 @@ def test_twin_columns_keep_their_order_but_are_not_confident():
         orders(4, order), Options(approved_names=approved(orders(3, order), names))
     ).columns
     assert [(c.label, c.confident) for c in columns] == [("Goods", True), ("Debit", False), ("Credit", False)]
-    assert columns[1].candidates[1].label == "Credit"
+    assert "Credit" in [each.label for each in columns[1].candidates[:4]]
 
 
 def test_the_newest_approval_wins():

@@ -2,58 +2,107 @@
 
 import pytest
 
-from labeling.engine.affinity import affinity
-from labeling.engine.builtin.vocabulary_evidence import Subject
-from labeling.engine.names import understand
+from labeling.engine import titles, vocabulary
+from labeling.engine.affinity import laa
 from labeling.engine.naming import name_columns
 from labeling.engine.options import Options
 from labeling.engine.sampling import sample_rows
 from labeling.engine.sources import Candidate
-from labeling.engine.vocabulary import load
 
 
-def shares(source, rows, labels, column=0):
-    options = Options(model="none", labels=[Candidate(label) for label in labels], only_labels=True)
-    result = name_columns(sample_rows(rows), options).columns[column]
-    (evidence,) = [each for each in result.evidence if each.source == source]
-    return dict(zip(evidence.labels, affinity(evidence.weights), strict=True))
+def ranked(rows, labels, column=0, **options):
+    options = Options(model="none", labels=list(map(Candidate, labels)), only_labels=True, **options)
+    found = {}
+    name_columns(sample_rows(rows), options, on_column=lambda *each: found.update({each[0].index: each}))
+    return found[column]
 
 
-def test_a_name_for_another_kind_of_value_loses_to_an_unknown_one():
-    found = shares("Kind of value", [["1959"], ["1965"]], ["year", "zork", "email"])
-    assert found["year"] > found["zork"] > 5 * found["email"]
+def feature(source, rows, labels, column=0, **options):
+    _result, ranking = ranked(rows, labels, column, **options)
+    by_label = dict(zip((entry.label for entry in ranking.entries), ranking.features[source], strict=True))
+    return [by_label[label] for label in labels]
+
+
+def cells(*values):
+    return [[str(value)] for value in values]
+
+
+@pytest.mark.parametrize(
+    ("source", "rows", "better", "worse"),
+    [
+        ("kind", cells(1959, 1965), "year", "zork"),
+        ("other_kind", cells(1959, 1965), "zork", "email"),
+        ("sizes", cells(34, 51, 27), "age", "salary"),
+        ("sizes", cells(34000, 51500, 27250), "annual salary", "age"),
+        ("decimals", cells("3.50", "7.25"), "price", "quantity"),
+        ("examples", cells("Cash", "PayPal"), "payment method", "status"),
+        ("identifier", cells(40217, 83311, 59024), "member id", "amount"),
+        ("is_value", cells("Comedy", "Drama"), "genre", "comedy"),
+        ("variety", cells(*"xyxyxyxy"), "fault type", "name"),
+        ("first_words", [["Blorp", "1"], ["Quux", "7"]], "title", "colour"),
+    ],
+)
+def test_a_source_prefers_the_name_that_suits_the_values(source, rows, better, worse):
+    first, second = feature(source, rows, [better, worse])
+    assert first > second
 
 
 def test_a_check_digit_weighs_more_than_a_look():
-    checked = shares("Kind of value", [["9780306406157"], ["9781861972712"]], ["isbn", "zork"])
-    looked_at = shares("Kind of value", [["1959"], ["1965"]], ["year", "zork"])
-    assert checked["isbn"] > 0.9 > looked_at["year"]
-
-
-def test_the_first_column_of_words_leans_to_a_name_or_a_title():
-    found = shares("Place in the table", [["Blorp", "1"], ["Quux", "7"]], ["title", "colour"])
-    assert found["title"] > 2 * found["colour"]
-
-
-def test_the_subject_speaks_for_its_usual_attributes():
-    vocabulary = load()
-    subject = Subject(vocabulary, {"country": 0.5}, [{"currency": 1.0}, {"population": 1.0}])
-    names = [understand(Candidate(label), vocabulary, "en") for label in ("capital", "director")]
-    capital, director = affinity(subject.evidence("country", names, 1).weights)
-    assert (subject.name, capital > 1.5 * director) == ("country", True)
+    assert feature("kind", cells(9780306406157, 9781861972712), ["isbn"]) > feature(
+        "kind", cells(1959), ["year"]
+    )
 
 
 def test_wordnet_prefers_the_nearest_class_above_the_values():
-    found = shares("WordNet", [["Danube"], ["Nile"], ["Yangtze"]], ["river", "body of water", "city"])
+    result, _ranking = ranked(cells("Danube", "Nile", "Yangtze"), ["river", "body of water", "city"])
+    found = laa(result.evidence[0])
     assert found["river"] > 1.5 * found["body of water"] > 5 * found["city"]
 
 
-def test_a_found_name_of_the_vocabulary_is_preferred_and_the_users_own_is_preferred_as_much():
-    def scores(labels):
-        options = Options(model="none", labels=labels, builtin_evidence=False)
-        (column,) = name_columns(sample_rows([["Danube"], ["Nile"], ["Yangtze"]]), options).columns
-        return {each.label: each.score for each in column.candidates}
+@pytest.mark.parametrize(
+    ("title", "subject"),
+    [
+        ("Invoices_2024-03 (final)", "invoice"),
+        ("purchaseOrders", "purchase order"),
+        ("staff list", "employee"),
+        ("Transações de março", "transaction"),
+        ("Sheet1", None),
+        ("Pasted table", None),
+    ],
+)
+def test_a_title_names_its_subject(title, subject):
+    found = titles.subjects(titles.words([title]), vocabulary.load())
+    assert max(found, key=found.get, default=None) == subject
 
-    found = scores([Candidate("zork")])
-    assert found["zork"] == pytest.approx(found["name"])
-    assert found["name"] > 5 * found["watercourse"]
+
+@pytest.mark.parametrize(
+    ("about", "name"), [("invoices", "invoice date"), ("hotel bookings", "booking date")]
+)
+def test_what_a_table_is_about_speaks_for_its_usual_names(about, name):
+    rows = [["2024-03-01", "x"], ["2024-03-09", "y"]]
+    assert ranked(rows, ["invoice date", "booking date", "hire date"], about=[about])[0].label == name
+
+
+def test_the_titles_noun_is_carried_into_names_that_the_vocabulary_lacks():
+    rows = [[f"K-{n}00{n}", f"2024-03-0{n}"] for n in range(1, 8)]
+    column = name_columns(sample_rows(rows), Options(model="none", about=["kilns"])).columns[0]
+    assert "kiln id" in [each.label for each in column.candidates]
+
+
+def test_every_name_that_the_vocabulary_uses_is_one_of_its_names():
+    words = vocabulary.load()
+    in_patterns = {
+        name for each in words.dependencies.values() for parts in each for name in set().union(*parts)
+    }
+    heads = {name.split()[-1] for name in words.kinds}
+    assert in_patterns <= words.kinds.keys()
+    assert {*words.ranges, *words.examples} <= words.kinds.keys() | heads
+    assert words.titles.keys() <= words.subjects.keys()
+
+
+@pytest.mark.parametrize(
+    ("title", "cell", "language"),
+    [("customers", "São João", "en"), ("vendas 2024", "12", "pt"), ("export", "São João", "pt")],
+)
+def test_the_titles_language_comes_before_that_of_the_cells(title, cell, language):
+    assert name_columns(sample_rows([[cell]]), Options(model="none", about=[title])).language == language

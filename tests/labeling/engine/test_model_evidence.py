@@ -3,10 +3,11 @@
 import numpy as np
 import pytest
 
-from labeling.engine.affinity import affinity
-from labeling.engine.builtin import model_evidence, weights
+from labeling.engine import vocabulary
+from labeling.engine.builtin import model_evidence
 from labeling.engine.builtin.guesses import Lexicon
 from labeling.engine.builtin.questions import Answers
+from labeling.engine.builtin.similarity import Similarity
 from labeling.engine.names import Name
 from labeling.engine.naming import name_columns
 from labeling.engine.options import Options
@@ -39,8 +40,6 @@ def names(*labels):
 class Asked:
     """The model says "film" of both columns, and "director" of the second only."""
 
-    alone = False
-
     def __init__(self):
         self.lexicon = Lexicon(Tokens())
         said = [log_odds(film=0.9), log_odds(film=0.5, director=0.3)]
@@ -50,10 +49,13 @@ class Asked:
 
 
 def test_a_name_that_the_model_says_of_every_column_counts_for_less():
-    found = model_evidence.phrase_evidence(Asked(), 1, names("film", "director"), weights.IN_TABLE)
-    assert [each.strength for each in found] == [weights.IN_TABLE.question, weights.IN_TABLE.hearst]
-    for each in found:
-        film, director = affinity(each.weights)
+    both = names("film", "director")
+    odds = model_evidence.Odds(Asked(), both)
+    assert odds.evidence(1, both, {"model": 1, "class": 1})[0].weights == [
+        pytest.approx([5 / 8, 3 / 8], abs=1e-3)
+    ]
+    for source in ("model_rarity", "class_rarity", "contrast_lead"):
+        film, director = odds.features(1, both)[source]
         assert director > film
 
 
@@ -64,31 +66,32 @@ def test_a_longer_name_takes_its_probability_from_its_first_word():
     assert (guess.names["release date"], guess.names["release"]) == pytest.approx((0.4, 0.1), abs=1e-3)
 
 
-def test_a_name_that_was_not_tried_beside_a_value_gets_the_worst_score():
-    answers = Answers(beside={"Ibsen": {"author": -1.0, "title": -4.0}})
-    found = model_evidence.row_evidence(answers, names("author", "title", "year"), weights.IN_TABLE)
-    author, title, year = affinity(found.weights)
-    assert author > title == year
-
-
 @pytest.mark.model
 def test_similarity_favours_the_name_that_means_what_was_guessed():
-    similarity = model_evidence.Similarity(embeddings.load())
-    found = similarity.evidence(
-        Asked().answers[0], ["Casablanca", "Vertigo", "Jaws"], names("movie", "postcode"), weights.ALONE
-    )
-    assert [affinity(each.weights).argmax() for each in found] == [0, 0]
+    similarity = Similarity(embeddings.load(), vocabulary.load())
+    found = similarity.features({"film": 0.9}, ["Casablanca", "Vertigo", "Jaws"], names("movie", "postcode"))
+    assert [found[source].argmax() for source in ("like_guesses", "like_values")] == [0, 0]
+    near = similarity.with_meanings(names("date shipped", "zork"))
+    assert [name.meaning for name in near] == ["ship date", ""]
+
+
+PLAYS = [["The Tempest", "William Shakespeare", "x@example.org"], ["Ghosts", "Henrik Ibsen", "y@example.org"]]
+
+
+def named_from(*labels):
+    language_model.load("smollm2-135m")
+    options = Options(model="smollm2-135m", labels=list(map(Candidate, labels)), only_labels=True)
+    return name_columns(sample_rows(PLAYS), options).columns
 
 
 @pytest.mark.model
-def test_an_unsure_column_is_read_beside_its_names_and_a_list_without_the_right_one_is_not_trusted():
-    language_model.load("smollm2-135m")
-    rows = [
-        ["The Tempest", "William Shakespeare", "x@example.org"],
-        ["Ghosts", "Henrik Ibsen", "y@example.org"],
-    ]
-    labels = [Candidate("author", column=1), Candidate("writer", column=1), Candidate("gearbox", column=2)]
-    options = Options(model="smollm2-135m", labels=labels, only_labels=True)
-    _title, author, email = name_columns(sample_rows(rows), options).columns
-    assert "Language model: the name beside the value" in [each.source for each in author.evidence]
-    assert (email.label, email.confident) == ("gearbox", False)
+def test_an_unsure_column_is_read_beside_its_names():
+    assert "beside" in [each.key for each in named_from("author", "writer", "title", "email")[1].evidence]
+
+
+@pytest.mark.model
+def test_one_given_word_that_fits_nothing_has_no_bar_and_no_score():
+    for column in named_from("teem"):
+        (teem,) = column.candidates
+        assert (teem.laa < 0.01, teem.score < 0.2, column.weak) == (True, True, True)
+    assert named_from("email")[2].candidates[0].score > 0.5

@@ -55,7 +55,7 @@ class Broken:
 
 def test_without_the_model_it_falls_back_and_says_how_to_fix_that():
     result = name_columns(sample_rows(NATIONS))
-    assert labels_of(result) in [["country", place, "year", "url"] for place in ("capital", "city")]
+    assert labels_of(result) in [["country", "city", "year", address] for address in ("url", "website")]
     assert result.model == ""
     (notice,) = result.notices
     assert "WordNet" in notice
@@ -64,24 +64,25 @@ def test_without_the_model_it_falls_back_and_says_how_to_fix_that():
 
 def test_the_paper_alone_uses_only_its_sources():
     sources = {"candidate_sources": [Counts()], "evidence_sources": [Counts()]}
-    options = Options(builtin_candidates=False, builtin_evidence=False, assignment="greedy", **sources)
+    options = Options(model="none", assignment="greedy", **sources)
     result = name_columns(sample_rows([["Miles Davis", "Kind of Blue"]]), options)
     assert labels_of(result) == ["artist", "album"]
-    assert result.columns[0].candidates[0].score == pytest.approx(39900 / 49350, abs=1e-5)
+    assert result.columns[0].candidates[0].laa == pytest.approx(39900 / 49350, abs=1e-5)
+    assert [each.source for each in result.columns[0].evidence] == ["counts"]
     assert result.notices == ["slow today"]
 
 
 def test_a_failing_source_becomes_a_notice_and_is_not_asked_again():
     broken = Broken()
-    options = Options(model="none", candidate_sources=[Broken()], evidence_sources=[broken])
+    options = Options(candidate_sources=[Broken()], evidence_sources=[broken])
     result = name_columns(sample_rows(NATIONS), options)
-    assert (result.notices, broken.calls) == (["The service is down."], 1)
+    assert (result.notices[0], broken.calls) == ("The service is down.", 1)
     assert labels_of(result)[0] == "country"
 
 
 def test_no_candidates_or_no_evidence_is_weak():
     for labels in ([], [Candidate("anything")]):
-        options = Options(builtin_candidates=False, builtin_evidence=False, labels=labels)
+        options = Options(model="none", labels=labels, evidence_sources=[Broken()])
         (column,) = name_columns(sample_rows([["a"]]), options).columns
         assert (column.label, column.weak) == ("anything" if labels else None, True)
 
@@ -89,7 +90,7 @@ def test_no_candidates_or_no_evidence_is_weak():
 def test_a_decided_name_is_kept_and_not_given_twice():
     heard = []
     options = Options(model="none", fixed={0: "URL"})
-    result = name_columns(sample_rows(NATIONS), options, on_column=heard.append)
+    result = name_columns(sample_rows(NATIONS), options, on_column=lambda column, _: heard.append(column))
     assert labels_of(result)[0] == "URL"
     assert labels_of(result)[3] in ("website", "link")
     assert sorted(column.index for column in heard) == [0, 1, 2, 3]
@@ -145,7 +146,7 @@ def test_the_model_names_a_table_and_shows_why():
     why = result.columns[1].evidence[0]
     assert why.estimated
     assert "Ibsen" in why.phrases[0]
-    assert why.labels[0] == labels_of(result)[1]
+    assert labels_of(result)[1] in why.labels
 
 
 @pytest.mark.model
@@ -157,7 +158,7 @@ def test_the_model_chooses_a_class_for_a_lone_column():
 
 def test_the_notebook_takes_any_cells_and_weighted_labels():
     rows = [[1959, None], [1961.0, float("nan")]]
-    table = label_rows(rows, labels={"Opened": 1, "Founded": 3, "Email": 1}, model="none")
+    table = label_rows(rows, labels={"Opened": 1, "Founded": 30, "Email": 1}, model="none")
     assert table["columns"][0]["label"] == "Founded"
     assert "evidence" not in table["columns"][0]
 

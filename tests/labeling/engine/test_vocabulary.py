@@ -51,7 +51,7 @@ def test_a_users_file_adds_names(tmp_path):
     for language, label in (("en", "Reply-To"), ("pt", "responder a")):
         result = name_columns(sample, Options(model="none", language=language, vocabularies=[path]))
         assert label in [candidate.label for candidate in result.columns[0].candidates]
-    assert vocabulary.load([path]).subjects["letter"] == {"letter", "reply-to", "stamp"}
+    assert vocabulary.load([path]).subjects["letter"] == ["letter", "reply-to", "stamp"]
 
 
 @pytest.mark.parametrize(

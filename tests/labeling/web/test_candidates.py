@@ -12,15 +12,6 @@ from tests.support.site import HTMX
 
 TOWNS = ["Oslo", "Lima", "Accra", "Porto", "Leeds", "Kyoto", "Quito", "Perth"]
 ROWS = [(f"ZX-{100 + 7 * n}", town, f"{3 * n + 1}.50") for n, town in enumerate(TOWNS)]
-CHOICES = {
-    "language": "auto",
-    "assignment": "matched",
-    "sources": ["model"],
-    "query": "near",
-    "values": 10,
-    "snippets": 10,
-    "list_length": 10,
-}
 
 
 def as_csv(rows):
@@ -38,10 +29,15 @@ def post(client, project):
     )
 
 
-def test_own_names_are_added_to_the_models_or_replace_them(post, add_table):
+@pytest.fixture
+def choose(post):
+    return lambda name, value="true": post("save_setup", {"name": name, "value": value}, headers=HTMX)
+
+
+def test_own_names_are_added_to_the_models_or_replace_them(post, choose, add_table):
     post("add_names", {"lines": "Vintage\nBottled in", "weight": 2})
     assert {"Vintage", "year"} <= set(candidates(add_table(b"1999\n2004\n2011\n"), 0))
-    post("setup", CHOICES | {"only_own_names": "on"})
+    choose("only_own_names")
     assert set(candidates(add_table(b"1998\n2003\n2012\n"), 0)) == {"Vintage", "Bottled in"}
 
 
@@ -84,28 +80,36 @@ def test_next_months_file_gets_the_approved_names_though_its_columns_moved(clien
 
 
 def test_own_documents_give_names_with_counts_and_snippets(
-    client, project, post, upload, add_table, run_jobs
+    client, project, choose, upload, add_table, run_jobs
 ):
-    assert "Add some documents" in post("setup", CHOICES | {"sources": ["corpus"]}).text
     text = "".join(f"We ship to harbours such as {town} each week.\n\n" for town in TOWNS)
     upload({"notes.txt": text.encode()}, kind="documents")
     assert [job.kind for job in run_jobs()] == ["imports.import", "labeling.index"]
     assert choices_of(project)["sources"]["sources"] == ["model", "corpus"]
-    post("setup", CHOICES | {"sources": ["corpus"]})
+    choose("model", "none")
     table = add_table("\n".join(TOWNS).encode())
     assert "harbour" in candidates(table, 0)[:2]
     why = client.get(reverse("labeling:why", args=[project.pk, table.pk, 1])).text
-    assert ">counts<" in why
+    assert ("counts</span>" in why, "estimates</span>" in why) == (True, False)
     assert "We ship to harbours such as" in why
 
 
-def test_naming_goes_on_without_documents_once_the_last_is_removed(
-    project, upload, press, add_table, run_jobs
+def test_the_last_document_takes_its_bars_with_it_and_brings_them_back(
+    client, project, choose, upload, press, add_table, run_jobs
 ):
-    upload({"notes.txt": b"Harbours such as Porto."}, kind="documents")
+    upload({"notes.txt": b"Stopovers such as Porto."}, kind="documents")
+    table, document = add_table(b"Porto\nOslo\n"), project.files.get(kind="documents")
+    choose("model", "none")
+    assert "stopover" in client.get(table.get_absolute_url()).text
+    assert "In the bin" in press("remove", document).text
+    assert "stopover" not in client.get(table.get_absolute_url()).text
     run_jobs()
-    assert "In the bin" in press("remove", project.files.get()).text
-    assert "year" in candidates(add_table(b"1959\n1965\n1971\n"), 0)
+    assert ("city" in candidates(table, 0), "stopover" in candidates(table, 0)) == (True, False)
+    assert choose("language", "en").status_code == 204
+    client.post(
+        reverse("projects:undo", args=[project.pk, project.history.filter(kind="imports.remove").get().pk])
+    )
+    assert "stopover" in candidates(add_table(b"Porto\nLima\n"), 0)
 
 
 def test_a_pdf_is_refused_and_the_other_documents_go_on(project, upload, add_table):
@@ -139,31 +143,82 @@ def test_lists_that_are_sent_together_are_refused_together(project, post, schema
     assert not project.jobs.exists()
 
 
-def test_settings_from_a_second_tab_do_not_revert_the_first(client, project, post):
-    seen = client.get(reverse("labeling:setup", args=[project.pk])).context["form"]["version"].value()
-    for _click in range(2):
-        assert post("setup", CHOICES | {"language": "pt", "version": seen}).status_code == 302
-    page = post("setup", CHOICES | {"assignment": "greedy", "version": seen}).text
-    assert "Changed how names are found" in page
-    assert (choices_of(project)["language"], choices_of(project)["assignment"]) == ("pt", "matched")
-    assert project.history.count() == 1
+def test_settings_from_a_second_tab_do_not_revert_the_first(project, choose):
+    for name, value in [("language", "pt"), ("language", "pt"), ("values", "30")]:
+        assert choose(name, value).status_code == 204
+    assert (choices_of(project)["language"], choices_of(project)["sources"]["values"]) == ("pt", 30)
+    assert project.history.count() == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "value"), [("values", "0"), ("style", "x"), ("model", "x"), ("nothing", "")]
+)
+def test_an_impossible_setting_is_refused(project, choose, name, value):
+    assert (choose(name, value).status_code, project.history.count()) == (422, 0)
 
 
 def test_a_remote_source_is_off_until_the_operator_allows_it_and_then_warns(
-    client, project, post, upload, monkeypatch
+    client, project, choose, upload, monkeypatch
 ):
-    post("setup", CHOICES | {"sources": ["model", "mediawiki"]})
+    choose("mediawiki")
     assert choices_of(project)["sources"] == {}
     monkeypatch.setenv("LABELWRIGHT_MEDIAWIKI_URL", "https://wiki.example.org/w/api.php")
     page = client.get(reverse("labeling:setup", args=[project.pk])).text
     assert "will leave this machine, for wiki.example.org" in page
     assert "will leave this machine" not in upload({"a.csv": b"Lisbon"}).text
-    post("setup", CHOICES | {"sources": ["model", "mediawiki"]})
+    choose("mediawiki")
     assert "will leave this machine, for wiki.example.org" in upload({"b.csv": b"Porto"}).text
+    choose("mediawiki", "false")
+    assert "will leave this machine" not in upload({"c.csv": b"Faro"}).text
 
 
-def test_a_change_of_settings_can_be_undone(client, project, post):
-    post("setup", CHOICES | {"language": "pt"})
-    assert choices_of(project)["language"] == "pt"
-    client.post(reverse("projects:undo", args=[project.pk, project.history.get().pk]))
-    assert choices_of(project)["language"] == "auto"
+def test_the_naming_style_applies_at_once_and_can_be_undone(client, project, choose, add_table):
+    table = add_table(b"192.0.2.1\n192.0.2.9\n")
+    choose("style", "snake")
+    assert "ip_address" in candidates(table, 0)
+    assert "order_date" in client.get(table.get_absolute_url()).context["board"]["completions"]
+    assert "ip_address" in client.get(reverse("labeling:why", args=[project.pk, table.pk, 1])).text
+    client.post(reverse("projects:undo", args=[project.pk, project.history.get(kind="labeling.setup").pk]))
+    assert "ip address" in candidates(table, 0)
+
+
+DATED = b"".join(b"2024-03-%02d,2024-04-%02d\n" % (day, day) for day in range(1, 9))
+
+
+@pytest.mark.parametrize(
+    ("name", "content"), [("invoices 2024.csv", DATED), ("export.csv", b"Unpaid invoices\n\n" + DATED)]
+)
+def test_the_files_name_and_its_title_say_what_it_is_about(add_table, name, content):
+    assert candidates(add_table(content, name), 0)[0] == "invoice date"
+
+
+def test_a_person_can_say_what_it_is_about(api, project, add_table, act, run_jobs):
+    table = add_table(DATED)
+    act("run_again", table, about="unpaid invoices")
+    act("run_again", table)
+    run_jobs()
+    assert candidates(table, 0)[0] == "invoice date"
+    api("post", f"/projects/{project.pk}/labeling/tables/{table.pk}/run?about=library+loans")
+    run_jobs()
+    assert candidates(table, 0)[0] == "loan date"
+
+
+def test_each_decision_ranks_the_open_columns_again_with_no_job(project, add_table, act):
+    table = add_table(DATED)
+    before, jobs = candidates(table, 1), project.jobs.filter(kind="labeling.name")
+    act("name", table, 1, name="admission date")
+    assert (candidates(table, 1)[0], jobs.count()) == ("discharge date", 1)
+    act("undo", table)
+    assert candidates(table, 1) == before
+    assert before[0] != "discharge date"
+
+
+def test_a_reopened_name_stands_beside_the_evidence_and_is_not_approved_again(add_table, act, run_jobs):
+    table = add_table(b"a@example.org,1999\nb@example.org,2004\n")
+    act("name", table, 2, name="banana")
+    act("run_again", table)
+    run_jobs()
+    act("reopen", table, 2)
+    assert (candidates(table, 1)[0], "banana" in candidates(table, 1)[:4]) == ("year", True)
+    act("approve_confident", table)
+    assert not table.columns.filter(decision__name="banana").exists()

@@ -53,6 +53,14 @@ def test_someone_who_joins_later_is_not_shown_it(client, project, lender, collea
     assert (answer.status_code, "quokka" in answer.text.lower()) == (200, False)
 
 
+def test_it_stands_beside_the_evidence_and_is_not_approved_unseen(lender, add_table, act, project):
+    Setup.objects.create(project=project, model="none")
+    table = add_table(as_csv(ROWS))
+    assert candidates(table, 1)[:2] == ["quokka depot", "city"]
+    act("approve_confident", table)
+    assert not table.columns.exclude(decision=None).exists()
+
+
 def test_a_table_in_the_bin_lends_no_names(lender, add_table, press):
     press("remove", lender.files.get())
     assert "quokka depot" not in candidates(add_table(as_csv(ROWS)), 1)
@@ -65,14 +73,16 @@ def test_erasing_a_project_takes_its_names_back(lender, add_table):
     assert not Suggestion.objects.exists()
 
 
-def test_with_no_model_the_page_says_so_and_no_name_is_confident(client, api, project, lender, add_table):
+def test_with_no_model_the_page_says_so_and_no_name_is_confident(client, api, project, add_table, act):
+    act("paste_header", add_table(as_csv(ROWS)), line="stock code,quokka depot,handling fee")
+
     def add(first_year):
         """Remembered names, which are confident otherwise, and a column that needs the model."""
         table = add_table(as_csv((*row, str(first_year + n)) for n, row in enumerate(ROWS)))
         return client.get(table.get_absolute_url()).text, f"/projects/{project.pk}/labeling/tables/{table.pk}"
 
     page, path = add(1990)
-    assert page.index("No language model could be had") < page.index("quokka depot")
+    assert page.index("No language model could be had") < page.index('value="quokka depot"')
     assert ">confident<" not in page
     assert max(column["confidence"] for column in api("get", f"{path}/columns").json()["items"]) < 0.85
     assert api("get", path.rpartition("/")[0]).json()["items"][0]["without_model"]

@@ -66,9 +66,9 @@ def test_an_impossible_name_is_refused(table, act, name):
 
 
 def test_approving_all_confident_leaves_the_rest_and_is_undone_as_one(table, act):
+    act("name", table, 1, name="mine")
     Suggestion.objects.update(confident=True, label="guess")
     suggestion(table, 3).update(confident=False)
-    act("name", table, 1, name="mine")
     act("approve_confident", table)
     assert decided(table) == {0: "mine", 1: "guess"}
     act("undo", table)
@@ -76,6 +76,46 @@ def test_approving_all_confident_leaves_the_rest_and_is_undone_as_one(table, act
     act("undo", table)
     assert decided(table) == {}
     assert act("undo", table).text == "You have nothing to undo here."
+
+
+def test_approving_all_confident_saves_the_names_that_the_page_showed(table, act):
+    first, second, _third = table.columns.values_list("pk", flat=True)
+    act("name", table, 1, name="mine")
+    act("approve_confident", table, shown=f'[[{first}, "old"], [{second}, "as shown"]]')
+    assert decided(table) == {0: "mine", 1: "as shown"}
+    assert act("approve_confident", table, shown="[[1, 2, 3]]").status_code == 422
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "mail,born,home page",
+        '"mail"; "born"; "home page";\r\n',
+        "mail\tborn\thome page\na\tb\tc",
+        "mail\nborn\nhome page",
+    ],
+)
+def test_a_pasted_header_names_all_columns_and_is_undone_as_one(table, act, line):
+    act("name", table, 1, name="mine")
+    act("paste_header", table, line=line)
+    assert decided(table) == {0: "mail", 1: "born", 2: "home page"}
+    act("undo", table)
+    assert decided(table) == {0: "mine"}
+
+
+def test_a_pasted_header_leaves_ignored_and_unnamed_columns(table, act):
+    act("ignore", table, 1)
+    act("paste_header", table, line="mail,,site")
+    assert decided(table) == {0: "", 2: "site"}
+
+
+def test_a_header_of_another_width_or_from_an_old_page_changes_nothing(client, table, act):
+    seen = client.get(table.get_absolute_url()).context["board"]["version"]
+    assert "has 2 names, but the table has 3 columns" in act("paste_header", table, line="a,b").text
+    assert "has 4 names" in act("paste_header", table, line="a,b,c,d").text
+    act("name", table, 1, name="theirs")
+    assert act("paste_header", table, line="a,b,c", version=seen).status_code == 409
+    assert decided(table) == {0: "theirs"}
 
 
 def test_undo_never_takes_a_colleagues_later_decision(project, table, act, make_user):
@@ -107,10 +147,10 @@ def test_a_page_that_is_out_of_date_changes_nothing(client, project, table, act,
 
 
 def test_decisions_are_stored_as_data_and_put_into_words(project, table, act):
-    Suggestion.objects.update(confident=True, label="guess")
     act("name", table, 1, name="mine")
     act("ignore", table, 2)
     act("reopen", table, 2)
+    Suggestion.objects.update(confident=True, label="guess")
     act("approve_confident", table)
     entries = project.history.filter(subject=table.key).order_by("pk")
     assert [entry.summary for entry in entries] == [""] * 4
@@ -135,8 +175,8 @@ def test_columns_appear_as_they_finish(add_table, monkeypatch):
     stored, name_columns = [], naming.name_columns
 
     def watched(sample, options, progress, on_column):
-        def watch(result):
-            on_column(result)
+        def watch(result, ranking):
+            on_column(result, ranking)
             stored.append(Suggestion.objects.count())
 
         return name_columns(sample, options, progress, watch)
@@ -171,7 +211,7 @@ def test_typing_a_name_offers_those_in_use_and_the_next_table_is_an_unfinished_o
 ):
     finished, last = add_table(b"red\nblue\n"), add_table(b"1\n2\n")
     act("name", finished, 1, name="hue")
-    assert '<option value="hue">' in client.get(table.get_absolute_url()).text
+    assert client.get(table.get_absolute_url()).context["board"]["completions"][0] == "hue"
     assert next_unfinished(table.project, after=table) == last
     assert next_unfinished(table.project, after=last) == table
 

@@ -13,7 +13,7 @@ from django.utils import timezone
 from labeling.engine.fingerprints import fingerprint
 from labeling.engine.sampling import sample_rows
 from labeling.selectors.documents import corpus_of
-from labeling.selectors.name_lists import names_in_use
+from labeling.selectors.name_lists import completions
 from labeling.selectors.setup import choices_of
 from labelwright.projects import history
 from tests.labeling.web.conftest import row_ids
@@ -105,7 +105,7 @@ def store_names_and_evidence(old):
     old.add("document", "old notes", removed=True, upload=old.upload("old.txt", b"Hills."))
     old.add("document", "paper", upload=old.upload("paper.pdf", b"%PDF-1.7\n" + bytes(200)))
     old.add("namelist", "ours", title="Ours", names=[["depot", 2]])
-    before = {"language": "auto", "model": "none", "sources": {"sources": ["model", "corpus"]}}
+    before = {"language": "auto", "model": "", "sources": {"sources": ["corpus"]}}
     old.make("labeling.Setup", **before | {"language": "pt"})
     old.note("labeling.setup", "Changed", {"before": before, "after": before | {"language": "pt"}})
 
@@ -132,7 +132,8 @@ def test_its_tables_jobs_and_entries_go_on(
         "queued too": ("ready", 3, ""),
     }
     assert [file.name for file in corpus_of(project)] == ["notes.txt"]
-    assert names_in_use(project) == ["city", "depot"]
+    assert completions(project.tables.get(name="towns"))[:2] == ["city", "depot"]
+    assert choices_of(project)["sources"] == {"sources": ["model", "corpus"]}
     for page in ("labeling:tables", "labeling:setup", "projects:history", "projects:bin", "imports:preview"):
         assert client.get(reverse(page, args=[project.pk])).status_code == 200
 
@@ -142,7 +143,8 @@ def test_its_tables_jobs_and_entries_go_on(
         undo(summary)
     for name in ("binned", "binned preview", "old notes"):
         undo(f"Removed {name}")
-    assert (names_in_use(project), choices_of(project)["language"]) == (["port"], "auto")
+    assert {"port", "depot"} & set(completions(project.tables.get(name="towns"))) == {"port"}
+    assert (choices_of(project)["language"], choices_of(project)["model"]) == ("auto", "none")
     assert [file.name for file in corpus_of(project)] == ["notes.txt", "old.txt"]
     assert project.files.filter(state="preview").count() == 2
     assert rows_of(download(project.tables.get(name="binned")))[1:] == [["red"], ["blue"]]

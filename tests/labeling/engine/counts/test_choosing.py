@@ -10,6 +10,7 @@ from labeling.command import command
 from labeling.engine.evidence.factory import open_sources
 from labeling.engine.evidence.options import SOURCES, EvidenceOptions
 from labelwright.errors import LabelwrightError
+from labelwright.learning.language_model import model as language_model
 
 
 @pytest.mark.parametrize("key", ["mediawiki", "infinigram", "chat"])
@@ -65,12 +66,24 @@ def test_the_command_runs_the_paper_on_several_files(label, corpus):
     assert "b.jsonl, line 3: Not valid JSON" in result.stderr
 
 
+@pytest.mark.model
 def test_a_corpus_adds_to_the_built_in_evidence(label):
-    column = json.loads(label("--corpus a.txt --format jsonl --why").stdout)["columns"][0]
-    *builtin, counted = column["evidence"]
-    assert "trumpeter" in [candidate["label"] for candidate in column["candidates"]]
+    language_model.load("smollm2-135m")
+    column = json.loads(label("--corpus a.txt --model smollm2-135m --format jsonl --why").stdout)["columns"][
+        0
+    ]
+    counted, *builtin = column["evidence"]
+    assert {each["label"]: each["laa"] for each in column["candidates"]}["trumpeter"] > 0.5
     assert builtin
     assert (counted["source"], counted["strength"]) == ("Your documents", 0.5)
+
+
+def test_both_ways_to_turn_the_model_off_leave_only_counts(label):
+    one, other = (
+        label(f"--corpus a.txt {off} --format jsonl --why") for off in ("--model none", "--evidence corpus")
+    )
+    assert one.stdout == other.stdout
+    assert [each["estimated"] for each in json.loads(one.stdout)["columns"][0]["evidence"]] == [False]
 
 
 def test_the_command_tells_of_privacy_and_budget(label, mediawiki):

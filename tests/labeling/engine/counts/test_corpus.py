@@ -11,10 +11,14 @@ from filelock import FileLock
 from hypothesis import given
 from hypothesis import strategies as st
 
+from labeling.engine.affinity import laa
 from labeling.engine.counts.corpus import Corpus
 from labeling.engine.counts.documents import read_passages
-from labeling.engine.counts.indexing import build_index
+from labeling.engine.counts.indexing import CorpusFile, build_index
 from labeling.engine.counts.search import Query, searchable
+from labeling.engine.evidence.factory import open_sources
+from labeling.engine.evidence.options import EvidenceOptions
+from labeling.engine.sampling import sample_rows
 from labelwright.files.errors import UnreadableFile
 from labelwright.progress import silent
 
@@ -166,3 +170,13 @@ def test_indexes_go_when_long_unused(corpus_file):
     os.utime(old, (0, 0))
     build_index([corpus_file()])
     assert [old.exists(), kept.exists()] == [False, True]
+
+
+@pytest.mark.parametrize("kind", ["near", "words"])
+def test_a_value_is_not_near_itself_and_is_no_name_for_its_column(kind):
+    text = b"A comedy.\n\nThe genre comedy.\n\nComedy and drama.\n\nThe genre drama.\n\nA space opera."
+    files = [CorpusFile("films.txt", lambda: io.BytesIO(text))]
+    with open_sources(EvidenceOptions(sources=["corpus"], query=kind), files) as sources:
+        sample = sample_rows([["Comedy"], ["Drama"], ["Space opera"]])
+        found = sources.evidence[0].weigh(sample, 0, ["comedy", "opera", "genre"], "en", silent)
+    assert laa(found) == {"comedy": 0, "opera": 0, "genre": 1}

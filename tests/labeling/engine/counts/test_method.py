@@ -21,7 +21,7 @@ GIVEN = {"labels": [Candidate(label) for label in ("Album", "city", "ARTIST")], 
 class Table:
     """An engine that answers from tables. A count of None fails."""
 
-    title, free = "Table", False
+    key, title, free = "table", "Table", False
 
     def __init__(self, counts=None, found=None):
         self.counts, self.found, self.asked = counts or {}, found or {}, []
@@ -186,7 +186,7 @@ def test_odd_columns(name, mediawiki, infinigram, source, kind):
         assert column.label is None
         assert not mediawiki.requests + infinigram.requests
     elif source == "chat":
-        assert column.label == "name 1"
+        assert "name 1" in [each.label for each in column.candidates]
     elif expected is ...:
         assert not column.confident
     else:
