@@ -40,7 +40,7 @@ def subjects(title: Iterable[str], vocabulary: Vocabulary) -> dict[str, float]:
 
 
 def language(title: Iterable[str], vocabulary: Vocabulary) -> str:
-    """Whoever names a file "sales" wants English names, whatever its cells hold. Empty if it does not tell."""
+    """Whoever names a file "sales" wants English names, whatever its cells hold. Empty if unsure."""
     known = [
         (any(form in vocabulary.kinds for form in forms), any(map(vocabulary.english, forms)))
         for forms in map(_forms, title)

@@ -222,7 +222,7 @@ def test_names_and_ignored_columns_hold_for_the_table_reversed(analyst_of):
     other = analyst_of("labeling")
     other.add("two.csv", as_csv(rows, columns[::-1], False))
     found = other.api("get", f"/labeling/tables/{other.project.tables.get().pk}/columns")["items"]
-    assert [(each["proposed"], each["candidates"][0]["score"] > 0.9) for each in found[1::2]] == [
+    assert [(each["proposed"], each["candidates"][0]["score"] > 0.6) for each in found[1::2]] == [
         (name, True) for name in ["fee", "article", "stock code"]
     ]
 

@@ -28,7 +28,8 @@ SHARED = [
 ]  # fmt: skip
 FLAGS = {
     "label": [
-        *SHARED, "--labels", "--add-labels", "--language auto|en|pt=auto", "--why", "--evidence", "--corpus",
+        *SHARED, "--labels", "--add-labels", "--about", "--style words|snake|pascal|camel=words",
+        "--language auto|en|pt=auto", "--why", "--evidence", "--corpus",
         "--assignment matched|greedy=matched", "--model smollm2-360m|smollm2-135m|none",
         "--query near|phrase|words=near", "--values =10", "--snippets =10", "--list-length =10",
     ],
@@ -56,7 +57,8 @@ CALLS = [
 #: The names of the leading parameters, and the keywords with their defaults.
 SIGNATURES = {
     "labeling.notebook:label_rows": (
-        ["rows"], {"labels": None, "add_labels": (), "language": "auto", "model": None, "why": False},
+        ["rows"], {"labels": None, "add_labels": (), "about": "", "style": "words",
+                   "language": "auto", "model": None, "why": False},
     ),
     "annotation.notebook:train_tagger": (["tagged"], {"untagged": (), "model": "combined"}),
     "annotation.notebook:load_tagger": (["path"], {}),
@@ -164,7 +166,7 @@ def test_the_keys_of_a_named_table(run):
     for table in first_line(run, "label"), label_rows([["ana@example.org"]], model="none"):
         column = table["columns"][0]
         assert {"label", "confidence", "candidates"} <= column.keys()
-        assert {"label", "score"} <= column["candidates"][0].keys()
+        assert {"label", "score", "laa"} <= column["candidates"][0].keys()
 
 
 def test_the_keys_of_a_tagged_ad(run):
