@@ -9,11 +9,11 @@ from labeling.engine.builtin.similarity import Similarity
 from labeling.engine.builtin.sources import Found, Table
 from labeling.engine.names import Name, understand
 from labeling.engine.ranking import Entry
-from labeling.engine.sources import APPROVED_BEFORE, DECIDED, THIS_PROJECT, Candidate
+from labeling.engine.sources import APPROVED_BEFORE, CREATE_TABLE, DECIDED, HEADER_ROW, YOUR_LIST, Candidate
 
 _BROUGHT = 5.0
 """About the points that the fitting gives a name for being on a list."""
-_LISTED = {THIS_PROJECT: 1.0, APPROVED_BEFORE: 1.0, DECIDED: 0.0}
+_SEEN = 1.0
 _FULL_LIST = 20
 
 
@@ -61,8 +61,16 @@ def entry(name: Name, *, is_offered: bool) -> Entry:
 def listing(names: Sequence[Name], *, only_given: bool) -> tuple[str, list[float]]:
     """The source, and the feature, by which a name gains for being one that somebody brought."""
     if not only_given:
-        return "listed", [0.0 if n.is_found else _LISTED.get(n.candidate.origin, _BROUGHT) for n in names]
+        return "listed", [0.0 if name.is_found else _points(name.candidate) for name in names]
     # The shorter a list, the likelier that it lacks a column's name.
     length = sum(not name.is_found for name in names)
     trust = min(math.log(1 + length, 1 + _FULL_LIST), 1)
     return "given", [0.0 if name.is_found else trust for name in names]
+
+
+def _points(candidate: Candidate) -> float:
+    """A name that was only seen somewhere, in documents or in another table, gains little."""
+    if candidate.origin == DECIDED:
+        return 0.0
+    is_meant_for_it = candidate.column is not None and candidate.origin != APPROVED_BEFORE
+    return _BROUGHT if is_meant_for_it or candidate.origin in (YOUR_LIST, CREATE_TABLE, HEADER_ROW) else _SEEN
