@@ -27,7 +27,8 @@ SETTINGS = {
     "alone": (MODELS[0], ["classes"], ("t2d-classes", "domains", "t2d-properties")),
     "without_model": ("none", ["open", "given"], _TABLES),
 }
-_NOT_FITTED = ("taken",)
+_NOT_FITTED = ("taken", "own_id")
+"""They stay at 1. A table's own id mostly comes first, so its place would take all the weight."""
 _UNLISTED = 0.1
 """How much it counts that a given list might have lacked the right name."""
 _PENALTY = 1.5

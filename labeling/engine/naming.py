@@ -52,10 +52,9 @@ def name_columns(
         on_column(results[column], None)
     run = _Run(sample, options, progress)
     left = [column for column in range(sample.width) if column not in results]
-    for _group, columns in groupby(left, lambda column: column // whole_table.GROUP):
-        for result, ranking in run.name(list(columns)):
-            results[result.index] = result
-            on_column(result, ranking)
+    for result, ranking in run.name(left) if left else ():
+        results[result.index] = result
+        on_column(result, ranking)
     ordered = [results[column] for column in range(sample.width)]
     return TableResult(
         ordered, run.language, run.subject, run.model.name if run.model else "", list(run.notices)
@@ -95,11 +94,13 @@ class _Run:
         # With the model off, counts stand alone. WordNet stands in only where there is nothing else.
         self._uses_builtin = options.model != "none" or not self._counters
         self._done = 0
-        self._is_prepared = False
 
     def name(self, columns: Sequence[int]) -> Iterator[tuple[ColumnResult, Ranking]]:
-        if not self._is_prepared:
-            self._prepare()
+        self._prepare()
+        for _group, grouped in groupby(columns, lambda column: column // whole_table.GROUP):
+            yield from self._name_group(list(grouped))
+
+    def _name_group(self, columns: Sequence[int]) -> Iterator[tuple[ColumnResult, Ranking]]:
         found = dependencies.find(self._sample, {column: self._table.kinds[column] for column in columns})
         blocks = math.ceil(len(columns) / _BLOCK)
         ranked: list[_Column] = []
@@ -124,14 +125,13 @@ class _Run:
         known = known_columns.of_columns(sample, options)
         header = [candidate for candidate in options.labels if candidate.least_score]
         offered = [*header, *known, *options.labels, *known_columns.of_project(options), *self._proposed()]
-        if self._uses_builtin and options.model != "none":
+        if options.model != "none":
             self._load_models()
         self._candidates = Candidates(self._table, self.language, offered, self._similarity)
         setting = weights.setting(
             has_model=bool(self.model), is_alone=len(filled) == 1, only_given=options.only_labels
         )
         self._fitted = weights.fitted()[setting] if self._uses_builtin else {"weights": {}, "curve": []}
-        self._is_prepared = True
 
     def _report_progress(self) -> None:
         self._progress(_("Naming columns"), self._done, self._sample.width)

@@ -42,7 +42,8 @@ class _Subjects:
             listed = [self.index[name] for name in usual]
             self.has[row, listed[self.is_export[row] :]] = 1
             self.place[row, listed] = np.linspace(0, 1, len(listed))
-            self.own_id[row, [self.index[n] for n in usual[1:2] if n.endswith(("id", "number"))]] = 1
+            own = {f"{usual[0].split()[-1]} {head}" for head in ("id", "number")}.intersection(usual[:3])
+            self.own_id[row, [self.index[name] for name in own]] = 1
             for distance, nearness in enumerate(_NEAR, 1):
                 pairs = listed[1:-distance], listed[1 + distance :]
                 self.follows[pairs] = np.maximum(self.follows[pairs], nearness)
@@ -106,7 +107,9 @@ class _Table:
             ranking.add("subject", np.log2(1 + _USUAL_ODDS * (chances - of_exports) @ has))
             ranking.add("export_subject", np.log2(1 + _USUAL_ODDS * of_exports @ has))
             ranking.add("place", of_exports @ (has * (0.25 - distance)))
-            ranking.add("own_id", chances @ subjects.own_id[:, meanings] * (1 if ranking.is_unique else -1))
+            ranking.add(
+                "own_id", of_exports @ subjects.own_id[:, meanings] * (1 if ranking.is_unique else -1)
+            )
 
     def weigh_neighbours(self) -> None:
         beliefs = self._beliefs()

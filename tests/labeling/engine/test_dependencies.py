@@ -84,3 +84,13 @@ def test_the_balance_tells_debit_from_credit():
 def test_a_decided_date_names_the_later_one(first, second):
     result = name_columns(sample(ORDERED, SHIPPED), Options(model="none", decided={0: first}))
     assert second in [each.label for each in result.columns[1].candidates[:2]]
+
+
+def test_a_unique_id_is_the_subjects_own_and_a_repeated_one_is_not():
+    def score(ids):
+        options = Options(model="none", about=["orders"])
+        column = name_columns(sample(ids, ORDERED), options).columns[0]
+        return {each.label: each.score for each in column.candidates}["order id"]
+
+    unique, repeated = ([f"K{100 + n % count}" for n in range(12)] for count in (12, 9))
+    assert score(unique) > 1.2 * score(repeated)

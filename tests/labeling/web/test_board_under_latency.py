@@ -5,6 +5,7 @@ from django.urls import reverse
 from playwright.sync_api import expect
 
 from labeling.models import Decision
+from labeling.selectors.setup import choices_of
 from tests.labeling.web.test_candidates import DATED
 from tests.support.browser import slow_posts
 from tests.support.processes import wait_for
@@ -176,3 +177,14 @@ def test_settings_outlast_leaving_the_page_and_a_folded_mistake_is_shown(page, l
     fold.click()
     page.get_by_role("button", name="Run on unfinished tables").click()
     expect(page.get_by_label("Values searched for")).to_be_focused()
+
+
+def test_a_setting_that_is_being_typed_outlasts_dropping_a_document(page, live_server, project):
+    page.goto(live_server.url + reverse("labeling:setup", args=[project.pk]))
+    page.get_by_text("Options for documents and searches").click()
+    page.get_by_label("Values searched for").fill("30")
+    notes = {"name": "notes.txt", "mimeType": "text/plain", "buffer": b"Harbours such as Porto."}
+    page.locator("[type=file]").set_input_files(notes)
+    expect(page.get_by_text("notes.txt").first).to_be_visible()
+    wait_for(lambda: choices_of(project)["sources"].get("values") == 30, 20)
+    assert "corpus" in choices_of(project)["sources"]["sources"]
