@@ -16,7 +16,7 @@ from labeling.engine.evidence.factory import open_sources
 from labeling.engine.evidence.options import EvidenceOptions
 from labeling.engine.naming import name_columns
 from labeling.engine.options import MODELS, Options
-from labeling.engine.sources import Candidate
+from labelwright.learning.names.name import Candidate
 
 
 class Recorded:

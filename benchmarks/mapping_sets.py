@@ -2,8 +2,11 @@
 
 import csv
 import json
+import random
+import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from measure import shared
 
@@ -11,6 +14,8 @@ from labelwright.files.records import Element, Record, read_records
 from labelwright.files.schemas import Column, read_target
 
 SETS = ("artworks", "book_lists", "books", "cameras")
+OUR_SITES = Path(__file__).with_name("sites")
+OUR_EXPORTS = Path(__file__).with_name("exports")
 
 # Two tables of one domain, and which of their columns hold the same thing. The pairs are model-labelled.
 _TABLE_PAIRS = [
@@ -72,11 +77,50 @@ def table_pairs() -> Iterator[Trial]:
         for target, site, places in ((first, second, {b: a for a, b in same.items()}), (second, first, same)):
             (names, rows), (keys, cells) = table(target), table(site)
             labels = [names[places[at]] if at in places else None for at in range(len(keys))]
-            records = [
-                Record(
-                    site,
-                    tuple(Element(*e) for e in zip(row, labels, [""] * len(keys), keys, strict=True) if e[0]),
-                )
-                for row in cells
-            ]
-            yield Trial("tables", tuple(map(Column, names)), rows, [], [records])
+            yield Trial("tables", tuple(map(Column, names)), rows, [], [_records(site, cells, labels, keys)])
+
+
+def sheets(folder: Path) -> Iterator[Trial]:
+    """Exports under their own headers, onto an empty target in other words, as the yardstick draws it."""
+    gold, synonyms = (
+        json.loads((folder / f"{name}.json").read_text("utf-8")) for name in ("gold", "synonyms")
+    )
+    for table, columns in gold.items():
+        draw, keys = (
+            random.Random(table),
+            [names[0] if names else f"field {n}" for n, names in enumerate(columns)],
+        )
+        labels: list[str | None] = []
+        for names in synonyms[table]:
+            free = [name for name in names or () if name not in keys + labels]
+            labels.append(draw.choice(free) if free and draw.random() < 0.85 else None)
+        with (folder / table).open(encoding="utf-8", newline="") as file:
+            records = _records(table, list(csv.reader(file)), labels, keys)
+        yield Trial(folder.name, tuple(map(Column, sorted(filter(None, labels)))), [], [], [records])
+
+
+def invented_sites(folder: Path = OUR_SITES) -> Iterator[Trial]:
+    for path in sorted(folder.glob("*.toml")):
+        domain = tomllib.loads(path.read_text("utf-8"))
+        sites = [
+            _records(f"site {n}", _cells(site["records"]), site["labels"], site.get("keys"))
+            for n, site in enumerate(domain["sites"])
+        ]
+        yield Trial(path.stem, tuple(map(Column, domain["columns"])), _cells(domain["rows"]), [], sites)
+
+
+def _cells(lines: str) -> list[list[str]]:
+    return [[cell.strip() for cell in line.split("|")] for line in lines.strip("\n").splitlines()]
+
+
+def _records(
+    site: str, rows: list[list[str]], labels: list[str | None], keys: list[str] | None
+) -> list[Record]:
+    fields = list(zip(labels, keys or [""] * len(labels), strict=True))
+    elements = (zip(row, fields, strict=True) for row in rows)
+    return [
+        Record(
+            site, tuple(Element(text, label or None, "", key) for text, (label, key) in own if text.strip())
+        )
+        for own in elements
+    ]

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from measure import shared
 
-from labeling.engine import kinds
 from labeling.engine.options import Options
-from labeling.engine.sampling import Sample, sample_rows
-from labeling.engine.sources import Candidate
+from labelwright.learning.names import kinds
+from labelwright.learning.names.name import Candidate
+from labelwright.learning.names.sampling import Sample, sample_rows
 
 spellings = runpy.run_path(str(shared("yardstick/score.py")))["spellings"]
 

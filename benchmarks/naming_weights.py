@@ -14,11 +14,12 @@ from naming_sets import Case, cases
 from scipy.optimize import minimize
 from scipy.special import expit, logsumexp
 
-from labeling.engine import choosing, vocabulary, whole_table
+from labeling.engine import choosing, whole_table
 from labeling.engine.builtin import weights
 from labeling.engine.naming import name_columns
 from labeling.engine.options import MODELS
 from labeling.engine.ranking import Ranking
+from labelwright.learning.names import vocabulary
 
 _TABLES = ("business", "exports", "domains", "t2d-properties", "portuguese")
 SETTINGS = {

@@ -19,14 +19,14 @@ from labeling.engine.options import (
     default_model,
     default_vocabularies,
 )
-from labeling.engine.sampling import sample_rows
-from labeling.engine.sources import Candidate
 from labeling.engine.styles import STYLES
 from labelwright.cli import console, flags
 from labelwright.cli.telling import tell_about_table, tell_doubts
 from labelwright.files.tables import Table, TableOptions, read_table
 from labelwright.files.writers import WRITERS, Column, Writer
 from labelwright.files.writers.columns import distinct_names
+from labelwright.learning.names.name import Candidate
+from labelwright.learning.names.sampling import sample_rows
 from labelwright.learning.pretrained import suggesting
 
 if TYPE_CHECKING:

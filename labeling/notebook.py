@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from labeling.engine.options import Options, default_model
-from labeling.engine.sampling import sample_rows
-from labeling.engine.sources import Candidate
 from labelwright.errors import LabelwrightError
+from labelwright.learning.names.name import Candidate
+from labelwright.learning.names.sampling import sample_rows
 from labelwright.learning.pretrained import suggesting
 
 __all__ = ["label_rows"]

@@ -4,12 +4,12 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from labeling.engine import text
-from labeling.engine.builtin.similarity import Similarity
 from labeling.engine.builtin.sources import Found, Table
-from labeling.engine.names import Name, understand
 from labeling.engine.ranking import Entry
-from labeling.engine.sources import APPROVED_BEFORE, CREATE_TABLE, DECIDED, HEADER_ROW, YOUR_LIST, Candidate
+from labeling.engine.sources import APPROVED_BEFORE, CREATE_TABLE, DECIDED, HEADER_ROW
+from labelwright.learning.names import text
+from labelwright.learning.names.name import YOUR_LIST, Candidate, Name, understand
+from labelwright.learning.names.similarity import Similarity
 
 _BROUGHT = 5.0
 """About the points that the fitting gives a name for being on a list."""

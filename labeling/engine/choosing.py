@@ -6,11 +6,12 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from labeling.engine import assignment, text
+from labeling.engine import assignment
 from labeling.engine.ranking import Entry, Ranking
 from labeling.engine.results import ColumnResult, RankedLabel
 from labeling.engine.sources import APPROVED_BEFORE, DECIDED, HEADER_ROW
 from labeling.engine.styles import styled
+from labelwright.learning.names import text
 
 CONFIDENT = 0.9
 WEAK = 0.25

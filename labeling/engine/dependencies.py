@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from labeling.engine.kinds import Kind
-from labeling.engine.sampling import Sample
+from labelwright.learning.names.kinds import Kind
+from labelwright.learning.names.sampling import Sample
 from labelwright.values import dates, loose
 from labelwright.values.text import clean
 
@@ -27,7 +27,7 @@ _Columns = dict[int, np.ndarray]
 
 class Dependency(NamedTuple):
     kind: str
-    """A key of words/dependencies.toml."""
+    """A key of the vocabulary's dependencies.toml."""
     parts: Sequence[Sequence[int]]
     """The columns that take each part of that file's patterns."""
 

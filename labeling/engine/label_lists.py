@@ -4,12 +4,13 @@ import math
 from collections.abc import Iterable
 from typing import BinaryIO
 
-from labeling.engine.sources import CREATE_TABLE, HEADER_ROW, Candidate
+from labeling.engine.sources import CREATE_TABLE, HEADER_ROW
 from labelwright.files import limits, schemas
 from labelwright.files.content import is_named
 from labelwright.files.errors import UnreadableFile
 from labelwright.files.tables import TableOptions, is_workbook, read_table
 from labelwright.files.text import TextFile
+from labelwright.learning.names.name import Candidate
 from labelwright.translation import gettext as _
 
 _TABLE_ENDINGS = (".csv", ".tsv", ".json", ".jsonl", ".html", ".htm")

@@ -5,22 +5,23 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
-from labeling.engine import dependencies, kinds, known_columns, language, titles, vocabulary, whole_table
+from labeling.engine import dependencies, known_columns, language, titles, whole_table
 from labeling.engine.affinity import laa
-from labeling.engine.builtin import value_evidence, weights
-from labeling.engine.builtin.similarity import Similarity
+from labeling.engine.builtin import weights
 from labeling.engine.builtin.sources import BuiltinSource, ModelSource, Table, WordNetSource
 from labeling.engine.candidates import Candidates, entry, listing
 from labeling.engine.choosing import choose
-from labeling.engine.names import Name
 from labeling.engine.options import Options
 from labeling.engine.ranking import Ranking
 from labeling.engine.results import ColumnResult, Evidence, RankedLabel, TableResult
-from labeling.engine.sampling import Sample
-from labeling.engine.sources import HEADER_ROW, Candidate
+from labeling.engine.sources import HEADER_ROW
 from labelwright.errors import LabelwrightError
 from labelwright.learning import embeddings
 from labelwright.learning.language_model import model as language_model
+from labelwright.learning.names import kinds, value_evidence, vocabulary
+from labelwright.learning.names.name import Candidate, Name
+from labelwright.learning.names.sampling import Sample
+from labelwright.learning.names.similarity import Similarity
 from labelwright.learning.pretrained import ModelUnavailable
 from labelwright.progress import Progress, silent
 from labelwright.translation import gettext as _

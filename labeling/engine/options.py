@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from labeling.engine.sources import Candidate, CandidateSource, EvidenceSource
+from labeling.engine.sources import CandidateSource, EvidenceSource
 from labeling.engine.styles import STYLES
 from labelwright import environment
 from labelwright.errors import LabelwrightError
+from labelwright.learning.names.name import Candidate
 from labelwright.translation import gettext as _
 
 if TYPE_CHECKING:

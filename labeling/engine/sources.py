@@ -1,18 +1,17 @@
 """The two ways to extend the engine: propose labels, or weigh labels against values."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Protocol
 
 from labeling.engine.results import Evidence
-from labeling.engine.sampling import Sample
 from labelwright.errors import LabelwrightError
+from labelwright.learning.names.name import Candidate
+from labelwright.learning.names.sampling import Sample
 from labelwright.progress import Progress
 from labelwright.translation import gettext as _
 from labelwright.translation import gettext_noop
 
 # Origins are stored in English. A page translates these when it shows them.
-YOUR_LIST = gettext_noop("your list")
 CREATE_TABLE = gettext_noop("CREATE TABLE")
 HEADER_ROW = gettext_noop("header row")
 LANGUAGE_MODEL = gettext_noop("language model")
@@ -32,19 +31,6 @@ def no_names(source: str, failure: SearchFailed) -> LabelwrightError:
     return LabelwrightError(
         _("%(source)s proposed no names. %(reason)s") % {"source": source, "reason": failure}
     )
-
-
-@dataclass(frozen=True)
-class Candidate:
-    label: str
-    weight: float = 1.0
-    """The preference for this label, which multiplies its affinity. Above 0."""
-    origin: str = YOUR_LIST
-    reason: str = ""
-    column: int | None = None
-    """The one column that it is meant for; None offers it to all."""
-    least_score: float = 0.0
-    """For a name that its column is known to have had."""
 
 
 class CandidateSource(Protocol):

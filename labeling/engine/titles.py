@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable
 
-from labeling.engine import text
-from labeling.engine.vocabulary import Vocabulary
 from labelwright.learning import wordnet
+from labelwright.learning.names import text
+from labelwright.learning.names.vocabulary import Vocabulary
 from labelwright.values import dates
 from labelwright.values.text import fold
 

@@ -7,11 +7,11 @@ from itertools import combinations
 
 import numpy as np
 
-from labeling.engine import text
 from labeling.engine.assignment import REPEAT_PENALTY
 from labeling.engine.dependencies import Dependency
 from labeling.engine.ranking import Ranking
-from labeling.engine.vocabulary import Vocabulary
+from labelwright.learning.names import text
+from labelwright.learning.names.vocabulary import Vocabulary
 
 GROUP = 60
 """So many columns are weighed together, which bounds the cost of a decision in a wide table."""

@@ -6,9 +6,10 @@ from django.utils.translation import gettext as _
 
 from labeling.engine.approved_names import ApprovedName
 from labeling.engine.options import Options, default_model
-from labeling.engine.sources import HEADER_ROW, Candidate
+from labeling.engine.sources import HEADER_ROW
 from labeling.models import Decision, Setup, TableFile
 from labeling.selectors.name_lists import lists_of
+from labelwright.learning.names.name import Candidate
 from labelwright.projects.models import Project
 
 # The file says that these are the names, so the model's are only alternatives.

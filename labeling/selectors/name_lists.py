@@ -2,12 +2,12 @@
 
 from django.db.models import QuerySet
 
-from labeling.engine import vocabulary
 from labeling.engine.options import default_vocabularies
 from labeling.engine.styles import styled
 from labeling.models import Decision, Setup, Table
 from labeling.selectors.tables import columns_in
 from labelwright.imports.models import File, State
+from labelwright.learning.names import vocabulary
 from labelwright.projects.models import Project
 
 _MOST_COMPLETIONS = 500

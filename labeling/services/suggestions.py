@@ -5,12 +5,13 @@ from collections.abc import Collection
 from dataclasses import asdict, replace
 from typing import Any
 
-from labeling.engine import choosing, vocabulary, whole_table
+from labeling.engine import choosing, whole_table
 from labeling.engine.options import default_vocabularies
 from labeling.engine.ranking import Ranking
 from labeling.engine.results import ColumnResult
 from labeling.models import Decision, Setup, Suggestion, Table
 from labeling.selectors.tables import columns_of
+from labelwright.learning.names import vocabulary
 
 _RANKED = ("label", "confidence", "confident", "weak", "candidates", "other_points")
 

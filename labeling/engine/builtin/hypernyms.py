@@ -4,9 +4,9 @@ import threading
 from collections import defaultdict
 from collections.abc import Sequence
 
-from labeling.engine.names import Name
 from labeling.engine.results import Evidence
 from labelwright.learning import wordnet
+from labelwright.learning.names.name import Name
 from labelwright.translation import gettext as _
 
 _VALUES = 20

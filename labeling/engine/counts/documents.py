@@ -6,13 +6,13 @@ from typing import Any, BinaryIO, NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser
 
-from labeling.engine.text import spoken
 from labelwright.files import limits
 from labelwright.files.archives import zip_members
 from labelwright.files.content import is_zip
 from labelwright.files.errors import Problem, UnreadableFile
 from labelwright.files.json_items import json_items, looks_like_json
 from labelwright.files.text import TextFile
+from labelwright.learning.names.text import spoken
 from labelwright.translation import gettext as _
 
 _LONGEST_PASSAGE = 2000

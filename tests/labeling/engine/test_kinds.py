@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from labeling.engine import checksums, kinds, language
-from labeling.engine.sampling import sample_rows
+from labeling.engine import language
+from labelwright.learning.names import checksums, kinds
+from labelwright.learning.names.sampling import sample_rows
 from labelwright.values import loose
 
 VALID = {

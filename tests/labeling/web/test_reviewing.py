@@ -6,11 +6,11 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from labeling.engine.kinds import KINDS
 from labeling.models import Decision, Suggestion
 from labeling.selectors.kind_titles import KIND_TITLES
 from labeling.selectors.tables import next_unfinished
 from labeling.tasks import naming
+from labelwright.learning.names.kinds import KINDS
 from tests.support.site import HTMX, client_of
 
 CONTACTS = b"".join(b"user%d@example.org,%d,https://example.org/%d\n" % (n, 1990 + n, n) for n in range(12))

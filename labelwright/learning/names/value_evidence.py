@@ -6,9 +6,9 @@ from functools import cache
 
 import numpy as np
 
-from labeling.engine.kinds import Kind
-from labeling.engine.names import Name
-from labeling.engine.vocabulary import Range, Vocabulary
+from labelwright.learning.names.kinds import Kind
+from labelwright.learning.names.name import Name
+from labelwright.learning.names.vocabulary import Range, Vocabulary
 from labelwright.values import loose
 from labelwright.values.text import fold
 

@@ -3,8 +3,8 @@
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from labeling.engine import text
-from labeling.engine.sampling import Sample
+from labelwright.learning.names import text
+from labelwright.learning.names.sampling import Sample
 
 NO_VALUES = "N/A"
 _CONTEXT_ROWS = 2

@@ -4,13 +4,27 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from labeling.engine import text
-from labeling.engine.sources import Candidate
-from labeling.engine.vocabulary import Vocabulary
 from labelwright.learning import wordnet
+from labelwright.learning.names import text
+from labelwright.learning.names.vocabulary import Vocabulary
+from labelwright.translation import gettext_noop
 from labelwright.values.text import fold
 
+YOUR_LIST = gettext_noop("your list")
 _JOINERS = frozenset({"of", "in", "on", "per", "by", "the", "de", "do", "da", "por", "em"})
+
+
+@dataclass(frozen=True)
+class Candidate:
+    label: str
+    weight: float = 1.0
+    """The preference for this label, which multiplies its affinity. Above 0."""
+    origin: str = YOUR_LIST
+    reason: str = ""
+    column: int | None = None
+    """The one column that it is meant for; None offers it to all."""
+    least_score: float = 0.0
+    """For a name that its column is known to have had."""
 
 
 @dataclass(frozen=True)

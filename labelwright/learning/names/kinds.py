@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-from labeling.engine import checksums
+from labelwright.learning.names import checksums
 from labelwright.values import dates, loose
 from labelwright.values.text import fold
 

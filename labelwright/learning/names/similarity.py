@@ -7,12 +7,12 @@ from dataclasses import replace
 import numpy as np
 from filelock import FileLock
 
-from labeling.engine import text
-from labeling.engine.builtin.value_evidence import examples_of
-from labeling.engine.names import Name
-from labeling.engine.vocabulary import Vocabulary
 from labelwright import environment
 from labelwright.learning.embeddings import MINILM, Embedder
+from labelwright.learning.names import text
+from labelwright.learning.names.name import Name
+from labelwright.learning.names.value_evidence import examples_of
+from labelwright.learning.names.vocabulary import Vocabulary
 
 _PIECES = 40
 _SAME_MEANING = 0.62

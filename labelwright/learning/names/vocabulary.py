@@ -9,9 +9,9 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from labeling.engine import text
-from labeling.engine.kinds import KINDS
 from labelwright.errors import LabelwrightError
+from labelwright.learning.names import text
+from labelwright.learning.names.kinds import KINDS
 
 _WORDS = Path(__file__).with_name("words")
 _BUILT_IN = ("attributes.toml", "export_attributes.toml", "subjects.toml", "exports.toml")

@@ -8,9 +8,9 @@ from functools import cache
 
 import numpy as np
 
-from labeling.engine.names import Name
 from labelwright.learning import wordnet
 from labelwright.learning.language_model.model import LanguageModel
+from labelwright.learning.names.name import Name
 
 _LEADING_TOKENS = 30
 _PIECE_SHARE = 0.1
