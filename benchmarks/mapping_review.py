@@ -11,13 +11,14 @@ import resource
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from statistics import median
 
 import django
 
 
-def records(count: int) -> io.BytesIO:
+def records(count: int, sites: int = 1) -> io.BytesIO:
     chance = random.Random(0)
     words = ["".join(chance.choices("aeioubcdlmnprst", k=chance.randint(3, 9))).title() for _ in range(5000)]
     out = io.BytesIO()
@@ -32,7 +33,10 @@ def records(count: int) -> io.BytesIO:
             f"ISBN 978{chance.randrange(10**10):010d}",
         ]
         out.write(
-            json.dumps({"source": "shop", "elements": [{"text": t} for t in elements]}).encode() + b"\n"
+            json.dumps(
+                {"source": f"shop {number % sites:04}", "elements": [{"text": t} for t in elements]}
+            ).encode()
+            + b"\n"
         )
     return out
 
@@ -112,7 +116,8 @@ def measure(count: int) -> None:
     print(f"  peak memory so far {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
 
 
-def main() -> None:
+@contextmanager
+def scratch_site() -> Iterator[None]:
     from django.core.management import call_command
 
     with tempfile.TemporaryDirectory() as home:
@@ -121,6 +126,11 @@ def main() -> None:
         os.environ.update(LABELWRIGHT_HOME=home, DJANGO_SETTINGS_MODULE="labelwright.settings")
         django.setup()
         call_command("migrate", verbosity=0)
+        yield
+
+
+def main() -> None:
+    with scratch_site():
         for count in map(int, sys.argv[1:] or ["10000", "100000"]):
             measure(count)
 

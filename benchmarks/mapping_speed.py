@@ -56,7 +56,7 @@ def main() -> None:
             ratio = theirs.seconds / ours.seconds
             print(f"{name}, {size:,} records: {ours}; peer {theirs}; {ratio:.1f} times as fast", flush=True)
         checks = {
-            "as fast as the peer": ours.seconds <= theirs.seconds,
+            "five times as fast as the peer": 5 * ours.seconds <= theirs.seconds,
             "under 2 GB": ours.peak_megabytes < 2000,
             "linear": costs[1] / costs[0] <= 1.2 * SIZES[1] / SIZES[0],
         }

@@ -1,147 +1,246 @@
-"""Fits the weights of extraction/engine/mapping/scoring.py, and shows how they carry over to a new domain.
+"""Fits all the weights of the site model from nothing, and scores each set with and without its part in that.
 
-    python benchmarks/mapping_weights.py
+    python benchmarks/mapping_weights.py [--write] [--answers FILE] [FOLDER...]
 
-It maximises the likelihood of the true columns after matching, over many splits and cold starts. Then it
-does so again with each group of trials left out, and scores that group.
+It maximises the likelihood of the true columns after matching, over many splits and cold starts. With --write
+it replaces extraction/engine/mapping/weights.toml. --answers keeps the language model's for another run.
+Each FOLDER holds more sets to score, like those in `sites`.
 """
 
+import argparse
+import json
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
-from mapping_sets import SETS, Trial, record_set, table_pairs
+from mapping_evidence import Case, all_cases, gather_all
 from scipy import sparse
 
-from extraction.engine.layouts.layout import learn_layout
-from extraction.engine.mapping.mapper import train
+from extraction.engine.mapping import scoring
 from extraction.engine.mapping.matching import match
-from extraction.engine.mapping.scoring import SECOND_WEIGHTS, WEIGHTS
-from extraction.engine.mapping.sites import Site
+from extraction.engine.mapping.quality import CONFIDENT
 
-NAMES = [*WEIGHTS, *SECOND_WEIGHTS]
-CURRENT = np.array([*WEIGHTS.values(), *SECOND_WEIGHTS.values()])
-L2 = 0.15
+L2 = 0.3
+#: On average, so that a new domain is likely to reach 95%.
+SURE_AND_RIGHT = 0.97
+SECOND = [
+    "any",
+    "repeats",
+    "crowding",
+    "cells in parts",
+    "named",
+    "name of something else",
+    "clutter's name",
+    "name of a part",
+    "another field is better named",
+    "restates another field",
+    "follows a part",
+]
+#: Few trials have these, and by chance they may seem to count against a column.
+NEVER_AGAINST = ("vocabulary", "in its", "of its", "allowed", "follows", "name of a part")
 
 
 @dataclass(frozen=True)
-class Slots:
-    """All the slots of one trial."""
+class Model:
+    names: list[str]
+    #: For each name, and then for each of SECOND.
+    weights: np.ndarray
 
-    group: str
-    name: str
-    evidence: np.ndarray  # (slots, columns, weights)
-    by_type: np.ndarray  # (slots, columns)
-    cooccurrence: sparse.csr_array
-    truth: np.ndarray  # (slots, states) counts of elements
-    importance: np.ndarray  # (slots,)
+    def table(self, part: str) -> dict[str, float]:
+        count = len(self.names)
+        pairs = zip(self.names, self.weights[:count], strict=True)
+        if part == "second":
+            pairs = zip(SECOND, self.weights[count:], strict=True)
+        return {name: round(float(weight), 2) for name, weight in pairs}
 
-    def chances(self, weights: np.ndarray, rounds: int = 30) -> np.ndarray:
-        first = np.arange(len(weights)) < len(WEIGHTS)
-        odds = np.exp(self.evidence @ (weights * first) + self.by_type)
-        return match(
-            odds, np.exp(np.minimum(self.evidence @ (weights * ~first), 0)), self.cooccurrence, rounds
+    def chances(self, case: Case) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+        """As the product finds them, and the evidence of the last pass."""
+        evidence, odds, second = case.evidence, self.table("odds"), self.table("second")
+        for left in range(scoring.PASSES, -1, -1):
+            own = np.exp(scoring.weighed(evidence, odds).clip(-scoring.MOST_ODDS, scoring.MOST_ODDS))
+            chances = match(own, np.exp(scoring.weighed(evidence, second).clip(None, 0)), case.cooccurrence)
+            evidence = evidence | case.neighbours.evidence(chances) if left else evidence
+        return chances, evidence
+
+
+class Likelihood:
+    """Of many sites at once, padded to one width. Slots that are plainly none are left out."""
+
+    def __init__(self, cases: Sequence[Case], model: Model) -> None:
+        width, parts = max(case.truth.shape[1] for case in cases), []
+        for case in cases:
+            chances, evidence = model.chances(case)
+            kept = np.flatnonzero((chances[:, 0] < 0.9995) | case.truth[:, 1:].any(axis=1))
+            own = np.stack([evidence.get(name, 0 * evidence["any"]) for name in model.names], axis=-1)[kept]
+            gap = [(0, 0), (0, width - case.truth.shape[1])]
+            shares = case.truth / np.maximum(case.truth.sum(axis=1, keepdims=True), 1)
+            arrays = np.pad(own, [*gap, (0, 0)]), np.pad(shares[kept], gap), case.importance[kept]
+            parts.append((*arrays, sparse.csr_array(case.cooccurrence[kept][:, kept])))
+        *arrays, cooccurrences = zip(*parts, strict=True)
+        self._evidence, self._truth, self.importance = (
+            np.concatenate(each).astype(np.float32) for each in arrays
         )
+        self._cooccurrence = sparse.block_diag(cooccurrences, "csr")
+        self._of_second = self._evidence[:, :, [model.names.index(name) for name in SECOND]]
+        self._exists = self._evidence[:, :, model.names.index("any")]
 
-    def log_likelihoods(self, weights: np.ndarray) -> np.ndarray:
-        right = (self.chances(weights, 8) * self.truth).sum(axis=1) / np.maximum(self.truth.sum(axis=1), 1)
-        return np.log(right + 0.002)
+    def sums(self, weights: np.ndarray) -> list[np.ndarray]:
+        count, own = self._evidence.shape[2], weights.astype(np.float32)
+        return [(self._evidence @ own[:count]).astype(float), (self._of_second @ own[count:]).astype(float)]
 
-    def macro_f1(self, weights: np.ndarray) -> float:
-        confusion = np.zeros((self.truth.shape[1],) * 2)
-        np.add.at(confusion, self.chances(weights).argmax(axis=1), self.truth)
+    def each(self, odds: np.ndarray, second: np.ndarray) -> np.ndarray:
+        own = np.exp(odds.clip(-30, 30)) * self._exists
+        chances = match(own, np.exp(np.minimum(second, 0)), self._cooccurrence, rounds=6)
+        return np.log((chances * self._truth).sum(axis=1) + 0.002)
+
+    def slopes(self, weights: np.ndarray) -> np.ndarray:
+        """(weights, slots)."""
+        (odds, second), step = self.sums(weights), 1e-3
+        here = self.each(odds, second)
+        moved = [self.each(odds + step * own, second) for own in np.moveaxis(self._evidence, 2, 0)]
+        moved += [self.each(odds, second + step * own) for own in np.moveaxis(self._of_second, 2, 0)]
+        return (np.array(moved) - here) / step
+
+
+def improve(cases: Sequence[Case], model: Model, steps: int) -> Model:
+    """Newton's method, with the slots' own gradients standing in for the curvature."""
+    likelihood, weights = Likelihood(cases, model), model.weights
+    least = np.array([0 if name.startswith(NEVER_AGAINST) else -np.inf for name in model.names + SECOND])
+
+    def loss(point: np.ndarray) -> float:
+        return L2 * (point @ point) / 2 - likelihood.importance @ likelihood.each(*likelihood.sums(point))
+
+    for _ in range(steps):
+        slopes, before = likelihood.slopes(weights), loss(weights)
+        curvature = (slopes * likelihood.importance) @ slopes.T + L2 * np.eye(len(weights))
+        slope, step = slopes @ likelihood.importance - L2 * weights, 0 * weights
+        free = (weights > least) | (slope > 0)
+        step[free] = np.linalg.solve(curvature[free][:, free], slope[free])
+        weights = min(
+            (np.maximum(weights + size * step, least) for size in (0, 0.1, 0.25, 0.5, 1, 2)), key=loss
+        )
+        if before - loss(weights) < 0.5:
+            break
+    return Model(model.names, weights)
+
+
+def fit(cases: Sequence[Case]) -> Model:
+    names = list(dict.fromkeys(name for case in cases for name in case.evidence))
+    names += list(cases[0].neighbours.evidence(cases[0].truth))
+    # At 0 the second weights would have no slope.
+    model = Model(names, np.array([0.0] * len(names) + [-2.0 * (name == "any") for name in SECOND]))
+    for steps in (5, 8, 8, 12):
+        model = improve(cases, model, steps)
+    return model
+
+
+def score(cases: Sequence[Case], chances: Sequence[np.ndarray]) -> float:
+    """The mean over trials of the macro F1 over elements; for sheets, the share of fields that are right."""
+    if cases[0].protocol.startswith("sheets"):
+        truth, said = (
+            np.concatenate([each.argmax(axis=1) for each in own])
+            for own in ([c.truth for c in cases], chances)
+        )
+        return float(100 * (truth == said).mean())
+    confusions: dict[int, np.ndarray] = {}
+    for case, own in zip(cases, chances, strict=True):
+        np.add.at(
+            confusions.setdefault(case.trial, np.zeros((own.shape[1],) * 2)), own.argmax(axis=1), case.truth
+        )
+    scores = []
+    for confusion in confusions.values():
         true, said = confusion.sum(axis=0), confusion.sum(axis=1)
-        return float((200 * confusion.diagonal() / np.maximum(true + said, 1))[1:][true[1:] > 0].mean())
+        scores.append((200 * confusion.diagonal() / np.maximum(true + said, 1))[1:][true[1:] > 0].mean())
+    return float(np.mean(scores))
 
 
-def trials() -> Iterator[tuple[str, float, Trial]]:
-    """Each with a name, and how much it counts."""
-    for whole in map(record_set, SETS):
-        bare = whole.bare() if whole.group in ("artworks", "book_lists") else None
-        for first in (0, 3, 6):
-            yield "three splits", 1, whole.split(first)
-            if bare:
-                yield "no keys or paths", 0.3, bare.split(first)
-        many = [record for site in whole.sites[1::2] for record in site[:30]]
-        yield "many labelled", 0.4, replace(whole, labelled=many, sites=whole.sites[::2])
-        yield "rows only", 0.4, whole.split(each=0)
-        yield "labelled only", 0.4, replace(whole.split(), rows=[])
-        yield "names only", 0.4, replace(whole.split(each=0), rows=[])
-    for pair in table_pairs():
-        yield "rows only", 0.15, pair
-        yield "no keys", 0.15, pair.bare()
-
-
-def gather(name: str, share: float, trial: Trial, laid_out: dict[int, tuple]) -> Slots:
-    mapper, parts = train(trial.columns, trial.rows, trial.labelled), []
-    scorer = mapper._scorer
-    for records in trial.sites:
-        if id(records) not in laid_out:
-            layout = learn_layout(records)
-            laid_out[id(records)] = records, Site(layout, records), layout.assign(records)
-        _, site, assigned = laid_out[id(records)]
-        truth = np.zeros((len(site.fields) + 1, len(trial.columns) + 1))
-        for record, slots in zip(records, assigned, strict=True):
-            np.add.at(truth, (slots, [mapper._training_data.state(e.label) for e in record.elements]), 1)
-        pooled = mapper._pooled(site)
-        evidence = scorer.evidence(site, pooled)
-        evidence["order"] = scorer.order(site, scorer._matched(site, evidence, 0 * pooled))
-        sizes = truth[:-1].sum(axis=1)
-        stacked = np.stack([evidence[name] for name in NAMES], axis=-1)
-        parts.append(
-            (stacked, scorer.by_type(site), truth[:-1], (sizes / sizes.max()) ** 0.75, site.cooccurrence)
+def outcomes(results: Sequence[tuple[Case, np.ndarray]], sharpness: float) -> np.ndarray:
+    """(3, common fields): the confidence, the share that is right, and whether it got a column."""
+    found = []
+    for case, chances in results:
+        own, sizes = scoring.calibrated(chances, sharpness), case.truth.sum(axis=1)
+        right = case.truth[np.arange(len(own)), own.argmax(axis=1)] / np.maximum(sizes, 1)
+        found.append(
+            np.array([own.max(axis=1), right, own.argmax(axis=1) > 0])[:, sizes >= 0.05 * sizes.max()]
         )
-    *arrays, cooccurrences = zip(*parts, strict=True)
-    evidence, by_type, truth, importance = map(np.concatenate, arrays)
-    importance *= 50 * share / importance[truth.argmax(axis=1) > 0].sum()
-    return Slots(
-        trial.group, name, evidence, by_type, sparse.block_diag(cooccurrences, "csr"), truth, importance
+    return np.hstack(found)
+
+
+def best_sharpness(groups: Sequence[Sequence[tuple[Case, np.ndarray]]]) -> float:
+    """The highest at which, in the groups that were left out, enough of the sure fields are right."""
+
+    def is_safe(sharpness: float) -> bool:
+        found = (outcomes(each, sharpness) for each in groups)
+        return (
+            np.mean([right[said > CONFIDENT].mean() for said, right, _has_column in found]) >= SURE_AND_RIGHT
+        )
+
+    return float(next(filter(is_safe, np.arange(1, 0.5, -0.05).round(2)), 0.5))
+
+
+def report(group: str, cases: Sequence[Case], *models: Model) -> None:
+    by_protocol = defaultdict(list)
+    for case in cases:
+        by_protocol[case.protocol].append(case)
+    for protocol, own in by_protocol.items():
+        scores = (score(own, [model.chances(case)[0] for case in own]) for model in models)
+        print(f"{group:11}{protocol:22}", *(f"{each:5.1f}" for each in scores), flush=True)
+
+
+def report_confidence(group: str, results: Sequence[tuple[Case, np.ndarray]], sharpness: float) -> None:
+    said, right, has_column = outcomes(results, sharpness)
+    bands = [(said > low) & (said <= high) for low, high in ((0, 0.7), (0.7, CONFIDENT), (CONFIDENT, 1))]
+    bands.append(bands[-1] & (has_column > 0))
+    print(
+        f"{group:11}",
+        *(f"{each.sum():6} {said[each].mean():.0%} {right[each].mean():6.1%}" for each in bands),
     )
 
 
-def without_the_obvious(slots: Slots) -> Slots:
-    """Slots that are plainly none teach nothing, and are most of the work."""
-    kept = np.flatnonzero((slots.chances(CURRENT, 0)[:, 0] < 0.997) | slots.truth[:, 1:].any(axis=1))
-    arrays = {name: getattr(slots, name)[kept] for name in ("evidence", "by_type", "truth", "importance")}
-    return replace(slots, cooccurrence=slots.cooccurrence[kept][:, kept], **arrays)
-
-
-def fit(data: list[Slots], weights: np.ndarray) -> np.ndarray:
-    """Newton's method, with the slots' own gradients standing in for the curvature."""
-    importance, identity = np.concatenate([slots.importance for slots in data]), np.eye(len(weights))
-
-    def each(point: np.ndarray) -> np.ndarray:
-        return np.concatenate([slots.log_likelihoods(point) for slots in data])
-
-    def loss(point: np.ndarray) -> float:
-        return L2 * (point @ point) / 2 - importance @ each(point)
-
-    for _ in range(20):
-        here, before = each(weights), loss(weights)
-        slopes = np.array([(each(weights + 1e-5 * unit) - here) / 1e-5 for unit in identity])
-        curvature = (slopes * importance) @ slopes.T + L2 * identity
-        step = np.linalg.solve(curvature, slopes @ importance - L2 * weights)
-        weights = min((weights + size * step for size in (0, 0.25, 0.5, 1, 2)), key=loss)
-        if before - loss(weights) < 0.5:
-            break
-    return weights
-
-
 def main() -> None:
-    laid_out: dict[int, tuple] = {}
-    data = [gather(*trial, laid_out) for trial in trials()]
-    lean = [without_the_obvious(slots) for slots in data]
-    fitted = fit(lean, CURRENT)
-    for name, current, weight in zip(NAMES, CURRENT, fitted, strict=True):
-        print(f"{name:24} now {current:5.1f}, fitted {weight:5.1f}", flush=True)
-    print("\nMean F1 with the weights as they are, as fitted, and as fitted without the group:")
-    for group in (*SETS, "tables"):
-        without, scores = fit([slots for slots in lean if slots.group != group], fitted), defaultdict(list)
-        for slots in (slots for slots in data if slots.group == group):
-            scores[slots.name].append([slots.macro_f1(weights) for weights in (CURRENT, fitted, without)])
-        for name, rows in scores.items():
-            print(f"{group:11}{name:17}", *(f"{f1:5.1f}" for f1 in np.mean(rows, axis=0)), flush=True)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--write", action="store_true")
+    parser.add_argument("--answers", type=Path)
+    parser.add_argument("folders", nargs="*", type=Path)
+    given = parser.parse_args()
+    answers = json.loads(given.answers.read_bytes()) if given.answers and given.answers.exists() else {}
+    cases, others = (
+        gather_all(all_cases(), answers),
+        gather_all(all_cases(given.folders), answers) if given.folders else [],
+    )
+    if given.answers:
+        given.answers.write_text(json.dumps(answers))
+    fit_and_report(cases, others, write=given.write)
+
+
+def fit_and_report(cases: list[Case], others: list[Case], *, write: bool) -> None:
+    model, left_out = fit(cases), {}
+    print("As fitted, and with the group left out of the fitting:")
+    for group in dict.fromkeys(case.group for case in cases):
+        own, rest = ([case for case in cases if (case.group == group) == wanted] for wanted in (True, False))
+        without = improve(rest, model, 8)
+        report(group, own, model, without)
+        left_out[group] = [(case, without.chances(case)[0]) for case in own]
+    report("folders", others, model)
+    sharpness = best_sharpness(list(left_out.values()))
+    print(f"Fields, their confidence and the share that is right, left out, at sharpness {sharpness}.")
+    print("Up to 0.7, up to 0.9, sure, and sure of a column:")
+    for group, own in [
+        *left_out.items(),
+        *[("folders", [(c, model.chances(c)[0]) for c in others])] * bool(others),
+    ]:
+        report_confidence(group, own, sharpness)
+    if write:
+        lines = ["# Written by benchmarks/mapping_weights.py.", f"sharpness = {sharpness}"]
+        for part in ("odds", "second"):
+            lines += [
+                "",
+                f"[{part}]",
+                *(f'"{name}" = {weight}' for name, weight in model.table(part).items()),
+            ]
+        scoring.WEIGHTS_PATH.write_text("\n".join(lines) + "\n", "utf-8")
 
 
 if __name__ == "__main__":

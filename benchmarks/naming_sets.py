@@ -11,9 +11,9 @@ from pathlib import Path
 from measure import shared
 
 from labeling.engine.options import Options
+from labeling.engine.sampling import Sample, sample_rows
 from labelwright.learning.names import kinds
 from labelwright.learning.names.name import Candidate
-from labelwright.learning.names.sampling import Sample, sample_rows
 
 spellings = runpy.run_path(str(shared("yardstick/score.py")))["spellings"]
 

@@ -14,8 +14,8 @@ import measure
 
 from labeling.engine.naming import name_columns
 from labeling.engine.options import MODELS, Options
+from labeling.engine.sampling import sample_rows
 from labelwright.learning.language_model.model import load
-from labelwright.learning.names.sampling import sample_rows
 
 ROWS = [
     ["Danube", "Europe", "2850", "Black Sea", "Vienna", "6500"],

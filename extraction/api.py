@@ -1,6 +1,6 @@
 """Mapping records through the JSON API."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from django.db.models import QuerySet
 from django.http import Http404
@@ -11,10 +11,13 @@ from ninja.files import UploadedFile
 from ninja.pagination import paginate
 
 from extraction.engine import DEFAULT_MODEL, MODELS
-from extraction.models import Report, Target
+from extraction.engine.reshaping.learning import constant
+from extraction.engine.reshaping.rules import as_json
+from extraction.models import Column, Report, Target
 from extraction.selectors import sites
+from extraction.selectors.reshaping import Reshaper
 from extraction.selectors.review import Review
-from extraction.services import approvals, decisions, files, jobs, targets
+from extraction.services import approvals, decisions, files, jobs, reshapes, targets
 from extraction.views.lookup import get_status
 from labelwright.api.schemas import ApprovedOut, Constraints, JobOut, Name, Text
 from labelwright.errors import LabelwrightError
@@ -122,6 +125,18 @@ class SiteOut(Schema):
     has_proposal: bool = Field(alias="is_suggested")
     confidence: float = Field(description="That of its weakest field.")
     layout_changes: list[str] = Field(alias="changes")
+
+
+class SiteRuleIn(Schema):
+    constant: Text = Field("", max_length=1000)
+    examples: dict[Annotated[int, Field(gt=0, lt=2**63)], Annotated[Text, Field(max_length=1000)]] = Field(
+        {}, max_length=100, description="What the cell should be, by the id of its row in the table."
+    )
+
+
+class SiteRuleOut(Schema):
+    column: str
+    rule: str = Field(description="In words.")
 
 
 class SiteFieldOut(Schema):
@@ -300,6 +315,40 @@ def change_site_field(
     column = targets.columns_named(target, [data.column])[0] if data.column else None
     decisions.choose(target, request.user, review.site, field.slot, column, field.own_title)
     return Status(204, None)
+
+
+@router.get(_SITE + "/rules", response=list[SiteRuleOut])
+@paginate
+def list_site_rules(request: Request, project_id: int, site_id: int) -> list[dict[str, Any]]:
+    target = _target(request, project_id)
+    found = Review(target, get_status(target, site_id)).reshapes
+    return [{"column": column.name, "rule": words} for column, words in found]
+
+
+@router.put(_SITE + "/rules/{int:column_id}", response=SiteRuleOut)
+def set_site_rule(request: Request, project_id: int, site_id: int, column_id: int, data: SiteRuleIn) -> Any:
+    """Gives the site a constant, or the simplest rule that gives the examples."""
+    target = _target(request, project_id)
+    status, column = get_status(target, site_id), _column_of(target, column_id)
+    reshaper = Reshaper(target, status, column, data.examples)
+    if bool(data.constant.strip()) == bool(reshaper.typed):
+        raise LabelwrightError(_("Give a constant or examples, and not both."))
+    rule = reshaper.fitting[0] if reshaper.typed else constant(column.plain(), data.constant.strip())
+    reshapes.set_rule(target, request.user, status.site, column, as_json(rule))
+    return {"column": column.name, "rule": reshaper.in_words(rule)}
+
+
+@router.delete(_SITE + "/rules/{int:column_id}", response={204: None})
+def remove_site_rule(request: Request, project_id: int, site_id: int, column_id: int) -> Any:
+    target = _target(request, project_id)
+    reshapes.set_rule(
+        target, request.user, get_status(target, site_id).site, _column_of(target, column_id), None
+    )
+    return Status(204, None)
+
+
+def _column_of(target: Target, column_id: int) -> Column:
+    return get_object_or_404(target.all_columns, pk=column_id, removed=False)
 
 
 @router.put(_SITE + "/approval", response=SiteApprovalOut)

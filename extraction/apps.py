@@ -12,7 +12,7 @@ class ExtractionConfig(AppConfig):
         from extraction import workflow
 
         # Importing them registers their kinds of history entry and of file.
-        from extraction.services import approvals, files, jobs, sample, targets  # noqa: F401
+        from extraction.services import approvals, files, jobs, reshapes, sample, targets  # noqa: F401
 
         register(
             Workflow(

@@ -54,7 +54,7 @@ if TYPE_CHECKING:
 )
 @click.option("--features", metavar="FILE", help="Feature templates to use instead of the built-in ones.")
 @click.option(
-    "--no-embeddings", is_flag=True, help="Do without the site model's download, and be less accurate."
+    "--no-embeddings", is_flag=True, help="Do without the site model's downloads, and be less accurate."
 )
 @flags.writing
 @click.option(
@@ -135,7 +135,7 @@ def command(
                 progress=progress,
             )
         sites = mapper.map_sites(records, progress)
-        for message in describe_left_out(records, sites):
+        for message in [*mapper.warnings, *describe_left_out(records, sites)]:
             console.warn(message)
         if output_format == "jsonl":
             write_labels(out, items, sites)

@@ -48,6 +48,9 @@ class Target(models.Model):
     training_version = models.PositiveBigIntegerField(
         default=0, help_text="Rises when there is more to learn from."
     )
+    outdated_before = models.PositiveBigIntegerField(
+        default=0, help_text="Suggestions from an earlier training version than this must be made again."
+    )
     recipe = models.JSONField(
         default=dict,
         help_text="What a recipe gave the model to learn from: `rows` and `labelled`, by column id.",
@@ -125,6 +128,7 @@ class Approval(models.Model):
 
     site = models.ForeignKey(Site, models.CASCADE, related_name="approvals")
     mapping = models.JSONField(help_text="Pairs of slot and column id.")
+    units = models.JSONField(default=dict, help_text="By column id, the unit of its field, if that has one.")
     # The target's rows tell a caption from a value, so later ones must not change the approved rows.
     examples = models.ForeignKey("RecordSet", models.SET_NULL, null=True, related_name="+")
     created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
@@ -278,6 +282,8 @@ class Suggestion(models.Model):
 
     site = models.OneToOneField(Site, models.CASCADE, primary_key=True, related_name="+")
     ranked = models.JSONField(help_text="For each slot, pairs of column id and probability, best first.")
+    training_version = models.PositiveBigIntegerField(default=0, help_text="The target's, when it was made.")
+    answers = models.JSONField(default=dict, help_text="The language model's, so that it is asked only once.")
     strays = models.JSONField(default=list, help_text="Elements that seem not to belong with their slot.")
     strays_basis = models.JSONField(default=list, help_text="The sets and columns they were sought with.")
 
@@ -291,6 +297,17 @@ class Choice(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["site", "slot"], name="one_choice_a_field")]
+
+
+class Reshape(models.Model):
+    """A person's rule for a column, for all of a site's records. It beats the fields that go there."""
+
+    site = models.ForeignKey(Site, models.CASCADE, related_name="reshapes")
+    column = models.ForeignKey(Column, models.CASCADE, related_name="+")
+    rule = models.JSONField(help_text="See `engine.reshaping.rules`.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["site", "column"], name="one_rule_a_column")]
 
 
 class Override(models.Model):

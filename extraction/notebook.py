@@ -52,13 +52,12 @@ class Mapper:
         self._embeddings = embeddings
         with suggesting("Or pass embeddings=False, which needs no download, but is less accurate."):
             self._engine = mapper.train(columns, rows, labelled, model, use_embeddings=embeddings)
-        for warning in self._engine.warnings:
-            warnings.warn(warning, stacklevel=3)
+        self._warn()
 
     def label(self, records: Iterable[Any], *, source: str = "records") -> list[dict[str, Any]]:
         """The records with a `label` and a `confidence` on each element. `source` is for those with none."""
         listed, labelled = _records(records, source), []
-        for record, site, slots, labels in _in_order(listed, self._engine.map_sites(listed)):
+        for record, site, slots, labels in _in_order(listed, self._mapped(listed)):
             labelled.append(record_as_json(record))
             for element, slot, label in zip(labelled[-1]["elements"], slots, labels, strict=True):
                 element.update(label=label, confidence=site.confidences[slot].get(label, 0.0))
@@ -73,7 +72,7 @@ class Mapper:
         """
         check_format(decimal, date_order)
         listed = _records(records, source)
-        sites = self._engine.map_sites(listed)
+        sites = self._mapped(listed)
         target, chosen = Target(tuple(self._columns), self._rows), SourceFormat(False, decimal, date_order)
         keys = [column.name for column in with_flags([writers.Column(own.name) for own in self._columns])]
         rows, counts = [], FlagCounts()
@@ -84,6 +83,15 @@ class Mapper:
         for message in [*describe_left_out(listed, sites), *counts.warnings()]:
             warnings.warn(message, stacklevel=2)
         return rows
+
+    def _mapped(self, records: list[Record]) -> dict[str, mapper.MappedSite]:
+        sites = self._engine.map_sites(records)
+        self._warn()
+        return sites
+
+    def _warn(self) -> None:
+        while self._engine.warnings:
+            warnings.warn(self._engine.warnings.pop(0), stacklevel=4)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """The file holds what was learnt from, target rows and labelled records included.

@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from extraction.engine.recipe import RecipeSite, RecipeTarget
+from extraction.engine.reshaping import rules as reshaping
 from extraction.models import Column, Kind, Site, Target
 from extraction.selectors import rows, sites
 from extraction.services import targets
@@ -44,8 +45,9 @@ class Recipes(ProjectRecipe):
         examples = [
             (each.source, [(e.text, e.label, e.path, e.key) for e in each.elements]) for each in labelled
         ]
-        own = RecipeTarget(target.name, target.model, plain, cells, examples)
         builder = rows.RowBuilder(target, columns)
+        units = {each.name: builder.units[each.pk] for each in columns if each.pk in builder.units}
+        own = RecipeTarget(target.name, target.model, plain, cells, examples, units)
         sources = [self._site(each, statuses.get(each.source.pk), columns, builder) for each in self.series()]
         return Recipe("extraction", self.project.name, sources, asdict(own))
 
@@ -67,9 +69,13 @@ class Recipes(ProjectRecipe):
             source, details = self.project.sources.create(), parse(RecipeSite, given.details)
             site = target.sites.create(source=source, name=given.known.name[:200], layout=details.layout)
             self.remember(source, given)
+            for name, rule in details.reshapes.items():
+                reshaping.check(rule, len(details.layout["slots"]))
+                site.reshapes.create(column_id=ids[name], rule=reshaping.as_json(rule))
             if details.mapping is not None:
                 site.approvals.create(
                     mapping=[(slot, ids.get(name)) for slot, name in details.mapping],
+                    units={ids[name]: unit for name, unit in own.units.items()},
                     recipe={"examples": by_id(details.examples), "format": details.format},
                     created_by=user,
                 )
@@ -85,4 +91,5 @@ class Recipes(ProjectRecipe):
         written = last.format if last else approval.recipe["format"] if approval and approval.recipe else {}
         mapping = [(slot, names.get(pk)) for slot, pk in approval.mapping] if approval else None
         examples = builder.examples(approval) if approval else []
-        return self.source_of(series, asdict(RecipeSite(site.layout, mapping, examples, written)))
+        reshapes = {names[pk]: rule for pk, rule in builder.reshapes[site.pk].items()}
+        return self.source_of(series, asdict(RecipeSite(site.layout, mapping, examples, written, reshapes)))

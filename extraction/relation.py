@@ -12,6 +12,8 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from extraction.engine.reshaping import rules as reshaping
+from extraction.engine.table.units import with_named_unit
 from extraction.models import RELATION, Kind, Record, RecordSet, SlotColumns, Target
 from extraction.selectors.rows import MappedRecord, RowBuilder, in_order, with_files
 from extraction.selectors.sites import SiteStatus, of_sites
@@ -29,6 +31,7 @@ class WholeTable(Relation):
     """A site that is not approved gives the model's rows, as it is suggested."""
 
     key = RELATION
+    has_sites = True
     opens_in_dialog = True
     styles = ["extraction/extraction.css"]
 
@@ -45,8 +48,15 @@ class WholeTable(Relation):
         return self.stored_columns()
 
     def stored_columns(self) -> Sequence[Column]:
+        units = self._builder.units
         return [
-            Column(str(each.pk), each.name, each.plain(), [each.name, each.repeats])
+            Column(
+                str(each.pk),
+                each.name,
+                each.plain(),
+                [each.name, each.repeats, units.get(each.pk)],
+                usual_unit=with_named_unit(each.plain()).unit,
+            )
             for each in self._builder.columns
         ]
 
@@ -79,8 +89,14 @@ class WholeTable(Relation):
             return Context()
         mapped, column_id = found[0], int(column.raw_of or column.id)
         pieces: list[tuple[str, bool]] = []
-        for (text, _path, key), label in zip(mapped.record.elements, mapped.labels, strict=True):
-            pieces += [(f"{key}: " if key else "", False), (text, label == column_id), (" · ", False)]
+        rule = self._builder.reshapes[mapped.record.record_set.site_id].get(column_id)
+        for at, (text, _path, key) in enumerate(mapped.record.elements):
+            is_read = (
+                mapped.record.slots[at] in reshaping.slots_of(rule)
+                if rule
+                else mapped.labels[at] == column_id
+            )
+            pieces += [(f"{key}: " if key else "", False), (text, is_read), (" · ", False)]
         flag = mapped.cells[[each.pk for each in self._builder.columns].index(column_id)].flag
         is_conflict = flag and flag.cause is Cause.CONFLICT and flag.detail
         return Context(pieces[:-1], flag.detail.split(" / ") if flag and is_conflict else ())
@@ -156,6 +172,9 @@ class WholeTable(Relation):
 
     def _version(self, record_set: RecordSet) -> list[Any]:
         version: list[Any] = [record_set.pk, record_set.revision, record_set.name, record_set.left_out]
+        version += [
+            [pk, reshaping.as_json(rule)] for pk, rule in self._builder.reshapes[record_set.site_id].items()
+        ]
         if not _is_open(record_set):
             return [*version, record_set.approval_id]
         site_id, examples = record_set.site_id, next((each.pk for each in self._sets if not each.site_id), 0)

@@ -16,17 +16,17 @@ from labeling.engine.options import (
     LANGUAGES,
     MODELS,
     Options,
-    default_model,
     default_vocabularies,
 )
+from labeling.engine.sampling import sample_rows
 from labeling.engine.styles import STYLES
 from labelwright.cli import console, flags
 from labelwright.cli.telling import tell_about_table, tell_doubts
 from labelwright.files.tables import Table, TableOptions, read_table
 from labelwright.files.writers import WRITERS, Column, Writer
 from labelwright.files.writers.columns import distinct_names
+from labelwright.learning.language_model import default_model
 from labelwright.learning.names.name import Candidate
-from labelwright.learning.names.sampling import sample_rows
 from labelwright.learning.pretrained import suggesting
 
 if TYPE_CHECKING:

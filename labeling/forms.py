@@ -4,9 +4,10 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from labeling.engine.evidence.options import QUERY_KINDS, RANGES, other_sources
-from labeling.engine.options import MODELS, default_model
+from labeling.engine.options import MODELS
 from labeling.engine.styles import STYLES
 from labeling.models import LONGEST_NAME
+from labelwright.learning.language_model import default_model
 from labelwright.web.forms import VersionForm
 
 

@@ -4,10 +4,11 @@ import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from labeling.engine.options import Options, default_model
+from labeling.engine.options import Options
+from labeling.engine.sampling import sample_rows
 from labelwright.errors import LabelwrightError
+from labelwright.learning.language_model import default_model
 from labelwright.learning.names.name import Candidate
-from labelwright.learning.names.sampling import sample_rows
 from labelwright.learning.pretrained import suggesting
 
 __all__ = ["label_rows"]

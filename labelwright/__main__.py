@@ -17,6 +17,7 @@ _COMMANDS = {
     "label": "labeling.command:command",
     "tag": "annotation.command:command",
     "map": "extraction.command:command",
+    "match": "labelwright.linking.command:command",
     "apply": "labelwright.cli.apply_command:command",
     "preview": "labelwright.cli.preview_command:command",
     "rules": "labelwright.cli.rules_command:command",
@@ -62,8 +63,8 @@ class _Commands(click.Group):
 def commands() -> None:
     """Give a schema back to data that lost it.
 
-    label, tag, map, apply, preview and rules need no server. They exit with 1 if some items were bad, and
-    with 2 if a whole file was.
+    label, tag, map, match, apply, preview and rules need no server. They exit with 1 if some items were bad,
+    and with 2 if a whole file was.
 
     \b
     Examples:

@@ -33,6 +33,7 @@ INSTALLED_APPS = [
     "labelwright.jobs",
     "labelwright.relations",
     "labelwright.imports",
+    "labelwright.linking",
     "labeling",
     "annotation",
     "extraction",

@@ -9,7 +9,7 @@ from labelwright.serving import health
 
 _WORKFLOWS = ("labeling", "annotation", "extraction")
 
-for _app in ("labelwright.imports", "labelwright.relations", *_WORKFLOWS):
+for _app in ("labelwright.imports", "labelwright.relations", "labelwright.linking", *_WORKFLOWS):
     api.add_router("/projects", f"{_app}.api.router")
 
 urlpatterns = [
@@ -27,6 +27,7 @@ urlpatterns = [
     path("projects/<int:project_id>/jobs/", include("labelwright.jobs.urls")),
     path("projects/<int:project_id>/files/", include("labelwright.imports.urls")),
     path("projects/<int:project_id>/relations/", include("labelwright.relations.urls")),
+    path("projects/<int:project_id>/relations/<slug:key>/links/", include("labelwright.linking.urls")),
     *(path(f"projects/<int:project_id>/{app}/", include(f"{app}.urls")) for app in _WORKFLOWS),
 ]
 

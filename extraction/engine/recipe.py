@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import PurePath
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -13,10 +14,11 @@ from extraction.engine.later.record_rows import RecordRows
 from extraction.engine.later.review import review
 from extraction.engine.layouts.layout import UNPLACED, Layout, learn_layout
 from extraction.engine.mapping.mapper import Mapper, train
+from extraction.engine.reshaping.rules import Rule, check
 from extraction.engine.sampling import SAMPLE, spread
 from extraction.engine.site_names import UNNAMED, site_of
 from extraction.engine.table.formats import SourceFormat, field_name
-from extraction.engine.table.rows import RowMaker
+from extraction.engine.table.rows import Reshaping, RowMaker
 from labelwright.files import schemas
 from labelwright.files.errors import Problem
 from labelwright.files.records import Element, Record, read_records
@@ -45,6 +47,8 @@ class RecipeTarget:
     #: What the model learns from: the target's own rows, and labelled or approved records.
     rows: list[list[str]]
     labelled: list[Example]
+    #: By column: that of the first site, for one whose rules name none.
+    units: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,8 @@ class RecipeSite:
     #: The target's rows by which it tells a caption from a value.
     examples: list[list[str]]
     format: dict[str, Any]
+    #: By the name of its column.
+    reshapes: dict[str, Rule] = field(default_factory=dict)
 
 
 @dataclass
@@ -65,6 +71,7 @@ class _Site:
     mapping: dict[int, str | None] | None
     examples: list[list[str]]
     format: SourceFormat
+    reshapes: dict[str, Rule] = field(default_factory=dict)
     #: By number: where it is from and its cells. A record that waits for a person has none.
     rows: dict[int, tuple[str, list[Cell]]] = field(default_factory=dict)
 
@@ -87,10 +94,16 @@ class Applier(BaseApplier):
             own = parse(RecipeSite, each.details)
             mapping = None if own.mapping is None else dict(own.mapping)
             site = _Site(
-                Layout.from_json(own.layout), mapping, own.examples, SourceFormat.from_json(own.format)
+                Layout.from_json(own.layout),
+                mapping,
+                own.examples,
+                SourceFormat.from_json(own.format),
+                own.reshapes,
             )
             self.sources.append(Source(each.known, site))
             self.rules(self.sources[-1])  # It raises if the mapping is damaged.
+            for rule in own.reshapes.values():
+                check(rule, len(own.layout["slots"]))
 
     def read(self, stream: BinaryIO, name: str, choices: Mapping[str, Any]) -> Read:
         rows, problems = defaultdict(list), []
@@ -149,7 +162,10 @@ class Applier(BaseApplier):
         # As in the app, a site whose last records wait has nothing for the next ones to join.
         site.mapping = site.mapping if is_proved else None
         if mapping := self._mapping(taken, site, site.layout, slots):
-            maker = RowMaker(self._target.columns, site.examples, site.layout, written)
+            reshaping = Reshaping(site.reshapes, taken.source.known.name, PurePath(taken.path).name)
+            maker = RowMaker(
+                self._target.columns, site.examples, site.layout, written, self._target.units, reshaping
+            )
             for place in np.flatnonzero(is_new).tolist():
                 cells = maker.row(
                     taken.rows[place], slots[place], [mapping.get(slot) for slot in slots[place]]
@@ -182,16 +198,16 @@ class Applier(BaseApplier):
             return {}
         self.note(taken.path, _("Its records of “%s” are mapped as the model suggests.") % name)
         witnesses = [each._replace(source=name) for each in spread(taken.rows, _WITNESSES)]
-        return dict(enumerate(each.column for each in self._mapper.suggest(layout, witnesses)))
+        suggestions = self._mapper.suggest(layout, witnesses)
+        self.notes += [warning for warning in self._mapper.warnings if warning not in self.notes]
+        return dict(enumerate(each.column for each in suggestions))
 
     @cached_property
     def _mapper(self) -> Mapper:
         target = self._target
-        mapper = train(
+        return train(
             target.columns, target.rows, as_records(target.labelled), target.model, progress=self.progress
         )
-        self.notes += mapper.warnings
-        return mapper
 
     def _rows(self) -> Iterator[tuple[str, list[Cell]]]:
         holders = {source: source.memory.holders() for source, _numbers in self._order}

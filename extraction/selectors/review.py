@@ -9,6 +9,7 @@ from functools import cached_property
 from django.utils.translation import gettext as _
 
 from extraction.engine.layouts.layout import UNPLACED, Layout
+from extraction.engine.reshaping.words import describe
 from extraction.models import Column, Override, Record, SlotColumns, Suggestion, Target
 from extraction.selectors import rows
 from extraction.selectors.places import Locator
@@ -34,6 +35,7 @@ class Field:
     runner_up: Column | None
     runner_up_chance: float
     negligible: bool
+    is_reshaped: bool
 
     @property
     def title(self) -> str:
@@ -97,7 +99,9 @@ class Review:
     def folded(self) -> list[Field]:
         """Of the fields that are surely left out, the rare ones and all but the few least sure."""
         left_out = [
-            f for f in self.fields if f.column_id is None and not f.doubtful and f.decided_by != "choice"
+            f
+            for f in self.fields
+            if f.column_id is None and not f.doubtful and f.decided_by != "choice" and not f.is_reshaped
         ]
         common = sorted((field for field in left_out if not field.negligible), key=lambda field: field.chance)
         return common[_LEFT_OUT_SHOWN:] + [field for field in left_out if field.negligible]
@@ -142,13 +146,21 @@ class Review:
             runner_up=self._by_id.get(runner_up),
             runner_up_chance=its_chance if status.pending else 0,
             negligible=status.is_negligible(slot, column),
+            is_reshaped=status.is_reshaped(slot, column),
         )
+
+    @property
+    def reshapes(self) -> list[tuple[Column, str]]:
+        """Each column that has a rule, and that in words."""
+        own, slots = self.status.reshapes, self._layout.slots
+        return [(each, describe(own[each.pk], slots)) for each in self.columns if each.pk in own]
 
     def warnings(self) -> list[str]:
         """What is wrong with the mapping as a whole."""
         shares: dict[int | None, float] = defaultdict(float)
         for slot, column_id in self.mapping.items():
             shares[column_id] += self.status.shares[slot]
+        shares.update(dict.fromkeys(self.status.reshapes, 1))
         found = []
         for column in self.columns:
             if column.required and not shares[column.pk]:

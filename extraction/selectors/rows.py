@@ -11,10 +11,21 @@ from itertools import accumulate, groupby
 from django.db.models import Q, QuerySet
 
 from extraction.engine.layouts.layout import Layout, learn_layout
+from extraction.engine.reshaping import rules
 from extraction.engine.table.formats import SourceFormat
-from extraction.engine.table.rows import RowMaker
-from extraction.models import Approval, Column, Override, Record, RecordSet, Site, SlotColumns, Target
+from extraction.engine.table.rows import Reshaping, RowMaker
+from extraction.models import (
+    Approval,
+    Column,
+    Override,
+    Record,
+    RecordSet,
+    Site,
+    SlotColumns,
+    Target,
+)
 from extraction.selectors.places import Locator
+from extraction.selectors.sites import reshapes_of
 from labelwright.files import records
 from labelwright.imports.models import File
 from labelwright.values.flags import Cell
@@ -111,6 +122,15 @@ def labelled(stored: Sequence[Record], columns: Sequence[Column]) -> list[record
     ]
 
 
+def usual_units(target: Target) -> dict[int, str]:
+    """By column id, that of the first site in the table to give one."""
+    in_use = Q(record_sets__size__gt=0) | Q(recipe__isnull=False)
+    approvals = Approval.objects.filter(in_use, site__target=target).exclude(units={}).order_by("-pk")
+    return {
+        int(pk): unit for units in approvals.values_list("units", flat=True) for pk, unit in units.items()
+    }
+
+
 @dataclass(frozen=True)
 class MappedRecord:
     record: Record
@@ -151,8 +171,29 @@ class RowBuilder:
             for record, elements, places in zip(own, plain, slots, strict=True):
                 ids = next(labels)
                 names = [self._names.get(column_id) for column_id in ids]
-                derived.append(MappedRecord(record, maker.row(elements, places, names), ids))
+                corrected = self._corrected(record, ids, open_mappings or {})
+                derived.append(MappedRecord(record, maker.row(elements, places, names, corrected), ids))
         return derived
+
+    @cached_property
+    def reshapes(self) -> dict[int | None, dict[int | None, rules.Rule]]:
+        return reshapes_of(self._target)
+
+    @cached_property
+    def units(self) -> dict[int, str]:
+        return usual_units(self._target)
+
+    def _corrected(
+        self, record: Record, ids: Sequence[int | None], open_mappings: Mapping[int | None, SlotColumns]
+    ) -> list[str | None]:
+        """The columns to which a person sent an element of this record alone."""
+        own = record.record_set
+        if not self.reshapes[own.site_id]:
+            return []
+        mapping = own.approval.columns if own.approval else open_mappings.get(own.site_id, {})
+        return [
+            self._names.get(pk) for slot, pk in zip(record.slots, ids, strict=True) if pk != mapping.get(slot)
+        ]
 
     @cached_property
     def _present_examples(self) -> int | None:
@@ -184,7 +225,20 @@ class RowBuilder:
         else:  # The target's own rows.
             layout = learn_layout([each.plain() for each in sample(record_set, _EXAMPLE_ROWS, absent=True)])
             examples = self._example_rows(record_set.pk)
+        own = {
+            self._names[pk]: rule
+            for pk, rule in self.reshapes[record_set.site_id].items()
+            if pk in self._names
+        }
+        reshaping = Reshaping(own, record_set.name, file.name)
+        units = {
+            self._names[pk]: unit
+            for pk, unit in self.units.items()
+            if pk in self._names and record_set.site_id
+        }
         if file != record_set.file:
             record_set = file.record_sets.filter(source=record_set.source_id).first() or record_set
         columns = [column.plain() for column in self.columns]
-        return RowMaker(columns, examples, layout, SourceFormat.from_json(record_set.format)), layout
+        return RowMaker(
+            columns, examples, layout, SourceFormat.from_json(record_set.format), units, reshaping
+        ), layout

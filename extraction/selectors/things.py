@@ -22,3 +22,7 @@ def field(site_id: int, slot: int) -> str:
 
 def record(row_id: int) -> str:
     return f"record/{row_id}"
+
+
+def reshape(site_id: int, column_id: int) -> str:
+    return f"site/{site_id}/rule/{column_id}"

@@ -25,7 +25,7 @@ def approve(target: Target, user: User, site: Site, mapping: SlotColumns, last_s
         return 0
     if status.pending[-1].pk != last_set or mapping.keys() != status.shares.keys():
         raise LabelwrightError(_("The records of %s have changed meanwhile. Reload the page.") % site.name)
-    if not any(mapping.values()):
+    if not any(mapping.values()) and not status.reshapes:
         raise LabelwrightError(_("No field goes to a column, so every row would be empty."))
     _record(target, user, {"site": site.name}, [_approve(target, user, status, mapping)], site.pk)
     return status.pending_size
@@ -47,13 +47,29 @@ def approve_confident(
 def _approve(target: Target, user: User, status: sites.SiteStatus, mapping: SlotColumns) -> dict[str, Any]:
     site = status.site
     whole = list((status.approved_columns | mapping).items())
-    approval = site.approvals.create(mapping=whole, examples=target.example_set(), created_by=user)
+    units = _units(status, mapping)
+    approval = site.approvals.create(
+        mapping=whole, units=units, examples=target.example_set(), created_by=user
+    )
     open_sets = site.record_sets.filter(OPEN, size__gt=0)
     looked_at = list(open_sets.filter(needs_look=True).values_list("id", "approval_id"))
     open_sets.update(approval=approval, needs_look=False)
     choices = decisions.choices_of(site.pk)
     decisions.replace_choices(site.pk, {})
     return {"site": site.pk, "approval": approval.pk, "choices": choices, "looked_at": looked_at}
+
+
+def _units(status: sites.SiteStatus, mapping: SlotColumns) -> dict[str, str]:
+    # They need numpy, which the server should not wait for at its start.
+    from extraction.engine.layouts.layout import Layout
+    from extraction.engine.table.formats import SourceFormat
+    from extraction.engine.table.units import units_of_site
+
+    slots, written = (
+        Layout.from_json(status.site.layout).slots,
+        SourceFormat.from_json(status.pending[0].format),
+    )
+    return units_of_site(slots, {slot: str(pk) for slot, pk in mapping.items() if pk}, written)
 
 
 def _record(
@@ -71,7 +87,7 @@ def _record(
         removed=[things.open_site(each["site"]) for each in done],
         needs=[things.TARGET, *things.columns(used)],
     )
-    jobs.refresh(target, user)
+    jobs.learn(target, user, done[-1]["site"])
 
 
 def _approval_in_words(values: dict[str, Any]) -> str:
@@ -92,7 +108,7 @@ def _undo_approval(entry: HistoryEntry) -> None:
         for record_set_id, approval_id in done.get("looked_at", []):
             RecordSet.objects.filter(pk=record_set_id).update(approval_id=approval_id, needs_look=True)
         decisions.replace_choices(done["site"], dict(done["choices"]))
-    jobs.refresh(target, jobs.undoer(entry))
+    jobs.learn(target, jobs.undoer(entry), entry.payload["approvals"][0]["site"])
 
 
 @transaction.atomic
@@ -120,7 +136,7 @@ def reopen(target: Target, user: User, site: Site) -> None:
         made=[things.open_site(site.pk)],
         needs=[things.TARGET],
     )
-    jobs.refresh(target, user)
+    jobs.learn(target, user, site.pk)
 
 
 def _undo_reopening(entry: HistoryEntry) -> None:
@@ -128,7 +144,7 @@ def _undo_reopening(entry: HistoryEntry) -> None:
     for record_set_id, approval_id in entry.payload["record_sets"]:
         RecordSet.objects.filter(pk=record_set_id).update(approval_id=approval_id)
     decisions.replace_choices(site_id, dict(entry.payload["before"]))
-    jobs.refresh(target, jobs.undoer(entry))
+    jobs.learn(target, jobs.undoer(entry), site_id)
 
 
 _TITLE = gettext_lazy("Approvals")

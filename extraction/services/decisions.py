@@ -135,7 +135,7 @@ def _apply(target: Target, user: User, record: Record, correction: dict[str, Any
     record.record_set.save(update_fields=["left_out"])
     changes.mark(target.project, RELATION, [record.row_id])
     if RecordSet.objects.filter(pk=record.record_set_id, approval__isnull=False).exists():
-        jobs.refresh(target, user)
+        jobs.learn(target, user, record.record_set.site_id)
 
 
 CHOOSE = kinds.register(

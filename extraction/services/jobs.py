@@ -32,10 +32,27 @@ def undoer(entry: HistoryEntry) -> User:
 
 
 def refresh(target: Target, user: User) -> None:
-    """After the table's rows, or what the model can learn from, have changed."""
+    """After the target or the files have changed. Every open site is suggested again."""
+    later = F("training_version") + 1
+    Target.objects.filter(pk=target.pk).update(training_version=later, outdated_before=later)
+    suggest(target, user, None)
+
+
+def learn(target: Target, user: User, site_id: int | None) -> None:
+    """After a decision on a site."""
     Target.objects.filter(pk=target.pk).update(training_version=F("training_version") + 1)
+    suggest(target, user, site_id)
+
+
+def suggest_all(target: Target, user: User) -> None:
+    Target.objects.filter(pk=target.pk).update(outdated_before=F("training_version"))
+    suggest(target, user, None)
+
+
+def suggest(target: Target, user: User, site_id: int | None) -> None:
+    """For the sites that need it, and the few that a person comes to next from this one."""
     if target.open_sets().exists():
-        queue.start(target.project, user, MAP)
+        queue.start(target.project, user, MAP, arguments={"from": site_id})
 
 
 def latest(target: Target, *kinds: str) -> list[Job]:

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
+from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from extraction.engine.layouts.layout import Layout
 from extraction.engine.mapping.mapper import Mapper, train
 from extraction.engine.mapping.quality import leave_one_site_out
 from extraction.engine.recipe import as_records
-from extraction.models import Column, Kind, Record, Report, Site, Suggestion, Target
+from extraction.models import Column, Kind, Record, Report, Suggestion, Target
 from extraction.selectors import rows, sites
 from labelwright.files import records, schemas
 from labelwright.jobs.running import Run
@@ -16,6 +17,7 @@ from labelwright.jobs.running import Run
 _TARGET_ROWS = 900
 _LABELLED_A_SET = 200
 _APPROVED_A_SET = 30
+_APPROVED_SETS = 20
 _RECORDS_TO_JUDGE_BY = 500
 _RECORDS_TO_SEARCH = 2000
 _MOST_STRAYS = 100
@@ -23,22 +25,29 @@ _MOST_STRAYS = 100
 
 def suggest(run: Run) -> None:
     target = Target.objects.filter(project=run.project).first()
-    waiting = [status for status in sites.of_sites(target) if status.pending] if target else []
+    waiting = sites.to_suggest(target, run.arguments.get("from")) if target else []
     if not target or not waiting:
         return
     columns = target.columns()
     run.progress(_("Gathering examples"))
-    mapper = train(*training_data(target, columns), target.model, progress=run.progress)
-    for warning in mapper.warnings:
-        run.notice(warning)
-    for done, status in enumerate(waiting):
-        run.progress(_("Suggesting columns"), done, len(waiting))
-        _suggest_columns(run, mapper, columns, status)
-    # Second, so that the review can start meanwhile.
-    waiting = [status for status in sites.of_sites(target) if status.pending and status.ranked]
-    for done, status in enumerate(waiting):
-        run.progress(_("Looking for records that differ"), done, len(waiting))
-        _find_strays(run, mapper, columns, status)
+    mapper = train(*training_data(target, columns, _APPROVED_SETS), target.model, progress=run.progress)
+    for start in range(0, len(waiting), sites.AHEAD):
+        some = waiting[start : start + sites.AHEAD]
+        for done, status in enumerate(
+            sorted(_open(target, some), key=lambda each: some.index(each.site.pk)), start
+        ):
+            run.progress(_("Suggesting columns"), done, len(waiting))
+            _suggest_columns(run, mapper, target, columns, status)
+            for warning in mapper.warnings:
+                run.notice(warning)
+        # Second, so that the review can start meanwhile.
+        for status in _open(target, some):
+            run.progress(_("Looking for records that differ"), start, len(waiting))
+            _find_strays(run, mapper, columns, status)
+
+
+def _open(target: Target, ids: Sequence[int]) -> list[sites.SiteStatus]:
+    return [status for status in sites.of_sites(target, ids) if status.pending]
 
 
 def measure(run: Run) -> None:
@@ -56,9 +65,9 @@ def measure(run: Run) -> None:
 
 
 def training_data(
-    target: Target, columns: Sequence[Column]
+    target: Target, columns: Sequence[Column], most_approved: int | None = None
 ) -> tuple[list[schemas.Column], list[list[str]], list[records.Record]]:
-    """The columns, the target's own rows, and the records whose labels people gave or approved."""
+    """The columns, the target's own rows, and the records whose labels people gave or last approved."""
     names: dict[int | None, str] = {column.pk: column.name for column in columns}
     cells = rows.from_recipe(target.recipe.get("rows", []), columns)
     labelled = as_records(
@@ -67,7 +76,9 @@ def training_data(
             for site, own in target.recipe.get("labelled", [])
         ]
     )
-    for record_set in rows.with_files(target.record_sets()).defer("counts", "samples"):
+    latest = target.record_sets().exclude(approval=None).order_by("-approval", "-pk")[:most_approved]
+    wanted = target.record_sets().filter(Q(site=None) | Q(pk__in=latest.values("pk")))
+    for record_set in rows.with_files(wanted).defer("counts", "samples"):
         if record_set.file.kind == Kind.ROWS:
             cells += rows.cells_of(rows.sample(record_set, _TARGET_ROWS), columns)
         elif record_set.file.kind == Kind.LABELLED:
@@ -80,32 +91,32 @@ def training_data(
     return [column.plain() for column in columns], cells, labelled
 
 
-def _layout(site: Site) -> Layout:
-    return Layout.from_json(Site.objects.values_list("layout", flat=True).get(pk=site.pk))
-
-
 def _witnesses(status: sites.SiteStatus, most: int) -> list[Record]:
     share = max(1, most // len(status.pending))
     return [record for record_set in status.pending for record in rows.sample(record_set, share)]
 
 
-def _suggest_columns(run: Run, mapper: Mapper, columns: Sequence[Column], status: sites.SiteStatus) -> None:
+def _suggest_columns(
+    run: Run, mapper: Mapper, target: Target, columns: Sequence[Column], status: sites.SiteStatus
+) -> None:
     site = status.site
     ids: dict[str | None, int] = {column.name: column.pk for column in columns}
     names: dict[int | None, str] = {column.pk: column.name for column in columns}
     # Not a person's choices, which may yet be undone: the suggestion would then pass them off as its own.
     fixed = {slot: names.get(column_id) for slot, column_id in status.approved_columns.items() if slot >= 0}
     witnesses = [record.plain(site.name) for record in _witnesses(status, _RECORDS_TO_JUDGE_BY)]
+    answers = Suggestion.objects.filter(site=site).values_list("answers", flat=True).first() or {}
     ranked = [
         [(ids.get(name), round(chance, 4)) for name, chance in suggestion.ranked[:5]]
-        for suggestion in mapper.suggest(_layout(site), witnesses, fixed)
+        for suggestion in mapper.suggest(Layout.from_json(site.layout), witnesses, fixed, answers)
     ]
+    made = {"ranked": ranked, "answers": answers, "training_version": target.training_version}
     with run.saving():
-        Suggestion.objects.update_or_create(site=site, defaults={"ranked": ranked})
+        Suggestion.objects.update_or_create(site=site, defaults=made)
 
 
 def _find_strays(run: Run, mapper: Mapper, columns: Sequence[Column], status: sites.SiteStatus) -> None:
-    site, layout = status.site, _layout(status.site)
+    site, layout = status.site, Layout.from_json(status.site.layout)
     ids: dict[str | None, int] = {column.name: column.pk for column in columns}
     names: dict[int | None, str] = {column.pk: column.name for column in columns}
     by_slot = [status.column_of(slot) for slot in range(len(layout.slots))]

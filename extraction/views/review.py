@@ -17,6 +17,7 @@ from extraction.selectors import sites
 from extraction.selectors.review import Field, Review, Screen
 from extraction.services import approvals, decisions, jobs
 from extraction.views.lookup import get_status, page, url, with_target
+from labelwright.jobs.models import State
 from labelwright.web.requests import Request, go_to
 
 _PREVIEW_ROWS = 10
@@ -25,8 +26,11 @@ _PREVIEW_ROWS = 10
 @require_GET
 @with_target
 def show(request: Request, target: Target, site_id: int) -> HttpResponse:
+    status, last = get_status(target, site_id), jobs.latest(target, jobs.MAP)
+    # After a failure or a cancellation it waits to be asked.
+    if status.is_behind(target) and all(job.state == State.DONE for job in last):
+        jobs.suggest(target, request.user, site_id)
     shown_jobs = jobs.latest(target, jobs.READ, jobs.MAP)
-    status = get_status(target, site_id)
     review = Review(target, status)
     following = sites.next_open(target, after=status.site)
     return page(

@@ -38,6 +38,7 @@ def index(request: Request, target: Target) -> HttpResponse:
         threshold=threshold,
         confident=confident,
         confident_size=sum(status.pending_size for status in confident),
+        outdated=sum(status.is_behind(target) for status in statuses),
         failed=target.project.files.filter(state=State.FAILED).count(),
     )
 
@@ -57,6 +58,13 @@ def approve_confident(request: Request, target: Target) -> HttpResponse:
         messages.success(request, text % counts)
     else:
         messages.info(request, _("No open site is that confident."))
+    return go_to(request, url("sites", target))
+
+
+@require_POST
+@with_target
+def suggest_again(request: Request, target: Target) -> HttpResponse:
+    jobs.suggest_all(target, request.user)
     return go_to(request, url("sites", target))
 
 

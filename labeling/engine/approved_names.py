@@ -9,7 +9,7 @@ import numpy as np
 
 from labeling.engine import fingerprints
 from labeling.engine.fingerprints import Fingerprint
-from labelwright.learning.names.sampling import Sample
+from labeling.engine.sampling import Sample
 from labelwright.translation import gettext as _
 
 _ALIKE = 0.3

@@ -6,11 +6,11 @@ from typing import Any
 
 from labeling.engine.remote import client
 from labeling.engine.remote.services import CHAT, header_setting
+from labeling.engine.sampling import Sample
 from labeling.engine.sources import SearchFailed, no_names
 from labelwright import environment
 from labelwright.errors import LabelwrightError
 from labelwright.learning.names.name import Candidate
-from labelwright.learning.names.sampling import Sample
 from labelwright.learning.names.text import clip
 from labelwright.progress import Progress
 from labelwright.translation import gettext as _

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from labeling.engine.sampling import Sample
 from labelwright.learning.names.kinds import Kind
-from labelwright.learning.names.sampling import Sample
 from labelwright.values import dates, loose
 from labelwright.values.text import clean
 

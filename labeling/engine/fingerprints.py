@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from labeling.engine.sampling import Sample
 from labelwright.learning.names import text
-from labelwright.learning.names.sampling import Sample
 from labelwright.values import loose
 from labelwright.values.text import fold
 

@@ -3,10 +3,10 @@
 from labeling.engine import approved_names
 from labeling.engine.approved_names import Match
 from labeling.engine.options import Options
+from labeling.engine.sampling import Sample
 from labeling.engine.sources import APPROVED_BEFORE, DECIDED, THIS_PROJECT
 from labelwright.learning.names import text
 from labelwright.learning.names.name import Candidate
-from labelwright.learning.names.sampling import Sample
 from labelwright.translation import gettext as _
 
 _MOST_PROJECT_NAMES = 200

@@ -2,7 +2,7 @@
 
 import re
 
-from labelwright.learning.names.sampling import Sample
+from labeling.engine.sampling import Sample
 from labelwright.values import loose
 
 _PORTUGUESE = re.compile(

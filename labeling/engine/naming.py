@@ -14,13 +14,13 @@ from labeling.engine.choosing import choose
 from labeling.engine.options import Options
 from labeling.engine.ranking import Ranking
 from labeling.engine.results import ColumnResult, Evidence, RankedLabel, TableResult
+from labeling.engine.sampling import Sample
 from labeling.engine.sources import HEADER_ROW
 from labelwright.errors import LabelwrightError
 from labelwright.learning import embeddings
 from labelwright.learning.language_model import model as language_model
 from labelwright.learning.names import kinds, value_evidence, vocabulary
 from labelwright.learning.names.name import Candidate, Name
-from labelwright.learning.names.sampling import Sample
 from labelwright.learning.names.similarity import Similarity
 from labelwright.learning.pretrained import ModelUnavailable
 from labelwright.progress import Progress, silent

@@ -9,19 +9,16 @@ from labeling.engine.sources import CandidateSource, EvidenceSource
 from labeling.engine.styles import STYLES
 from labelwright import environment
 from labelwright.errors import LabelwrightError
+from labelwright.learning.language_model import CHOICES, default_model
 from labelwright.learning.names.name import Candidate
 from labelwright.translation import gettext as _
 
 if TYPE_CHECKING:
     from labeling.engine.approved_names import ApprovedName
 
-MODELS = ("smollm2-360m", "smollm2-135m", "none")
+MODELS = CHOICES
 LANGUAGES = ("auto", "en", "pt")
 ASSIGNMENTS = ("matched", "greedy")
-
-
-def default_model() -> str:
-    return environment.choice("LABELWRIGHT_NAMING_MODEL", MODELS, MODELS[0])
 
 
 def default_vocabularies() -> list[Path]:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from labeling.engine.results import Evidence
+from labeling.engine.sampling import Sample
 from labelwright.errors import LabelwrightError
 from labelwright.learning.names.name import Candidate
-from labelwright.learning.names.sampling import Sample
 from labelwright.progress import Progress
 from labelwright.translation import gettext as _
 from labelwright.translation import gettext_noop

@@ -6,9 +6,9 @@ from django.contrib.auth.models import User
 from django.utils.translation import gettext as _
 
 from labeling.engine.approved_names import ApprovedName, recognise
+from labeling.engine.sampling import Sample
 from labeling.models import Decision, Table
 from labelwright.imports.models import State
-from labelwright.learning.names.sampling import Sample
 from labelwright.projects.access import roles_from, visible_projects
 from labelwright.projects.models import Project, Role
 

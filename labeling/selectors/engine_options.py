@@ -5,10 +5,11 @@ from collections.abc import Collection, Sequence
 from django.utils.translation import gettext as _
 
 from labeling.engine.approved_names import ApprovedName
-from labeling.engine.options import Options, default_model
+from labeling.engine.options import Options
 from labeling.engine.sources import HEADER_ROW
 from labeling.models import Decision, Setup, TableFile
 from labeling.selectors.name_lists import lists_of
+from labelwright.learning.language_model import default_model
 from labelwright.learning.names.name import Candidate
 from labelwright.projects.models import Project
 

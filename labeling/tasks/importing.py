@@ -11,6 +11,7 @@ from django.contrib.auth.models import User
 from labeling.engine.cells import parser_of
 from labeling.engine.fingerprints import fingerprint
 from labeling.engine.rows import identity
+from labeling.engine.sampling import Sample, Sampler
 from labeling.engine.table_rows import TableRows, place_of
 from labeling.models import Column, Table, TableFile
 from labeling.selectors.rows import fields_of
@@ -23,7 +24,6 @@ from labelwright.imports.importer import NumberedRow, Preview, Row
 from labelwright.imports.later.importer import Described, Item, LaterImporter
 from labelwright.imports.models import File, Holding, Source
 from labelwright.later_files.types import Fields, numbered
-from labelwright.learning.names.sampling import Sample, Sampler
 from labelwright.projects.models import Project
 from labelwright.values.inference import TypeInference
 from labelwright.values.rules import Rules

@@ -4,6 +4,7 @@ from labeling.engine.evidence.factory import open_sources
 from labeling.engine.naming import name_columns
 from labeling.engine.ranking import Ranking
 from labeling.engine.results import ColumnResult
+from labeling.engine.sampling import Sample
 from labeling.models import LONGEST_NAME, Table, TableFile
 from labeling.selectors import approved_names
 from labeling.selectors.documents import corpus_of
@@ -12,7 +13,6 @@ from labeling.selectors.setup import evidence_of
 from labeling.selectors.tables import columns_of, tables_of
 from labeling.services import suggestions
 from labelwright.jobs.running import Run
-from labelwright.learning.names.sampling import Sample
 from labelwright.relations import catalogue
 from labelwright.relations.table import prepare
 

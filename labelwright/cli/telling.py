@@ -13,6 +13,7 @@ _ADVICE = {
     Cause.DECIMAL_MARK: "Say which is the decimal mark with --decimal point or --decimal comma.",
     Cause.DATE_ORDER: "Say which comes first with --date-order dmy or --date-order mdy.",
     Cause.MIXED_UNITS: "To have units converted, give the column a `unit` in a Table Schema.",
+    Cause.OTHER_SITES_UNIT: "To have units converted, end the column's name with one, as in weight_kg.",
 }
 
 

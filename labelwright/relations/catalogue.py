@@ -1,6 +1,6 @@
 """Finds relations, in one project or in all that a user may read."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from django.contrib.auth.models import User
 from django.http import Http404
@@ -12,9 +12,13 @@ from labelwright.projects.access import visible_projects
 from labelwright.projects.models import Project, Role
 from labelwright.relations.relation import Relation
 
+#: Each gives the relations that are made from a project's own.
+DERIVERS: list[Callable[[Project, Sequence[Relation]], Sequence[Relation]]] = []
+
 
 def of_project(project: Project) -> Sequence[Relation]:
-    return workflows.of(project).relations(project)
+    own = workflows.of(project).relations(project)
+    return [*own, *(derived for derive in DERIVERS for derived in derive(project, own))] if own else []
 
 
 def find(project: Project, key: str) -> Relation | None:

@@ -76,6 +76,7 @@ def take_back(relation: Relation, user: User, row: int, column: Column, *, versi
 
 def locked_cell(relation: Relation, user: User, row: int, column: Column) -> StoredCell:
     """As it is now, and stays until the transaction ends."""
+    refuse_if_derived(relation)
     if not column.own or column.raw_of:
         raise LabelwrightError(_("“%s” is kept as it came, and cannot be edited.") % column.name)
     history.lock(relation.project)
@@ -83,6 +84,11 @@ def locked_cell(relation: Relation, user: User, row: int, column: Column) -> Sto
     if table is None or not table.is_current:
         raise OutOfDate(_("Nothing was saved, because the table is being made again. Save once it is ready."))
     return get_cell(table, row, column)
+
+
+def refuse_if_derived(relation: Relation) -> None:
+    if relation.is_derived:
+        raise LabelwrightError(_("“%s” is made from another table. Make the change there.") % relation.name)
 
 
 def _require(found: StoredCell, version: str) -> None:

@@ -54,10 +54,15 @@ class Rows:
         found = self._table.run(f"SELECT {self._listed} FROM {self._table.source(row)} WHERE id = ?", [row])
         return _row(found[0]) if found else None
 
+    def with_ids(self, ids: Sequence[int]) -> list[StoredRow]:
+        """In any order."""
+        sql = f"SELECT {self._listed} FROM {self._table.source()} SEMI JOIN wanted USING (id)"
+        return [*map(_row, self._table.run(sql, tables={"wanted": duck.arrow({"id": ("int64", ids)})}))]
+
     def some(self, query: Query, start: int, stop: int) -> list[StoredRow]:
         """The order is found from few columns, and only the parts that hold those rows are read whole."""
         ids = f"SELECT id, part FROM {query.rows} ORDER BY {query.order} LIMIT ? OFFSET ?"
-        return self._with_ids(query.run(ids, stop - start, start))
+        return self._in_parts(query.run(ids, stop - start, start))
 
     def all(self, query: Query) -> Iterator[StoredRow]:
         if query.order == IN_ORDER:
@@ -72,7 +77,7 @@ class Rows:
                 cache.keep(self._table.files)
                 yield from map(_row, found)
 
-    def _with_ids(self, wanted: Sequence[tuple[int, int]]) -> list[StoredRow]:
+    def _in_parts(self, wanted: Sequence[tuple[int, int]]) -> list[StoredRow]:
         if not wanted:
             return []
         source = self._table.source(parts=sorted({part for _row_id, part in wanted}))

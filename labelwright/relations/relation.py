@@ -5,7 +5,8 @@ them from there for the page, the API and every export.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -13,6 +14,7 @@ from django.contrib.auth.models import User
 from django.utils.translation import gettext as _
 
 from labelwright.jobs.models import Job
+from labelwright.progress import Progress
 from labelwright.projects.models import Project
 from labelwright.values.flags import Cell
 from labelwright.values.rules import Rules
@@ -25,6 +27,9 @@ if TYPE_CHECKING:
 ROWS_A_PART = 10_000
 #: The id of the last column, which tells of each flagged cell in its row.
 FLAGS = "flags"
+
+#: Opens the transaction in which a result is stored.
+Saving = Callable[[], AbstractContextManager[object]]
 
 
 @dataclass(frozen=True)
@@ -133,6 +138,10 @@ class Relation(ABC):
     shows_model_rows = False
     #: False where nothing can flag a cell.
     has_flags = True
+    #: Whether its rows' sources are sites, each of which lists an item once.
+    has_sites = False
+    #: Made from another relation, whose cells and rules are the ones to change.
+    is_derived = False
     #: What else the page can filter rows by.
     states: Mapping[str, "StrOrPromise"] = {}
     #: Those of them that a row's head need not name.
@@ -174,9 +183,21 @@ class Relation(ABC):
         """The id and the cells of each row, for an app that can give those faster than whole rows."""
         return ((row.id, row.cells) for row in self.rows(part, columns, None))
 
-    @abstractmethod
     def set_rules(self, user: User, rules: Mapping[str, Rules], subject: str) -> None:
         """By column id, under the project's lock. It leaves one history entry, with this subject."""
+        raise NotImplementedError
+
+    def awaited_job(self, user: User) -> Job | None:
+        """If its rows cannot be made yet: the job that they wait for, which it starts if need be."""
+        return None
+
+    def wait(self, progress: Progress, saving: Saving) -> None:
+        """Does that job's work here and now."""
+        return
+
+    def mark(self, origin: Origin, column: Column) -> str:
+        """A word for the page to show beside a cell."""
+        return ""
 
     def context(self, row: int, column: Column) -> Context:
         return Context()

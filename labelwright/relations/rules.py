@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from labelwright.errors import LabelwrightError, OutOfDate
 from labelwright.projects import history
 from labelwright.relations import catalogue, columns
-from labelwright.relations.edits import subject_of
+from labelwright.relations.edits import refuse_if_derived, subject_of
 from labelwright.relations.parts.planning import digest
 from labelwright.relations.relation import Column, Relation
 from labelwright.values.rules import Rules
@@ -68,6 +68,7 @@ def load(relation: Relation, user: User, schema: Sequence[Rules]) -> list[str]:
 
 @transaction.atomic
 def _change(relation: Relation, user: User, changes: Mapping[str, Callable[[Rules], Rules]]) -> None:
+    refuse_if_derived(relation)
     history.lock(relation.project)
     relation = catalogue.find_or_404(relation.project, relation.key)
     changed = {}

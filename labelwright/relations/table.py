@@ -17,7 +17,7 @@ from labelwright.relations.columns import all_columns
 from labelwright.relations.models import REFRESH_JOB, StoredPart, StoredTable
 from labelwright.relations.parts import cache, duck, fields, refreshing
 from labelwright.relations.parts.planning import Plan, entries
-from labelwright.relations.relation import FLAGS, Column, Relation
+from labelwright.relations.relation import FLAGS, Column, Relation, Saving
 from labelwright.values.flags import Cause
 from labelwright.values.rules import Rules
 from labelwright.values.types import TEXTUAL, ColumnType
@@ -42,6 +42,10 @@ class Table:
     @cached_property
     def flaggable(self) -> list[Column]:
         return [column for column in self.columns if column.own and not column.raw_of]
+
+    @property
+    def editable(self) -> list[Column]:
+        return [] if self.relation.is_derived else self.flaggable
 
     @cached_property
     def keys(self) -> list[Column]:
@@ -90,12 +94,11 @@ class Table:
         ]
 
 
-def current(
-    relation: Relation, progress: Progress = silent, saving: refreshing.Saving = transaction.atomic
-) -> Table:
+def current(relation: Relation, progress: Progress = silent, saving: Saving = transaction.atomic) -> Table:
     """It waits for the parts, however long they take."""
     for _try in range(_TRIES):
         try:
+            relation.wait(progress, saving)
             plan = Plan(relation)
             if not plan.is_needless:
                 refreshing.refresh(plan, progress, saving)
@@ -107,13 +110,16 @@ def current(
 
 def at_once(relation: Relation, user: User) -> tuple[Table | None, Job | None]:
     """If much has changed: the table as it was, if there is one, and the job that makes the new one."""
-    plan = Plan(relation)
     try:
+        if job := relation.awaited_job(user):
+            stored = relation.project.stored_tables.filter(relation=relation.stored_as).first()
+            return Table(relation, stored, is_current=False) if stored and stored.parts else None, job
+        plan = Plan(relation)
         if plan.is_needless:
             return Table(relation, plan.table), None
         if plan.cost > _MOST_CELLS_AT_ONCE:
             old = Table(relation, plan.table, is_current=False) if plan.table.parts else None
-            return old, _job(relation, user)
+            return old, needed_job(relation, user, REFRESH_JOB)
         refreshing.refresh(plan)
         return Table(relation, plan.table), None
     except (refreshing.Overtaken, StoredPart.DoesNotExist):
@@ -126,12 +132,12 @@ def prepare(relation: Relation, user: User) -> None:
         queue.start(relation.project, user, REFRESH_JOB, relation.stored_as)
 
 
-def _job(relation: Relation, user: User) -> Job:
+def needed_job(relation: Relation, user: User, kind: str) -> Job:
     """One that failed or was cancelled waits to be retried."""
-    job = queue.latest(relation.project, REFRESH_JOB, relation.stored_as)
+    job = queue.latest(relation.project, kind, relation.stored_as)
     if job and job.state != State.DONE:
         return job
-    return queue.start(relation.project, user, REFRESH_JOB, relation.stored_as)
+    return queue.start(relation.project, user, kind, relation.stored_as)
 
 
 def _as_key(column: Column) -> str:

@@ -29,6 +29,7 @@ class Cause(Enum):
     SCALE = gettext_noop("may or may not mean millions")
     OTHER_UNIT = gettext_noop("is in a unit or currency that cannot be converted to the column's")
     MIXED_UNITS = gettext_noop("is not in the unit that most of the column is in")
+    OTHER_SITES_UNIT = gettext_noop("is not in the unit of the earlier sites, and the column has none")
     NO_UNIT = gettext_noop("has no unit, in a column that has several")
     OUT_OF_RANGE = gettext_noop("is out of range")
     LENGTH = gettext_noop("is too short or too long")
@@ -41,6 +42,9 @@ class Cause(Enum):
     CONFLICT = gettext_noop("gives several values")
     DISAGREES = gettext_noop("is not what the ad's own field says")
     UNSURE = gettext_noop("is only a weak guess of the model's")
+    DOES_NOT_FIT = gettext_noop("does not fit the site's rule for the column")
+    DOUBTFUL_LINK = gettext_noop("may not be all the rows of this item, or may include another item's")
+    NOT_COMPARABLE = gettext_noop("cannot be told, as the sources' values are flagged or in different units")
     CHANGED_SINCE_EDIT = gettext_noop("is not the text that the cell was edited against")
     EDIT_BREAKS_RULE = gettext_noop("was edited to a value that breaks the column's rules")
 

@@ -16,6 +16,12 @@ document.addEventListener("click", ({ target }) => {
   closeMenus(opener || target.matches("[hx-get], [hx-post]") ? null : target);
   if (opener) document.getElementById(opener.dataset.opens).showModal();
 });
+
+// Where an answer brings the next question, the second click of a double click would answer it unseen.
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("[data-single-clicks]")) event.preventDefault();
+}, true);
+
 document.addEventListener("keydown", ({ key }) => key === "Escape" && closeMenus(null));
 
 // The browser cannot point at a mistake that is folded away, and would say nothing.

@@ -31,3 +31,13 @@ def test_three_labelled_sites_teach_the_mapper(data, name, floor):
         rows = list(csv.DictReader(file))
     splits = [(sites[at : at + 3], sites[:at] + sites[at + 3 :]) for at in (0, 3, 6)]
     assert mean(f1_on_other_sites(rows, *split) for split in splits) >= floor
+
+
+def test_names_alone_are_enough_for_result_pages(data):
+    folder = data / "records" / "book_lists"
+    sites = [read_lines(path) for path in sorted(folder.glob("sites/*.jsonl"))[3:7]]
+    names = (folder / "target.csv").read_text("utf-8").partition("\n")[0].strip().split(",")
+    records = [record for site in sites for record in site]
+    results = train_mapper(columns=names).label(map(without_labels, records))
+    true, given = ([each["label"] for one in side for each in one["elements"]] for side in (records, results))
+    assert macro_f1(list(zip(true, given, strict=True))) >= 80

@@ -30,6 +30,7 @@ _PAGES = {
         relations:next_flagged relations:undo relations:cell relations:edit relations:take_back relations:open
         relations:column relations:profile relations:summary relations:rules relations:accept relations:merges
         relations:load_rules relations:schema relations:sample
+        linking:review linking:settings linking:decide linking:undo linking:run linking:item
 
         labeling:tables labeling:add_samples labeling:setup labeling:add_names labeling:review labeling:job
         labeling:approve_confident labeling:undo labeling:run_again labeling:name labeling:ignore
@@ -51,7 +52,8 @@ _PAGES = {
         extraction:outcome extraction:approve extraction:reopen extraction:record extraction:correct
         extraction:sources extraction:target extraction:take_target
         extraction:load_sample extraction:advanced extraction:labelled extraction:quality
-        extraction:measure extraction:database_tables""",
+        extraction:measure extraction:database_tables extraction:reshape extraction:save_reshape
+        extraction:suggest_again""",
     "annotator": """
         projects:front_page jobs:status
         annotation:tag annotation:tag_news annotation:tag_ad annotation:tag_row annotation:tag_save""",
@@ -66,6 +68,7 @@ _OPERATIONS = {
         list_files get_file download_recipe
         list_relations list_rows start_export list_exports get_export download_export remove_export
         sum_up get_cell edit_cell take_edit_back get_rules set_rules propose_rules list_merges merge_spellings
+        link_rows get_linking list_doubtful_pairs get_item decide_pair take_pair_decision_back
 
         list_tables upload_table remove_table list_columns decide_column reopen_column
         approve_confident_names name_again add_names
@@ -75,7 +78,7 @@ _OPERATIONS = {
 
         get_target set_target upload_target list_sources upload_source remove_source list_sites
         list_site_fields change_site_field approve_site reopen_site approve_confident_sites
-        measure_mapping_quality get_mapping_quality""",
+        measure_mapping_quality get_mapping_quality list_site_rules set_site_rule remove_site_rule""",
     "annotator": "get_project list_jobs get_job list_attributes next_ad get_ad save_tags",
 }
 

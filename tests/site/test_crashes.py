@@ -76,6 +76,7 @@ def map_records(visitor):
     for site in sites:
         visitor.api("put", f"/{project}/extraction/sites/{site['id']}/approval")
     visitor.api("post", f"/{project}/extraction/quality")
+    visitor.api("put", f"/{project}/relations/table/linking", json={})
     assert {source["known"] for source in visitor.api("get", f"/{project}/extraction/sources")["items"]} == {
         0
     }

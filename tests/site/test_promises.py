@@ -41,6 +41,7 @@ FLAGS = {
         *SHARED, "--target", "--train", "--model site|maxent|skip-chain|mixed=site", "--features",
         "--selector", "--no-embeddings",
     ],
+    "match": [*SHARED, "--source", "--key", "--ignore"],
     "apply": [*SHARED, "--source", "--mode add|update|replace", "--key", "--suggested"],
     "preview": [*SHARED, "--rows"],
     "serve": ["--port =8000", "--host =127.0.0.1", "--no-worker"],
@@ -52,7 +53,7 @@ FLAGS = {
 #: The least that each command must be given, and for two of them a second file.
 CALLS = [
     "label a", "label a b", "tag a --train b", "map a --target b", "map a b --target c", "preview a", "serve",
-    "worker", "backup a", "restore a", "reset-password a",
+    "match a", "worker", "backup a", "restore a", "reset-password a",
 ]  # fmt: skip
 #: The names of the leading parameters, and the keywords with their defaults.
 SIGNATURES = {

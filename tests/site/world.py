@@ -94,7 +94,17 @@ class World:
             self._link = team.invite(project, self.admin, "analyst", markup("note"))
             if key != "labeling":
                 self._call("post", project, f"/{key}/quality")
+        self._call(
+            "put",
+            self.projects["labeling"],
+            f"/relations/{self._linked.key}/linking",
+            json={"key": [markup("label")]},
+        )
         self._run_jobs()
+
+    @property
+    def _linked(self):
+        return tables_of(self.projects["labeling"]).first()
 
     def path(self, name, template, projects=None):
         """With `projects`, one of those stands in front of this world's objects."""
@@ -107,6 +117,8 @@ class World:
             return first_admin.link_path()
         if "/files" in template and key == "labeling":
             ids["file_id"] = tables_of(own).first().file_id
+        if "/rules/{column_id}" in template:
+            ids["column_id"] = ids["target_column_id"]
         file_format = "conll" if key == "annotation" else "csv"
         path = template.format(
             project_id=(projects[key] if projects else own).pk, file_format=file_format, **ids
@@ -249,6 +261,9 @@ class World:
             "table_id": table.pk,
             "number": 1,
             "row_id": 1,
+            "row": 1,
+            "other_id": 2,
+            "target_column_id": record.record_set.target.columns()[0].pk,
             "column_id": table.columns.first().pk,
             "ad_id": ad.pk,
             "tagging_id": ad.tagging_id,

@@ -11,7 +11,9 @@ from extraction.engine import DEFAULT_MODEL, MODELS
 from extraction.engine.crf.random_field import RandomField, fit_random_field
 from extraction.engine.crf.templates import Template, default_templates
 from extraction.engine.layouts.layout import UNPLACED, Layout, learn_layout
+from extraction.engine.mapping.evidence import EvidenceGatherer
 from extraction.engine.mapping.outliers import misplaced
+from extraction.engine.mapping.questions import Answers, Questions
 from extraction.engine.mapping.scoring import SlotScorer
 from extraction.engine.mapping.sites import NONE, Site, by_source
 from extraction.engine.mapping.training_data import TrainingData
@@ -20,6 +22,7 @@ from labelwright.errors import LabelwrightError
 from labelwright.files.records import Record
 from labelwright.files.schemas import Column
 from labelwright.learning import embeddings
+from labelwright.learning.language_model import default_model
 from labelwright.learning.pretrained import ModelUnavailable
 from labelwright.progress import Progress, silent
 from labelwright.translation import gettext as _
@@ -59,11 +62,19 @@ class Mapper:
     _scorer: SlotScorer | None
     """None for the paper's models, which take each record on its own."""
     warnings: list[str] = field(default_factory=list)
+    """Mapping a site may add to them."""
 
     def suggest(
-        self, layout: Layout, records: Sequence[Record], fixed: Mapping[int, str | None] | None = None
+        self,
+        layout: Layout,
+        records: Sequence[Record],
+        fixed: Mapping[int, str | None] | None = None,
+        answers: Answers | None = None,
     ) -> list[Suggestion]:
-        """A suggestion for each slot of one site. `fixed` holds what a person has already decided."""
+        """A suggestion for each slot of one site. `fixed` holds what a person has already decided.
+
+        `answers` holds the language model's from an earlier run, and gains the new ones.
+        """
         if not layout.slots:
             return []
         site, names = Site(layout, records), self._training_data.names
@@ -71,7 +82,9 @@ class Mapper:
         with threadpool_limits(1):
             chances = self._pooled(site)
             if self._scorer:
-                chances = self._scorer.probabilities(site, chances, decided)
+                chances = self._scorer.probabilities(
+                    site, chances, decided, {} if answers is None else answers
+                )
         chances = np.where(decided.any(axis=1, keepdims=True), decided, chances)
         return [
             Suggestion([(names[state], float(row[state])) for state in np.argsort(-row, kind="stable")])
@@ -208,4 +221,7 @@ def train(
             if use_embeddings:
                 raise
             warnings = [_("Mapping without embeddings, which is less accurate. %(cause)s") % {"cause": error}]
-        return Mapper(training_data, random_field, SlotScorer(training_data, embedder), warnings)
+        asks = embedder is not None and default_model() != "none"
+        questions = Questions(default_model(), warnings, progress) if asks else None
+        scorer = SlotScorer(columns, EvidenceGatherer(training_data, embedder, questions))
+        return Mapper(training_data, random_field, scorer, warnings)

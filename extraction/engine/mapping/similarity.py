@@ -13,8 +13,8 @@ import numpy as np
 from scipy import sparse
 
 from extraction.engine.crf.features import Vocabulary
-from extraction.engine.crf.templates import name_words
 from extraction.engine.kinds import KINDS, TELLING, kinds
+from extraction.engine.mapping.names import read_name
 from extraction.engine.mapping.sites import Field
 from extraction.engine.sampling import spread
 from labelwright.learning.embeddings import DIMENSIONS, Embedder
@@ -23,6 +23,7 @@ from labelwright.values.loose import first_number
 _TOKEN = re.compile(r"\d+(?:\.\d+)?|[^\W\d]+|[^\w\s]")
 _VALUES_A_COLUMN = 400
 _PIECES_OF_A_NAME = 12
+_NAMES_OF_CLUTTER = 300
 _QUANTILES = np.linspace(0.1, 0.9, 5)
 
 
@@ -103,6 +104,14 @@ class KnownValues:
         """0 if values recur as often as the column's do, down to -1 for a constant against all different."""
         return self._best(-np.abs(_sameness(fields)[:, None] - self._sameness))
 
+    def alike(self, fields: Sequence[Field]) -> np.ndarray:
+        """(fields, fields): from 0 to 1, whether two fields of words hold the same sort of thing."""
+        centres, are_words = (
+            self._centres_of(fields),
+            kinds([f.texts for f in fields])[:, KINDS.index("words")],
+        )
+        return (centres @ centres.T).clip(0) * np.outer(are_words, are_words)
+
     def _centres_of(self, fields: Sequence[Field]) -> np.ndarray:
         return _unit(_means(fields) @ self._embeddings.of_values(_texts(fields)))
 
@@ -123,10 +132,13 @@ class KnownNames:
             self._centres, self._states[of_columns], embeddings.of_phrases([names[at] for at in of_columns])
         )
         self._centres = _unit(self._centres)
+        clutter = [name for name, state in known if not state]
+        self._clutter = embeddings.of_phrases(spread(list(dict.fromkeys(clutter)), _NAMES_OF_CLUTTER))
 
     def meaning(self, fields: Sequence[Field]) -> np.ndarray:
-        """The cosine between a field's name and the mean of the names that a column has had."""
-        return self._embeddings.of_phrases([_plain(field.name) for field in fields]) @ self._centres.T
+        """The cosine with the mean of the names that a column has had, and for none with the nearest."""
+        vectors = self._embeddings.of_phrases([_plain(field.name) for field in fields])
+        return np.c_[(vectors @ self._clutter.T).max(axis=1, initial=0), vectors @ self._centres[1:].T]
 
     def spelling(self, fields: Sequence[Field]) -> np.ndarray:
         """The cosine with the nearest known name, by letter triples."""
@@ -142,7 +154,7 @@ class KnownNames:
 
 
 def _plain(name: str) -> str:
-    return " ".join(name_words(name))
+    return read_name(name).spoken if name else ""
 
 
 def _tokens(text: str) -> list[str]:

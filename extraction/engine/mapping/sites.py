@@ -9,17 +9,22 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
+from extraction.engine.crf.features import Vocabulary
 from extraction.engine.kinds import orders
 from extraction.engine.layouts.layout import UNPLACED, Layout, learn_layout
 from extraction.engine.layouts.slots import Slot, forms_of
 from extraction.engine.sampling import representatives, spread
 from labelwright.files.records import STRUCK_OUT, Record
+from labelwright.values.text import words as words_of
 
 NONE = 0
 """The state of what belongs to no column. Column n has the state n + 1."""
 
 _VALUES_A_SLOT = 30
 _RECORDS_A_SLOT = 12
+_TOWN_OR_CODE = re.compile(
+    r"(?:[^\W\da-z][^\W\d]*[-., ]*){0,4}(?:[A-Z\d]{2,5}(?:[- ][A-Z\d]{3,4})?)?(?<=\w),?"
+)
 _HEADING = re.compile(r"/h([1-6])(?:\.[^/]*)?(?:/(?:a|b|span|strong)\b[^/]*)*$")
 
 
@@ -58,7 +63,7 @@ class Site:
                 for element, slot in zip(record.elements, slots, strict=True)
                 if slot != UNPLACED
             }
-            for record, slots in spread(list(zip(self.records, self.assigned, strict=True)), _VALUES_A_SLOT)
+            for record, slots in self._some
         ]
         return orders(table, len(self.fields))
 
@@ -72,6 +77,47 @@ class Site:
         )
         both = (present.T @ present).toarray()
         return (both - np.diag(both.diagonal())) / np.maximum(both.diagonal(), 1)[:, None]
+
+    @cached_property
+    def before(self) -> np.ndarray:
+        """(slots, slots): of the first slot's elements, the share that come right after the second slot's."""
+        counts = np.zeros((len(self.fields) + 1,) * 2)
+        for slots in self.assigned:
+            np.add.at(counts, (slots, [UNPLACED, *slots][: len(slots)]), 1)
+        np.fill_diagonal(counts[:-1, :-1], 0)
+        return (counts / np.maximum(counts.sum(axis=1, keepdims=True), 1))[:-1, :-1]
+
+    @cached_property
+    def overlap(self) -> np.ndarray:
+        """(slots, slots): the cosine of their words and numbers within one record, as of "1850" and "ca. 1850"."""
+        words: list[list[str]] = [[] for _slot in range(len(self.fields) + 1)]
+        for number, (record, slots) in enumerate(self._some):
+            for element, slot in zip(record.elements, slots, strict=True):
+                words[slot] += (f"{number}:{word}" for word in words_of(element.text[:200]))
+        counts = Vocabulary().count([" ".join(own) for own in words[:-1]], str.split)
+        shared = (counts @ counts.T).toarray()
+        lengths = np.sqrt(np.maximum(shared.diagonal(), 1))
+        return (shared - np.diag(shared.diagonal())) / np.outer(lengths, lengths)
+
+    @cached_property
+    def _some(self) -> list[tuple[Record, list[int]]]:
+        return spread(list(zip(self.records, self.assigned, strict=True)), _VALUES_A_SLOT)
+
+    @cached_property
+    def places(self) -> np.ndarray:
+        """Of each slot in the reading order, from 0 to 1."""
+        return np.argsort(self.layout.order) / max(len(self.fields) - 1, 1)
+
+    @cached_property
+    def constant(self) -> np.ndarray:
+        return np.array([len(field.texts) > 2 and len(set(field.texts)) == 1 for field in self.fields])
+
+    @cached_property
+    def short(self) -> np.ndarray:
+        """For each slot, the share of its values that could be a town or a postcode."""
+        return np.array(
+            [np.mean([*map(bool, map(_TOWN_OR_CODE.fullmatch, f.texts or [""]))]) for f in self.fields]
+        )
 
     @cached_property
     def witnesses(self) -> tuple[list[Record], np.ndarray]:

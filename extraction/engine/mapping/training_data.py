@@ -1,5 +1,6 @@
 """What there is to learn from, checked and cut to size: the target's cells, and labelled records."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
@@ -19,6 +20,7 @@ _CELLS = 10_000  # A random field has a weight for each feature and column, so a
 _RECORDS_A_SITE = 200
 _ELEMENTS = 20_000
 _ROWS_TO_COMPARE = 100
+_BETWEEN_PARTS = re.compile(r"[,;] | [/|>] ")
 
 
 class TrainingData:
@@ -75,9 +77,22 @@ class TrainingData:
     def fields(self) -> list[Field]:
         """The target's columns, then the slots of the labelled sites."""
         fields = [Field(c.name, spread(self.cells[at], 200), at + 1) for at, c in enumerate(self.columns)]
+        for at in np.flatnonzero(self.in_parts > 0.5).tolist():
+            # A site may give "Leeds" of "12 Park Row, Leeds" as a field of its own.
+            pieces = [_BETWEEN_PARTS.split(cell) for cell in spread(self.cells[at], 200)]
+            fields += [
+                Field("", [own[place] for own in pieces if len(own) > 1], at + 1) for place in (0, 1, -1)
+            ]
         for records in by_source(self.records).values():
             fields += labelled_fields(records, self._states)
         return fields
+
+    @cached_property
+    def in_parts(self) -> np.ndarray:
+        """For each column, the share of its cells that hold several things."""
+        return np.array(
+            [np.mean([len(_BETWEEN_PARTS.split(c)) > 1 for c in own[:200] or [""]]) for own in self.cells]
+        )
 
     @cached_property
     def orders(self) -> np.ndarray:

@@ -29,6 +29,7 @@ def _rows(
     target: Target, files: Sequence[Sequence[Record]], sites: Mapping[str, MappedSite], chosen: SourceFormat
 ) -> Iterator[list[Cell]]:
     results = {source: zip(site.slots, site.labels, strict=True) for source, site in sites.items()}
+    units: dict[str, str] = {}
     for records in files:
         mapped, makers = {}, {}
         for source, own in by_source(records).items():
@@ -37,6 +38,6 @@ def _rows(
             written.add_named(own)
             written.add_unnamed(own, [slots for slots, _labels in found])
             mapped[source] = iter(found)
-            makers[source] = RowMaker(target.columns, target.rows, sites[source].layout, written)
+            makers[source] = RowMaker(target.columns, target.rows, sites[source].layout, written, units)
         for record in records:
             yield makers[record.source].row(record, *next(mapped[record.source]))

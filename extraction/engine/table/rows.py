@@ -1,21 +1,25 @@
 """Turns a record and its labels into a row of the target's cells. It needs no trained model."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from extraction.engine.captions import ColumnStyle, cleaned
 from extraction.engine.layouts.layout import UNPLACED, Layout
 from extraction.engine.layouts.slots import Slot
+from extraction.engine.reshaping import rules
 from extraction.engine.sampling import spread
 from extraction.engine.table.formats import SourceFormat
+from extraction.engine.table.units import unit_of, with_named_unit
 from labelwright.errors import LabelwrightError
 from labelwright.files.records import STRUCK_OUT, Record
 from labelwright.files.schemas import Column
 from labelwright.translation import gettext as _
 from labelwright.values import mentions
 from labelwright.values.flags import Cause, Cell, Flag
+from labelwright.values.formats import Format
 from labelwright.values.reader import Reader
-from labelwright.values.types import TEXTUAL, as_text
+from labelwright.values.types import QUANTITIES, TEXTUAL, as_text
+from labelwright.values.units import are_same
 
 _ROWS_TO_READ = 200
 _MISSING = Flag(Cause.REQUIRED)
@@ -27,7 +31,15 @@ class _Field(NamedTuple):
     place: int
     caption: str
     brackets: bool
-    reader: Reader
+    read: Callable[[str], Cell]
+
+
+class Reshaping(NamedTuple):
+    """A site's rules, by the name of their column, and the names that they may give."""
+
+    rules: Mapping[str, rules.Rule]
+    site: str
+    file: str
 
 
 class RowMaker:
@@ -39,8 +51,14 @@ class RowMaker:
         target_rows: Sequence[Sequence[str]],
         layout: Layout,
         source: SourceFormat,
+        usual_units: dict[str, str] | None = None,
+        reshaping: Reshaping | None = None,
     ) -> None:
-        self._columns, self._layout, self._source = columns, layout, source
+        """`usual_units` is for the columns whose rules name none. The first field with a unit sets one."""
+        self._columns, self._layout, self._source = [*map(with_named_unit, columns)], layout, source
+        self._usual_units = {} if usual_units is None else usual_units
+        self._reshaping = reshaping
+        self._rule_readers: dict[str, Callable[[str], Cell]] = {}
         self._places = {column.name: place for place, column in enumerate(columns)}
         rows = spread(target_rows, _ROWS_TO_READ)
         self._styles = [
@@ -52,13 +70,20 @@ class RowMaker:
         self._empty = [Cell(flag=_MISSING if column.required else None) for column in columns]
         self._fields: dict[tuple[int, str, str], _Field] = {}
 
-    def row(self, record: Record, slots: Sequence[int], labels: Sequence[str | None]) -> list[Cell]:
+    def row(
+        self,
+        record: Record,
+        slots: Sequence[int],
+        labels: Sequence[str | None],
+        own: Collection[str | None] = (),
+    ) -> list[Cell]:
+        """`own` has the columns that a person filled for this record alone, which no rule changes."""
         found: dict[int, list[Cell]] = {}
         struck_out: dict[int, list[Cell]] = {}
         for (raw, _label, _path, key), slot, label in zip(record.elements, slots, labels, strict=True):
             if label is None:
                 continue
-            place, caption, brackets, reader = self._fields.get((slot, key, label)) or self._field(
+            place, caption, brackets, read = self._fields.get((slot, key, label)) or self._field(
                 slot, key, label
             )
             text = (
@@ -66,7 +91,7 @@ class RowMaker:
                 if self._source.is_table and not caption
                 else cleaned(raw, caption, brackets, self._styles[place])
             )
-            cell = reader.read(text)
+            cell = read(text)
             parts = (struck_out if key == STRUCK_OUT else found).setdefault(place, [])
             parts.append(cell if text == raw else cell._replace(raw=raw))
         cells = self._empty.copy()
@@ -75,7 +100,39 @@ class RowMaker:
             cell = parts[0] if len(parts) == 1 else _joined(self._columns[place], parts)
             is_empty = cell.value is None and not cell.flag
             cells[place] = cell._replace(flag=cells[place].flag) if is_empty else cell
+        if self._reshaping and self._reshaping.rules:
+            fields = rules.Fields.of(record, slots, self._reshaping.site, self._reshaping.file)
+            for name, rule in self._reshaping.rules.items():
+                if name in self._places and name not in own and rules.applies(rule, fields):
+                    cells[self._places[name]] = self._reshaped(name, rule, fields)
         return cells
+
+    def _reshaped(self, name: str, rule: rules.Rule, fields: rules.Fields) -> Cell:
+        slots, text = rules.slots_of(rule), rules.result(rule, fields)
+        raw = " ".join(fields.texts[slot] for slot in slots if slot in fields.texts)
+        if text is None:
+            return Cell(None, raw, Flag(Cause.DOES_NOT_FIT))
+        if name not in self._rule_readers:
+            # What a person typed is written plainly, and what is cut from a field as the site writes it.
+            is_cut = slots and rule[0].kind != "words"
+            written = (
+                self._source.of(self._layout.slots[slots[0]].key, slots[0], name) if is_cut else Format(".")
+            )
+            self._rule_readers[name] = self._reader(self._columns[self._places[name]], written, "")
+        return self._rule_readers[name](text)._replace(raw=raw or text)
+
+    def _reader(self, column: Column, written: Format, key: str) -> Callable[[str], Cell]:
+        read, unit = Reader(column, written, [key]).read, unit_of(written)
+        if not unit or column.unit or column.type not in QUANTITIES:
+            return read
+        if are_same(unit, usual := self._usual_units.setdefault(column.name, unit)):
+            return read
+
+        def flagged(text: str) -> Cell:
+            cell = read(text)
+            return cell if cell.value is None else Cell(None, text, Flag(Cause.OTHER_SITES_UNIT, usual))
+
+        return flagged
 
     def _field(self, number: int, key: str, label: str) -> _Field:
         if label not in self._places:
@@ -87,8 +144,8 @@ class RowMaker:
         if is_table and (column.type in TEXTUAL or not caption.rstrip().endswith(":")):
             caption = ""
         brackets = not is_table and style.drops_brackets(slot.samples)
-        reader = Reader(column, self._source.of(key, number, label), [key])
-        self._fields[number, key, label] = _Field(place, caption, brackets, reader)
+        read = self._reader(column, self._source.of(key, number, label), key)
+        self._fields[number, key, label] = _Field(place, caption, brackets, read)
         return self._fields[number, key, label]
 
 

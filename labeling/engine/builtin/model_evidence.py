@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from labeling.engine.affinity import softmax
+from labeling.engine.builtin.guesses import Guess
+from labeling.engine.builtin.questions import Answers, Questions
 from labeling.engine.results import Evidence
-from labelwright.learning.names.guesses import Guess
 from labelwright.learning.names.name import Name
-from labelwright.learning.names.questions import Answers, Questions
 from labelwright.translation import gettext as _
 
 _BESIDE_FLOOR = 0.005

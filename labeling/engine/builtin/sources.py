@@ -8,15 +8,15 @@ import numpy as np
 
 from labeling.engine.builtin import model_evidence
 from labeling.engine.builtin.hypernyms import Hypernyms
+from labeling.engine.builtin.questions import Questions
 from labeling.engine.results import Evidence
+from labeling.engine.sampling import Sample
 from labeling.engine.sources import LANGUAGE_MODEL, TITLE, VALUE_KIND, VOCABULARY
 from labelwright.learning import wordnet
 from labelwright.learning.language_model.model import LanguageModel
 from labelwright.learning.names import value_evidence
 from labelwright.learning.names.kinds import Kind
 from labelwright.learning.names.name import Name
-from labelwright.learning.names.questions import Questions
-from labelwright.learning.names.sampling import Sample
 from labelwright.learning.names.similarity import Similarity
 from labelwright.learning.names.vocabulary import Vocabulary
 from labelwright.translation import gettext as _

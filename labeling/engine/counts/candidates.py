@@ -7,9 +7,9 @@ from typing import NamedTuple
 from labeling.engine.counts.nouns import noun
 from labeling.engine.counts.search import Engine, Query, first_values, terms
 from labeling.engine.results import Snippet
+from labeling.engine.sampling import Sample
 from labeling.engine.sources import SearchFailed, no_names
 from labelwright.learning.names.name import Candidate
-from labelwright.learning.names.sampling import Sample
 from labelwright.progress import Progress
 from labelwright.translation import gettext as _
 from labelwright.values.text import fold

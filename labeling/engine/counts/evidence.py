@@ -6,8 +6,8 @@ from contextlib import suppress
 from labeling.engine.affinity import affinity, settled
 from labeling.engine.counts.search import Engine, Query, QueryKind, first_values, searchable, terms
 from labeling.engine.results import Evidence, Snippet
+from labeling.engine.sampling import Sample
 from labeling.engine.sources import SearchFailed
-from labelwright.learning.names.sampling import Sample
 from labelwright.learning.names.text import spoken
 from labelwright.progress import Progress
 from labelwright.translation import gettext as _

@@ -33,6 +33,8 @@ class Name:
     english: str
     words: Sequence[Sequence[str]]
     """The ways to say each of its words in English, the head word last."""
+    head: str
+    """That word, in the singular."""
     kinds: frozenset[str]
     """Empty if unknown."""
     meaning: str = ""
@@ -48,11 +50,6 @@ class Name:
     def all_words(self) -> list[str]:
         return [way for ways in self.words for way in ways]
 
-    @property
-    def head(self) -> str:
-        word = self.words[-1][0]
-        return wordnet.singular_noun(word) or word
-
 
 def understand(candidate: Candidate, vocabulary: Vocabulary, language: str, english: str = "") -> Name:
     """An unknown name takes the kinds of its head word: "list price" is a price."""
@@ -65,7 +62,12 @@ def understand(candidate: Candidate, vocabulary: Vocabulary, language: str, engl
         kinds = frozenset().union(*(vocabulary.kinds[meaning] for meaning in meanings))
         heads = [meaning.split()[-1] for meaning in meanings]
         return Name(
-            candidate, meanings[0], [*([w] for w in meanings[0].split()[:-1]), heads], kinds, meanings[0]
+            candidate,
+            meanings[0],
+            [*([w] for w in meanings[0].split()[:-1]), heads],
+            _singular(heads[0]),
+            kinds,
+            meanings[0],
         )
     joiner = next((n for n, word in enumerate(parts) if n and word in _JOINERS), len(parts))
     head = 0 if portuguese else joiner - 1
@@ -75,7 +77,12 @@ def understand(candidate: Candidate, vocabulary: Vocabulary, language: str, engl
     gloss = " ".join(ways[0] for ways in words) if portuguese else spoken
     meaning = vocabulary.meaning(gloss) if not english or english in vocabulary.kinds else ""
     kinds = _kinds([meaning], vocabulary) or kinds
-    return Name(candidate, gloss, [[way.split()[-1] for way in ways] for ways in words], kinds, meaning)
+    last_words = [[way.split()[-1] for way in ways] for ways in words]
+    return Name(candidate, gloss, last_words, _singular(last_words[-1][0]), kinds, meaning)
+
+
+def _singular(word: str) -> str:
+    return wordnet.singular_noun(word) or word
 
 
 def _only_portuguese(spoken: str, vocabulary: Vocabulary) -> bool:

@@ -42,17 +42,22 @@ class Similarity:
         self, guessed: Mapping[str, float], values: Sequence[str], names: Sequence[Name]
     ) -> dict[str, np.ndarray]:
         guessed = guessed or {"value": 1.0}
-        listed = self._embed([text.clip(", ".join(values[:8]), 200)])[0]
         vectors = self._embed([name.english for name in names])
         weights = np.array(list(guessed.values())) + 1e-5
-        examples = [examples_of(name, self._vocabulary) for name in names]
         return {
             "like_guesses": np.average(self._embed(list(guessed)) @ vectors.T, axis=0, weights=weights),
-            "like_values": vectors @ listed,
-            "like_examples": np.array(
-                [(e and self._vectors[e] @ listed - _UNRELATED) or 0.0 for e in examples]
-            ),
+            "like_values": vectors @ self._listed(values),
+            "like_examples": self.like_examples(values, names),
         }
+
+    def like_examples(self, values: Sequence[str], names: Sequence[Name]) -> np.ndarray:
+        examples = (examples_of(name, self._vocabulary) for name in names)
+        return np.array(
+            [(e and self._vectors[e] @ self._listed(values) - _UNRELATED) or 0.0 for e in examples]
+        )
+
+    def _listed(self, values: Sequence[str]) -> np.ndarray:
+        return self._embed([text.clip(", ".join(values[:8]), 200)])[0]
 
     def _embed(self, texts: Sequence[str]) -> np.ndarray:
         if new := [item for item in dict.fromkeys(texts) if item not in self._vectors]:

@@ -42,6 +42,7 @@ class Vocabulary:
     exports: set[str] = field(default_factory=set)
     """The subjects of exports.toml, whose columns keep to an order far more than others do."""
     abbreviations: dict[str, str] = field(default_factory=dict)
+    parts: dict[str, list[str]] = field(default_factory=dict)
     _synonyms: dict[str, str] = field(default_factory=dict)
     _written: dict[str, str] = field(default_factory=dict)
     _portuguese: dict[str, list[tuple[str, set[str]]]] = field(default_factory=dict)
@@ -105,6 +106,7 @@ def _load(extensions: Sequence[tuple[Path, str]]) -> Vocabulary:
     vocabulary.exports.update(_built_in("exports")["subjects"])
     values, words = _built_in("values"), _built_in("synonyms")
     vocabulary.abbreviations.update(words["abbreviations"])
+    vocabulary.parts.update({name: _split(parts) for name, parts in words["parts"].items()})
     for name, others in words["synonyms"].items():
         vocabulary._synonyms.update(dict.fromkeys(_split(others), name))
     for name, written in _by_name(values["ranges"]):

@@ -1,8 +1,5 @@
 """Brings a relation's parts up to date, and swaps the new ones in together."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager
-
 from django.db import transaction
 from django.utils.translation import gettext as _
 
@@ -10,8 +7,8 @@ from labelwright.progress import Progress, silent
 from labelwright.relations.models import ChangedRows, StoredPart, StoredTable
 from labelwright.relations.parts import cache, writing
 from labelwright.relations.parts.planning import Entry, Plan, Step
+from labelwright.relations.relation import Saving
 
-Saving = Callable[[], AbstractContextManager[object]]
 _IDS_A_QUERY = 5000
 
 

@@ -15,6 +15,8 @@ _STEPS_A_JOB = 2
 
 def refresh(run: Run) -> None:
     relation = catalogue.find(run.project, run.job.subject)
+    if relation:
+        relation.wait(run.progress, run.saving)
     if relation is None or (plan := Plan(relation)).is_needless:
         return
     # All workers leave later changes aside, so that their steps fit together while people go on saving.
@@ -44,4 +46,7 @@ def swap(run: Run) -> None:
 
 def _plan(run: Run) -> Plan | None:
     relation = catalogue.find(run.project, (run.job.whole or run.job).subject)
-    return Plan(relation, run.arguments["last_change"]) if relation else None
+    if relation is None:
+        return None
+    relation.wait(run.progress, run.saving)
+    return Plan(relation, run.arguments["last_change"])

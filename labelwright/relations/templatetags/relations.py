@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from typing import Any
 
 from django import template
@@ -34,6 +35,10 @@ def figure(number: float | None) -> str:
 @register.filter
 def source_text(found: StoredCell) -> SafeString:
     """In one piece, since every space and line break of it shows."""
-    pieces = found.context.pieces or [(found.cell.raw, False)]
+    return format_html('<p dir="auto">{}</p>', marked(found.context.pieces or [(found.cell.raw, False)]))
+
+
+@register.filter
+def marked(pieces: Iterable[tuple[str, bool]]) -> SafeString:
     tags = (("mark" if is_marked else "span", words) for words, is_marked in pieces)
-    return format_html('<p dir="auto">{}</p>', format_html_join("", "<{0}>{1}</{0}>", tags))
+    return format_html_join("", "<{0}>{1}</{0}>", tags)

@@ -33,7 +33,7 @@ def show(request: Request, project_id: int, key: str) -> HttpResponse:
         "place": relation.describe(found.origin),
         "candidates": [(text, in_words(found.column, text)) for text in found.candidates],
         "menu": address.url("column", of=found.column.reference),
-        "editable": found.column in query.table.flaggable,
+        "editable": found.column in query.table.editable,
         "urls": {name: address.url(name, page=more["page"]) for name in ("edit", "take_back")},
         "open": relation.source_url(found.row, None, "", "") and address.url("open", **more),
     }

@@ -38,7 +38,7 @@ def profile(request: Request, project_id: int, key: str) -> HttpResponse:
             for value, count in (found.values if most > 1 else [])
         ],
         "flagged": address.but(flagged=column.reference).url(),
-        "merges": column in query.table.flaggable and len(proposals.merges(query.table, column)),
+        "merges": column in query.table.editable and len(proposals.merges(query.table, column)),
         "merge": address.url("merges", of=column.reference),
     }
     return render(request, "relations/profile.html", context)
@@ -65,7 +65,7 @@ def menu(request: Request, project_id: int, key: str) -> HttpResponse:
         "down": address.but(sort=column.reference, descending=True).url(),
         "flagged": address.but(flagged=column.reference).url(),
     }
-    if column in query.table.flaggable and query.table.is_current:
+    if column in query.table.editable and query.table.is_current:
         context["form"] = RulesForm(column)
         if proposed := proposals.propose(query.table, column):
             context |= {"proposed": describe_rules(proposed.rules), "remarks": proposed.remarks}

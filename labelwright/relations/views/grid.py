@@ -95,6 +95,8 @@ class Grid:
             classes += ["flagged", "walked"] if column in self.walked else ["flagged"]
             if value is None:
                 text = f"<s>{escape(self.selected.reader.cell(row, column).raw[:_SHOWN_CHARACTERS])}</s>"
+        if mark := self.table.relation.mark(row.origin, column):
+            text = f'<span class="badge success">{escape(mark)}</span> {text}'
         own_id = cell_id(row.id, column)
         focus = " data-autofocus" if own_id == self._focused else ""
         return f'<td id="{own_id}" class="{" ".join(classes)}" data-item tabindex="-1"{focus}>{text}</td>'

@@ -32,6 +32,10 @@ _MOST_SOURCES = 500
 _IN_THE_FORM = {"search", "rows", "min_confidence", "max_confidence", "source", "state"}
 
 
+class _RowForm(forms.Form):
+    row = forms.IntegerField(required=False, min_value=0, max_value=2**63 - 1)
+
+
 class _NextForm(forms.Form):
     after = forms.IntegerField(required=False, min_value=0, max_value=2**63 - 1)
     page = forms.IntegerField(required=False, min_value=1, max_value=2**31)
@@ -53,6 +57,10 @@ def page(request: Request, project_id: int, key: str) -> HttpResponse:
     relation = get_relation(request, project_id, key)
     if request.htmx.trigger == "waiting":
         return HttpResponseClientRefresh()
+    if row := cleaned(_RowForm(request.GET))["row"]:
+        grid = Grid(get_table(request, relation), Address.read(relation, request.GET))
+        place = walking.place_and_next(grid.query, row)[0]
+        return draw(request, relation, place // grid.size + 1, cell_id(row, grid.selected.chosen[0]))
     return draw(request, relation, request.GET.get("page"), request.GET.get("cell", ""))
 
 

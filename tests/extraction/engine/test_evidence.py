@@ -5,8 +5,9 @@ import pytest
 
 from extraction.engine.kinds import kind_of, orders
 from extraction.engine.layouts.layout import learn_layout
-from extraction.engine.mapping import mapper, scoring
-from extraction.engine.mapping.scoring import SlotScorer
+from extraction.engine.mapping import mapper, names, scoring
+from extraction.engine.mapping.evidence import EvidenceGatherer
+from extraction.engine.mapping.rules import RuleEvidence
 from extraction.engine.mapping.similarity import Embeddings, KnownNames, KnownValues
 from extraction.engine.mapping.sites import Field, Site
 from extraction.engine.mapping.training_data import TrainingData
@@ -23,8 +24,8 @@ def site_of(*rows, keys="abcdef"):
 
 
 def evidence(columns, rows, labelled, site):
-    scorer = SlotScorer(TrainingData(columns, rows, labelled), None)
-    return scorer.evidence(site, np.full((len(site.fields), len(columns) + 1), 0.25))
+    gatherer = EvidenceGatherer(TrainingData(columns, rows, labelled), None, None)
+    return gatherer.of_slots(site, np.full((len(site.fields), len(columns) + 1), 0.25), {})
 
 
 def values_known(*columns):
@@ -82,10 +83,10 @@ def test_a_year_is_a_little_like_a_date_and_plain_words_are_no_telling_kind():
 
 def test_a_name_is_compared_with_all_that_a_column_has_had_however_it_is_written():
     fields = [Field("price", [], 1), Field("cost", [], 1), Field("list_price", [], 2), Field("stock", [], 0)]
-    names, asked = KnownNames(fields, 3, Embeddings(None)), [Field("COST:", []), Field("listPrice", [])]
-    spelling = names.spelling([*asked, Field("Stock", [])])
+    known, asked = KnownNames(fields, 3, Embeddings(None)), [Field("COST:", []), Field("listPrice", [])]
+    spelling = known.spelling([*asked, Field("Stock", [])])
     assert (spelling.argmax(axis=1).tolist(), spelling.max(axis=1)) == ([1, 2, 0], pytest.approx(1))
-    assert names.meaning(asked).argmax(axis=1).tolist() == [1, 2]
+    assert known.meaning(asked).argmax(axis=1).tolist() == [1, 2]
 
 
 def test_only_numbers_that_are_near_each_other_have_an_order():
@@ -98,23 +99,62 @@ def test_the_order_of_columns_is_learnt_from_labelled_records_too():
     assert TrainingData([Column("low"), Column("high")], [], labelled).orders[1, 0] > 0.8
 
 
-def test_every_piece_of_evidence_speaks_and_is_weighed(shops):
-    keys = ["price", "material", "stock", *"xyz"]
-    columns, site = (
-        [*shops.columns, Column("maker")],
-        site_of(["$5.10", "oak", "Add", *"xyz"], ["$7.20", "ash", "Add", *"xyz"], keys=keys),
-    )
-    clutter = shops.site("third", ["{product}", "Stock: {n}"], 8)
-    found = evidence(columns, shops.rows, shops.labelled() + clutter, site)
-    assert {name for name, values in found.items() if not values.any()} == {
-        "order",
-        "no clutter seen",
-        "second, if it repeats",
+def test_every_piece_of_evidence_has_a_fitted_weight(shops):
+    site = site_of(["$5.10", "oak"], ["$7.20", "ash"], keys=["price", "material"])
+    found = evidence([*shops.columns, Column("maker")], shops.rows, shops.labelled(), site)
+    weights = scoring.fitted()
+    of_others = {
+        name for name in weights["odds"] if name.startswith(("model", "follows", "order", "restates"))
     }
-    weights = scoring.WEIGHTS | scoring.SECOND_WEIGHTS
-    assert (found.keys(), all(weights.values())) == (weights.keys(), True)
+    assert found.keys() | of_others == weights["odds"].keys() >= weights["second"].keys()
     assert found["random field"][0].tolist() == [0.25] * 4 + [0]
     assert found["name describes values"][0].nonzero()[0].tolist() == [4]
+
+
+@pytest.mark.parametrize(
+    ("field", "column", "kind"),
+    [
+        ("MFR", "manufacturer", "same name"),
+        ("U/P", "unit_price", "same name"),
+        ("Wt (lb)", "weight_kg", "same name"),
+        ("RRP", "list_price", "same name"),
+        ("Genre 2", "genres", "same name"),
+        ("PUB DT", "publication_date", "name abbreviated"),
+        ("birthDate", "date", "column's name, and more"),
+        ("Zip", "address", "name of a part"),
+    ],
+)
+def test_headers_are_read_as_suppliers_write_them(field, column, kind):
+    assert names.compare([field, "qzx"], [column, "colour"])[kind].tolist() == [[1, 0], [0, 0]]
+
+
+def test_a_part_with_a_column_of_its_own_is_no_part_of_another():
+    assert not names.compare(["City"], ["address", "city"])["name of a part"].any()
+
+
+@pytest.mark.parametrize(
+    ("column", "fits", "misfits", "kind"),
+    [
+        (Column("a", "date"), Field("", ["3 May 2020"]), Field("", ["oak"]), "of its type"),
+        (
+            Column("a", allowed=("oak", "ash")),
+            Field("", ["Oak"]),
+            Field("", ["red"]),
+            "allowed, or of its pattern",
+        ),
+        (Column("a", pattern=r"A\d+"), Field("", ["A12"]), Field("", ["12"]), "allowed, or of its pattern"),
+        (
+            Column("a", "number", minimum="1", maximum="5"),
+            Field("", ["4"]),
+            Field("", ["400"]),
+            "in its range",
+        ),
+        (Column("a", "number", unit="kg"), Field("x (lb)", ["4"]), Field("", ["4 cm"]), "in its unit"),
+    ],
+)
+def test_each_rule_of_the_target_is_evidence(column, fits, misfits, kind):
+    [[good], [bad]] = RuleEvidence([column]).of([fits, misfits])[kind]
+    assert (good > bad, scoring.fitted()["odds"][kind] > 0) == (True, True)
 
 
 @pytest.mark.parametrize(
@@ -141,12 +181,6 @@ def test_words_before_a_value_are_its_name_if_a_colon_follows_and_never_part_of_
     assert site.fields[0].texts == ["$1", "$2"]
 
 
-def test_a_column_with_no_values_goes_by_its_type_and_is_seldom_filled_if_the_others_have_some():
-    columns, site = [Column("a"), Column("b", "date"), Column("c")], site_of(["3 May 2020", "oak"])
-    date, word = SlotScorer(TrainingData(columns, [["x"]], []), None).by_type(site)
-    assert word[1] < word[2] == date[2] < 0 == date[0] < date[1]
-
-
 def test_slots_meet_as_often_as_their_records_do():
     site = site_of(["x", "y", ""], ["x", "", "z"])
     assert site.cooccurrence.tolist() == [[0, 0.5, 0.5], [1, 0, 0], [1, 0, 0]]
@@ -161,7 +195,7 @@ def test_the_random_field_counts_in_a_suggestion(shops, monkeypatch):
     trained, records = mapper.train(shops.columns, shops.rows, shops.labelled()), shops.unseen()
     layout = learn_layout(records)
     before = trained.suggest(layout, records)[layout.order[0]]
-    monkeypatch.setitem(scoring.WEIGHTS, "random field", 0)
+    monkeypatch.setitem(scoring.fitted()["odds"], "random field", 0)
     after = trained.suggest(layout, records)[layout.order[0]]
     assert (1 - after.confidence) / (1 - before.confidence) > 2
 

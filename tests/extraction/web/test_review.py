@@ -8,6 +8,7 @@ from django.test.utils import CaptureQueriesContext
 from extraction import urls
 from extraction.models import Suggestion
 from extraction.selectors import sites
+from extraction.selectors.sites import of_sites
 from labelwright.jobs.models import Job, State
 from labelwright.projects import history
 from labelwright.relations import catalogue
@@ -299,3 +300,24 @@ def test_an_edit_outlasts_a_new_approval_and_a_rule_is_the_targets(analyst, api)
     assert analyst.target.columns()[2].constraints == {"maximum": "10"}
     assert analyst.table("raw-text")[0][2] == "Our Price: $8.99"
     assert len(ids_of(first_of(analyst.project), search='"in stock"')) == 6
+
+
+def test_an_approval_has_only_the_next_sites_suggested_again_and_others_when_opened_or_asked(
+    analyst, monkeypatch
+):
+    monkeypatch.setattr("extraction.selectors.sites.AHEAD", 2)
+    shops = [
+        analyst.add(name, [(f"{name} {title}", *rest) for title, *rest in analyst.books]) for name in "abcdef"
+    ]
+
+    def behind():
+        analyst.run_jobs()
+        return "".join(each.site.name for each in of_sites(analyst.target) if each.is_behind(analyst.target))
+
+    analyst.approve(shops[1])
+    assert behind() == "aef"
+    analyst.text("site", shops[4].pk)
+    assert behind() == "a"
+    assert "Suggest all again" in analyst.text("sites")
+    analyst.post("suggest_again")
+    assert behind() == ""

@@ -8,8 +8,8 @@ from labeling.engine.approved_names import ApprovedName, recognise
 from labeling.engine.fingerprints import fingerprint
 from labeling.engine.naming import name_columns
 from labeling.engine.options import Options
+from labeling.engine.sampling import sample_rows
 from labelwright.learning.names.name import Candidate
-from labelwright.learning.names.sampling import sample_rows
 
 NAMES = ["Order no", "Placed on", "Goods", "Units", "Net"]
 

@@ -6,9 +6,9 @@ from labeling.engine import titles
 from labeling.engine.affinity import laa
 from labeling.engine.naming import name_columns
 from labeling.engine.options import Options
+from labeling.engine.sampling import sample_rows
 from labelwright.learning.names import vocabulary
 from labelwright.learning.names.name import Candidate
-from labelwright.learning.names.sampling import sample_rows
 
 
 def ranked(rows, labels, column=0, **options):

@@ -8,9 +8,9 @@ import pytest
 from labeling.engine import dependencies
 from labeling.engine.naming import name_columns
 from labeling.engine.options import Options
+from labeling.engine.sampling import sample_rows
 from labelwright.learning.names import kinds
 from labelwright.learning.names.name import Candidate
-from labelwright.learning.names.sampling import sample_rows
 
 chance = random.Random(1)
 COUNTS = [chance.randint(2, 9) for _ in range(12)]

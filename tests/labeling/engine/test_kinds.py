@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from labeling.engine import language
+from labeling.engine.sampling import sample_rows
 from labelwright.learning.names import checksums, kinds
-from labelwright.learning.names.sampling import sample_rows
 from labelwright.values import loose
 
 VALID = {

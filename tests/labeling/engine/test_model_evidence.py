@@ -4,15 +4,15 @@ import numpy as np
 import pytest
 
 from labeling.engine.builtin import model_evidence
+from labeling.engine.builtin.guesses import Lexicon
+from labeling.engine.builtin.questions import Answers
 from labeling.engine.naming import name_columns
 from labeling.engine.options import Options
+from labeling.engine.sampling import sample_rows
 from labelwright.learning import embeddings
 from labelwright.learning.language_model import model as language_model
 from labelwright.learning.names import vocabulary
-from labelwright.learning.names.guesses import Lexicon
 from labelwright.learning.names.name import Candidate, Name
-from labelwright.learning.names.questions import Answers
-from labelwright.learning.names.sampling import sample_rows
 from labelwright.learning.names.similarity import Similarity
 
 WORDS = [" film", " director", " release", " date", *(f"<{n}>" for n in range(40))]
@@ -33,7 +33,7 @@ def log_odds(**odds):
 
 
 def names(*labels):
-    return [Name(Candidate(label), label, [[label]], frozenset()) for label in labels]
+    return [Name(Candidate(label), label, [[label]], label, frozenset()) for label in labels]
 
 
 class Asked:

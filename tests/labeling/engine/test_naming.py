@@ -8,11 +8,11 @@ import pytest
 from labeling.engine.naming import name_columns
 from labeling.engine.options import Options
 from labeling.engine.results import Evidence
+from labeling.engine.sampling import sample_rows
 from labeling.notebook import label_rows
 from labelwright.errors import LabelwrightError
 from labelwright.learning.language_model import model as language_model
 from labelwright.learning.names.name import Candidate
-from labelwright.learning.names.sampling import sample_rows
 
 NATIONS = [
     ["Brazil", "Brasília", "1822", "https://example.org/br"],

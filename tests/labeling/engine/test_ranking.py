@@ -9,8 +9,8 @@ from labeling.engine.naming import name_columns
 from labeling.engine.options import Options
 from labeling.engine.ranking import Entry, Ranking
 from labeling.engine.results import Evidence
+from labeling.engine.sampling import sample_rows
 from labelwright.learning.names.name import Candidate
-from labelwright.learning.names.sampling import sample_rows
 
 CURVE = [0, 1]
 

@@ -5,10 +5,10 @@ import pytest
 from labeling.engine.label_lists import read_labels
 from labeling.engine.naming import name_columns
 from labeling.engine.options import Options
+from labeling.engine.sampling import sample_rows
 from labelwright.errors import LabelwrightError
 from labelwright.learning.names import vocabulary
 from labelwright.learning.names.name import Candidate, understand
-from labelwright.learning.names.sampling import sample_rows
 
 BUILT_IN = vocabulary.load()
 

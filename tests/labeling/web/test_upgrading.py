@@ -11,10 +11,10 @@ from django.urls import reverse
 from django.utils import timezone
 
 from labeling.engine.fingerprints import fingerprint
+from labeling.engine.sampling import sample_rows
 from labeling.selectors.documents import corpus_of
 from labeling.selectors.name_lists import completions
 from labeling.selectors.setup import choices_of
-from labelwright.learning.names.sampling import sample_rows
 from labelwright.projects import history
 from tests.labeling.web.conftest import row_ids
 from tests.labeling.web.test_uploading import rows_of

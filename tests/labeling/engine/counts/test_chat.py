@@ -3,8 +3,8 @@ import json
 import pytest
 
 from labeling.engine.chat import ChatCandidates
+from labeling.engine.sampling import sample_rows
 from labelwright.errors import LabelwrightError
-from labelwright.learning.names.sampling import sample_rows
 from labelwright.progress import silent
 
 

@@ -18,8 +18,8 @@ from labeling.engine.counts.indexing import CorpusFile, build_index
 from labeling.engine.counts.search import Query, searchable
 from labeling.engine.evidence.factory import open_sources
 from labeling.engine.evidence.options import EvidenceOptions
+from labeling.engine.sampling import sample_rows
 from labelwright.files.errors import UnreadableFile
-from labelwright.learning.names.sampling import sample_rows
 from labelwright.progress import silent
 
 SENTENCES = ["The maker Citroën sold cars.", "The town Évora is old."]

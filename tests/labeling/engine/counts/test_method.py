@@ -10,9 +10,9 @@ from labeling.engine.evidence.options import EvidenceOptions
 from labeling.engine.naming import name_columns
 from labeling.engine.options import Options
 from labeling.engine.results import Snippet
+from labeling.engine.sampling import Sample, sample_rows
 from labeling.engine.sources import SearchFailed
 from labelwright.learning.names.name import Candidate
-from labelwright.learning.names.sampling import Sample, sample_rows
 from labelwright.progress import silent
 
 ALBUMS = [["Miles Davis", "Kind of Blue"], ["John Coltrane", "A Love Supreme"]]

@@ -1,4 +1,4 @@
-from labelwright.learning.names.sampling import sample_rows
+from labeling.engine.sampling import sample_rows
 
 
 def numbered(count):

@@ -1,15 +1,14 @@
 """The texts that the model reads. Time goes by the token, so every part has a budget."""
 
 import random
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from labelwright.learning.names import text
-from labelwright.learning.names.sampling import Sample
+from labeling.engine.sampling import Sample
+from labelwright.learning.names.excerpts import Cutter
 
 NO_VALUES = "N/A"
 _CONTEXT_ROWS = 2
 _CONTEXT_CELL_TOKENS = 6
-_VALUE_TOKENS = 10
 _GROUP = 5, 18
 _LONE_GROUP = 8, 36
 """The most values and tokens of one question."""
@@ -69,12 +68,12 @@ def _worked(title: str, header: str, *lines: str) -> str:
 EXAMPLES = "".join(_worked(*example) for example in _EXAMPLES) + "Table:"
 
 
-class Excerpts:
+class Excerpts(Cutter):
     """Short pieces of one table."""
 
     def __init__(self, sample: Sample, encode: Callable[[str], list[int]]) -> None:
+        super().__init__(encode)
         self._sample = sample
-        self._encode = encode
         shuffled = list(sample.rows)
         random.Random(0).shuffle(shuffled)
         self.rows = sorted(shuffled, key=lambda row: row.count(""))
@@ -87,31 +86,4 @@ class Excerpts:
     def groups(self, column: int, *, alone: bool) -> Iterator[str]:
         """Lists of a column's values, beginning with those of the context's rows."""
         shown = [row[column] for row in self.rows[:_CONTEXT_ROWS] if row[column]]
-        values = (self.cut(value, _VALUE_TOKENS) for value in (*shown, *self._sample.values[column]))
-        most_values, most_tokens = _LONE_GROUP if alone else _GROUP
-        group: list[str] = []
-        spent = 0
-        for value in _distinct(values):
-            spent += (cost := self.length(value) + 1)
-            if len(group) == most_values or (spent > most_tokens and len(group) > 1):
-                yield ", ".join(group)
-                group, spent = [], cost
-            group.append(value)
-        yield ", ".join(group)
-
-    def cut(self, cell: str, tokens: int) -> str:
-        piece = (cell.replace("_", " ").strip() or cell)[: 8 * tokens]
-        while len(piece) > 1 and self.length(piece) > tokens:
-            piece = text.clip(piece, len(piece) - 1)
-        return piece
-
-    def length(self, piece: str) -> int:
-        return len(self._encode(f" {piece}"))
-
-
-def _distinct(items: Iterable[str]) -> Iterator[str]:
-    seen = set()
-    for item in items:
-        if item not in seen:
-            seen.add(item)
-            yield item
+        return self.lists((*shown, *self._sample.values[column]), *(_LONE_GROUP if alone else _GROUP))

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from labeling.engine.builtin import prompts
+from labeling.engine.builtin.guesses import Guess, Lexicon
+from labeling.engine.sampling import Sample
 from labelwright.learning.language_model.model import LanguageModel
-from labelwright.learning.names import prompts
-from labelwright.learning.names.guesses import Guess, Lexicon
-from labelwright.learning.names.sampling import Sample
 
 _WORTH_FINISHING = 0.06
 _KEY_TOKENS = 10

@@ -1,0 +1,1 @@
+"""Record linkage with no labels and no Django. `link.py` is the entry."""

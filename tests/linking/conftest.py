@@ -1,0 +1,1 @@
+from tests.later.conftest import analyst_of  # noqa: F401
