@@ -9,6 +9,7 @@ SQL = """CREATE TABLE catalogue (
   price numeric, in_stock boolean
 )"""
 
+COLUMNS = ["sku", "name", "brand", "price"]
 # Name, brand, grams, size in cm, and the price at each supplier that has it.
 ITEMS = [
     ("Claw hammer 16 oz", "Ironvale", 680, (33, 13, 4), "14.95", "13.80", "15.20"),
@@ -73,3 +74,13 @@ def offers(items=ITEMS):
         [price and Decimal(price) for price in (east, north, west)] for *_rest, north, east, west in items
     )
     return [(*own, min(filter(None, own))) for own in prices]
+
+
+def sheet(place, items=ITEMS, sign=""):
+    """Of one supplier, under COLUMNS."""
+    rows = [
+        {"sku": f"{'NEW'[place]}{1000 + 7 * at}", "name": name, "brand": brand, "price": sign + prices[place]}
+        for at, (name, brand, _grams, _size, *prices) in enumerate(items)
+        if prices[place]
+    ]
+    return _csv(COLUMNS, [row.values() for row in rows]).encode()

@@ -11,7 +11,6 @@ from labelwright.linking.engine import link as engine
 from labelwright.linking.models import Decision
 from labelwright.relations import catalogue
 from tests.linking.suppliers import ITEMS, SQL, offers, sheets
-from tests.linking.test_linking import LINKING, buyer  # noqa: F401
 from tests.support.browser import slow_posts
 from tests.support.relations import rows_of
 
@@ -81,10 +80,10 @@ def test_three_suppliers_sheets_become_one_catalogue_with_a_price_comparison(
 
 def test_quick_keys_each_decide_one_pair_and_a_double_click_decides_one(
     page, live_server, buyer, monkeypatch
-):  # noqa: F811
+):
     monkeypatch.setattr(engine, "SURE", 1.1)
     monkeypatch.setattr(engine, "UNLIKELY", 0.5)
-    buyer.api("put", LINKING, {})
+    buyer.api("put", "/relations/table/linking", {})
     buyer.run_jobs()
     page.goto(live_server.url + reverse("linking:review", args=[buyer.project.pk, "table"]))
     with slow_posts(0.1):

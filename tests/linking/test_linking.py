@@ -9,36 +9,13 @@ from labelwright.jobs import queue
 from labelwright.linking.engine import link as engine
 from labelwright.relations import catalogue
 from tests.later.people import as_csv, words
-from tests.linking.suppliers import ITEMS
+from tests.linking.suppliers import COLUMNS, ITEMS, sheet
 from tests.support.relations import rows_of
 from tests.support.site import HTMX
 
 pytestmark = pytest.mark.django_db
 
-COLUMNS = ["sku", "name", "brand", "price"]
 LINKING = "/relations/table/linking"
-
-
-def sheet(place, items=ITEMS, sign=""):
-    rows = [
-        {"sku": f"{'NEW'[place]}{1000 + 7 * at}", "name": name, "brand": brand, "price": sign + prices[place]}
-        for at, (name, brand, _grams, _size, *prices) in enumerate(items)
-        if prices[place]
-    ]
-    return as_csv(rows, COLUMNS)
-
-
-@pytest.fixture
-def buyer(analyst_of):
-    buyer = analyst_of("extraction")
-    buyer.set_target(sku="text", name="text", brand="text", price="number")
-    for place, name in enumerate(["north", "east"]):
-        buyer.send("/extraction/sources", f"{name}.csv", sheet(place), source=name)
-        buyer.approve(COLUMNS)
-    assert buyer.api("put", LINKING, {"ignored": ["sku"]})["kind"] == "linking.link"
-    buyer.run_jobs()
-    buyer.ids = buyer.row_ids("sku")
-    return buyer
 
 
 def table(buyer, key="items"):

@@ -14,7 +14,14 @@ from labelwright.values.formats import Format
 from labelwright.values.quantities import read_quantity
 from labelwright.values.reader import Reader
 from labelwright.values.types import QUANTITIES, TEXTUAL
-from labelwright.values.units import are_convertible, is_currency, unit_in_header, unit_named
+from labelwright.values.units import (
+    are_convertible,
+    are_same,
+    is_currency,
+    is_period,
+    unit_in_header,
+    unit_named,
+)
 
 _VALUES = 8
 
@@ -33,7 +40,7 @@ class RuleEvidence:
 
     def of(self, fields: Sequence[Field]) -> dict[str, np.ndarray]:
         """Each is (fields, columns): from -1 to 1, and 0 where the column has no such rule."""
-        of_type, listed, in_range, unit = np.zeros((4, len(fields), len(self._columns)))
+        of_type, listed, in_range = np.zeros((3, len(fields), len(self._columns)))
         samples = [spread(field.texts, _VALUES) for field in fields]
         shares = kinds(samples)
         for place, column in enumerate(self._columns):
@@ -43,24 +50,22 @@ class RuleEvidence:
                 listed[:, place] = [_mean([not reader.read(text).flag for text in own]) for own in samples]
             if column.type in QUANTITIES and (column.minimum or column.maximum):
                 in_range[:, place] = [_in_range(own, column) for own in samples]
-        if any(self._units):
-            for row, (field, own) in enumerate(zip(fields, samples, strict=True)):
-                if found := _unit_of(field.name, own):
-                    unit[row] = [_agreement(found, wanted) for wanted in self._units]
+        for row, (field, own) in enumerate(zip(fields, samples, strict=True) if any(self._units) else ()):
+            if found := _unit_of(field.name, own):
+                of_type[row, [_is_other_dimension(found, wanted) for wanted in self._units]] = -1
+                # In another unit, its size says nothing.
+                in_range[row, [bool(wanted) and not are_same(found, wanted) for wanted in self._units]] = 0
         return {
-            "of its type": of_type,
+            "of its type and unit": of_type,
             "allowed, or of its pattern": listed,
-            # In another unit, its size says nothing.
-            "in its range": in_range * (unit == 0),
-            "in its unit": unit,
+            "in its range": in_range,
         }
 
 
-def _agreement(unit: str, wanted: str) -> int:
-    """Any amount has a currency, be it the price or the postage."""
-    if not wanted or (is_currency(unit) and is_currency(wanted)):
-        return 0
-    return 1 if are_convertible(unit, wanted) else -1
+def _is_other_dimension(unit: str, wanted: str) -> bool:
+    """A price in another currency is still the price, and weeks are as much a duration as hours."""
+    are_alike = any(test(unit) and test(wanted) for test in (is_currency, is_period))
+    return bool(wanted) and not are_alike and not are_convertible(unit, wanted)
 
 
 def _mean(kept: Sequence[bool]) -> float:

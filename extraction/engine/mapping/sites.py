@@ -89,7 +89,7 @@ class Site:
 
     @cached_property
     def overlap(self) -> np.ndarray:
-        """(slots, slots): the cosine of their words and numbers within one record, as of "1850" and "ca. 1850"."""
+        """(slots, slots): the cosine of their words within one record, as of "1850" and "ca. 1850"."""
         words: list[list[str]] = [[] for _slot in range(len(self.fields) + 1)]
         for number, (record, slots) in enumerate(self._some):
             for element, slot in zip(record.elements, slots, strict=True):

@@ -135,7 +135,7 @@ def test_a_part_with_a_column_of_its_own_is_no_part_of_another():
 @pytest.mark.parametrize(
     ("column", "fits", "misfits", "kind"),
     [
-        (Column("a", "date"), Field("", ["3 May 2020"]), Field("", ["oak"]), "of its type"),
+        (Column("a", "date"), Field("", ["3 May 2020"]), Field("", ["oak"]), "of its type and unit"),
         (
             Column("a", allowed=("oak", "ash")),
             Field("", ["Oak"]),
@@ -149,7 +149,12 @@ def test_a_part_with_a_column_of_its_own_is_no_part_of_another():
             Field("", ["400"]),
             "in its range",
         ),
-        (Column("a", "number", unit="kg"), Field("x (lb)", ["4"]), Field("", ["4 cm"]), "in its unit"),
+        (
+            Column("a", "number", unit="kg"),
+            Field("x (lb)", ["4"]),
+            Field("", ["4 cm"]),
+            "of its type and unit",
+        ),
     ],
 )
 def test_each_rule_of_the_target_is_evidence(column, fits, misfits, kind):
