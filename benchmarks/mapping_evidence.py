@@ -71,6 +71,7 @@ def _of_shared(whole: Trial) -> Iterator[tuple[str, float, Trial]]:
 
 def _of_invented(whole: Trial) -> Iterator[tuple[str, float, Trial]]:
     yield "names only", 0.5, replace(whole, rows=[])
+    yield "names, no embeddings", 0.15, replace(whole, rows=[], embeddings=False)
     yield "rules only", 0.2, _with_rules(whole)
     yield "ten rows", 0.3, whole
     for first in (0, 1):
@@ -113,7 +114,7 @@ def gather_all(trials: Iterable[tuple[str, float, Trial]], answers: Answers) -> 
 
 
 def _gather(number: int, protocol: str, share: float, trial: Trial, answers: Answers) -> list[Case]:
-    mapper, cases = train(trial.columns, trial.rows, trial.labelled), []
+    mapper, cases = train(trial.columns, trial.rows, trial.labelled, use_embeddings=trial.embeddings), []
     gatherer, states = mapper._scorer.gatherer, mapper._training_data.state
     for records in trial.sites:
         site = Site(learn_layout(records), records)

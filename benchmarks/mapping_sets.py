@@ -38,6 +38,7 @@ class Trial:
     labelled: list[Record]
     sites: list[list[Record]]
     """The records to map. They carry their true labels, which no model reads."""
+    embeddings: bool = True
 
     def split(self, first: int = 0, each: int = 10) -> "Trial":
         """Some records of three sites for training, and the other sites to map."""

@@ -14,6 +14,7 @@ from extraction.engine.layouts.layout import Layout, learn_layout
 from extraction.engine.reshaping import rules
 from extraction.engine.table.formats import SourceFormat
 from extraction.engine.table.rows import Reshaping, RowMaker
+from extraction.engine.table.units import unit_of
 from extraction.models import (
     Approval,
     Column,
@@ -33,6 +34,7 @@ from labelwright.values.flags import Cell
 _AT_ONCE = 900
 _SETS_AT_ONCE = 100
 _EXAMPLE_ROWS = 200
+_ROWS_FOR_KEYS = 20
 
 
 def with_files(record_sets: QuerySet[RecordSet]) -> QuerySet[RecordSet]:
@@ -122,13 +124,21 @@ def labelled(stored: Sequence[Record], columns: Sequence[Column]) -> list[record
     ]
 
 
-def usual_units(target: Target) -> dict[int, str]:
-    """By column id, that of the first site in the table to give one."""
+def usual_units(target: Target) -> dict[int | None, str]:
+    """By column id: that of the target's own rows, or else of the first site in the table to give one."""
+    units: dict[int | None, str] = {}
+    if own := target.example_set():
+        written, first_rows = (
+            SourceFormat.from_json(own.format),
+            own.records.filter(number__lt=_ROWS_FOR_KEYS),
+        )
+        keys = {pk: key for row in first_rows for pk, (*_, key) in zip(row.labels, row.elements, strict=True)}
+        units = {pk: unit for pk, key in keys.items() if (unit := unit_of(written.of(key, 0, "")))}
     in_use = Q(record_sets__size__gt=0) | Q(recipe__isnull=False)
-    approvals = Approval.objects.filter(in_use, site__target=target).exclude(units={}).order_by("-pk")
-    return {
-        int(pk): unit for units in approvals.values_list("units", flat=True) for pk, unit in units.items()
-    }
+    approvals = Approval.objects.filter(in_use, site__target=target).exclude(units={}).order_by("pk")
+    for of_site in approvals.values_list("units", flat=True):
+        units = {int(pk): unit for pk, unit in of_site.items()} | units
+    return units
 
 
 @dataclass(frozen=True)
@@ -180,8 +190,9 @@ class RowBuilder:
         return reshapes_of(self._target)
 
     @cached_property
-    def units(self) -> dict[int, str]:
-        return usual_units(self._target)
+    def units(self) -> dict[int | None, str]:
+        of_rules = ((pk, rules.unit_of(rule)) for own in self.reshapes.values() for pk, rule in own.items())
+        return {pk: unit for pk, unit in reversed(list(of_rules)) if unit} | usual_units(self._target)
 
     def _corrected(
         self, record: Record, ids: Sequence[int | None], open_mappings: Mapping[int | None, SlotColumns]

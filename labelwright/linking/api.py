@@ -121,7 +121,7 @@ def get_linking(request: Request, project_id: int, key: str) -> dict[str, Any]:
         "rows": len(links.ids),
         "items": links.item_count,
         "doubtful_pairs": len(links.items.open),
-        "relations": [each.key for each in relations_of(linking, links.base)],
+        "relations": [each.key for each in relations_of(links)],
     }
 
 

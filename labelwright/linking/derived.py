@@ -13,5 +13,6 @@ def relations(project: Project, own: Sequence[Relation]) -> list[Relation]:
         return []
     # It needs numpy, which the server should not wait for at its start.
     from labelwright.linking.relation import relations_of
+    from labelwright.linking.selectors import Links
 
-    return [found for each in linkings for found in relations_of(each, bases[each.relation])]
+    return [found for each in linkings for found in relations_of(Links(each, bases[each.relation]))]

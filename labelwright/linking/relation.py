@@ -16,7 +16,7 @@ from labelwright.jobs.models import Job
 from labelwright.linking import running, settings
 from labelwright.linking.engine import merging
 from labelwright.linking.engine.merging import Given
-from labelwright.linking.models import JOB_KIND, Linking
+from labelwright.linking.models import JOB_KIND
 from labelwright.linking.selectors import Links, Member
 from labelwright.progress import Progress
 from labelwright.relations.columns import named_apart
@@ -32,8 +32,8 @@ _OF_SOURCE, _AT = "-source", "at-"
 _NAMING_COLUMNS = 3
 
 
-def relations_of(linking: Linking, base: Relation) -> list[Relation]:
-    links = Links(linking, base)
+def relations_of(links: Links) -> list[Relation]:
+    linking = links.linking
     compared = links.column(linking.comparison) if linking.comparison and links.has_sources else None
     return [Items(links), *([Comparison(links, compared)] if compared and compared.type in ORDERED else [])]
 
@@ -59,8 +59,7 @@ class _OfItems(Relation):
     def wait(self, progress: Progress, saving: Saving) -> None:
         self.links = Links(self.links.linking, self.links.base)
         if not self.links.is_current:
-            running.run(self.links.linking, self.links.base, progress, saving)
-            self.links = Links(self.links.linking, self.links.base)
+            self.links = running.run(self.links.linking, self.links.base, progress, saving)
 
     def counts(self) -> tuple[int, int]:
         return self.links.item_count, 0
@@ -73,7 +72,11 @@ class _OfItems(Relation):
             firsts = links.items.firsts[places]
             content = np.array([places, firsts, self._are_doubtful(firsts)])
             parts.append(
-                Part(str(start), len(np.unique(firsts)), [links.basis, zlib.crc32(content.tobytes())])
+                Part(
+                    str(start),
+                    len(np.unique(firsts)),
+                    [links.basis, links.linking.comparison, zlib.crc32(content.tobytes())],
+                )
             )
         return parts
 

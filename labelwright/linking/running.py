@@ -16,7 +16,8 @@ from labelwright.relations.table import current
 _LONGEST_CELL = 400
 
 
-def run(linking: Linking, base: Relation, progress: Progress, saving: Saving) -> None:
+def run(linking: Linking, base: Relation, progress: Progress, saving: Saving) -> Links:
+    """Returns the links of the rows that it read, which may have changed again meanwhile."""
     current(base, progress, saving)
     links = Links(linking, base)
     progress(_("Reading the rows"))
@@ -40,3 +41,5 @@ def run(linking: Linking, base: Relation, progress: Progress, saving: Saving) ->
     with saving():
         if Linking.objects.select_for_update().filter(pk=linking.pk).first():
             Suggestion.objects.update_or_create(linking=linking, defaults=result)
+    links.suggestion = Suggestion(linking=linking, **result)
+    return links

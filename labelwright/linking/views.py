@@ -158,7 +158,7 @@ def _url(name: str, base: Relation) -> str:
 
 
 def _page(request: Request, base: Relation, template: str, **context: Any) -> HttpResponse:
-    derived = relations_of(links.linking, base) if (links := context["links"]) else []
+    derived = relations_of(links) if (links := context["links"]) else []
     return render(
         request, f"linking/{template}", {"project": base.project, "base": base, "derived": derived, **context}
     )

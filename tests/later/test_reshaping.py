@@ -98,3 +98,11 @@ def test_sites_in_other_units_are_flagged_until_the_column_has_one(analyst_of):
     }
     buyer.set_rules("weight", type="number", unit="g")
     assert [row["weight"] for row in buyer.table()] == ["450", "610", "700", "907.18474"]
+
+
+def test_a_site_in_another_currency_than_the_targets_own_rows_is_flagged(analyst_of):
+    buyer = analyst_of("extraction")
+    buyer.send("/extraction/target", "books.csv", b"title,price\nEmma,$8.99\nKim,$4.50\n")
+    buyer.send("/extraction/sources", "b.csv", "Book,Cost\nRomola,£7.25\nIliad,£3.10\n".encode(), source="b")
+    buyer.approve({"Book": "title", "Cost": "price"})
+    assert [(row["price"], bool(row["flags"])) for row in buyer.table()[1:3]] == [("4.50", False), ("", True)]

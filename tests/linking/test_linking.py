@@ -197,3 +197,12 @@ def test_a_named_table_is_linked_by_a_column_of_sources(analyst_of):
     assert [row["lowest"] for row in found] == [
         min(map(float, filter(None, prices))) for _n, _b, _g, _s, *prices in ITEMS
     ]
+
+
+def test_no_rows_give_no_items(buyer):
+    url = reverse("relations:table", args=[buyer.project.pk, "table-comparison"])
+    assert "lowest 13.80" in words(buyer.client.get(url).text)
+    for name in ("north.csv", "east.csv"):
+        buyer.press("remove", name)
+    assert table(buyer) == compared(buyer) == {}
+    assert "No rows yet" in buyer.client.get(url).text

@@ -19,7 +19,6 @@ from labelwright.learning.embeddings import Embedder
 #: Each is (slots, columns), and 0 where it has nothing to say.
 Evidence = dict[str, np.ndarray]
 
-_USUAL_COSINE = 0.15
 _TIDY_SITES = 3
 _RARE = 0.05
 _ABOVE = 0.3
@@ -94,7 +93,7 @@ class EvidenceGatherer:
         for name, own in self._usual.evidence(site.fields, rows).items():
             found[name] = own * np.maximum(self._lacking, _USUAL_IF_KNOWN)
         if self._lacking.any():
-            found |= self._for_lacking_columns(site, rows, of_names, answers)
+            found |= self._for_lacking_columns(site, rows, found, answers)
         return {name: np.nan_to_num(np.zeros_like(pooled[:, 1:]) + value) for name, value in found.items()}
 
     def neighbours(self, site: Site) -> Neighbours:
@@ -152,16 +151,17 @@ class EvidenceGatherer:
         }
 
     def _for_lacking_columns(
-        self, site: Site, rows: np.ndarray, of_names: Evidence, answers: Answers
+        self, site: Site, rows: np.ndarray, so_far: dict[str, Any], answers: Answers
     ) -> Evidence:
-        named, nearness = of_names["named"], of_names["name's meaning"] + of_names["same name"]
+        named, nearness = so_far["named"], so_far["name's meaning"] + so_far["same name"]
+        kind = so_far["vocabulary: kind"]
         places = np.linspace(0, 1, len(self._columns))
         found: dict[str, Any] = {
             "other columns are known": self._known.mean() * ~self._known,
             "few values": self._known,
-            "name describes values": self._names.describe(site.fields)[:, 1:]
-            if self._embedder
-            else _USUAL_COSINE,
+            "name describes values": self._names.describe(site.fields)[:, 1:] if self._embedder else 0,
+            "no embeddings": self._embedder is None,
+            "kind, if values are lacking": kind,
             "in another place": np.abs(site.places[:, None] - places) * (1 - named),
         }
         if self._questions and len(rows):
@@ -170,6 +170,8 @@ class EvidenceGatherer:
             for name, own in self._questions.evidence(*asked, answers).items():
                 found[name] = np.zeros_like(nearness)
                 found[name][np.ix_(rows, columns)] = own
+            # The model knows a price when it sees one, so the kind must not count twice.
+            found["model: kind"] = kind * found.get("model: asked", 0)
         return {name: own * self._lacking for name, own in found.items()}
 
 

@@ -79,6 +79,11 @@ def slots_of(rule: Rule) -> list[int]:
     return list(dict.fromkeys(part.slot for part in rule if part.slot is not None))
 
 
+def unit_of(rule: Rule) -> str:
+    """The one that its numbers must be in, if any."""
+    return rule[0].text if rule[0].kind == "measure" else ""
+
+
 def applies(rule: Rule, fields: Fields) -> bool:
     """Not to a record that has none of its fields, unless an empty one is among the site's words."""
     slots = slots_of(rule)

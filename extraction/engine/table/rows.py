@@ -1,6 +1,7 @@
 """Turns a record and its labels into a row of the target's cells. It needs no trained model."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from extraction.engine.captions import ColumnStyle, cleaned
@@ -118,6 +119,7 @@ class RowMaker:
             written = (
                 self._source.of(self._layout.slots[slots[0]].key, slots[0], name) if is_cut else Format(".")
             )
+            written = replace(written, unit=written.unit or rules.unit_of(rule))
             self._rule_readers[name] = self._reader(self._columns[self._places[name]], written, "")
         return self._rule_readers[name](text)._replace(raw=raw or text)
 

@@ -60,7 +60,8 @@ def page(request: Request, project_id: int, key: str) -> HttpResponse:
     if row := cleaned(_RowForm(request.GET))["row"]:
         grid = Grid(get_table(request, relation), Address.read(relation, request.GET))
         place = walking.place_and_next(grid.query, row)[0]
-        return draw(request, relation, place // grid.size + 1, cell_id(row, grid.selected.chosen[0]))
+        focused = next((cell_id(row, column) for column in grid.selected.chosen), "")
+        return draw(request, relation, place // grid.size + 1, focused)
     return draw(request, relation, request.GET.get("page"), request.GET.get("cell", ""))
 
 
