@@ -15,6 +15,8 @@ from linking_sets import people
 from measure import LABELWRIGHT, run
 
 SIZES = (20_000, 200_000)
+#: Splink's F1 hardly changes from 0.9 to 0.999, and is three points lower at 0.5.
+THRESHOLD = 0.99
 MOST_GROWTH, MOST_MEGABYTES = 15, 2000
 
 
@@ -27,21 +29,22 @@ def link_with_splink(path: str) -> None:
     connection.execute("SET enable_progress_bar = false")
     read = "SELECT row_number() OVER () AS unique_id, * FROM read_csv(?, all_varchar = true)"
     connection.execute(f"CREATE TABLE people AS {read}", [path])
-    names = [compare.NameComparison(name) for name in ("first_name", "last_name", "town")]
-    others = [compare.DamerauLevenshteinAtThresholds(name, [1, 2]) for name in ("street", "postcode", "born")]
+    # The town and the postcode would count the address twice more, and make one person of a household.
+    names = [compare.NameComparison(name) for name in ("first_name", "last_name")]
+    others = [compare.DamerauLevenshteinAtThresholds(name, [1, 2]) for name in ("street", "born")]
     rules = [block_on("born"), block_on("postcode"), block_on("street"), block_on("first_name", "last_name")]
     settings = SettingsCreator(
         "dedupe_only", comparisons=names + others, blocking_rules_to_generate_predictions=rules
     )
-    linker = Linker(DuckDBAPI(connection).register("people"), settings)
+    linker = Linker(DuckDBAPI(connection).register("people"), settings, log_level="ERROR")
     linker.training.estimate_probability_two_random_records_match(
         [block_on("first_name", "last_name", "born")], 0.5
     )
     linker.training.estimate_u_using_random_sampling(1e6, seed=1)
-    for rule in (block_on("first_name", "born"), block_on("street", "postcode")):
+    for rule in (block_on("first_name", "born"), block_on("last_name", "street")):
         linker.training.estimate_parameters_using_expectation_maximisation(rule)
-    pairs = linker.inference.predict(threshold_match_probability=0.5)
-    clusters = linker.clustering.cluster_pairwise_predictions_at_threshold(pairs, 0.5)
+    pairs = linker.inference.predict(threshold_match_probability=THRESHOLD)
+    clusters = linker.clustering.cluster_pairwise_predictions_at_threshold(pairs, THRESHOLD)
     for (group,) in connection.execute(
         f"SELECT cluster_id FROM {clusters.physical_name} ORDER BY unique_id"
     ).fetchall():

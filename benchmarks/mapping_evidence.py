@@ -65,7 +65,7 @@ def _of_shared(whole: Trial) -> Iterator[tuple[str, float, Trial]]:
     yield "three records", 0.3, replace(whole.split(), sites=[site[:3] for site in whole.sites[3:]])
     yield "three rows", 0.2, replace(whole.split(each=0), rows=whole.rows[:3])
     yield "labelled only", 0.4, replace(whole.split(), rows=[])
-    yield "names only", 1, replace(whole.split(each=0), rows=[])
+    yield "names and types", 1, replace(whole.split(each=0), rows=[])
     yield "rules only", 0.3, _with_rules(whole.split(each=0))
 
 
@@ -100,7 +100,7 @@ def gather_all(trials: Iterable[tuple[str, float, Trial]], answers: Answers) -> 
     for number, (protocol, share, trial) in enumerate(trials):
         own = _gather(number, protocol, share, trial, answers)
         cases += own
-        if protocol in ("names only", "sheets", "ten rows"):
+        if protocol in ("names only", "names and types", "sheets", "ten rows"):
             for case in own:
                 evidence = {
                     name: each for name, each in case.evidence.items() if not name.startswith("model")
