@@ -3,6 +3,7 @@
 import pytest
 from huggingface_hub import constants
 
+from labelwright.learning.language_model import model as language_model
 from labelwright.learning.pretrained import ModelUnavailable
 
 
@@ -15,6 +16,8 @@ def _models_only_where_marked(request, monkeypatch, tmp_path_factory):
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     monkeypatch.setattr(constants, "HF_HUB_CACHE", empty)
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    # An earlier test may have left it in this process.
+    monkeypatch.setattr(language_model, "_loaded", {})
 
 
 def _skip_without_model(item):

@@ -160,7 +160,7 @@ class EvidenceGatherer:
             "other columns are known": self._known.mean() * ~self._known,
             "few values": self._known,
             "name describes values": self._names.describe(site.fields)[:, 1:] if self._embedder else 0,
-            "no embeddings": self._embedder is None,
+            "no embeddings": (self._embedder is None) * (1 - self._known.mean()),
             "kind, if values are lacking": kind,
             "in another place": np.abs(site.places[:, None] - places) * (1 - named),
         }

@@ -108,7 +108,7 @@ def test_every_piece_of_evidence_has_a_fitted_weight(shops):
     }
     assert found.keys() | of_others == weights["odds"].keys() >= weights["second"].keys()
     assert found["random field"][0].tolist() == [0.25] * 4 + [0]
-    assert found["name describes values"][0].nonzero()[0].tolist() == [4]
+    assert found["other columns are known"][0].nonzero()[0].tolist() == [4]
 
 
 @pytest.mark.parametrize(

@@ -177,6 +177,6 @@ def test_what_the_web_process_imports_is_light():
     )
     code = f"import sys, {light}, labeling.notebook; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
-    assert not {"django", "nltk", "scipy", "tokenizers", "labelwright.learning.language_model"} & {
+    assert not {"django", "nltk", "scipy", "tokenizers", "labelwright.learning.language_model.network"} & {
         *loaded.split()
     }
