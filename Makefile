@@ -11,7 +11,7 @@ run: .venv/has-app
 	@exec $(BIN)/labelwright serve --port $(PORT)
 
 test: .venv/has-test
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: .venv/has-test .venv/has-lint
 	$(BIN)/ruff check .

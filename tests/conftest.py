@@ -1,3 +1,4 @@
+import gc
 import os
 
 import hypothesis
@@ -9,6 +10,9 @@ pytest_plugins = [
     "tests.support.browser",
     "tests.support.processes",
 ]
+
+# A run holds millions of objects, through which Python would look for cycles far too often.
+gc.set_threshold(50_000)
 
 hypothesis.settings.register_profile(
     "seeded",
@@ -33,6 +37,8 @@ def pytest_runtest_makereport():
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
+    # The slowest files start first, so that no worker is left alone with one at the end.
+    items.sort(key=lambda item: item.path.parent.name not in {"site", "backup", "later"})
     for item in items:
         if item.get_closest_marker("django_db") or {"db", "transactional_db", "live_server"} & {
             *item.fixturenames

@@ -47,7 +47,7 @@ def test_a_job_waits_for_a_worker_and_a_killed_worker_is_replaced(serve):
 
 
 def test_it_keeps_to_loopback_and_its_data_folder_and_leaves_no_orphan(serve):
-    server = serve()
+    server = serve(first_start=True)
     assert server.url.startswith("http://127.0.0.1:")
     listening = [
         c.laddr.ip for c in psutil.Process(server.process.pid).net_connections() if c.status == "LISTEN"

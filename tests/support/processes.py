@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -143,11 +144,23 @@ def processes():
         process.stop()
 
 
+@pytest.fixture(scope="session")
+def empty_database(tmp_path_factory):
+    """Migrating takes each new server ten seconds."""
+    home = tmp_path_factory.mktemp("migrated")
+    settings = {"LABELWRIGHT_HOME": str(home), "DJANGO_SETTINGS_MODULE": "labelwright.settings"}
+    subprocess.run([sys.executable, "-m", "django", "migrate", "-v0"], env=os.environ | settings, check=True)
+    return home / "labelwright.sqlite3"
+
+
 @pytest.fixture
-def serve(tmp_path, processes):
+def serve(tmp_path, processes, empty_database):
     """Starts a server. Those of one test share a data folder, unless `home` names another."""
 
-    def start(*flags, home="home", **settings):
+    def start(*flags, home="home", first_start=False, **settings):
+        if not first_start and "DATABASE_URL" not in settings and not (tmp_path / home).exists():
+            (tmp_path / home).mkdir(mode=0o700)
+            shutil.copy(empty_database, tmp_path / home)
         processes.append(Server(flags, tmp_path / home, settings))
         return processes[-1]
 
