@@ -2,7 +2,7 @@
 
 import zlib
 from abc import abstractmethod
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
 
@@ -88,7 +88,7 @@ class _OfItems(Relation):
             items.setdefault(first, []).append(members[row])
         doubtful = set(firsts[self._are_doubtful(firsts)].tolist())
         for first, own in items.items():
-            sources = "; ".join(dict.fromkeys(each.source for each in own))
+            sources = _listed(each.source for each in own)
             flag = Flag(Cause.DOUBTFUL_LINK) if first in doubtful else None
             cells = self._cells(own) | {SOURCES: Cell(sources, sources, flag)}
             if ids is None or own[0].id in ids:
@@ -210,9 +210,7 @@ class Comparison(_OfItems):
         given = [Given(each.source, each.cells[self._compared.id]) for each in members]
         lowest = merging.merged(given, merging.LOWEST).cell
         is_known = lowest.value is not None and not lowest.flag
-        cheapest = "; ".join(
-            dict.fromkeys(each.source for each in given if is_known and each.cell.value == lowest.value)
-        )
+        cheapest = _listed(each.source for each in given if is_known and each.cell.value == lowest.value)
         cells = {_id_of(source): Cell() for source in self.links.sources}
         for source in {each.source for each in given}:
             cells[_id_of(source)] = merging.merged(
@@ -237,6 +235,10 @@ class Comparison(_OfItems):
         if column.id.startswith(_AT):
             return self._compared.id, [each.source for each in members if _id_of(each.source) == column.id]
         return super()._read_from(members, column)
+
+
+def _listed(sources: Iterable[str]) -> str:
+    return "; ".join(sorted(set(sources)))
 
 
 def _text(column_id: str, name: str, version: object = None) -> Column:

@@ -46,8 +46,9 @@ def edit_settings(request: Request, project_id: int, key: str) -> HttpResponse:
     return _page(request, base, "settings.html", form=form, links=links)
 
 
-@require_GET
+@require_http_methods(["GET", "POST"])
 def review(request: Request, project_id: int, key: str) -> HttpResponse:
+    """Skipping is a POST, since keys wait for those: a quick "same" must not land on the skipped pair."""
     base = lookup.get_base(request, project_id, key)
     return _review(request, links) if (links := lookup.find_links(base)) else redirect(_url("settings", base))
 

@@ -91,5 +91,6 @@ def test_quick_keys_each_decide_one_pair_and_a_double_click_decides_one(
         expect(page.get_by_text("Undone")).to_be_visible()
     assert list(Decision.objects.order_by("pk").values_list("same", flat=True)) == [True, False, True]
     page.get_by_role("button", name="Same").dblclick(delay=300)
-    page.keyboard.press("s")
-    expect(page.locator("#pair")).to_contain_text("2 of 4")
+    expect(page.locator("#pair")).to_contain_text("1 of 4")
+    page.keyboard.type("ssy")
+    expect(page.locator("#pair")).to_contain_text("3 of 3")

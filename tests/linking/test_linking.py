@@ -37,7 +37,7 @@ def test_each_item_has_one_row_whose_cells_know_their_source(buyer):
         "price": Decimal("13.80"),
         "price_source": "east",
         "name_source": "north",
-        "sources": "north; east",
+        "sources": "east; north",
     }
     assert items["N1000"].items() >= wanted.items()
     price = buyer.column_id("price")
@@ -62,7 +62,7 @@ def test_a_columns_rule_chooses_its_value_and_can_be_undone(buyer, rule, price):
 def test_the_comparison_marks_the_lowest_and_follows_an_edit(buyer):
     row = compared(buyer)["Claw hammer 16 oz"]
     assert [row[name] for name in ("east", "north", "lowest")] == [*map(Decimal, ["13.80", "14.95", "13.80"])]
-    assert compared(buyer)["Adjustable wrench"]["lowest_at"] == "north; east"
+    assert compared(buyer)["Adjustable wrench"]["lowest_at"] == "east; north"
     buyer.edit(buyer.ids["N1000"], "price", "9")
     url = reverse("relations:table", args=[buyer.project.pk, "table-comparison"])
     assert "These are the rows as they were" in buyer.client.get(url).text
@@ -110,7 +110,7 @@ def test_rows_of_a_removed_file_leave_their_items_and_come_back_with_their_decis
     buyer.press("remove", "east.csv")
     assert {row["sources"] for row in table(buyer).values()} == {"north"}
     buyer.press("restore", "east.csv")
-    assert (table(buyer)["E1000"]["sources"], table(buyer)["N1007"]["sources"]) == ("east", "north; east")
+    assert (table(buyer)["E1000"]["sources"], table(buyer)["N1007"]["sources"]) == ("east", "east; north")
 
 
 def test_a_doubtful_item_is_flagged_until_its_pairs_are_decided(buyer, monkeypatch):
