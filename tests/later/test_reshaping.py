@@ -1,9 +1,12 @@
 """A site's rules and units, through undo, next month's file and the recipe."""
 
+from importlib import import_module
+
 import pytest
+from django.apps import apps
 from django.urls import reverse
 
-from extraction.models import Record
+from extraction.models import Approval, Record
 from tests.later.people import as_csv, only, words
 from tests.support.site import HTMX
 
@@ -106,3 +109,9 @@ def test_a_site_in_another_currency_than_the_targets_own_rows_is_flagged(analyst
     buyer.send("/extraction/sources", "b.csv", "Book,Cost\nRomola,£7.25\nIliad,£3.10\n".encode(), source="b")
     buyer.approve({"Book": "title", "Cost": "price"})
     assert [(row["price"], bool(row["flags"])) for row in buyer.table()[1:3]] == [("4.50", False), ("", True)]
+
+
+def test_an_upgrade_notes_the_units_of_sites_that_are_approved_already(buyer):
+    Approval.objects.update(units={})
+    import_module("extraction.migrations.0013_units_of_approvals").note_units(apps, None)
+    assert Approval.objects.get().units == {buyer.column_id("weight_kg"): "g"}
