@@ -34,6 +34,7 @@ INSTALLED_APPS = [
     "labelwright.relations",
     "labelwright.imports",
     "labelwright.linking",
+    "labelwright.serving",
     "labeling",
     "annotation",
     "extraction",
@@ -43,6 +44,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "labelwright.web.middleware.content_security_policy",
+    "labelwright.api.errors.unrouted",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -52,6 +54,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "labelwright.web.middleware.Feedback",
+    "labelwright.web.repeats.RefuseRepeats",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
@@ -111,7 +114,7 @@ AXES_RESET_ON_SUCCESS = True
 AXES_DISABLE_ACCESS_LOG = True
 AXES_LOCKOUT_CALLABLE = "labelwright.accounts.views.signing_in.locked_out"
 
-NINJA_PAGINATION_MAX_LIMIT = 1000
+NINJA_PAGINATION_CLASS = "labelwright.api.pages.Pages"
 
 # Cookies ignore the port, so Django's default names would clash with other sites on localhost.
 SESSION_COOKIE_NAME = "labelwright_session"

@@ -3,16 +3,14 @@
 from importlib.metadata import version
 
 from django.contrib.auth.models import User
-from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest
 from ninja import NinjaAPI, Swagger
-from ninja.errors import ValidationError
 from ninja.operation import Operation
 from ninja.security import HttpBearer
 
 from labelwright.accounts import tokens
 from labelwright.api import jobs, projects
-from labelwright.errors import LabelwrightError, OutOfDate
+from labelwright.api.errors import handle_errors_of
 
 
 class PersonalToken(HttpBearer):
@@ -39,21 +37,4 @@ api = _Api(
 )
 api.add_router("/projects", projects.router)
 api.add_router("/projects", jobs.router)
-
-
-@api.exception_handler(LabelwrightError)
-def _refused(request: HttpRequest, error: Exception) -> HttpResponse:
-    status = 409 if isinstance(error, OutOfDate) else 422
-    return api.create_response(request, {"detail": str(error)}, status=status)
-
-
-@api.exception_handler(ValidationError)
-def _malformed(request: HttpRequest, error: ValidationError) -> HttpResponse:
-    """In a sentence, as every other error is."""
-    faults = [f"{'.'.join(map(str, each['loc'][1:]))}: {each['msg']}" for each in error.errors]
-    return api.create_response(request, {"detail": "; ".join(faults)}, status=422)
-
-
-@api.exception_handler(PermissionDenied)
-def _forbidden(request: HttpRequest, error: Exception) -> HttpResponse:
-    return api.create_response(request, {"detail": "Your role does not allow that."}, status=403)
+handle_errors_of(api)

@@ -16,8 +16,14 @@ _AS_THEY_ARE = (models.IntegerField, models.FloatField, models.CharField, models
 _LARGE = (models.BinaryField, models.JSONField)
 # A session's key is all that it takes to be signed in, so no backup gives or takes one.
 SESSIONS = "django_session"
-# A relation's parts are made again from the rest.
-NOT_SAVED = {SESSIONS, "relations_storedtable", "relations_storedpart", "relations_changedrows"}
+# Sent forms go with their sessions. A relation's parts are made again from the rest.
+NOT_SAVED = {
+    SESSIONS,
+    "web_sentform",
+    "relations_storedtable",
+    "relations_storedpart",
+    "relations_changedrows",
+}
 
 
 class Table:

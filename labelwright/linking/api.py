@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from django.utils.translation import gettext as _
 from ninja import Field, Path, Query, Router, Schema, Status
 
+from labelwright.api.pages import PageIn
 from labelwright.api.schemas import JobOut, Text
 from labelwright.errors import LabelwrightError
 from labelwright.linking import lookup, services, settings
@@ -49,11 +50,6 @@ class LinkingOut(Schema):
     items: int
     doubtful_pairs: int
     relations: list[str] = Field(description="The keys of the items and of the comparison.")
-
-
-class PairsIn(Schema):
-    limit: int = Field(100, ge=1, le=1000)
-    offset: int = Field(0, ge=0, lt=2**31)
 
 
 class PairOut(Schema):
@@ -126,9 +122,7 @@ def get_linking(request: Request, project_id: int, key: str) -> dict[str, Any]:
 
 
 @router.get(_LINKING + "/pairs", response=PairsOut)
-def list_doubtful_pairs(
-    request: Request, project_id: int, key: str, wanted: Query[PairsIn]
-) -> dict[str, Any]:
+def list_doubtful_pairs(request: Request, project_id: int, key: str, wanted: Query[PageIn]) -> dict[str, Any]:
     """Those that wait for a decision, likeliest first."""
     links = lookup.get_links(request, project_id, key)
     pairs = [

@@ -149,7 +149,7 @@ class Address:
         path = reverse("relations:download", args=[self.relation.project.pk, self.relation.key, file_format])
         least = self.selection.min_confidence
         is_said = least is None or "min_confidence" in dict(self.pairs)
-        return f"{path}?{self.query}" if is_said else f"{path}?min_confidence={least:g}&{self.query}"
+        return f"{path}?{self.query}" if is_said else f"{path}?min_confidence={least}&{self.query}"
 
 
 def _usual_confidence(relation: Relation) -> float | None:

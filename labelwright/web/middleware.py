@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from django_htmx.http import trigger_client_event
 
 from labelwright.errors import LabelwrightError, OutOfDate
-from labelwright.web.errors import disk_full_message, error_response, is_disk_full
+from labelwright.web.errors import disk_full_response, error_response, is_disk_full
 from labelwright.web.requests import from_script, go_back
 
 _Handler = Callable[[HttpRequest], HttpResponse]
@@ -52,7 +52,7 @@ class Feedback:
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if is_disk_full(error):
-            return error_response(request, 507, _("That did not work"), disk_full_message())
+            return disk_full_response(request)
         if not isinstance(error, LabelwrightError):
             return None
         if request.method == "POST" and not from_script(request):

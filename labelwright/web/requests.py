@@ -24,6 +24,10 @@ def from_script(request: HttpRequest) -> bool:
     return "HX-Request" in request.headers or request.headers.get("X-Requested-With") == "fetch"
 
 
+def is_api(request: HttpRequest) -> bool:
+    return f"{request.path_info}/".startswith("/api/")
+
+
 def page_of(request: HttpRequest, items: Any, size: int) -> Page:
     """The page that the request asks for, as components/pages.html wants it."""
     return Paginator(items, size).get_page(request.GET.get("page"))

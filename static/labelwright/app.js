@@ -2,6 +2,7 @@
 
 import "./dropzone.js";
 import "./keys.js";
+import "./repeats.js";
 import "./requests.js";
 import { toast } from "./toasts.js";
 
@@ -16,11 +17,6 @@ document.addEventListener("click", ({ target }) => {
   closeMenus(opener || target.matches("[hx-get], [hx-post]") ? null : target);
   if (opener) document.getElementById(opener.dataset.opens).showModal();
 });
-
-// Where an answer brings the next question, the second click of a double click would answer it unseen.
-document.addEventListener("click", (event) => {
-  if (event.detail > 1 && event.target.closest("[data-single-clicks]")) event.preventDefault();
-}, true);
 
 document.addEventListener("keydown", ({ key }) => key === "Escape" && closeMenus(null));
 

@@ -5,6 +5,7 @@ from typing import Any, Literal
 from ninja import Field, Query, Router, Schema, Status
 from ninja.pagination import paginate
 
+from labelwright.api.pages import MOST_ITEMS, PageIn
 from labelwright.api.schemas import Text
 from labelwright.projects.access import get_project
 from labelwright.relations import catalogue, columns, edits, summaries
@@ -35,9 +36,8 @@ class RelationOut(Schema):
     remark: str
 
 
-class RowsIn(ChoicesIn):
-    limit: int = Field(100, ge=1, le=1000)
-    offset: int = Field(0, ge=0)
+class RowsIn(PageIn, ChoicesIn):
+    pass
 
 
 class FlagOut(Schema):
@@ -58,7 +58,7 @@ class RowsOut(Schema):
 class SummaryIn(ChoicesIn):
     by: Text = Field("", description="A column. By default the first.")
     of: Text = Field("", description="A column of numbers. Without it, rows are only counted.")
-    limit: int = Field(100, ge=1, le=1000)
+    limit: int = Field(100, ge=1, le=MOST_ITEMS)
 
 
 class GroupOut(Schema):

@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 from labelwright.relations.address import Address
 from labelwright.relations.query import Query
 from labelwright.relations.selection import ANY, CONFIDENCE, Filter
+from labelwright.web.templatetags.components import threshold
 
 _MOST_VALUES = 4
 
@@ -29,9 +30,9 @@ def _filters(address: Address, query: Query) -> Iterator[tuple[str, Address]]:
     if selection.state:
         yield str(address.relation.states[selection.state]), address.but(state="")
     if selection.min_confidence:
-        yield _("Confidence from %g") % selection.min_confidence, address.but(min_confidence=0)
+        yield _("Confidence from %s") % threshold(selection.min_confidence), address.but(min_confidence=0)
     if selection.max_confidence is not None:
-        yield _("Confidence up to %g") % selection.max_confidence, address.but(max_confidence=None)
+        yield _("Confidence up to %s") % threshold(selection.max_confidence), address.but(max_confidence=None)
     if selection.same_key is not None:
         yield _("With the same key"), address.but(same_key=None)
     if selection.sort:

@@ -1,5 +1,6 @@
 """The small parts that every page is built from."""
 
+import secrets
 from decimal import Decimal
 from typing import Any
 
@@ -11,8 +12,21 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from labelwright.files.limits import FILE_SIZE
+from labelwright.web.repeats import FORM_ID
 
 register = template.Library()
+
+
+@register.simple_tag(takes_context=True)
+def form_tokens(context: template.Context) -> SafeString:
+    """For every form that posts: Django's CSRF token, and the id by which it is known if it comes twice."""
+    return format_html(
+        '<input type="hidden" name="csrfmiddlewaretoken" value="{}">'
+        '<input type="hidden" name="{}" value="{}">',
+        context.get("csrf_token", ""),
+        FORM_ID,
+        secrets.token_hex(16),
+    )
 
 
 @register.simple_tag
@@ -31,8 +45,14 @@ def score(share: float | None) -> str:
     """0.812 as ".81", or as "0,81" where decimals take a comma."""
     if share is None:
         return "–"
-    text = number_format(f"{share:.2f}")
+    text = number_format(f"{_short_of_one(share):.2f}")
     return text.removeprefix("0") if "." in text else text
+
+
+@register.filter
+def threshold(share: float) -> str:
+    """As it was given, since rounding would name other rows."""
+    return number_format(Decimal(repr(share)).normalize())
 
 
 @register.filter
@@ -45,7 +65,14 @@ def digits(number: float | None) -> str:
 
 @register.filter
 def percent(share: float | None) -> str:
-    return "–" if share is None else f"{share:.0%}"
+    if share is None:
+        return "–"
+    return "<1%" if 0 < share < 0.01 else f"{_short_of_one(share):.0%}"
+
+
+def _short_of_one(share: float) -> float:
+    """What is nearly all must not be shown as all."""
+    return min(share, 0.99) if share < 1 - 1e-9 else share
 
 
 @register.inclusion_tag("components/dropzone.html")
