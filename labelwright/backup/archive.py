@@ -9,9 +9,10 @@ import io
 import json
 import os
 import tempfile
+import time
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -25,6 +26,9 @@ Migrations = set[tuple[str, str]]
 _VERSION = 1
 _START = b'{"format":"labelwright-backup",'
 _END = b'{"end":true}\n'
+_PARTIAL = ".labelwright-backup-"
+# A backup that is running writes all the time.
+_SECONDS_UNTIL_ABANDONED = 600
 
 
 @contextmanager
@@ -35,8 +39,9 @@ def writing(path: Path, migrations: Migrations) -> Iterator[Callable[[Any], obje
         raise LabelwrightError(
             f"{path} exists and is not a backup, so it was left alone. Choose another name."
         )
+    _remove_abandoned(target.parent)
     try:
-        handle, partial = tempfile.mkstemp(prefix=".labelwright-", suffix=".partial", dir=target.parent)
+        handle, partial = tempfile.mkstemp(prefix=_PARTIAL, suffix=".partial", dir=target.parent)
     except OSError as error:
         raise LabelwrightError(f"{path} cannot be written: {error.strerror}.") from error
     encode = json.JSONEncoder(separators=(",", ":")).encode
@@ -87,6 +92,14 @@ def refusing_damage(path: Path) -> Iterator[None]:
         yield
     except (EOFError, gzip.BadGzipFile, zlib.error, ValueError, LookupError, TypeError) as error:
         raise LabelwrightError(f"{path} is damaged or cut short. Nothing was changed.") from error
+
+
+def _remove_abandoned(folder: Path) -> None:
+    """What backups that were killed had begun to write."""
+    for partial in folder.glob(f"{_PARTIAL}*.partial"):
+        with suppress(OSError):  # It may be another user's.
+            if partial.stat().st_mtime < time.time() - _SECONDS_UNTIL_ABANDONED:
+                partial.unlink()
 
 
 def _header(migrations: Migrations) -> dict[str, Any]:

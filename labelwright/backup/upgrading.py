@@ -10,21 +10,20 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from labelwright import environment
 from labelwright.errors import LabelwrightError
+from labelwright.serving import scratch
 from labelwright.serving.startup import prepare_database, start_django
 
 
 @contextmanager
 def upgraded(path: Path) -> Iterator[Path]:
-    # In the data folder, which is private and has a real disk behind it.
-    with TemporaryDirectory(prefix="restoring-", dir=environment.data_folder()) as home:
-        result = Path(home, "upgraded")
+    scratch.remove_abandoned()
+    with scratch.folder() as home:
+        result = home / "upgraded"
         process = subprocess.run(
             [sys.executable, "-P", "-m", __name__, path, result],
-            env=os.environ | {"LABELWRIGHT_HOME": home, "DATABASE_URL": ""},
+            env=os.environ | {"LABELWRIGHT_HOME": str(home), "DATABASE_URL": ""},
             capture_output=True,
             check=False,
         )
@@ -40,6 +39,7 @@ def load_as_it_was(path: Path) -> None:
     from django.db.migrations.executor import MigrationExecutor
 
     from labelwright.backup import archive, loading, tables
+    from labelwright.serving import migrating
 
     _release, wanted = archive.check(path)
     executor = MigrationExecutor(connection)
@@ -47,11 +47,9 @@ def load_as_it_was(path: Path) -> None:
     for key in wanted:
         executor.recorder.record_applied(*key)
     executor.loader.build_graph()
-    wanted = set(executor.loader.applied_migrations)
+    applied = [key for key in executor.loader.graph.nodes if key in executor.loader.applied_migrations]
     executor.recorder.flush()
-    executor.loader.applied_migrations.clear()
-    everything = executor.migration_plan(executor.loader.graph.leaf_nodes(), clean_start=True)
-    executor.migrate(None, plan=[step for step in everything if (step[0].app_label, step[0].name) in wanted])
+    migrating.create_tables(executor, applied)
     with transaction.atomic():
         loading.load(path, tables.applied_tables()[1])
 

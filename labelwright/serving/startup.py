@@ -4,6 +4,7 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from pathlib import Path
 
 from labelwright.errors import LabelwrightError
 
@@ -20,6 +21,13 @@ def start_django() -> None:
 
 def prepare_database() -> None:
     from django.core.management import call_command
+
+    with _one_at_a_time():
+        _refuse_newer_database()
+        call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+
+
+def _connect() -> None:
     from django.db import DatabaseError, connection
 
     try:
@@ -27,21 +35,21 @@ def prepare_database() -> None:
     except DatabaseError as error:
         cause = str(error).strip().partition("\n")[0]
         raise LabelwrightError(f"The database cannot be opened: {cause}") from error
-    with _one_at_a_time():
-        _refuse_newer_database()
-        call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
 
 
 @contextmanager
 def _one_at_a_time() -> Iterator[None]:
-    from django.conf import settings
     from django.db import connection
     from filelock import FileLock
 
     if connection.vendor == "sqlite":
-        with FileLock(settings.DATA_FOLDER / "migrate.lock"):
+        # Beside the database, which several data folders may share. Connecting comes second, since of two
+        # that turn on a new file's write-ahead log, one fails without waiting.
+        with FileLock(Path(connection.settings_dict["NAME"]).with_name("migrate.lock")):
+            _connect()
             yield
         return
+    _connect()
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
     try:
