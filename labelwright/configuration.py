@@ -13,6 +13,14 @@ from filelock import FileLock
 from labelwright import environment
 from labelwright.errors import LabelwrightError
 
+#: For libpq. Left alone, it takes minutes to give up on a silent server, and hours on a host that is gone.
+POSTGRES_TIMEOUTS: dict[str, Any] = {
+    "connect_timeout": 10,
+    "keepalives_idle": 30,
+    "keepalives_interval": 10,
+    "keepalives_count": 3,
+}
+
 
 def secret_key(home: Path) -> str:
     if given := environment.text("LABELWRIGHT_SECRET_KEY"):
@@ -33,12 +41,14 @@ def database(home: Path) -> dict[str, Any]:
     if url.partition("://")[0] not in {"postgres", "postgresql", "sqlite"}:
         raise LabelwrightError("DATABASE_URL must start with postgresql:// or sqlite://.")
     try:
-        config = dict(dj_database_url.parse(url, conn_max_age=60, conn_health_checks=True))
+        config: dict[str, Any] = dict(dj_database_url.parse(url, conn_max_age=60, conn_health_checks=True))
     except ValueError as error:
         raise LabelwrightError(
             "DATABASE_URL is not a valid URL. Percent-encode any special characters in its password."
         ) from error
-    return _sqlite(Path(str(config["NAME"]))) if url.startswith("sqlite") else config
+    if url.startswith("sqlite"):
+        return _sqlite(Path(str(config["NAME"])))
+    return config | {"OPTIONS": POSTGRES_TIMEOUTS | config.get("OPTIONS", {})}
 
 
 def _sqlite(path: Path) -> dict[str, Any]:

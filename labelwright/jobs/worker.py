@@ -8,16 +8,21 @@ import os
 import sys
 import threading
 import warnings
+from pathlib import Path
 from typing import Any
 
 import django
 from celery import signals
 from celery.exceptions import SecurityWarning
 from django.db import DatabaseError, connection
+from django.db.models import Exists, OuterRef
 
 from labelwright.celery import app
 
 logger = logging.getLogger("labelwright.jobs.worker")
+
+# A minute, in which each queued job is sent again twice.
+_BEATS_TO_WAIT_FOR_A_MESSAGE = 20
 
 
 class _Heart(threading.Thread):
@@ -28,9 +33,10 @@ class _Heart(threading.Thread):
         self.lane = lane
         self.job_id: int | None = None
         self.stopping = threading.Event()
+        self._beats_waited = 0
 
     def job_started(self, args: list[int], **_: Any) -> None:
-        self.job_id = args[0]
+        self.job_id, self._beats_waited = args[0], 0
 
     def job_ended(self, **_: Any) -> None:
         self.job_id = None
@@ -48,6 +54,7 @@ class _Heart(threading.Thread):
                     if self.job_id is None:
                         reserve.keep()
                         recovery.recover(self.lane)
+                        self._stop_if_cut_off()
                         erasing.finish()
                         uploads.delete_unfinished()
                 except DatabaseError as error:
@@ -62,9 +69,35 @@ class _Heart(threading.Thread):
             # A job in the main thread cannot be interrupted. It is queued again, so nothing is lost.
             os._exit(0)
 
-    def stop_at_end_of_input(self) -> None:
-        os.read(sys.stdin.fileno(), 1)
+    def stop_at_end_of(self, pipe: int) -> None:
+        os.read(pipe, 1)
         self.stopping.set()
+
+    def _stop_if_cut_off(self) -> None:
+        """A connection can die with no error, and Celery then listens on it for ever."""
+        from labelwright.jobs import broker
+
+        is_owed_a_message = _has_job_to_claim(self.lane) and broker.is_reachable()
+        self._beats_waited = self._beats_waited + 1 if is_owed_a_message else 0
+        if self._beats_waited > _BEATS_TO_WAIT_FOR_A_MESSAGE:
+            logger.warning("Jobs wait, but the broker sends the %s worker none.", self.lane)
+            self.stopping.set()
+
+
+def _has_job_to_claim(lane: str) -> bool:
+    from labelwright.jobs.models import Job, State
+
+    same_work = {name: OuterRef(name) for name in ("project", "kind", "subject")}
+    is_running = Exists(Job.objects.filter(state=State.RUNNING, **same_work))
+    return Job.objects.filter(~is_running, lane=lane, state=State.QUEUED).exists()
+
+
+def _take_standard_input() -> int:
+    """On Windows, a library that loads looks at standard input, and hangs while a thread reads from that."""
+    pipe = os.dup(sys.stdin.fileno())
+    with Path(os.devnull).open("rb") as nothing:
+        os.dup2(nothing.fileno(), sys.stdin.fileno())
+    return pipe
 
 
 def _keep_djangos_logging(**_: Any) -> None:
@@ -89,7 +122,7 @@ def main(lane: str, name: str) -> None:
     signals.setup_logging.connect(_keep_djangos_logging)
     recovery.worker_started(name, lane)
     heart.start()
-    threading.Thread(target=heart.stop_at_end_of_input, daemon=True).start()
+    threading.Thread(target=heart.stop_at_end_of, args=[_take_standard_input()], daemon=True).start()
     worker = app.Worker(
         hostname=name,
         queues=[f"labelwright.{lane}"],

@@ -1,13 +1,16 @@
 """The PostgreSQL databases that the operator has configured. Pages and logs know them by name only."""
 
 import os
+import socket
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import psycopg
 from django.utils.translation import gettext as _
 
 from labelwright import environment
+from labelwright.configuration import POSTGRES_TIMEOUTS
 from labelwright.errors import LabelwrightError
 from labelwright.projects.models import Project
 from labelwright.relations.models import Access
@@ -32,7 +35,7 @@ def connect(project: Project, name: str, access: Access) -> Iterator[psycopg.Con
     check_granted(project, name, access)
     connection = _open(name)
     try:
-        with connection:
+        with _cut_if_silent(connection, _urls()[name]), connection:
             connection.execute(f"SET LOCAL lock_timeout = '{_SECONDS_TO_WAIT}s'")
             # So that values read back in one spelling, and with all their digits.
             connection.execute("SET LOCAL DateStyle = ISO; SET LOCAL extra_float_digits = 1")
@@ -76,7 +79,7 @@ def _urls() -> dict[str, str]:
 def _open(name: str) -> psycopg.Connection:
     check_configured(name)
     try:
-        return psycopg.connect(_urls()[name], connect_timeout=_SECONDS_TO_WAIT, client_encoding="UTF8")
+        return psycopg.connect(_urls()[name], client_encoding="UTF8", **POSTGRES_TIMEOUTS)
     except (psycopg.Error, ValueError) as error:
         cause = _cause(error)
     # Raised out here, so that the driver's message, which quotes parts of the URL, is chained to nothing.
@@ -84,6 +87,35 @@ def _open(name: str) -> psycopg.Connection:
         _("The connection “%(name)s” cannot be opened: %(cause)s. The operator sets it with %(setting)s.")
         % {"name": name, "cause": cause, "setting": _PREFIX + name.upper()}
     )
+
+
+@contextmanager
+def _cut_if_silent(connection: psycopg.Connection, url: str) -> Iterator[None]:
+    """A statement may rightly take long, so it has no timeout. A second connection tells slow from silent."""
+    ended = threading.Event()
+
+    def watch(duplicate: socket.socket) -> None:
+        with duplicate:
+            while not ended.wait(_SECONDS_TO_WAIT):
+                if _is_silent(url):
+                    with suppress(OSError):
+                        duplicate.shutdown(socket.SHUT_RDWR)
+                    return
+
+    duplicate = socket.fromfd(connection.fileno(), socket.AF_INET, socket.SOCK_STREAM)
+    threading.Thread(target=watch, args=[duplicate], daemon=True).start()
+    try:
+        yield
+    finally:
+        ended.set()
+
+
+def _is_silent(url: str) -> bool:
+    try:
+        psycopg.connect(url, **POSTGRES_TIMEOUTS).close()
+    except psycopg.Error as error:  # A refusal is an answer too.
+        return isinstance(error, psycopg.errors.ConnectionTimeout)
+    return False
 
 
 def _cause(error: Exception) -> str:
