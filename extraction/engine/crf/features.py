@@ -40,6 +40,17 @@ class Vocabulary:
         matrix.resize((matrix.shape[0], len(self.numbers)))
         return matrix
 
+    def keep_commonest(self, most: int, *matrices: sparse.csr_array) -> list[sparse.csr_array]:
+        """Closes it with at most so many features, and returns the matrices without the others."""
+        widened, self.closed = [*map(self.widen, matrices)], True
+        if len(self.numbers) <= most:
+            return widened
+        counts = np.sum([matrix.sum(axis=0) for matrix in widened], axis=0)
+        # Equally rare ones all go, or those of the first columns would be favoured.
+        kept, names = np.flatnonzero(counts > np.sort(counts)[-most - 1]), list(self.numbers)
+        self.numbers = {names[old]: number for number, old in enumerate(kept.tolist())}
+        return [matrix[:, kept] for matrix in widened]
+
 
 class Featuriser:
     def __init__(self, templates: Sequence[Template]) -> None:

@@ -17,6 +17,8 @@ from labelwright.learning.chain import Chains, forward_backward, viterbi
 from labelwright.progress import Progress, silent
 
 _L2 = 0.1
+# Each feature has a weight for each state, and L-BFGS holds some twenty copies of them all.
+_MOST_WEIGHTS = 3_000_000
 # A cell is never "none", which says nothing against "none" in a record. This feature, which only cells
 # have, takes the blame instead of the features of their text; it is large so that its weight is cheap.
 _CELL_MARK = 10
@@ -66,14 +68,15 @@ def fit_random_field(
     featuriser = Featuriser(templates)
     of_cells = featuriser.cells([text for column in cells for text in column])
     of_records, chains = featuriser.records(records)
-    featuriser.vocabulary.closed = True
+    most = _MOST_WEIGHTS // (len(cells) + 1)
+    of_cells, of_records = featuriser.vocabulary.keep_commonest(most, of_cells, of_records)
     features = _features(of_records, cells=False)
     terms: list[crf.Term] = []
     if len(labels):
         terms.append(crf.ChainTerm(features, chains, labels) if chain else crf.ItemTerm(features, labels))
     if any(cells):
         states = np.repeat(np.arange(len(cells)) + 1, [len(column) for column in cells])
-        terms.append(crf.ItemTerm(_features(featuriser.vocabulary.widen(of_cells), cells=True), states))
+        terms.append(crf.ItemTerm(_features(of_cells, cells=True), states))
     start = crf.Weights.zeros(features.width, len(cells) + 1)
     weights = (
         crf.fit(terms, start, l2=_L2, max_iterations=iterations, progress=progress).weights

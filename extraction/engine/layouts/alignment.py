@@ -28,8 +28,11 @@ _CELLS_A_PASS = 1_000_000
 
 @dataclass(frozen=True)
 class Profile:
+    """A table of codes by slots. Only its filled cells are kept: for a wide site it would take gigabytes."""
+
     codes: np.ndarray  # (codes,) sorted
-    counts: np.ndarray  # (codes, slots) elements of the slot that have the code
+    cells: np.ndarray  # (cells,) sorted: the code's row × slots + the slot
+    counts: np.ndarray  # (cells,) elements of the slot that have the code
     present: np.ndarray  # (slots,) records that have the slot
     records: int
 
@@ -37,15 +40,13 @@ class Profile:
     def count(cls, codes: np.ndarray, chains: Chains, places: np.ndarray) -> "Profile":
         """The profile of aligned records. `places` holds each element's slot."""
         placed, slots = places != UNPLACED, int(places.max(initial=UNPLACED)) + 1
-        known, rows = np.unique(codes[placed].ravel(), return_inverse=True)
-        cells = rows * slots + np.repeat(places[placed], TRAITS)
-        counts = np.bincount(cells, minlength=len(known) * slots).reshape(len(known), slots)
         visits = np.unique((chains.owners * slots + places)[placed])
-        return cls(known, counts, np.bincount(visits % max(slots, 1), minlength=slots), len(chains.lengths))
+        present, own = np.bincount(visits % max(slots, 1), minlength=slots), np.repeat(places[placed], TRAITS)
+        return cls._of_cells(codes[placed].ravel(), own, np.ones_like(own), present, len(chains.lengths))
 
     def to_json(self) -> dict[str, Any]:
-        rows, slots = np.nonzero(self.counts)
-        cells = [self.codes[rows].tolist(), slots.tolist(), self.counts[rows, slots].tolist()]
+        rows, slots = self._filled
+        cells = [self.codes[rows].tolist(), slots.tolist(), self.counts.tolist()]
         return {"cells": cells, "present": self.present.tolist(), "records": self.records}
 
     @classmethod
@@ -58,9 +59,8 @@ class Profile:
         cls, codes: np.ndarray, slots: np.ndarray, numbers: np.ndarray, present: np.ndarray, records: int
     ) -> "Profile":
         known, rows = np.unique(codes, return_inverse=True)
-        counts = np.zeros((len(known), len(present)), np.intp)
-        np.add.at(counts, (rows, slots), numbers)
-        return cls(known, counts, present, records)
+        cells, places = np.unique(rows * len(present) + slots, return_inverse=True)
+        return cls(known, cells, np.bincount(places, numbers).astype(np.intp), present, records)
 
     def align(self, codes: np.ndarray, lengths: np.ndarray) -> np.ndarray:
         """The slot of each element, or UNPLACED. `lengths` says how many elements each record has."""
@@ -86,11 +86,11 @@ class Profile:
                 break
             present = np.ones(len(kept) + len(fresh), np.intp)
             present[kept] = profile.present
-            rows, slots = np.nonzero(profile.counts)
+            rows, slots = profile._filled
             profile = self._of_cells(
                 np.concatenate([profile.codes[rows], codes[fresh].ravel()]),
                 np.concatenate([kept[slots], np.repeat(opened[fresh], TRAITS)]),
-                np.concatenate([profile.counts[rows, slots], np.ones(len(fresh) * TRAITS, np.intp)]),
+                np.concatenate([profile.counts, np.ones(len(fresh) * TRAITS, np.intp)]),
                 present,
                 self.records,
             )
@@ -98,22 +98,51 @@ class Profile:
         return profile, moved
 
     @cached_property
+    def _filled(self) -> tuple[np.ndarray, np.ndarray]:
+        """The row and the slot of each cell."""
+        return np.divmod(self.cells, max(len(self.present), 1))
+
+    @cached_property
+    def _traits(self) -> np.ndarray:
+        """Of each row, and of the rows after them, which are for codes never seen."""
+        return np.concatenate([self.codes >> TRAIT_SHIFT, np.arange(TRAITS)])
+
+    @cached_property
+    def _totals(self) -> np.ndarray:
+        """(codes,): in all slots."""
+        return np.bincount(self._filled[0], self.counts).astype(np.intp)
+
+    @cached_property
     def _sizes(self) -> np.ndarray:
-        return self.counts[self.codes >> TRAIT_SHIFT == PATH].sum(axis=0)
+        rows, slots = self._filled
+        of_paths = self.counts * (self._traits[rows] == PATH)
+        return np.bincount(slots, of_paths, len(self.present)).astype(np.intp)
 
     @cached_property
     def _kinds(self) -> np.ndarray:
         """(TRAITS, slots): how many different codes each slot has shown."""
-        firsts = np.searchsorted(self.codes, np.arange(TRAITS) << TRAIT_SHIFT)
-        return np.add.reduceat(self.counts > 0, firsts, dtype=np.intp)
+        (rows, slots), width = self._filled, len(self.present)
+        return np.bincount(self._traits[rows] * width + slots, None, TRAITS * width).reshape(TRAITS, width)
 
     @cached_property
-    def _table(self) -> np.ndarray:
-        """(codes + TRAITS, slots). The last rows are for codes never seen."""
-        traits = np.concatenate([self.codes >> TRAIT_SHIFT, np.arange(TRAITS)])
-        counts = np.vstack([self.counts, np.zeros_like(self._kinds)])
-        everywhere = counts.sum(axis=1, keepdims=True)
-        return self._evidence(counts, everywhere, self._kinds[traits], self._sizes, traits[:, None])
+    def _of_seen(self) -> np.ndarray:
+        """(cells,): the log odds of a code in a slot that has shown it."""
+        rows, slots = self._filled
+        traits, sizes = self._traits[rows], self._sizes[slots]
+        return self._evidence(self.counts, self._totals[rows], self._kinds[traits, slots], sizes, traits)
+
+    @cached_property
+    def _of_unseen(self) -> np.ndarray:
+        """(TRAITS, slots): the log odds of any other code."""
+        never = np.zeros_like(self._kinds)
+        return self._evidence(never, never, self._kinds, self._sizes, np.arange(TRAITS)[:, None])
+
+    def _table(self, is_wanted: np.ndarray) -> np.ndarray:
+        """(wanted rows, slots): the log odds of each code in each slot."""
+        (rows, slots), table = self._filled, self._of_unseen[self._traits[is_wanted]]
+        seen = np.flatnonzero(is_wanted[rows])
+        table[np.cumsum(is_wanted)[rows[seen]] - 1, slots[seen]] = self._of_seen[seen]
+        return table
 
     def _evidence(
         self,
@@ -136,9 +165,12 @@ class Profile:
 
     def scores(self, codes: np.ndarray) -> np.ndarray:
         """(elements, slots): the log odds of each element in each slot."""
+        rows = self._rows(codes)
+        is_used = np.bincount(rows.ravel(), minlength=len(self._traits)) > 0
+        table = self._table(is_used)
         scores = np.zeros((len(codes), len(self.present)), np.float32)
-        for rows in self._rows(codes).T:
-            scores += self._table.take(rows, axis=0)
+        for places in (np.cumsum(is_used) - 1)[rows].T:
+            scores += table.take(places, axis=0)
         return scores
 
     def _realign(self, codes: np.ndarray, chains: Chains, places: np.ndarray, penalty: float) -> np.ndarray:
@@ -151,8 +183,9 @@ class Profile:
         scores = self.scores(codes)
         counted = np.flatnonzero(places != UNPLACED)
         rows, own = self._rows(codes[counted]), places[counted, None]
-        here, traits = self.counts[rows, own] - 1, np.arange(TRAITS)
-        everywhere, kinds = self.counts.sum(axis=1)[rows] - 1, self._kinds[traits, own] - (here == 0)
+        here = self.counts[np.searchsorted(self.cells, rows * len(self.present) + own)] - 1
+        traits = np.arange(TRAITS)
+        everywhere, kinds = self._totals[rows] - 1, self._kinds[traits, own] - (here == 0)
         others = self._evidence(here, everywhere, kinds, self._sizes[own] - 1, traits)
         scores[counted, own[:, 0]] = others.sum(axis=1)
         return scores

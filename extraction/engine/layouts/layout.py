@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from extraction.engine.batches import batches
 from extraction.engine.layouts.alignment import Profile, learn_profile
 from extraction.engine.layouts.changes import describe_changes
 from extraction.engine.layouts.signatures import signatures
@@ -24,7 +25,6 @@ __all__ = ["UNPLACED", "Layout", "learn_layout"]
 
 _FORMAT = 1
 _ELEMENTS_TO_LEARN_FROM = 5000
-_RECORDS_AT_ONCE = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,8 +54,7 @@ class Layout:
 
     def assign(self, records: Sequence[Record]) -> list[list[int]]:
         """The slot of each element, or UNPLACED. A record's slots do not depend on the other records."""
-        chunks = (records[at : at + _RECORDS_AT_ONCE] for at in range(0, len(records), _RECORDS_AT_ONCE))
-        return [slots for chunk in chunks for slots in self._assign(chunk)]
+        return [slots for batch in batches(records) for slots in self._assign(batch)]
 
     def _assign(self, records: Sequence[Record]) -> list[list[int]]:
         codes, lengths = _unnamed(records)

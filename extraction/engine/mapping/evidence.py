@@ -74,7 +74,7 @@ class EvidenceGatherer:
         crowding = np.log(max(shares.sum() / len(self._columns), 1))
         of_names = self._of_names(site)
         named = of_names["named"]
-        found = {
+        found: dict[str, Any] = {
             "any": 1,
             "crowding": crowding,
             "no clutter seen": self._tidiness() * max(0, 1 - 4 * crowding),
@@ -94,7 +94,10 @@ class EvidenceGatherer:
             found[name] = own * np.maximum(self._lacking, _USUAL_IF_KNOWN)
         if self._lacking.any():
             found |= self._for_lacking_columns(site, rows, found, answers)
-        return {name: np.nan_to_num(np.zeros_like(pooled[:, 1:]) + value) for name, value in found.items()}
+        # Views, as much of it is the same for every slot or for every column.
+        for name, value in found.items():
+            found[name] = np.broadcast_to(np.nan_to_num(np.asarray(value, float)), pooled[:, 1:].shape)
+        return found
 
     def neighbours(self, site: Site) -> Neighbours:
         likes, parts = site.before * self._values.alike(site.fields), site.before * site.short[:, None]

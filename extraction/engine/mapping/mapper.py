@@ -8,6 +8,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from extraction.engine import DEFAULT_MODEL, MODELS
+from extraction.engine.batches import batches
 from extraction.engine.crf.random_field import RandomField, fit_random_field
 from extraction.engine.crf.templates import Template, default_templates
 from extraction.engine.layouts.layout import UNPLACED, Layout, learn_layout
@@ -27,7 +28,6 @@ from labelwright.learning.pretrained import ModelUnavailable
 from labelwright.progress import Progress, silent
 from labelwright.translation import gettext as _
 
-_RECORDS_AT_ONCE = 2000
 _POOLED_CELLS = 4000  # Pooled over a slot, a rougher random field does as well.
 
 
@@ -94,10 +94,9 @@ class Mapper:
     def label_singly(self, records: Sequence[Record]) -> list[list[str | None]]:
         """Each record's labels by the random field alone, with no regard to its site."""
         labels = []
-        for first in range(0, len(records), _RECORDS_AT_ONCE):
-            chunk = records[first : first + _RECORDS_AT_ONCE]
-            states = iter(self._field.label(chunk).tolist())
-            labels += [[self._training_data.names[next(states)] for _ in record.elements] for record in chunk]
+        for batch in batches(records, len(self._training_data.names)):
+            states = iter(self._field.label(batch).tolist())
+            labels += [[self._training_data.names[next(states)] for _ in record.elements] for record in batch]
         return labels
 
     def disagreements(
@@ -105,21 +104,21 @@ class Mapper:
     ) -> list[Disagreement]:
         """The elements of one site's records that seem not to belong to their slot's column."""
         of_slots = np.array([*map(self._training_data.state, columns_by_slot), NONE])
-        site, found = Site(layout, records), []
-        for first in range(0, len(records), _RECORDS_AT_ONCE):
-            chunk = records[first : first + _RECORDS_AT_ONCE]
-            slots = np.array([slot for row in layout.assign(chunk) for slot in row], np.intp)
+        site, found, first = Site(layout, records), [], 0
+        for batch in batches(records, len(layout.slots) + len(self._training_data.names)):
+            slots = np.array([slot for row in layout.assign(batch) for slot in row], np.intp)
             if self._scorer:
-                rows, states, chances = misplaced(site, of_slots, self._field, chunk, slots)
+                rows, states, chances = misplaced(site, of_slots, self._field, batch, slots)
             else:
-                said = self._field.label(chunk)
+                said = self._field.label(batch)
                 rows = np.flatnonzero(said != of_slots[slots])
-                states, chances = said[rows], self._field.marginals(chunk)[rows, said[rows]]
-            starts = np.cumsum([0, *(len(record.elements) for record in chunk)])
+                states, chances = said[rows], self._field.marginals(batch)[rows, said[rows]]
+            starts = np.cumsum([0, *(len(record.elements) for record in batch)])
             for row, state, chance in zip(rows, states, chances, strict=True):
                 owner = int(np.searchsorted(starts, row, side="right")) - 1
                 place = first + owner, int(row - starts[owner])
                 found.append(Disagreement(*place, self._training_data.names[state], float(chance)))
+            first += len(batch)
         return found
 
     def map_sites(self, records: Sequence[Record], progress: Progress = silent) -> dict[str, "MappedSite"]:
@@ -144,7 +143,10 @@ class Mapper:
         """(slots, states): the mean of the random field's marginals over a slot's elements."""
         records, slots = site.witnesses
         totals = np.full((len(site.layout.slots) + 1, len(self._training_data.names)), 1e-6)
-        np.add.at(totals, slots, self._field.marginals(records))
+        for batch in batches(records, totals.shape[1]):
+            marginals = self._field.marginals(batch)
+            np.add.at(totals, slots[: len(marginals)], marginals)
+            slots = slots[len(marginals) :]
         return totals[:-1] / totals[:-1].sum(axis=1, keepdims=True)
 
     def _decided(self, layout: Layout, sources: set[str], fixed: Mapping[int, str | None]) -> np.ndarray:

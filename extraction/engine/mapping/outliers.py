@@ -6,7 +6,6 @@ import numpy as np
 from scipy.special import softmax
 
 from extraction.engine.crf.random_field import RandomField
-from extraction.engine.layouts.alignment import Profile
 from extraction.engine.layouts.signatures import signatures
 from extraction.engine.layouts.viterbi import UNPLACED
 from extraction.engine.mapping.sites import Site
@@ -46,13 +45,10 @@ def misplaced(
 def _similarity(site: Site, of_slots: np.ndarray, records: Sequence[Record]) -> np.ndarray:
     """(elements, states): the log odds of each element in the slot of each state that it is most like."""
     codes = signatures([element for record in records for element in record.elements])
-    odds = np.full((len(codes), of_slots.max() + 1), -30.0)
-    known = signatures([element for record in site.records for element in record.elements])
-    places = np.array([slot for slots in site.assigned for slot in slots], np.intp)
-    if (places != UNPLACED).any():
-        profile = Profile.count(known, Chains([len(slots) for slots in site.assigned]), places)
+    odds = np.full((of_slots.max() + 1, len(codes)), -30.0)
+    if profile := site.profile:
         # A rare slot fits its own few values far too well.
         scores = profile.scores(codes) + np.log((profile.present + 1e-9) / profile.records)
         for slot, score in enumerate(scores.T):
-            np.maximum(odds[:, of_slots[slot]], score, out=odds[:, of_slots[slot]])
-    return odds
+            np.maximum(odds[of_slots[slot]], score, out=odds[of_slots[slot]])
+    return odds.T

@@ -66,4 +66,7 @@ def calibrated(chances: np.ndarray, sharpness: float) -> np.ndarray:
 
 
 def weighed(evidence: Evidence, weights: Mapping[str, float]) -> np.ndarray:
-    return np.sum([weights.get(name, 0) * own for name, own in evidence.items()], axis=0)
+    total = np.zeros(evidence["any"].shape)
+    for name in (name for name in evidence if name in weights):
+        total += weights[name] * evidence[name]
+    return total

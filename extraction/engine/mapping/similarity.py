@@ -86,10 +86,11 @@ class KnownValues:
         found = self._vocabulary.count(texts, _tokens)
         unknown = np.array([len(set(_tokens(text))) for text in texts]) - found.sum(axis=1)
         lengths = np.sqrt(found @ self._rarity**2 + unknown * self._rarest**2) + 1e-9
-        weighted, nearest = (found * self._rarity).tocsr(), np.full((len(texts), self._count), np.nan)
+        weighted, means = (found * self._rarity).tocsr(), _means(fields)
+        nearest = np.full((len(fields), self._count), np.nan)
         for state, known in self._tokens.items():
-            nearest[:, state] = (weighted @ known).toarray().max(axis=1) / lengths
-        return _means(fields) @ nearest
+            nearest[:, state] = means @ ((weighted @ known).max(axis=1).toarray().ravel() / lengths)
+        return nearest
 
     def kind(self, fields: Sequence[Field]) -> tuple[np.ndarray, np.ndarray]:
         """How far the values are of the same kinds, and of the same telling kinds."""
@@ -98,7 +99,8 @@ class KnownValues:
 
     def size(self, fields: Sequence[Field]) -> np.ndarray:
         """For fields of numbers: 1 if they are of the same magnitudes, falling to 0."""
-        return self._best(np.exp(-2 * np.abs(_sizes(fields)[:, None] - self._sizes).mean(axis=2)))
+        gaps = np.array([np.abs(own - self._sizes).mean(axis=1) for own in _sizes(fields)])
+        return self._best(np.exp(-2 * gaps))
 
     def variety(self, fields: Sequence[Field]) -> np.ndarray:
         """0 if values recur as often as the column's do, down to -1 for a constant against all different."""

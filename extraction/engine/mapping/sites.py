@@ -9,12 +9,16 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
+from extraction.engine.batches import batches
 from extraction.engine.crf.features import Vocabulary
 from extraction.engine.kinds import orders
+from extraction.engine.layouts.alignment import Profile
 from extraction.engine.layouts.layout import UNPLACED, Layout, learn_layout
+from extraction.engine.layouts.signatures import signatures
 from extraction.engine.layouts.slots import Slot, forms_of
 from extraction.engine.sampling import representatives, spread
 from labelwright.files.records import STRUCK_OUT, Record
+from labelwright.learning.chain import Chains
 from labelwright.values.text import words as words_of
 
 NONE = 0
@@ -118,6 +122,16 @@ class Site:
         return np.array(
             [np.mean([*map(bool, map(_TOWN_OR_CODE.fullmatch, f.texts or [""]))]) for f in self.fields]
         )
+
+    @cached_property
+    def profile(self) -> Profile | None:
+        """Of all its slots, with or without a key. None if no element has one."""
+        places = np.array([slot for slots in self.assigned for slot in slots], np.intp)
+        if (places == UNPLACED).all():
+            return None
+        elements = ([each for record in batch for each in record.elements] for batch in batches(self.records))
+        codes = np.concatenate([*map(signatures, elements)])
+        return Profile.count(codes, Chains([*map(len, self.assigned)]), places)
 
     @cached_property
     def witnesses(self) -> tuple[list[Record], np.ndarray]:

@@ -19,6 +19,7 @@ _CELLS_A_COLUMN = 1000
 _CELLS = 10_000  # A random field has a weight for each feature and column, so a wide target gets fewer.
 _RECORDS_A_SITE = 200
 _ELEMENTS = 20_000
+_SCORES = 5_000_000  # Training gives each element a score for each column.
 _ROWS_TO_COMPARE = 100
 _BETWEEN_PARTS = re.compile(r"[,;] | [/|>] ")
 
@@ -62,12 +63,15 @@ class TrainingData:
     @cached_property
     def records(self) -> list[Record]:
         """Labelled records to train on. Each site has an equal allowance, so that none drowns the others."""
-        allowance = _ELEMENTS / max(len(self.sites), 1)
+        most = min(_ELEMENTS, _SCORES // len(self.names))
+        allowance = most / max(len(self.sites), 1)
         chosen = []
         for records in self.sites.values():
             length = sum(len(record.elements) for record in records) / len(records)
             chosen += spread(records, max(1, int(allowance / length)))
-        return chosen
+        # One wide record from each of a thousand sites is still too much.
+        elements = sum(len(record.elements) for record in chosen)
+        return chosen if elements <= 2 * most else spread(chosen, max(1, len(chosen) * most // elements))
 
     @cached_property
     def labels(self) -> np.ndarray:
