@@ -54,6 +54,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "labelwright.web.middleware.Feedback",
+    "labelwright.web.middleware.IdsInRange",
     "labelwright.web.repeats.RefuseRepeats",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",

@@ -1,9 +1,9 @@
 """Linking through the JSON API."""
 
-from typing import Annotated, Any
+from typing import Any
 
 from django.utils.translation import gettext as _
-from ninja import Field, Path, Query, Router, Schema, Status
+from ninja import Field, Query, Router, Schema, Status
 
 from labelwright.api.pages import PageIn
 from labelwright.api.schemas import JobOut, Text
@@ -22,7 +22,6 @@ router = Router(tags=["Link the same item"])
 _LINKING = RELATION + "/linking"
 _PAIR = _LINKING + "/pairs/{int:row_id}/{int:other_id}"
 _ORIGIN = f"@{ORIGIN}"
-RowId = Annotated[int, Path(lt=2**63)]
 
 
 class LinkingIn(Schema):
@@ -133,23 +132,19 @@ def list_doubtful_pairs(request: Request, project_id: int, key: str, wanted: Que
 
 
 @router.get(_LINKING + "/items/{int:row_id}", response=ItemOut)
-def get_item(request: Request, project_id: int, key: str, row_id: RowId) -> dict[str, list[int]]:
+def get_item(request: Request, project_id: int, key: str, row_id: int) -> dict[str, list[int]]:
     """The ids of all the rows that are about this row's item. None, if the last run did not have it."""
     return {"rows": lookup.get_links(request, project_id, key).item_of(row_id)}
 
 
 @router.put(_PAIR, response={204: None})
-def decide_pair(
-    request: Request, project_id: int, key: str, row_id: RowId, other_id: RowId, data: PairIn
-) -> Any:
+def decide_pair(request: Request, project_id: int, key: str, row_id: int, other_id: int, data: PairIn) -> Any:
     """Of any two rows. It holds through later runs and files."""
     lookup.decide(lookup.get_links(request, project_id, key), request.user, row_id, [other_id], data.same)
     return Status(204, None)
 
 
 @router.delete(_PAIR, response={204: None})
-def take_pair_decision_back(
-    request: Request, project_id: int, key: str, row_id: RowId, other_id: RowId
-) -> Any:
+def take_pair_decision_back(request: Request, project_id: int, key: str, row_id: int, other_id: int) -> Any:
     lookup.decide(lookup.get_links(request, project_id, key), request.user, row_id, [other_id], None)
     return Status(204, None)

@@ -1,8 +1,10 @@
 from collections.abc import Callable
+from typing import Any
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.utils.cache import patch_vary_headers
+from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext as _
 from django_htmx.http import trigger_client_event
 
@@ -62,3 +64,13 @@ class Feedback:
             text = f"{error} {_('Reload the page to see it as it is now.')}"
             return error_response(request, 409, _("That did not work"), text)
         return error_response(request, 422, _("That did not work"), str(error))
+
+
+class IdsInRange(MiddlewareMixin):
+    """No database holds a larger number, and SQLite fails when it is asked for one."""
+
+    def process_view(self, request: HttpRequest, view: Any, args: Any, ids: dict) -> HttpResponse | None:
+        for name, value in ids.items():
+            if isinstance(value, int) and value >= 2**63:
+                return error_response(request, 404, _("Not found"), _("%s is too large to be an id.") % name)
+        return None

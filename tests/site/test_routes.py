@@ -7,14 +7,14 @@ from functools import partial
 from itertools import product
 
 import pytest
-from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
 from django.test import Client
 
 from extraction.models import Site
 from labelwright.jobs import recovery
 from tests.site import markers
-from tests.site.routes import OPERATIONS, PAGES, openapi, operations, pages
+from tests.site.requests import good_body
+from tests.site.routes import OPERATIONS, PAGES, operations, pages
 from tests.site.world import ROLES, World
 
 PEOPLE = [*ROLES, "outsider"]
@@ -31,21 +31,6 @@ REFUSALS = {
 }
 
 
-def example(schema):
-    """The least that passes validation, so that a request gets as far as the check of its role."""
-    if "$ref" in schema:
-        return example(openapi()["components"]["schemas"][schema["$ref"].rpartition("/")[2]])
-    if "anyOf" in schema:
-        return example(schema["anyOf"][0])
-    if schema.get("format") == "binary" or "contentMediaType" in schema:
-        return SimpleUploadedFile("a.csv", b"a,b\n1,2\n")
-    if schema["type"] == "object" and "properties" in schema:
-        return {name: example(schema["properties"][name]) for name in schema.get("required", ())}
-    return {"string": "labeling", "integer": 1, "boolean": True, "array": [], "object": {"a": 1}}[
-        schema["type"]
-    ]
-
-
 def test_every_route_is_known():
     assert {name for name, _path in pages()} == set(PAGES)
     assert sorted(name for name, *_ in operations()) == sorted(OPERATIONS)
@@ -60,12 +45,9 @@ def open_page(world, who, path):
 
 
 def call(world, method, details, who, path):
-    body = {}
-    for media_type, content in details.get("requestBody", {}).get("content", {}).items():
-        body = {"json" if media_type == "application/json" else "data": example(content["schema"])}
     if who == "nobody":
         return [_answer(getattr(world.clients[who], method), f"/api{path}")]
-    return [_answer(world.apis[who], method, path, **body)]
+    return [_answer(world.apis[who], method, path, **good_body(details))]
 
 
 def _answer(request, *arguments, **options):

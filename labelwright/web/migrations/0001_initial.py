@@ -4,19 +4,25 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     initial = True
 
-    dependencies = [
-    ]
+    dependencies = []
 
     operations = [
         migrations.CreateModel(
-            name='SentForm',
+            name="SentForm",
             fields=[
-                ('digest', models.CharField(help_text='Of its id and all that it held.', max_length=64, primary_key=True, serialize=False)),
-                ('sent_at', models.DateTimeField(auto_now_add=True, db_index=True)),
-                ('led_to', models.TextField(help_text='The path that it was redirected to, if any.')),
+                (
+                    "digest",
+                    models.CharField(
+                        help_text="Of its id and all that it held.",
+                        max_length=64,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                ("sent_at", models.DateTimeField(auto_now_add=True, db_index=True)),
+                ("led_to", models.TextField(help_text="The path that it was redirected to, if any.")),
             ],
         ),
     ]
