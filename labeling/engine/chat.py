@@ -27,6 +27,8 @@ _INSTRUCTIONS = (
     "the best first, as an analyst would type them. Reply with only a JSON object from column number to "
     'names, such as {{"1": ["first name", "second name", "third name"]}}.'
 )
+# LM Studio refuses the first, and reasoning models the second.
+_IF_ACCEPTED = {"response_format": {"type": "json_object"}, "temperature": 0}
 _THINKING = re.compile(r"\A.*</think>", re.DOTALL)
 
 
@@ -40,7 +42,7 @@ class ChatCandidates:
             )
         key = header_setting("LABELWRIGHT_CHAT_KEY")
         headers = {"Authorization": f"Bearer {key}"} if key else {}
-        self._client = client.Client(CHAT, per_minute=60, timeout=180, headers=headers)
+        self._client = client.Client(CHAT, per_minute=60, timeout=180, headers=headers, optional=_IF_ACCEPTED)
 
     def propose(self, sample: Sample, language: str, progress: Progress) -> list[Candidate]:
         filled = [column for column, values in enumerate(sample.values) if values]
@@ -66,8 +68,6 @@ class ChatCandidates:
                 {"role": "system", "content": _INSTRUCTIONS.format(language=_LANGUAGES[language])},
                 {"role": "user", "content": json.dumps(columns, ensure_ascii=False)},
             ],
-            "response_format": {"type": "json_object"},
-            "temperature": 0,
         }
         try:
             return self._client.ask(
@@ -84,7 +84,7 @@ def _examples(sample: Sample, column: int) -> list[str]:
 def _read(reply: dict[str, Any], numbers: list[str]) -> dict[str, list[str]]:
     """Models wrap their JSON in reasoning, prose or fences, and vary its keys."""
     if reply.get("error"):
-        raise client.TryAgain(_("It reported an error in place of an answer."))
+        raise client.TryAgain(client.reported(CHAT, reply))
     content = _THINKING.sub("", reply["choices"][0]["message"]["content"] or "")
     try:
         answer = json.JSONDecoder().raw_decode(content, content.index("{"))[0]
@@ -95,7 +95,7 @@ def _read(reply: dict[str, Any], numbers: list[str]) -> dict[str, list[str]]:
     by_number = {re.sub(r"\D", "", key): _names(names) for key, names in answer.items()}
     if found := {number: by_number[number] for number in numbers if by_number.get(number)}:
         return found
-    # No retry: at temperature 0 it would say the same.
+    # No retry: it would most likely say the same.
     raise SearchFailed(_("Its answer was not a list of names for each column. Try another model."))
 
 

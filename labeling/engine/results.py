@@ -41,6 +41,8 @@ class Evidence:
     """A lower LAA counts as this, so that one source's zero is no veto."""
     key: str = ""
     """Its key in a candidate's `points`."""
+    approximate: Sequence[Sequence[str]] = ()
+    """For each row, the labels whose count is the source's estimate."""
 
 
 @dataclass(frozen=True)

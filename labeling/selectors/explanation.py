@@ -1,5 +1,6 @@
 """Lays out for "Why?" the steps from a column's values to each name's LAA, and on to its score."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
@@ -18,6 +19,7 @@ class Cell:
     weight: float | None
     # Its part of its row, from 0 to 4, for shading.
     heat: int
+    is_approximate: bool = False
 
 
 @dataclass(frozen=True)
@@ -65,16 +67,21 @@ def matrices(suggestion: Suggestion) -> list[Matrix]:
 
 
 def _matrix(evidence: dict[str, Any], names: list[str]) -> Matrix:
-    def cells(weights: list[Any], total: float) -> list[Cell]:
+    def cells(weights: list[Any], total: float, approximate: Collection[str] = ()) -> list[Cell]:
         by_name = dict(zip(evidence["labels"], weights, strict=False))
         shown = [by_name.get(name) for name in names]
         others = max(total - sum(filter(None, shown)), 0) if any(weights) else None
-        return [Cell(weight, round(4 * (weight or 0) / (total or 1))) for weight in (*shown, others)]
+        marks = [*(name in approximate for name in names), any(name not in names for name in approximate)]
+        return [
+            Cell(weight, round(4 * (weight or 0) / (total or 1)), mark and weight is not None)
+            for weight, mark in zip((*shown, others), marks, strict=True)
+        ]
 
     weights = evidence["weights"]
+    approximate = evidence.get("approximate") or [()] * len(weights)
     rows = [
-        (value, cells(row, 1 if evidence["estimated"] else sum(filter(None, row))))
-        for value, row in zip(evidence["values"], weights, strict=True)
+        (value, cells(row, 1 if evidence["estimated"] else sum(filter(None, row)), marked))
+        for value, row, marked in zip(evidence["values"], weights, approximate, strict=True)
     ]
     if evidence["estimated"]:
         means = list(map(fmean, zip(*weights, strict=True)))

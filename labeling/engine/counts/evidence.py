@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from labeling.engine.affinity import affinity, settled
-from labeling.engine.counts.search import Engine, Query, QueryKind, first_values, searchable, terms
+from labeling.engine.counts.search import Engine, Estimate, Query, QueryKind, first_values, searchable, terms
 from labeling.engine.results import Evidence, Snippet
 from labeling.engine.sampling import Sample
 from labeling.engine.sources import SearchFailed
@@ -55,6 +55,10 @@ class CountEvidence:
             note=self._note(absent, asked=bool(rows or absent)),
             notices=list(dict.fromkeys(failures)),
             key=self._engine.key,
+            approximate=[
+                [label for label, count in zip(labels, row, strict=True) if isinstance(count, Estimate)]
+                for row in rows.values()
+            ],
         )
 
     def _count(self, value: str, label: str, own_values: set[str], progress: Progress) -> int | None:

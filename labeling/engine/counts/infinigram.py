@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from labeling.engine.counts.search import NEAR_WORDS, PLURALS_COUNT, Query
+from labeling.engine.counts.search import NEAR_WORDS, PLURALS_COUNT, Estimate, Query
 from labeling.engine.remote import client
 from labeling.engine.remote.services import INFINIGRAM
 from labeling.engine.results import Snippet
@@ -15,6 +15,8 @@ from labelwright.translation import gettext as _
 _SNIPPET_TOKENS = 80
 # It has no "anywhere in the document": 1,000 tokens is its widest window. A word is about two tokens.
 _WINDOW_TOKENS = {"words": 1000, "near": 2 * NEAR_WORDS}
+# Of a commoner term it looks at only so many matches. This is the most that it allows.
+_LARGEST_SAMPLE = 500_000
 _OPERATOR = re.compile(r"\b(AND|OR)\b")
 
 
@@ -36,13 +38,15 @@ class InfiniGram:
         if query.kind == "phrase":
             return self._find(query, progress)["count"]
         # Its OR binds tighter than its AND.
-        return self._ask(
-            lambda reply: client.whole_count(reply["count"]),
+        found = self._ask(
+            _read_count,
             progress,
             query_type="count",
             query=" OR ".join(map(_literal, query.label_forms)) + f" AND {_literal(query.phrase)}",
             max_diff_tokens=_WINDOW_TOKENS[query.kind],
+            max_clause_freq=_LARGEST_SAMPLE,
         )
+        return Estimate(found["count"]) if found["approx"] else found["count"]
 
     def snippets(self, query: Query, limit: int, progress: Progress) -> list[Snippet]:
         """Each costs a request. Those of AND queries are not fetched: `find_cnf` replies can be huge."""
@@ -71,7 +75,7 @@ class InfiniGram:
     def _ask(self, read: Callable[[Any], Any], progress: Progress, **request: object) -> Any:
         def read_unless_error(reply: dict[str, Any]) -> Any:
             if "error" in reply:
-                raise client.TryAgain(client.reported(reply["error"]))
+                raise client.TryAgain(client.reported(INFINIGRAM, reply))
             return read(reply)
 
         return self._client.ask(read_unless_error, progress, json={"index": self._index, **request})
@@ -80,6 +84,10 @@ class InfiniGram:
 def _literal(text: str) -> str:
     """AND and OR in capitals are its only operators, and it has no way to quote them."""
     return _OPERATOR.sub(lambda operator: operator[0].lower(), text)
+
+
+def _read_count(reply: dict[str, Any]) -> dict[str, Any]:
+    return {"count": client.whole_count(reply["count"]), "approx": bool(reply["approx"])}
 
 
 def _read_found(reply: dict[str, Any]) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from typing import Any
 from selectolax.lexbor import LexborHTMLParser
 
 from labeling.engine.counts.search import NEAR_WORDS, Query
-from labeling.engine.remote import client
+from labeling.engine.remote import client, reasons
 from labeling.engine.remote.services import MEDIAWIKI
 from labeling.engine.results import Snippet
 from labeling.engine.sources import SearchFailed
@@ -74,9 +74,11 @@ def _read(reply: dict[str, Any]) -> dict[str, Any]:
     if "error" in reply:
         code = reply["error"]["code"]
         failure = client.TryAgain if code.startswith(_PASSING_ERRORS) else SearchFailed
-        raise failure(client.reported(code))
+        raise failure(client.reported(MEDIAWIKI, reply))
     if "search" in reply.get("warnings", {}):  # As when it timed out, and counted only a part.
-        raise client.TryAgain(_("It warned that its results are not reliable."))
+        reason = reasons.in_reply(MEDIAWIKI, reply["warnings"]["search"].get("warnings"))
+        message = _("It warned that its results are not reliable.")
+        raise client.TryAgain(f"{message} {reason}".strip())
     found = reply["query"]
     return {
         "count": client.whole_count(found["searchinfo"]["totalhits"]),

@@ -46,6 +46,10 @@ class Query:
         return _('"%(label)s" within %(words)d words of "%(value)s"') % parts
 
 
+class Estimate(int):
+    """A count that an engine made from a sample. Of 0, it does not say that there is none."""
+
+
 class Engine(Protocol):
     """Both queries raise SearchFailed. No character or word of a query acts as an operator."""
 

@@ -14,6 +14,7 @@ from typing import Any
 
 import httpx
 
+from labeling.engine.remote import reasons
 from labeling.engine.remote.cache import Budget, RequestCache
 from labeling.engine.remote.services import Service, header_setting
 from labeling.engine.sources import SearchFailed
@@ -37,13 +38,27 @@ class TryAgain(SearchFailed):
     """A failure that may pass."""
 
 
+class _BadRequest(SearchFailed):
+    pass
+
+
 class Client:
-    """Serves one run. Once the service seems down it is asked nothing more, but the cache still answers."""
+    """Serves one run. Once the service seems down it is asked nothing more, but the cache still answers.
+
+    The `optional` fields are added to each JSON request, until the service refuses them.
+    """
 
     def __init__(
-        self, service: Service, *, per_minute: int, timeout: int, headers: Mapping[str, str] | None = None
+        self,
+        service: Service,
+        *,
+        per_minute: int,
+        timeout: int,
+        headers: Mapping[str, str] | None = None,
+        optional: Mapping[str, Any] | None = None,
     ) -> None:
         self._service = service
+        self._optional = dict(optional or {})
         self._url = service.required_url()
         self._cache = RequestCache(self._url)
         self._interval = 60 / environment.whole_number(f"{service.setting}_RATE", per_minute)
@@ -74,13 +89,25 @@ class Client:
         if len(self._failures) >= _FAILURES_IN_A_ROW:
             raise SearchFailed(self._failures[-1])
         try:
-            answer = self._retry(lambda: _understand(read, self._post(path, body, progress)), progress)
+            answer = self._ask_service(read, progress, path, body)
         except SearchFailed as error:
             self._failures.append(str(error))
             raise
         self._failures.clear()
         self._cache.remember([path, body], answer)
         return answer
+
+    def _ask_service(self, read: Callable[[Any], Any], progress: Progress, path: str, body: Any) -> Any:
+        sent = body | {"json": body["json"] | self._optional} if self._optional else body
+        try:
+            return self._retry(lambda: _understand(read, self._post(path, sent, progress)), progress)
+        except _BadRequest as error:
+            if not self._optional:
+                raise
+            named = [name for name in self._optional if name in str(error)]
+            for name in named or list(self._optional):
+                del self._optional[name]
+        return self._ask_service(read, progress, path, body)
 
     def _retry(self, request: Callable[[], Any], progress: Progress) -> Any:
         for attempt in range(_ATTEMPTS - 1):
@@ -145,26 +172,32 @@ class Client:
         except httpx.HTTPError as error:
             message = _("The connection to %(host)s failed (%(error)s).")
             raise TryAgain(message % {"host": self._service.host, "error": error}) from error
-        self._check_status(response)
+        self._check_status(response, bytes(content))
         return bytes(content)
 
-    def _check_status(self, response: httpx.Response) -> None:
+    def _check_status(self, response: httpx.Response, content: bytes) -> None:
+        if response.is_success:
+            return
+        status, reason = response.status_code, reasons.in_refusal(self._service, response, content)
         facts = {
-            "status": f"{response.status_code} {response.reason_phrase}".strip(),
+            "status": f"{status} {httpx.codes.get_reason_phrase(status)}".strip(),
             "prefix": self._service.setting,
         }
-        if response.status_code in {408, 429} or response.is_server_error:
-            raise TryAgain(_("It answered %(status)s.") % facts)
-        if not response.is_success:  # A redirect too: values go only where the operator said.
-            raise SearchFailed(_("It answered %(status)s; check the %(prefix)s_* settings.") % facts)
+        if status in {408, 429} or response.is_server_error:
+            message = _("It answered %(status)s.") % facts
+            raise TryAgain(f"{message} {reason}".strip())
+        # A redirect too: values go only where the operator said.
+        message = _("It answered %(status)s; check the %(prefix)s_* settings.") % facts
+        raise (_BadRequest if status in {400, 422} else SearchFailed)(f"{message} {reason}".strip())
 
     def _timed_out(self) -> TryAgain:
         message = _("It did not answer in %(seconds)d s (LABELWRIGHT_QUERY_TIMEOUT).")
         return TryAgain(message % {"seconds": self._timeout})
 
 
-def reported(error: str) -> str:
-    return _("It reported the error “%(error)s”.") % {"error": repr(error[:120])[1:-1]}
+def reported(service: Service, reply: dict[str, Any]) -> str:
+    """For `read` functions: the error that came in a 200."""
+    return reasons.in_reply(service, reply) or _("It reported an error in place of an answer.")
 
 
 def whole_count(number: object) -> int:

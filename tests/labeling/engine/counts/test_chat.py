@@ -57,6 +57,53 @@ def test_passing_faults_are_retried(chat, monkeypatch):
     assert len(propose()) == 4
 
 
+# As LM Studio and OpenAI word them.
+NO_JSON_OBJECT = {"error": "'response_format.type' must be 'json_schema' or 'text'"}
+NO_TEMPERATURE = {
+    "error": {"message": "Unsupported value: 'temperature' does not support 0 with this model."}
+}
+
+
+@pytest.mark.parametrize(
+    ("refusals", "kept"),
+    [
+        ([], {"response_format", "temperature"}),
+        ([NO_JSON_OBJECT], {"temperature"}),
+        ([NO_TEMPERATURE], {"response_format"}),
+        ([NO_TEMPERATURE, NO_JSON_OBJECT], set()),
+        ([{"detail": "JSON mode is not supported."}], set()),
+    ],
+)
+def test_a_refused_option_is_left_out_for_the_rest_of_the_run(chat, refusals, kept):
+    for refusal in refusals:
+        chat.will_reply(refusal, status=400)
+    rows = [list(map(str, range(13)))]
+    assert len(propose(rows)) == 26
+    propose(rows)  # From the cache.
+    assert [request.body.keys() - {"model", "messages"} for request in chat.requests[len(refusals) :]] == [
+        kept
+    ] * 2
+
+
+def test_a_refusal_that_no_option_causes_gives_the_servers_reason(chat):
+    chat.will_reply({"error": {"message": "The prompt is too long."}}, status=400, times=9)
+    with pytest.raises(LabelwrightError, match=r"400 Bad Request.*“The prompt is too long”"):
+        propose()
+    assert len(chat.requests) == 2
+
+
+@pytest.mark.parametrize("status", [200, 401, 500])
+def test_a_reason_never_shows_a_secret(chat, monkeypatch, status):
+    key, token = "sk-Zq81hTTm40xxPw77", "gateway0token0123"
+    monkeypatch.setenv("LABELWRIGHT_CHAT_KEY", key)
+    monkeypatch.setenv("LABELWRIGHT_CHAT_URL", f"{chat.url}/{token}".replace("//", "//me:hush%21@"))
+    quoted = f"'{key}', {key[:11]} sk-Z****Pw77 sk-...Pw77 /{token}/chat hush! Basic bWU6aHVzaCE="
+    chat.will_reply({"error": {"message": f"Wrong key: {quoted}"}}, status=status, times=4)
+    with pytest.raises(LabelwrightError) as caught:
+        propose()
+    assert str(caught.value).endswith("“Wrong key: *** *** *** *** *** *** Basic ***”.")
+
+
 def test_an_empty_reply_is_named(chat):
     chat.will_reply(b"", times=4)
     with pytest.raises(LabelwrightError, match="reply was empty"):

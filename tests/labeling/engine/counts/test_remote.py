@@ -132,6 +132,23 @@ def test_a_refusal_is_not_retried_nor_a_redirect_followed(service, count, status
     assert len(service.requests) == 1
 
 
+@pytest.mark.parametrize(
+    ("status", "body", "kind", "ending"),
+    [
+        (403, {"message": "Ask for a key."}, "application/json", "“Ask for a key”."),
+        (403, [{"error": {"code": 403, "message": "No\x1b\nentry"}}], "application/json", "“No entry”."),
+        (503, b"Back at noon. " * 999, "text/plain", "…”."),
+        (503, b"<html>Down</html>", "text/html", "503 Service Unavailable."),
+    ],
+)
+def test_a_refusal_comes_with_the_servers_reason(service, count, status, body, kind, ending):
+    service.will_reply(body, status=status, headers={"Content-Type": kind}, times=4)
+    with pytest.raises(SearchFailed) as caught:
+        count()
+    assert str(caught.value).endswith(ending)
+    assert len(str(caught.value)) < 500
+
+
 def test_a_huge_reply_is_refused(service, count):
     service.will_reply(b" " * 6_000_000)
     with pytest.raises(SearchFailed, match="too large"):

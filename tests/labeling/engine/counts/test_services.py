@@ -1,13 +1,21 @@
 """Each service is asked in the form that its documentation gives."""
 
+from dataclasses import asdict
+
 import pytest
 
+from labeling.engine.counts.evidence import CountEvidence
 from labeling.engine.counts.infinigram import InfiniGram
 from labeling.engine.counts.mediawiki import MediaWiki
 from labeling.engine.counts.search import Query
 from labeling.engine.results import Snippet
+from labeling.engine.sampling import Sample
 from labeling.engine.sources import SearchFailed
+from labeling.models import Suggestion
+from labeling.selectors.explanation import matrices
 from labelwright.progress import silent
+
+SAMPLE = {"max_clause_freq": 500_000}
 
 
 @pytest.mark.parametrize(
@@ -44,7 +52,7 @@ def test_mediawiki_partial_results_are_not_a_count(mediawiki):
 
 def test_mediawiki_lasting_errors_are_not_retried(mediawiki):
     mediawiki.will_reply({"error": {"code": "readapidenied", "info": "You need read permission."}})
-    with pytest.raises(SearchFailed, match="readapidenied"):
+    with pytest.raises(SearchFailed, match="readapidenied: You need read permission"):
         MediaWiki().count(Query("Miles Davis"), silent)
     assert len(mediawiki.requests) == 1
 
@@ -56,11 +64,11 @@ def test_mediawiki_lasting_errors_are_not_retried(mediawiki):
         (Query("WAR AND PEACE OR ORE"), {"query_type": "find", "query": "WAR and PEACE or ORE"}),
         (
             Query("OR", "state", "near"),
-            {"query_type": "count", "query": "state OR states AND or", "max_diff_tokens": 16},
+            {"query_type": "count", "query": "state OR states AND or", "max_diff_tokens": 16, **SAMPLE},
         ),
         (
             Query("x", "city", "words"),
-            {"query_type": "count", "query": "city OR cities AND x", "max_diff_tokens": 1000},
+            {"query_type": "count", "query": "city OR cities AND x", "max_diff_tokens": 1000, **SAMPLE},
         ),
     ],
 )
@@ -68,6 +76,22 @@ def test_infinigram_syntax(infinigram, monkeypatch, query, sent):
     monkeypatch.setenv("LABELWRIGHT_INFINIGRAM_INDEX", "v4_c4train_llama")
     InfiniGram().count(query, silent)
     assert [request.body for request in infinigram.requests] == [{"index": "v4_c4train_llama", **sent}]
+
+
+def test_infinigram_estimates_are_shown_as_such_from_the_cache_too(infinigram):
+    labels = ["artist", "city", "year"]
+    infinigram.will_reply({"cnt": 9, "segment_by_shard": [[0, 9]]})
+    for count, approx in (7, False), (0, True), (40, True):
+        infinigram.will_reply({"count": count, "approx": approx})
+    for _run in range(2):
+        source = CountEvidence(InfiniGram(), values=1, kind="near")
+        evidence = source.weigh(Sample([], [["Davis"]], 0), 0, labels, "en", silent)
+        assert (evidence.weights, evidence.approximate) == ([[7, 0, 40]], [["city", "year"]])
+    assert len(infinigram.requests) == 4
+
+    leaders = [{"unstyled": label, "reason": "Any."} for label in labels[:2]]
+    (matrix,) = matrices(Suggestion(candidates=leaders, evidence=[asdict(evidence)]))
+    assert [cell.is_approximate for cell in matrix.rows[0][1]] == [False, True, True]
 
 
 def test_infinigram_snippets_are_spread_over_its_shards(infinigram):
