@@ -43,6 +43,10 @@ class ModelUnavailable(LabelwrightError):
         super().__init__(text % {"name": model.name, "cause": cause, **places})
 
 
+class _NoDownload(Exception):
+    """Its text is a clause that says why."""
+
+
 @contextmanager
 def suggesting(alternative: str) -> Iterator[None]:
     """Ends the text of a ModelUnavailable with the caller's way to do without the model."""
@@ -65,28 +69,34 @@ def _own_folder(model: Pretrained) -> Path:
 def _fetch_file(model: Pretrained, name: str, progress: Progress) -> Path:
     digest = model.files[name]
     supplied = _own_folder(model) / name
-    if supplied.is_file():
-        if not _has_hash(supplied, digest):
-            raise ModelUnavailable(model, _("%s does not match its known hash") % supplied)
+    if supplied.is_file() and _has_hash(supplied, digest):
         return supplied
 
     from huggingface_hub import try_to_load_from_cache
 
-    cached = try_to_load_from_cache(model.repository, name, revision=model.revision)
-    if isinstance(cached, str) and _has_hash(Path(cached), digest):
-        return Path(cached)
-    path = _download(model, name, progress, replace=isinstance(cached, str))
+    found = try_to_load_from_cache(model.repository, name, revision=model.revision)
+    cached = Path(found) if isinstance(found, str) else None
+    if cached and _has_hash(cached, digest):
+        return cached
+    try:
+        path = _download(model, name, progress, damaged=cached)
+    except _NoDownload as error:
+        cause = str(error)
+        if damaged := (supplied if supplied.is_file() else cached):
+            text = _("%(path)s is damaged (it does not match its known hash), and %(cause)s")
+            cause = text % {"path": damaged, "cause": cause}
+        raise ModelUnavailable(model, cause) from error
     if not _has_hash(path, digest):
         raise ModelUnavailable(model, _("%s does not match its known hash") % name)
     return path
 
 
-def _download(model: Pretrained, name: str, progress: Progress, *, replace: bool) -> Path:
+def _download(model: Pretrained, name: str, progress: Progress, *, damaged: Path | None) -> Path:
     from huggingface_hub import constants, hf_hub_download
     from tqdm import tqdm
 
     if constants.HF_HUB_OFFLINE:
-        raise ModelUnavailable(model, _("HF_HUB_OFFLINE forbids downloads"))
+        raise _NoDownload(_("HF_HUB_OFFLINE forbids downloads"))
     step = _("Downloading %s (MB)") % model.name
 
     class Reporter(tqdm):
@@ -100,20 +110,25 @@ def _download(model: Pretrained, name: str, progress: Progress, *, replace: bool
     # The hub's advice to sign in, and each retry, would bury our one message.
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     progress(step)
+    # Xet reports from threads of its own, where `progress` cannot stop the download, and draws its own bars.
+    without_xet, constants.HF_HUB_DISABLE_XET = constants.HF_HUB_DISABLE_XET, True
     try:
+        if damaged and not damaged.is_symlink():  # As on Windows. Not every release of the hub replaces it.
+            damaged.unlink()
         path = hf_hub_download(
             model.repository,
             name,
             revision=model.revision,
-            force_download=replace,
+            force_download=bool(damaged),
             token=False,
             tqdm_class=Reporter,
         )
     except Exception as error:  # The hub raises OSError, ValueError, RuntimeError and its client's own.
-        cause = str(error).strip().partition("\n")[0].partition(". ")[0].rstrip(".")
-        raise ModelUnavailable(
-            model, _("the download failed (%s)") % (cause or type(error).__name__)
-        ) from error
+        reason = error.__cause__ or error  # The hub's own text says only that it failed.
+        cause = str(reason).strip().partition("\n")[0].partition(". ")[0].rstrip(".")
+        raise _NoDownload(_("the download failed (%s)") % (cause or type(reason).__name__)) from error
+    finally:
+        constants.HF_HUB_DISABLE_XET = without_xet
     return Path(path)
 
 

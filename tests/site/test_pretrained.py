@@ -1,10 +1,12 @@
 """Model downloads, against a hub that the test runs on loopback."""
 
 import hashlib
+import re
 
 import pytest
 from huggingface_hub import constants
 
+from labelwright.jobs.running import Stopped
 from labelwright.learning.pretrained import ModelUnavailable, Pretrained, fetch
 from tests.support.hub import running_hub
 
@@ -21,6 +23,7 @@ def hub(monkeypatch, tmp_path):
             constants, "HUGGINGFACE_CO_URL_TEMPLATE", url + "/{repo_id}/resolve/{revision}/{filename}"
         )
         monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+        monkeypatch.setattr(constants, "HF_HUB_DISABLE_XET", False)
         monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "cache"))
         monkeypatch.setattr("time.sleep", lambda seconds: None)
         monkeypatch.setenv("LABELWRIGHT_HOME", str(tmp_path))
@@ -34,6 +37,39 @@ def test_it_downloads_once_with_progress(hub):
     hub.requests = 0
     fetch(MODEL)
     assert hub.requests == 0
+
+
+def test_a_download_can_be_cancelled_and_draws_no_bar_of_its_own(hub, capfd):
+    def cancel(step, done=0, total=0):
+        if total:
+            raise Stopped
+
+    with pytest.raises(Stopped):
+        fetch(MODEL, cancel)
+    assert capfd.readouterr().err == ""
+    assert not constants.HF_HUB_DISABLE_XET, "A notebook's other downloads are not ours to change."
+    assert fetch(MODEL)["model.bin"].read_bytes() == WEIGHTS
+
+
+@pytest.mark.parametrize("place", ["cache", "copied cache", "own folder"])
+def test_a_damaged_file_is_fetched_again_or_else_named(hub, monkeypatch, tmp_path, place):
+    path = tmp_path / "models/tiny/model.bin" if place == "own folder" else fetch(MODEL)["model.bin"]
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if place == "copied cache":  # Copying turns its links into files.
+        path.unlink()
+    path.write_bytes(WEIGHTS[:1000])
+    damaged = f"{re.escape(str(path))} is damaged .*, and "
+
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    with pytest.raises(ModelUnavailable, match=damaged + "HF_HUB_OFFLINE forbids"):
+        fetch(MODEL)
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+    if place != "copied cache":
+        hub.status = 404
+        with pytest.raises(ModelUnavailable, match=damaged + r"the download failed \(.*404"):
+            fetch(MODEL)
+        hub.status = 200
+    assert fetch(MODEL)["model.bin"].read_bytes() == WEIGHTS
 
 
 def test_other_content_is_refused_and_replaced_next_time(hub):

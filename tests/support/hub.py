@@ -11,6 +11,9 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(self.server.status)
         self.send_header("X-Repo-Commit", self.path.split("/")[-2])
         self.send_header("ETag", '"' + "b" * 64 + '"')
+        # As the real hub does, it offers each file through Xet too. It serves none that way.
+        self.send_header("X-Xet-Hash", "c" * 64)
+        self.send_header("X-Xet-Refresh-Route", f"{self.server.url}/api/xet-read-token/{'a' * 40}")
         self.send_header("Content-Length", str(self.server.promised))
         self.end_headers()
 
