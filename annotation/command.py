@@ -29,6 +29,7 @@ from annotation.engine.types import (
 )
 from labelwright.cli import console, flags
 from labelwright.cli.telling import tell_doubts, tell_flags, tell_problems
+from labelwright.files import limits
 from labelwright.files.ads.offsets import OFFSETS
 from labelwright.files.ads.reading import FORMATS, read_ads
 from labelwright.files.ads.source import AdSource
@@ -227,6 +228,7 @@ def _rules(
     guessed = {name: AttributeRules(name) for name in contents.attributes} | guess_rules(examples)
     guessed = given | {name: own for name, own in guessed.items() if name not in given}
     rules = with_schema(guessed, columns) if columns else guessed
+    limits.ATTRIBUTES.check(len(rules), "The table")
     if untagged := [name for name in rules if name not in guessed]:
         console.warn(
             f"No ad is tagged with these columns of the schema, so they are empty: {', '.join(untagged)}."

@@ -16,6 +16,7 @@ from annotation.engine.rows.maker import RowMaker
 from annotation.engine.text.corpus import Corpus
 from annotation.engine.types import DEFAULT_MODEL, CannotTrain, Example, Suggestion, learnt_from
 from labelwright.errors import LabelwrightError
+from labelwright.files import limits
 from labelwright.files.ads.json_shapes import STATUS
 from labelwright.files.ads.types import UNCHECKED, Span
 from labelwright.files.schemas import from_table_schema
@@ -90,10 +91,11 @@ def train_tagger(
     `schema` is a Table Schema with the attributes' rules. `decimal` and `date_order` overrule the ads' own.
     """
     examples = learnt_from([_example(number, ad) for number, ad in enumerate(tagged, 1)])
-    corpus = Corpus([*_texts(untagged), *(example.text for example in examples)])
     rules = guess_rules(examples)
     if schema is not None:
         rules = with_schema(rules, from_table_schema(schema).columns)
+    limits.ATTRIBUTES.check(len(rules), "The table")
+    corpus = Corpus([*_texts(untagged), *(example.text for example in examples)])
     conventions = Conventions.learn(corpus.sample, examples).overruled(decimal, date_order)
     return Tagger(engine.train(examples, corpus, model), rules, conventions)
 

@@ -13,6 +13,7 @@ from extraction.engine import DEFAULT_MODEL, MODELS
 from extraction.engine.site_names import UNNAMED, name_sites
 from labelwright.cli import console, flags
 from labelwright.cli.telling import tell_doubts, tell_flags, tell_problems
+from labelwright.files import limits
 from labelwright.files.errors import Doubt, Problem, Problems, UnreadableFile
 from labelwright.files.records import Record, check_labels, read_records
 from labelwright.files.schemas import Target
@@ -124,6 +125,7 @@ def command(
         files = [(console.display_name(path), found) for path, found in read]
         items = [item for _, found in files for item in found]
         records = [item for item in items if isinstance(item, Record)]
+        limits.SOURCES.check(len({record.source for record in records}), "The input")
         with suggesting("Or give --no-embeddings, which needs no download, but is less accurate."):
             mapper = train(
                 target.columns,
@@ -225,5 +227,6 @@ def _read_labelled(path: str, options: TableOptions, target: Target) -> tuple[li
     if not records:
         example = next((f" First, {problem}" for problem in problems), "")
         raise UnreadableFile(f"{console.display_name(path)}: No record can be learnt from.{example}")
+    limits.SOURCES.check(len({record.source for record in records}), console.display_name(path))
     tell_problems(path, problems)
     return records, len(items) - len(records)

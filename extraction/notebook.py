@@ -16,7 +16,7 @@ from extraction.engine.sampling import spread
 from extraction.engine.table.finished import finished_rows
 from extraction.engine.table.formats import SourceFormat
 from labelwright.errors import LabelwrightError
-from labelwright.files import writers
+from labelwright.files import limits, writers
 from labelwright.files.errors import Problem
 from labelwright.files.records import Record, check_labels, read_records, record_as_json
 from labelwright.files.schemas import Column, Target, from_table_schema
@@ -85,6 +85,7 @@ class Mapper:
         return rows
 
     def _mapped(self, records: list[Record]) -> dict[str, mapper.MappedSite]:
+        _check_sources(records)
         sites = self._engine.map_sites(records)
         self._warn()
         return sites
@@ -128,9 +129,11 @@ def train_mapper(
         raise LabelwrightError('Each row must be a dict. Of a data frame, pass `to_dict("records")`.')
     given = [{str(name): value for name, value in row.items()} for row in given]
     described = _columns(given, columns, schema)
+    limits.COLUMNS.check(len(described), "The target")
     names = [column.name for column in described]
     table = [[_as_text(row.get(name)) for name in names] for row in given]
     records = _records(labelled, "records")
+    _check_sources(records)
     for record in records:
         if not record.labelled:
             raise LabelwrightError(f"Labelled record {record.line} has no labels.")
@@ -182,6 +185,10 @@ def _records(given: Iterable[Any], source: str) -> list[Record]:
     lines = [json.dumps(record, default=str) for record in [*listed, ["end"]]]
     items = read_records(io.BytesIO("\n".join(lines).encode()), "records.jsonl", source=source)
     return [_good(item) for item in items if isinstance(item, Record) or item.rejected][:-1]
+
+
+def _check_sources(records: list[Record]) -> None:
+    limits.SOURCES.check(len({record.source for record in records}), "The list of records")
 
 
 def _good(item: Record | Problem) -> Record:

@@ -11,13 +11,7 @@ from typing import TYPE_CHECKING, Any, TextIO
 import click
 
 from labeling.engine.evidence.flags import EvidenceFlags, evidence_flags
-from labeling.engine.options import (
-    ASSIGNMENTS,
-    LANGUAGES,
-    MODELS,
-    Options,
-    default_vocabularies,
-)
+from labeling.engine.options import ASSIGNMENTS, LANGUAGES, MODELS, Options, check_own_labels
 from labeling.engine.sampling import sample_rows
 from labeling.engine.styles import STYLES
 from labelwright.cli import console, flags
@@ -26,6 +20,7 @@ from labelwright.files.tables import Table, TableOptions, read_table
 from labelwright.files.writers import WRITERS, Column, Writer
 from labelwright.files.writers.columns import distinct_names
 from labelwright.learning.language_model import default_model
+from labelwright.learning.names import vocabulary
 from labelwright.learning.names.name import Candidate
 from labelwright.learning.pretrained import suggesting
 
@@ -97,7 +92,7 @@ def command(
 
     _check_usage(paths, output_format, why=why)
     corpus = click.get_current_context().params["corpus"]
-    inputs = [*paths, *labels, *add_labels, *corpus, *default_vocabularies()]
+    inputs = [*paths, *labels, *add_labels, *corpus, *vocabulary.configured()]
     told: set[str] = set()
     rejected = False
     with (
@@ -106,6 +101,7 @@ def command(
         suggesting("Or give --model none, which needs no download, but gets most names wrong."),
     ):
         given = [candidate for path in (*labels, *add_labels) for candidate in _read_labels(path)]
+        check_own_labels(given)
         naming = Options(
             model=model or default_model(),
             require_model=True,

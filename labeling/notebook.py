@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from labeling.engine.options import Options
+from labeling.engine.options import Options, check_own_labels
 from labeling.engine.sampling import sample_rows
 from labelwright.errors import LabelwrightError
 from labelwright.learning.language_model import default_model
@@ -35,6 +35,7 @@ def label_rows(
     from labeling.engine.naming import name_columns
 
     given = _candidates(() if labels is None else labels) + _candidates(add_labels)
+    check_own_labels(given)
     options = Options(
         model=model or default_model(),
         require_model=True,

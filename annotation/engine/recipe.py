@@ -14,6 +14,7 @@ from annotation.engine.rows.maker import Row, RowMaker
 from annotation.engine.rows.sketches import ADS, sketch_rows
 from annotation.engine.rows.table import field_text
 from annotation.engine.tagger import Tagger
+from labelwright.files import limits
 from labelwright.files.ads import types
 from labelwright.files.ads.reading import read_ads
 from labelwright.later_files import telling
@@ -27,6 +28,7 @@ from labelwright.progress import Progress
 from labelwright.recipes.applier import BaseApplier, Column, Read, Rows, Source, Taken
 from labelwright.recipes.memory import MemoryRows
 from labelwright.recipes.recipe import Recipe, parse
+from labelwright.translation import gettext as _
 from labelwright.values.flags import Cell
 from labelwright.values.rules import Rules
 from labelwright.values.types import ColumnType, Value, as_text
@@ -97,7 +99,9 @@ class _Corpus(MemoryRows):
 class Applier(BaseApplier):
     def __init__(self, recipe: Recipe, progress: Progress, *, suggested: bool = False) -> None:
         super().__init__(recipe, progress, suggested=suggested)
-        self._own, self._tagger = parse(RecipeCorpus, recipe.details), Tagger.from_bytes(recipe.model)
+        self._own = parse(RecipeCorpus, recipe.details)
+        limits.ATTRIBUTES.check(len(self._own.attributes), _("The recipe"))
+        self._tagger = Tagger.from_bytes(recipe.model)
         self._maker = RowMaker({each.id: each.rules for each in self._own.attributes}, self._own.conventions)
         ids = {each: each for each in self._maker.rules if each not in self._own.model_names.values()}
         self._ids = ids | {name: self._own.model_names[name] for name in self._tagger.attributes}

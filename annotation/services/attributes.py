@@ -14,6 +14,7 @@ from annotation.models import Attribute, Corpus
 from annotation.selectors.schema import Schema
 from annotation.services import jobs
 from labelwright.errors import LabelwrightError
+from labelwright.files import limits
 from labelwright.projects import history, kinds, rows
 from labelwright.projects.models import HistoryEntry, HistoryLink
 from labelwright.relations.rules import as_stored
@@ -21,7 +22,6 @@ from labelwright.values.rules import Rules
 
 #: The digits, and the letters that are not the tagger's own commands.
 KEYS = "1234567890qwertyuiopdghjklcvbn"
-MOST = 200
 #: The page whose undo key takes back a ruling on a metadata word.
 WORDS = "words"
 _FIELDS = (
@@ -61,6 +61,7 @@ def create(corpus: Corpus, name: str, **fields: Any) -> Attribute:
     attribute = Attribute(corpus=corpus, name=name, **given)
     attribute.colour = attribute.colour or min(Attribute.Colour.values, key=lambda colour: used[colour])
     attribute.key = attribute.key or _free_key(name, others)
+    _check_room(others)
     _check(attribute, others)
     attribute.save()
     return attribute
@@ -146,8 +147,10 @@ def _apply(corpus: Corpus, user: User, attribute: Attribute, fields: dict[str, A
     others = [other for other in Schema(corpus).attributes if other != attribute]
     if fields.get("merged_into_id") not in {None, *(other.pk for other in others)}:
         raise LabelwrightError(_("An attribute can only be merged into another that is in use."))
-    if attribute.active and not before["active"] and attribute.key in {other.key for other in others}:
-        attribute.key = _free_key(attribute.name, others)
+    if attribute.active and not before["active"]:
+        _check_room(others)
+        if attribute.key in {other.key for other in others}:
+            attribute.key = _free_key(attribute.name, others)
     if attribute.active:
         _check(attribute, others)
     attribute.save()
@@ -156,13 +159,15 @@ def _apply(corpus: Corpus, user: User, attribute: Attribute, fields: dict[str, A
         jobs.relearn(corpus, user)
 
 
+def _check_room(others: list[Attribute]) -> None:
+    limits.ATTRIBUTES.check(len(others) + 1, _("With this, the project"))
+
+
 def _check(attribute: Attribute, others: list[Attribute]) -> None:
     attribute.constraints = as_stored(attribute.rules())
     attribute.type = attribute.constraints.pop("type")
     for name in LISTS:
         setattr(attribute, name, _tidied(getattr(attribute, name)))
-    if len(others) >= MOST:
-        raise LabelwrightError(_("A project can have at most %d attributes.") % MOST)
     if attribute.name.lower().endswith(":meta"):
         raise LabelwrightError(_("A name cannot end in “:meta”, which marks metadata in files."))
     for other in others:

@@ -19,7 +19,7 @@ from extraction.engine.sampling import SAMPLE, spread
 from extraction.engine.site_names import UNNAMED, site_of
 from extraction.engine.table.formats import SourceFormat, field_name
 from extraction.engine.table.rows import Reshaping, RowMaker
-from labelwright.files import schemas
+from labelwright.files import limits, schemas
 from labelwright.files.errors import Problem
 from labelwright.files.records import Element, Record, read_records
 from labelwright.files.records.reading import site_name
@@ -85,6 +85,7 @@ class Applier(BaseApplier):
 
     def __init__(self, recipe: Recipe, progress: Progress, *, suggested: bool = False) -> None:
         super().__init__(recipe, progress, suggested=suggested)
+        limits.SOURCES.check(len(recipe.sources), _("The recipe"))
         self._target = parse(RecipeTarget, recipe.details)
         if self._target.model not in MODELS:
             raise ValueError(self._target.model)
@@ -113,6 +114,7 @@ class Applier(BaseApplier):
                 problems.append(item)
             else:
                 rows[item.source].append((item.line, item))
+        limits.SOURCES.check(len(rows))
         doubts = {
             each.doubt.option: each.doubt
             for each in problems
@@ -136,6 +138,7 @@ class Applier(BaseApplier):
         }
 
     def unknown(self, file_name: str, name: str, rows: Sequence[Any]) -> Source:
+        limits.SOURCES.check(len(self.sources) + 1, _("With this, the recipe"))
         site = _Site(None, None, self._target.rows, SourceFormat())
         self.sources.append(Source(Known(site_of(name, site_name(file_name)), [], []), site))
         return self.sources[-1]

@@ -15,6 +15,7 @@ from extraction.services import files
 from extraction.tasks import copies
 from extraction.tasks.storing import SetImporter, elements_of, table_row
 from extraction.tasks.surveys import Survey
+from labelwright.files import limits
 from labelwright.files.errors import Problem
 from labelwright.files.records import Record, check_labels, read_records
 from labelwright.files.records.pages import PageList, read_page
@@ -26,6 +27,8 @@ from labelwright.projects.uploads import open_upload
 
 _ITEMS_READ = 200
 _RECORDS_SHOWN = 8
+# Making a source is slow, so a file with one for each page is refused before many are made.
+_SOURCES_BEFORE_LOOKING_AHEAD = 50
 _VALUES = ("source", "decimal", "date_order")
 #: A source's name in a file starts with who gave it: nobody, the person who added it, or its records.
 BY_FILE, CHOSEN, OWN = "file:", "chosen:", "own:"
@@ -80,6 +83,14 @@ class NamedSources(SetImporter):
         held = Holding.objects.filter(file__project=self.project, file__kind=self.file.kind)
         holding = held.filter(name__in=[CHOSEN + name, OWN + name]).order_by("pk").last()
         return self.earlier_source(source_name) or (holding.source if holding else None)
+
+    def source(self, name: str = "") -> Source:
+        if name not in self._sources:
+            limits.SOURCES.check(len(self._sources) + 1)
+            if len(self._sources) == _SOURCES_BEFORE_LOOKING_AHEAD:
+                ahead = islice(self.with_problems(), 10 * limits.SOURCES.value)
+                limits.SOURCES.check(len({item.source for item in ahead if isinstance(item, Record)}))
+        return super().source(name)
 
     def choose_source(self, name: str) -> Source:
         return self.known_source(name) or Source.objects.create(project=self.project)

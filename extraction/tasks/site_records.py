@@ -16,6 +16,7 @@ from extraction.services import decisions
 from extraction.tasks.importers import BY_FILE, CHOSEN, NamedSources
 from extraction.tasks.storing import elements_of
 from extraction.tasks.surveys import Survey
+from labelwright.files import limits
 from labelwright.files.records import Record
 from labelwright.imports import matching
 from labelwright.imports.importer import Preview, Row
@@ -29,6 +30,7 @@ _RECORDS_FOR_COLUMNS = 200
 class RecordsImporter(NamedSources, LaterImporter):
     asks_unless_sure = True
     if_unproved = _("Its rows will wait until you approve the site again.")
+    _new_sites = 0
 
     def row(self, record: Record) -> Row:
         if record.labelled:
@@ -49,6 +51,17 @@ class RecordsImporter(NamedSources, LaterImporter):
             self.target().sites.filter(name=self.name(source_name), source__recipes__isnull=False).first()
         )
         return from_recipe.source if from_recipe and self.is_named(source_name) else None
+
+    def choose_source(self, name: str) -> Source:
+        if known := self.known_source(name):
+            return known
+        self._new_sites += 1
+        limits.SOURCES.check(self._live_sites + self._new_sites, _("With this, the project"))
+        return Source.objects.create(project=self.project)
+
+    @cached_property
+    def _live_sites(self) -> int:
+        return self.target().sites.filter(live=True).count()
 
     def preview(self) -> Preview:
         found, live = super().preview(), self.target().sites.filter(live=True)

@@ -14,7 +14,7 @@ from labelwright.learning.names.name import Candidate
 from labelwright.translation import gettext as _
 
 _TABLE_ENDINGS = (".csv", ".tsv", ".json", ".jsonl", ".html", ".htm")
-_MOST_LABELS, _MOST_TABLES = 5000, 50
+_MOST_TABLES = 50
 
 
 def read_labels(stream: BinaryIO, name: str) -> list[Candidate]:
@@ -47,7 +47,7 @@ def _from_sql(sql: str) -> list[Candidate]:
 
 
 def _from_lines(lines: Iterable[tuple[int, str]]) -> list[Candidate]:
-    found = {}
+    found, most = {}, limits.LABELS.value
     for number, line in lines:
         label, _tab, weight = line.strip().partition("\t")
         if len(label) > schemas.LONGEST_NAME:
@@ -55,8 +55,8 @@ def _from_lines(lines: Iterable[tuple[int, str]]) -> list[Candidate]:
             raise UnreadableFile(message % {"line": number})
         if label := label.strip():
             found[label] = Candidate(label, _weight(weight or "1", number))
-        if len(found) > _MOST_LABELS:
-            raise UnreadableFile(_("It lists more than %(most)s labels.") % {"most": _MOST_LABELS})
+        if len(found) > most:
+            raise limits.LABELS.refusal(_("The list"))
     if not found:
         raise UnreadableFile(_("It lists no labels."))
     return list(found.values())

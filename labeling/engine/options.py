@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 
 from labeling.engine.sources import CandidateSource, EvidenceSource
 from labeling.engine.styles import STYLES
-from labelwright import environment
 from labelwright.errors import LabelwrightError
+from labelwright.files import limits
 from labelwright.learning.language_model import CHOICES, default_model
+from labelwright.learning.names import vocabulary
 from labelwright.learning.names.name import Candidate
 from labelwright.translation import gettext as _
 
@@ -21,8 +22,8 @@ LANGUAGES = ("auto", "en", "pt")
 ASSIGNMENTS = ("matched", "greedy")
 
 
-def default_vocabularies() -> list[Path]:
-    return [Path(path).expanduser() for path in environment.words("LABELWRIGHT_VOCABULARY")]
+def check_own_labels(labels: Sequence[Candidate]) -> None:
+    limits.LABELS.check(len({candidate.label for candidate in labels}), _("The list"))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,7 +40,7 @@ class Options:
     candidate_sources: Sequence[CandidateSource] = ()
     evidence_sources: Sequence[EvidenceSource] = ()
     assignment: str = "matched"
-    vocabularies: Sequence[Path] = field(default_factory=default_vocabularies)
+    vocabularies: Sequence[Path] = field(default_factory=vocabulary.configured)
     """Files that extend the built-in vocabulary."""
     approved_names: Sequence["ApprovedName"] = ()
     """Approved columns that this user may see, the newest first."""

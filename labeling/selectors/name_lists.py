@@ -2,7 +2,6 @@
 
 from django.db.models import QuerySet
 
-from labeling.engine.options import default_vocabularies
 from labeling.engine.styles import styled
 from labeling.models import Decision, Setup, Table
 from labeling.selectors.tables import columns_in
@@ -24,5 +23,6 @@ def completions(table: Table) -> list[str]:
     decided = Decision.objects.filter(column__in=columns_in(project), ignored=False).order_by("-decided_at")
     listed = [name for each in lists_of(project) for name, _weight in each.details["names"]]
     style = Setup.of(project).style
-    usual = [styled(label, style) for label in vocabulary.load(default_vocabularies()).labels(table.language)]
+    words = vocabulary.load(vocabulary.configured())
+    usual = [styled(label, style) for label in words.labels(table.language)]
     return list(dict.fromkeys([*decided.values_list("name", flat=True)[:_MOST_COMPLETIONS], *listed, *usual]))

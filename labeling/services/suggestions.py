@@ -6,7 +6,6 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from labeling.engine import choosing, whole_table
-from labeling.engine.options import default_vocabularies
 from labeling.engine.ranking import Ranking
 from labeling.engine.results import ColumnResult
 from labeling.models import Decision, Setup, Suggestion, Table
@@ -41,7 +40,7 @@ def rank_again(table: Table, near: Collection[int] | None = None) -> None:
         index = {each.column_id: ranking.index for each, ranking in zip(group, rankings, strict=True)}
         # A column outside the group only holds its name, so any index that the group lacks will do.
         decided = {index.get(column, -column): name for column, name in names.items()}
-        whole_table.weigh(rankings, decided, vocabulary.load(default_vocabularies()))
+        whole_table.weigh(rankings, decided, vocabulary.load(vocabulary.configured()))
         results = choosing.choose(rankings, decided, method=setup.assignment, style=setup.style)
         changed = [
             Suggestion(pk=each.pk, **_ranked_fields(result, is_sure=not table.without_model))

@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 
 from labeling.engine.label_lists import read_labels
 from labeling.models import LONGEST_NAME
+from labeling.selectors.name_lists import lists_of
 from labelwright.files import limits
 from labelwright.files.errors import UnreadableFile
 from labelwright.imports.importer import Importer, NumberedRow, Preview, Row
@@ -47,7 +48,10 @@ class NameListImporter(Importer):
     def _weights(self) -> dict[str, float]:
         preference = float(self.file.options.get("preference", 1))
         weights = {name: weight * preference for name, weight in self._pairs()}
-        limits.COLUMNS.check(len(weights), _("The list"))
+        limits.LABELS.check(len(weights), _("The list"))
+        others = lists_of(self.project).exclude(pk=self.file.pk)
+        listed = {name for each in others for name, _weight in each.details["names"]}
+        limits.LABELS.check(len(weights.keys() | listed), _("With this, the project"))
         for name, weight in weights.items():
             if len(name) > LONGEST_NAME:
                 raise UnreadableFile(_("“%s…” is too long for a name.") % name[:30])

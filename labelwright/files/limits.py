@@ -1,4 +1,4 @@
-"""How much a file may hold. Each limit is a setting, read when it is used."""
+"""How much a file, a project or a run may hold. Each limit is a setting, read when it is used."""
 
 from dataclasses import dataclass
 
@@ -61,6 +61,21 @@ JSON_DEPTH = Limit(
 HTML_DEPTH = Limit(
     "LABELWRIGHT_MAX_HTML_DEPTH", 1_000, gettext_noop("%(what)s has HTML nested more than %(limit)s deep.")
 )
+ATTRIBUTES = Limit(
+    "LABELWRIGHT_MAX_ATTRIBUTES", 200, gettext_noop("%(what)s has more than %(limit)s attributes.")
+)
+LABELS = Limit("LABELWRIGHT_MAX_LABELS", 5_000, gettext_noop("%(what)s has more than %(limit)s labels."))
+SOURCES = Limit(
+    "LABELWRIGHT_MAX_SOURCES",
+    2_000,
+    gettext_noop("%(what)s has more than %(limit)s sources. A source is a site, not a page."),
+)
+
+
+def check_settings() -> None:
+    for limit in globals().values():
+        if isinstance(limit, Limit):
+            limit.check(0)
 
 
 def line_named(line: int) -> str:

@@ -11,6 +11,7 @@ from typing import Any, BinaryIO, Literal, TypeVar
 from pydantic import TypeAdapter
 
 from labelwright.errors import LabelwrightError
+from labelwright.files.limits import OverLimit
 from labelwright.later_files.sources import Known
 from labelwright.translation import gettext as _
 
@@ -87,7 +88,7 @@ def reading() -> Iterator[None]:
     """For whatever takes a recipe apart."""
     try:
         yield
-    except UnreadableRecipe:
+    except (UnreadableRecipe, OverLimit):
         raise
     except (
         zipfile.BadZipFile,

@@ -34,6 +34,7 @@ def serve(port: int, host: str, no_worker: bool) -> None:
       LABELWRIGHT_URL=https://labels.example.org labelwright serve --host 0.0.0.0
     """
     with _until_stopped():
+        _check_settings()
         start_django()
         from labelwright.serving import server
 
@@ -49,6 +50,7 @@ def worker() -> None:
       DATABASE_URL=postgresql://db/labels LABELWRIGHT_BROKER_URL=redis://db labelwright worker
     """
     with _until_stopped():
+        _check_settings()
         start_django()
         from django.conf import settings
 
@@ -60,6 +62,18 @@ def worker() -> None:
             click.echo("The workers are running (Ctrl-C stops them).")
             while True:
                 time.sleep(3600)
+
+
+def _check_settings() -> None:
+    """Those that are read when they are used, where a bad one would stop somebody's page or job."""
+    from labelwright.files import limits
+    from labelwright.learning.language_model import default_model
+    from labelwright.learning.names import vocabulary
+
+    limits.check_settings()
+    default_model()
+    if files := vocabulary.configured():
+        vocabulary.load(files)
 
 
 @contextmanager

@@ -33,6 +33,7 @@ class AdSource(ABC):
 
     def items(self) -> Iterator[Ad | Problem]:
         """One for each item of the file, in order: the ad, or why it was rejected."""
+        limits.ATTRIBUTES.check(len(self.attributes))
         most, longest = limits.ROWS.value, limits.CELL_LENGTH.value
         for count, item in enumerate(self.unchecked()):
             if count == most:
@@ -75,7 +76,9 @@ class AdSource(ABC):
         return span if first == span.attribute else span._replace(attribute=first)
 
     def _first_spelling(self, name: str) -> str:
-        return self._spellings.setdefault(name.casefold(), name)
+        if (folded := name.casefold()) not in self._spellings:
+            limits.ATTRIBUTES.check(len(self._spellings) + 1)
+        return self._spellings.setdefault(folded, name)
 
     def _with_sound_spans(self, ad: Ad) -> Ad:
         distinct = sorted(set(map(self._respelt, ad.spans)))

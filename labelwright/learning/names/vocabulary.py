@@ -9,6 +9,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from labelwright import environment
 from labelwright.errors import LabelwrightError
 from labelwright.learning.names import text
 from labelwright.learning.names.kinds import KINDS
@@ -94,6 +95,11 @@ class Vocabulary:
         return name
 
 
+def configured() -> list[Path]:
+    """The operator's own files."""
+    return [Path(path).expanduser() for path in environment.words("LABELWRIGHT_VOCABULARY")]
+
+
 def load(extensions: Sequence[Path] = ()) -> Vocabulary:
     return _load(tuple((path, _read(path)) for path in extensions))
 
@@ -157,7 +163,7 @@ def _read(path: Path) -> str:
 def _parse(source: str, path: Path) -> dict[str, Any]:
     try:
         content = tomllib.loads(source)
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise _bad(path, f"it is not TOML in UTF-8 ({error})") from error
     for section, entries in content.items():
         if section not in ("attributes", "subjects", "titles") or not isinstance(entries, dict):
@@ -172,4 +178,6 @@ def _strings(entries: Any, path: Path, section: str) -> dict[str, str]:
 
 
 def _bad(path: Path, cause: str) -> LabelwrightError:
-    return LabelwrightError(f"The vocabulary {path} cannot be used: {cause}.")
+    return LabelwrightError(
+        f"The vocabulary {path} cannot be used: {cause}. Mend it, or take it out of LABELWRIGHT_VOCABULARY."
+    )

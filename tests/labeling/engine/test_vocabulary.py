@@ -57,6 +57,7 @@ def test_a_users_file_adds_names(tmp_path):
     ("content", "cause"),
     [
         ("= =", "not TOML"),
+        pytest.param("a = " + "[" * 5000, "not TOML", id="deep"),
         ("[other]", "'other'"),
         ("[attributes.smell]\na = ''", "'smell' is not one of"),
         ("[subjects]\na = 1", "must be a section"),
