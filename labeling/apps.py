@@ -1,5 +1,4 @@
 from django.apps import AppConfig
-from django.db.models.signals import pre_delete
 from django.utils.translation import gettext_lazy as _
 
 from labelwright.jobs import kinds
@@ -42,4 +41,4 @@ class LabelingConfig(AppConfig):
         kinds.register(jobs.NAME)
         kinds.register(jobs.INDEX)
         erasing.clearing_caches.connect(clear_caches)
-        pre_delete.connect(forget, sender="projects.Project")
+        erasing.erased.connect(forget)

@@ -153,7 +153,7 @@ class AdImporter(LaterImporter):
     def discard(self, source: Source) -> None:
         corpus = Corpus.of(self.project)
         ads = Ad.objects.filter(corpus=corpus)
-        self.delete(ads.filter(number__gt=source.last_number), self.rows_a_chunk)
+        self.delete(ads.filter(number__gt=source.last_number))
         self.delete(Tagging.objects.filter(file=self.file))
         self.delete(Amendment.objects.filter(file=self.file))
         given = ads.filter(extras__contains=f'"{self.file.pk}": [').only("extras")

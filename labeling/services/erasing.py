@@ -27,10 +27,10 @@ def _corpus_by_id(project_id: str) -> list[CorpusFile]:
     return corpus_of(project) if project else []
 
 
-def forget(instance: Project, **signal: Any) -> None:
+def forget(project: Project, **signal: Any) -> None:
     """A project that is erased takes its names out of the others' suggestions."""
-    Suggestion.objects.filter(column__table__names_from=instance).delete()
-    Table.objects.filter(names_from=instance).update(revision=F("revision") + 1)
+    Suggestion.objects.filter(column__table__names_from=project).delete()
+    Table.objects.filter(names_from=project).update(revision=F("revision") + 1)
 
 
 def forget_documents(project: Project, user: User) -> None:

@@ -121,7 +121,7 @@ class TableImporter(LaterImporter):
         self.file.blocks.create(start=start, stop=self._stored, rows=[(row.line, row.data) for row in rows])
 
     def discard(self, source: Source) -> None:
-        self.delete(self.file.blocks.all(), 20)
+        self.delete(self.file.blocks.all())
 
     def finish(self) -> None:
         tables.identify_columns(TableFile.objects.defer("sample").get(file=self.file), self._is_later)

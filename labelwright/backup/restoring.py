@@ -54,6 +54,7 @@ def _swap(path: Path, replace: bool, progress: Progress) -> Counter[str]:
         _hand_over_jobs(attempt)
         if replace:
             erasing.record()
+            transaction.on_commit(erasing.compact, robust=True)
         # Rows may have gone to PostgreSQL after the backup, so an append must compare with the table itself.
         Delivery.objects.update(complete=False)
     return counts

@@ -12,6 +12,7 @@ from labelwright import environment
 from labelwright.backup import archive, tables
 from labelwright.errors import LabelwrightError
 from labelwright.progress import Progress, silent
+from labelwright.projects.models import Project
 from labelwright.serving.startup import known_migrations
 
 
@@ -43,15 +44,23 @@ def _write(path: Path, progress: Progress) -> Counter[str]:
     if migrations - known_migrations():
         raise LabelwrightError("The database was last used by a newer Labelwright. Back it up with that one.")
     counts: Counter[str] = Counter()
+    erased = _erased_projects(present)
     with archive.writing(path, migrations) as add:
         for table in present:
             add({"table": table.name, "columns": table.columns, "last_id": table.last_id()})
-            for row in () if table.name in tables.NOT_SAVED else table.rows():
+            for row in () if table.name in tables.NOT_SAVED else table.rows(erased):
                 if counts[table.name] % 100 == 0:
                     progress("Saving rows", counts.total())
                 add(row)
                 counts[table.name] += 1
     return counts
+
+
+def _erased_projects(present: list[tables.Table]) -> list[int]:
+    """Those whose rows are still being deleted. Each keeps its nameless row, as others may point at it."""
+    if not any(table.name == Project._meta.db_table and "erased_at" in table.columns for table in present):
+        return []
+    return list(Project.with_erased.exclude(erased_at=None).values_list("pk", flat=True))
 
 
 @contextmanager

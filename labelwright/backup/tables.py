@@ -10,6 +10,7 @@ from django.db.migrations.loader import MigrationLoader
 from django.db.models.functions import Cast
 
 from labelwright.backup.archive import Migrations
+from labelwright.projects import contents
 
 _AS_THEY_ARE = (models.IntegerField, models.FloatField, models.CharField, models.TextField, models.JSONField)
 # One of their values can be megabytes long.
@@ -34,7 +35,8 @@ class Table:
         self._fields = {each.column: each for each in model._meta.local_concrete_fields if not each.generated}
         self.columns = list(self._fields)
 
-    def rows(self) -> Iterator[Sequence[Any]]:
+    def rows(self, erased: Sequence[int]) -> Iterator[Sequence[Any]]:
+        """Without those of these projects."""
         fields = self._fields.values()
         # JSON stays text: that is quicker, and keeps JSON's null apart from SQL's.
         selected = [
@@ -42,7 +44,10 @@ class Table:
             for each in fields
         ]
         at_once = 4 if any(isinstance(each, _LARGE) for each in fields) else 200
-        rows = self._model._base_manager.order_by("pk").values_list(*selected).iterator(at_once)
+        kept = self._model._base_manager.order_by("pk")
+        for lookup in contents.lookups(self._model) if erased else ():
+            kept = kept.exclude(**{f"{lookup}__in": erased})
+        rows = kept.values_list(*selected).iterator(at_once)
         return _converted(rows, fields, lambda field: _as_json)
 
     def insert(self, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

@@ -16,10 +16,8 @@ from labelwright.files.errors import Doubt, Problem, Problems
 from labelwright.imports.forms import ReadingForm
 from labelwright.imports.models import File, Holding, Source, State
 from labelwright.jobs.running import Run
-from labelwright.projects import history
+from labelwright.projects import deleting, history
 from labelwright.projects.models import Project
-
-_DELETED_AT_ONCE = 500
 
 
 class Row(NamedTuple):
@@ -182,11 +180,9 @@ class Importer(ABC):
             with self.run.saving():
                 yield
 
-    def delete(self, rows: QuerySet[Any], at_once: int = _DELETED_AT_ONCE) -> None:
+    def delete(self, rows: QuerySet[Any]) -> None:
         """A few at a time, so that it blocks nobody."""
-        while ids := list(rows.values_list("pk", flat=True)[:at_once]):
-            with self.saving():
-                rows.model.objects.filter(pk__in=ids).only("pk").delete()
+        deleting.delete(rows, self.saving)
 
 
 def importer_of(file: File) -> Importer:

@@ -21,7 +21,7 @@ from labelwright.imports.models import PENDING, File, State
 from labelwright.jobs.models import Job
 from labelwright.projects import history
 from labelwright.projects.models import Project, Upload
-from labelwright.projects.uploads import store_upload
+from labelwright.projects.uploads import discard_uploads, store_upload
 from labelwright.relations import catalogue
 from labelwright.relations.copies import name_for_copy
 
@@ -236,7 +236,7 @@ def discard(file: File, user: User) -> None:
 
 def delete(file: File) -> None:
     File.objects.filter(pk=file.pk).delete()
-    Upload.objects.filter(pk=file.upload_id, files=None).delete()
+    discard_uploads(Upload.objects.filter(pk=file.upload_id, files=None))
 
 
 def _another_reading(file: File, user: User, options: Options, replaces: File | None) -> File:

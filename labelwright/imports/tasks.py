@@ -152,10 +152,10 @@ def _clear(importer: Importer) -> None:
     """Deletes what an import that stopped has written."""
     file = importer.file
     importer.run.progress(_("Tidying up"))
-    importer.delete(file.chunks.all(), 10)
+    importer.delete(file.chunks.all())
     for source in Source.objects.filter(holdings__file=file):
         importer.discard(source)
-        importer.delete(source.digests.filter(start__gt=source.last_number), 1)
+        importer.delete(source.digests.filter(start__gt=source.last_number))
     with importer.saving():
         file.holdings.all().delete()
         File.objects.filter(pk=file.pk).update(stage="")

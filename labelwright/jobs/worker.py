@@ -13,7 +13,7 @@ from typing import Any
 
 import django
 from celery import signals
-from celery.exceptions import SecurityWarning
+from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
 from django.db import DatabaseError, connection
 from django.db.models import Exists, OuterRef
 
@@ -43,10 +43,11 @@ class _Heart(threading.Thread):
 
     def run(self) -> None:
         from labelwright.jobs import recovery, reserve
-        from labelwright.projects import erasing, uploads
+        from labelwright.jobs.upkeep import Upkeep
         from labelwright.web.errors import is_disk_full
 
         reserve.keep()
+        upkeep = Upkeep()
         try:
             while not self.stopping.wait(recovery.HEARTBEAT.total_seconds()):
                 try:
@@ -55,8 +56,7 @@ class _Heart(threading.Thread):
                         reserve.keep()
                         recovery.recover(self.lane)
                         self._stop_if_cut_off()
-                        erasing.finish()
-                        uploads.delete_unfinished()
+                        upkeep.run()
                 except DatabaseError as error:
                     cause = type(error).__name__
                     if is_disk_full(error):
@@ -116,6 +116,8 @@ def main(lane: str, name: str) -> None:
     Transport.polling_interval = 0.1
     # Celery's warning against running as root is about pickled messages. Ours are JSON.
     warnings.simplefilter("ignore", SecurityWarning)
+    # At each reconnection it warns of a default that we have set ourselves.
+    warnings.simplefilter("ignore", CPendingDeprecationWarning)
     heart = _Heart(name, lane)
     signals.task_prerun.connect(heart.job_started)
     signals.task_postrun.connect(heart.job_ended)

@@ -14,11 +14,20 @@ class Role(models.TextChoices):
     ANNOTATOR = "annotator", _("Annotator")
 
 
+class _NotErased(models.Manager["Project"]):
+    def get_queryset(self) -> "models.QuerySet[Project]":
+        return super().get_queryset().filter(erased_at=None)
+
+
 class Project(models.Model):
     name = models.CharField(max_length=200)
     workflow_key = models.CharField(max_length=40)
     created_at = models.DateTimeField(auto_now_add=True)
     deleted_at = models.DateTimeField(null=True)
+    erased_at = models.DateTimeField(null=True, help_text="Set while a job deletes its rows.")
+
+    objects = _NotErased()
+    with_erased = models.Manager()  # noqa: DJ012  The first is the default.
 
     # The role of the user who asked, set by `access.get_project`.
     role: Role
@@ -59,6 +68,7 @@ class Upload(models.Model):
     sha256 = models.CharField(max_length=64, help_text="Empty until the last chunk is stored.")
     created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
+    discarded_at = models.DateTimeField(null=True, help_text="Set while workers delete its chunks.")
 
 
 class UploadChunk(models.Model):

@@ -7,16 +7,19 @@ from datetime import timedelta
 from typing import IO, Any, BinaryIO
 
 from django.contrib.auth.models import User
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from labelwright.files.errors import UnreadableFile
 from labelwright.files.limits import FILE_SIZE
+from labelwright.projects import deleting
 from labelwright.projects.models import Project, Upload, UploadChunk
 
 # Small enough that storing one never holds SQLite's write lock for long.
 _CHUNK_BYTES = 1 << 20
 _ABANDONED_AFTER = timedelta(hours=1)
+_MOST_DELETED_AT_ONCE = 4 * _CHUNK_BYTES
 
 
 def store_upload(project: Project, user: User, name: str, content: IO[bytes]) -> Upload:
@@ -36,15 +39,23 @@ def store_upload(project: Project, user: User, name: str, content: IO[bytes]) ->
         upload.sha256 = digest.hexdigest()
         upload.save(update_fields=["sha256"])
     except Exception:
-        upload.delete()
+        discard_uploads(Upload.objects.filter(pk=upload.pk))
         raise
     return upload
 
 
-def delete_unfinished() -> None:
-    """For an idle worker: what a server that was killed had begun to store."""
-    for upload in Upload.objects.filter(sha256="", created_at__lt=timezone.now() - _ABANDONED_AFTER):
-        upload.delete()
+def discard_uploads(uploads: QuerySet[Upload]) -> None:
+    """Large ones are left to the workers, as deleting one whole would hold up everyone's changes."""
+    uploads.filter(size__lte=_MOST_DELETED_AT_ONCE).delete()
+    uploads.update(discarded_at=timezone.now())
+
+
+def delete_abandoned() -> None:
+    """For an idle worker: some of what was discarded, or what a server that was killed had begun to store."""
+    unfinished = Q(sha256="", created_at__lt=timezone.now() - _ABANDONED_AFTER)
+    abandoned = Upload.objects.filter(unfinished | Q(discarded_at__isnull=False))
+    deleting.delete_some(UploadChunk.objects.filter(upload__in=abandoned), seconds=2)
+    deleting.delete_some(abandoned.filter(chunks=None), seconds=1)
 
 
 def store_text(project: Project, user: User, name: str, text: str) -> Upload:

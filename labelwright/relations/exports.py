@@ -13,7 +13,7 @@ from labelwright.files.writers import WRITERS
 from labelwright.jobs import queue
 from labelwright.projects import history
 from labelwright.projects.models import Project, Upload
-from labelwright.projects.uploads import open_upload
+from labelwright.projects.uploads import discard_uploads, open_upload
 from labelwright.relations import columns, connections, history_kinds, postgres
 from labelwright.relations.models import JOB_KIND, POSTGRES, Access, Export
 from labelwright.relations.relation import Relation
@@ -87,7 +87,7 @@ def remove(export: Export, user: User) -> None:
         queue.cancel(job)
     # Read again: a running job may have begun its file since.
     for current in Export.objects.select_for_update().filter(pk=export.pk):
-        Upload.objects.filter(pk=current.file_id or 0).delete()
+        discard_uploads(Upload.objects.filter(pk=current.file_id or 0))
         current.delete()
         if current.finished_at:
             history.record(export.project, user, history_kinds.REMOVE, {"name": export.name})

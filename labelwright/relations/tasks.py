@@ -15,6 +15,7 @@ from labelwright.jobs.running import Run
 from labelwright.projects import history
 from labelwright.projects.access import visible_projects
 from labelwright.projects.models import Role, Upload
+from labelwright.projects.uploads import discard_uploads
 from labelwright.relations import appending, catalogue, connections, history_kinds, postgres
 from labelwright.relations.models import POSTGRES, Access, Export
 from labelwright.relations.reading import StoredRow
@@ -39,7 +40,7 @@ def run_export(run: Run) -> None:
 
 def _make_file(run: Run, export: Export) -> None:
     # An attempt that died may have left the start of one.
-    Upload.objects.filter(pk=export.file_id or 0).delete()
+    discard_uploads(Upload.objects.filter(pk=export.file_id or 0))
     selected = _selected(run, export)
     with tempfile.TemporaryFile() as temporary:
         file, writer = cast(BinaryIO, temporary), WRITERS[export.format]
@@ -55,7 +56,7 @@ def _make_file(run: Run, export: Export) -> None:
             _finish(run, export)
         except BaseException:
             # With the time, since after a restore the id may be another file's.
-            Upload.objects.filter(pk=upload.pk, created_at=upload.created_at).delete()
+            discard_uploads(Upload.objects.filter(pk=upload.pk, created_at=upload.created_at))
             raise
 
 

@@ -7,7 +7,6 @@ from contextlib import nullcontext
 import click
 import waitress
 from django.conf import settings
-from django.core.management import call_command
 from django.db import connection
 
 from labelwright.accounts import first_admin
@@ -22,7 +21,6 @@ def run(host: str, port: int, *, with_workers: bool) -> None:
     with _listen(host, port) as listener:
         prepare_database()
         prepare_broker()
-        call_command("clearsessions")
         server = waitress.create_server(
             application,
             sockets=[listener],

@@ -77,7 +77,7 @@ def _refuse_newer_database() -> None:
 
 
 def prepare_broker() -> None:
-    """Makes the SQLite broker's tables before three processes race to, and drops delivered messages."""
+    """Makes the SQLite broker's tables before three processes race to."""
     from django.conf import settings
 
     path = settings.BROKER_URL.removeprefix("sqla+sqlite:///")
@@ -91,4 +91,3 @@ def prepare_broker() -> None:
             broker.default_channel.queue_declare(f"labelwright.{lane}")
     with closing(sqlite3.connect(path, timeout=30, isolation_level=None)) as store:
         store.execute("PRAGMA journal_mode=WAL")
-        store.execute("DELETE FROM kombu_message WHERE NOT visible")

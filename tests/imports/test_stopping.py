@@ -174,6 +174,6 @@ def test_what_a_killed_server_had_begun_to_store_is_deleted(project, user, add):
     begun, just_begun = (project.uploads.create(name="a.csv", size=9, created_by=user) for _ in range(2))
     begun.chunks.create(offset=0, content=b"name")
     project.uploads.exclude(pk=just_begun.pk).update(created_at=timezone.now() - timedelta(hours=2))
-    uploads.delete_unfinished()
+    uploads.delete_abandoned()
     assert set(project.uploads.all()) == {whole, just_begun}
     assert UploadChunk.objects.get().upload == whole

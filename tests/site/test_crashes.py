@@ -2,8 +2,9 @@
 
 import itertools
 import json
+import sqlite3
 import threading
-from contextlib import suppress
+from contextlib import closing, suppress
 from importlib.resources import files
 from pathlib import Path
 
@@ -83,6 +84,11 @@ def map_records(visitor):
     return project, TARGET_ROWS + sum(site["records"] for site in sites)
 
 
+def holds_project(home, project):
+    with closing(sqlite3.connect(home / "labelwright.sqlite3")) as database:
+        return database.execute("SELECT 1 FROM projects_project WHERE id = ?", [project]).fetchall()
+
+
 def test_every_kind_of_job_outlives_its_worker_and_doubles_nothing(serve, tmp_path):
     (crashes := tmp_path / "crashes").mkdir()
     server = serve(PYTHONPATH=str(Path(__file__).parent / "crashing"), CRASHES=str(crashes))
@@ -92,6 +98,10 @@ def test_every_kind_of_job_outlives_its_worker_and_doubles_nothing(serve, tmp_pa
         visitor.wait_for_jobs(project)
         lines = exported_lines(visitor, project)
         assert len(lines) == len(set(lines)) == rows
+    # The mapping, with its linking and exports.
+    for step in ("delete", "erase"):
+        visitor.submit(f"/projects/{project}/{step}/")
+    wait_for(lambda: not holds_project(server.home, project))
     killed = {marker.name for marker in crashes.iterdir()}
     assert {name.split()[0] for name in killed} == set(kinds._kinds)
     split = [key for key, kind in kinds._kinds.items() if kind.part_function]

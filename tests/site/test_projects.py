@@ -3,11 +3,10 @@ import io
 import random
 
 import pytest
-from django.apps import apps
 from django.urls import reverse
 
 from labelwright.files.errors import UnreadableFile
-from labelwright.projects.models import Erasure, Project, Upload
+from labelwright.projects.models import Project, Upload
 from labelwright.projects.uploads import open_upload, store_upload
 
 
@@ -73,19 +72,6 @@ def test_an_empty_or_oversized_upload_is_not_stored(make_project, user, monkeypa
     with pytest.raises(UnreadableFile, match=cause):
         store_upload(make_project("labeling"), user, "a.csv", io.BytesIO(b"a" * size))
     assert not Upload.objects.exists()
-
-
-@pytest.mark.parametrize("key", ["labeling", "annotation", "extraction"])
-def test_erasing_a_project_leaves_nothing_of_it(client, run_jobs, key):
-    client.post(f"/new/{key}/sample/")
-    run_jobs()
-    project = Project.objects.get()
-    assert client.get("/").text.count('class="button small" href="/projects/') >= 1, "Something waits."
-    assert client.post(reverse("projects:erase", args=[project.pk])).status_code == 404
-    client.post(reverse("projects:delete", args=[project.pk]))
-    client.post(reverse("projects:erase", args=[project.pk]))
-    ours = [model for model in apps.get_models() if not model.__module__.startswith("django.")]
-    assert [model for model in ours if model.objects.exists()] == [Erasure]
 
 
 def test_an_upload_that_breaks_off_leaves_nothing(make_project, user):

@@ -81,8 +81,10 @@ def run_jobs(db):
     def run(may_fail=False):
         jobs = []
         while job := _run_next_job(Lane.values):
-            # A part's row goes when its whole is done.
+            # A part's row goes when its whole is done, and that of a job that erases goes with its project.
             job = Job.objects.filter(pk=job.pk).first() or job.whole
+            if job is None:
+                continue
             assert job.state != State.QUEUED, "The job could not be claimed."
             assert may_fail or job.state != State.FAILED, job.error
             jobs.append(job)

@@ -68,8 +68,8 @@ def clear(**signal: Any) -> None:
     """Deletes the copies of erased projects' parts, and of parts that have been replaced."""
     for folder in root().glob("[0-9]*/[0-9]*"):
         project_id = int(folder.parent.name)
-        table = StoredTable.objects.filter(project=project_id, pk=int(folder.name)).only("project").first()
-        if table:
+        tables = StoredTable.objects.filter(project=project_id, project__erased_at=None)
+        if table := tables.filter(pk=int(folder.name)).only("project").first():
             prune(table)
         else:
             is_erased = not Project.objects.filter(pk=project_id).exists()

@@ -4,6 +4,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from labelwright.progress import Progress, silent
+from labelwright.projects import deleting
 from labelwright.relations.models import ChangedRows, StoredPart, StoredTable
 from labelwright.relations.parts import cache, writing
 from labelwright.relations.parts.planning import Entry, Plan, Step
@@ -27,7 +28,8 @@ def refresh(plan: Plan, progress: Progress = silent, saving: Saving = transactio
             made.append(take(plan, step, saving))
         done += step.part.size
     with saving():
-        _swap(plan, made)
+        replaced = _swap(plan, made)
+    deleting.delete(plan.table.files.filter(pk__in=replaced), saving)
     cache.prune(plan.table)
 
 
@@ -52,12 +54,13 @@ def _lock(plan: Plan) -> None:
         raise Overtaken
 
 
-def _swap(plan: Plan, made: list[Entry]) -> None:
+def _swap(plan: Plan, made: list[Entry]) -> list[int]:
+    """Returns the ids of the parts that nothing needs now. Any that a crash leaves go after the next swap."""
     _lock(plan)
     table = plan.table
     table.revision, table.columns, table.parts = table.revision + 1, plan.versions, [*map(list, made)]
     table.save()
-    table.files.exclude(sha256__in=[entry.sha256 for entry in made]).delete()
     changes = [pk for pk, _first, _last in plan.changes]
     for start in range(0, len(changes), _IDS_A_QUERY):
         ChangedRows.objects.filter(pk__in=changes[start : start + _IDS_A_QUERY]).delete()
+    return list(table.files.exclude(sha256__in=[entry.sha256 for entry in made]).values_list("pk", flat=True))
