@@ -8,10 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from annotation.engine.models.batches import batches, with_tables
 from annotation.engine.models.calibration import Calibration
 from annotation.engine.models.candidates import with_rules
 from annotation.engine.models.combined import Combined
-from annotation.engine.models.decoding import Decoder, Model, batches, decoded, suggestions, untrained
+from annotation.engine.models.decoding import Decoder, Model, decoded, suggestions, untrained
+from annotation.engine.models.guesses import filled
 from annotation.engine.models.hmm import FlatHmm
 from annotation.engine.models.hmm_training import train_hmm
 from annotation.engine.models.nested import NestedHmm
@@ -36,6 +38,8 @@ _CLASSES: dict[str, type[Combined | FlatHmm | NestedHmm]] = {
 }
 _FOLDS, _ADS_TO_CALIBRATE = 4, 30
 _CHARACTERS_A_CHUNK = 3_000_000
+# Characters × attributes, since each one's rules are matched against the whole chunk.
+_WORK_A_CHUNK = 60_000_000
 
 
 class Backing(NamedTuple):
@@ -87,7 +91,7 @@ class Tagger:
         readers = readers or {}
         by_rules = [name for name in readers if for_review and (name, False) not in self._labels]
         unmet = [name for name in readers if (name, True) not in self._labels]
-        for chunk in _chunks(texts):
+        for chunk in _chunks(texts, min(_CHARACTERS_A_CHUNK, _WORK_A_CHUNK // max(len(readers), 1))):
             progress(_("Tagging ads"), len(found), len(texts))
             tokenized = Texts(chunk)
             own = pretags(
@@ -119,23 +123,22 @@ class Tagger:
         found = np.zeros((len(texts), len(names)))
         with threadpool_limits(1, "blas"):
             decoder = self._decoder(tokenized)
-            for batch in batches(tokenized):
+            for batch in batches(tokenized, len(self._labels)):
                 firsts = batch.chains.firsts
                 best = np.maximum.reduceat(decoder(batch).probabilities @ members, firsts)
-                found[tokenized.chains.owners[batch.tokens[firsts]]] = best
+                np.maximum.at(found, tokenized.chains.owners[batch.tokens[firsts]], best)
         return [dict(zip(names, row, strict=True)) for row in found.round(3).tolist()]
 
     def backing(self, examples: Sequence[Example]) -> list[Backing]:
         tokenized = LabelledTexts(examples)
-        same = np.array(
-            [[ours == theirs for theirs in tokenized.labels] for ours in self._labels], np.float32
-        )
+        numbers = {label: number for number, label in enumerate(self._labels)}
+        tags = np.array([numbers.get(label, -1) for label in tokenized.labels])[tokenized.label_ids]
         given, extra = np.zeros((2, len(tokenized.word_ids)))
         with threadpool_limits(1, "blas"):
             decoder = self._decoder(tokenized)
-            for batch in batches(tokenized):
-                shares = decoder(batch).probabilities @ same
-                given[batch.tokens] = shares[np.arange(len(shares)), tokenized.label_ids[batch.tokens]]
+            for batch in batches(tokenized, len(self._labels)):
+                shares, own = decoder(batch).probabilities, tags[batch.tokens]
+                given[batch.tokens] = shares[np.arange(len(shares)), own] * (own >= 0)
                 extra[batch.tokens] = shares[:, 0]
         columns = tokenized.tokens.starts, tokenized.tokens.ends, given, extra
         return [Backing(*(column[a:b] for column in columns)) for a, b in pairwise(tokenized.bounds)]
@@ -164,7 +167,7 @@ class Tagger:
         )
 
     def _decoder(self, texts: Texts) -> Decoder:
-        return self._model.decoder(texts) if self._model else untrained
+        return with_tables(self._model.decoder, texts, len(self._labels)) if self._model else untrained
 
 
 def train(
@@ -198,8 +201,8 @@ def train(
             model = Combined.train(tagged, corpus, progress, hurried, guesses)
             notes = corpus.embeddings(progress).notes
         else:
-            filled, is_nested = tagged if guesses is None else tagged.filled(guesses), model_name == "nested"
-            model = NestedHmm.train(filled) if is_nested else train_hmm(filled, corpus.em_texts, progress)
+            whole, is_nested = filled(tagged, guesses.of) if guesses else tagged, model_name == "nested"
+            model = NestedHmm.train(whole) if is_nested else train_hmm(whole, corpus.em_texts, progress)
         calibration = (
             _calibration(examples, corpus, model_name, progress) if calibrated and not hurried else None
         )
@@ -219,7 +222,7 @@ def _calibration(
         if not held or not any(span for each in rest for span in each.spans):
             continue
         tagger, truth = train(rest, corpus, model_name, progress, hurried=True), LabelledTexts(held)
-        said, sureness, extra, _closes = decoded(truth, tagger._decoder(truth))
+        said, sureness, extra, _closes = decoded(truth, len(tagger._labels), tagger._decoder(truth))
         numbers = {label: n for n, label in enumerate(dict.fromkeys([*tagger._labels, *truth.labels]))}
         given = np.array([numbers[label] for label in truth.labels])[truth.label_ids]
         unchecked = np.array([[name in each.unchecked for name, _meta in tagger._labels] for each in held])
@@ -241,10 +244,10 @@ def _without_rejected(text: str, found: Suggestion, readers: Mapping[str, Attrib
     return Suggestion([span for span, _sure in kept], [sure for _span, sure in kept], found.confidence)
 
 
-def _chunks(texts: Sequence[str]) -> Iterator[Sequence[str]]:
+def _chunks(texts: Sequence[str], characters: int) -> Iterator[Sequence[str]]:
     first = size = 0
     for place, text in enumerate(texts, 1):
         size += len(text)
-        if size >= _CHARACTERS_A_CHUNK or place == len(texts):
+        if size >= characters or place == len(texts):
             yield texts[first:place]
             first, size = place, 0

@@ -1,9 +1,11 @@
 """What the engine is given and what it gives back."""
 
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from operator import itemgetter
+from typing import Any, TypeVar
 
 from labelwright.errors import LabelwrightError
 from labelwright.files.ads.types import Span
@@ -24,6 +26,7 @@ _ADS_A_PHRASE = 3
 
 #: A span as the database holds it: [start, end, attribute id, meta], and for a suggestion its confidence.
 StoredSpan = list[Any]
+_AnySpan = TypeVar("_AnySpan", bound=Sequence[Any])
 
 
 class CannotTrain(LabelwrightError):
@@ -64,11 +67,27 @@ def learnt_from(examples: Sequence[Example]) -> list[Example]:
     return kept
 
 
+def within(lengths: Iterable[int], most: int) -> int:
+    """How many of the first texts it takes to reach so many characters; all of them if they do not."""
+    count = total = 0
+    for length in lengths:
+        count, total = count + 1, total + length
+        if total >= most:
+            break
+    return count
+
+
 def overlap(one: Sequence[Any], other: Sequence[Any]) -> bool:
     return one[0] < other[1] and other[0] < one[1]
 
 
+def touching(span: Sequence[Any], others: Sequence[_AnySpan]) -> Sequence[_AnySpan]:
+    """Those that overlap it, of spans in the order of the text that do not overlap each other."""
+    first = bisect_right(others, span[0], key=itemgetter(1))
+    return others[first : bisect_left(others, span[1], first, key=itemgetter(0))]
+
+
 def with_suggestions(own: list[StoredSpan], suggestions: Iterable[StoredSpan]) -> list[StoredSpan]:
     """A person's spans, and the suggestions that touch none of them, in the order of the text."""
-    free = [each for each in suggestions if not any(overlap(each, span) for span in own)]
-    return sorted(own + free, key=lambda span: span[0])
+    own = sorted(own, key=itemgetter(0))
+    return sorted(own + [each for each in suggestions if not touching(each, own)], key=itemgetter(0))

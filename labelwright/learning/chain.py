@@ -6,6 +6,7 @@ sequence ends. Work is done in the precision of `scores`; float32 is about twice
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -30,19 +31,32 @@ class Chains:
         self.lasts = ends[filled] - 1
         self.owners = np.repeat(np.arange(len(self.lengths)), self.lengths)
         self.times = np.arange(len(self.owners)) - (ends - self.lengths)[self.owners]
+
+    @cached_property
+    def places(self) -> np.ndarray:
+        """Each item's row in the layout by time."""
         ranks = np.argsort(np.argsort(-self.lengths, kind="stable"))
-        widths = np.bincount(self.times)
-        origins = np.cumsum(widths) - widths
-        self._places = origins[self.times] + ranks[self.owners]
-        self._items = np.empty_like(self._places)
-        self._items[self._places] = np.arange(len(self._places))
-        # For each time after the first: the rows of the sequences still running, one step ago and now.
-        self._steps = [
-            (slice(before, before + width), slice(now, now + width))
-            for before, now, width in zip(
-                origins[:-1].tolist(), origins[1:].tolist(), widths[1:].tolist(), strict=True
-            )
+        return self._origins[self.times] + ranks[self.owners]
+
+    @cached_property
+    def items(self) -> np.ndarray:
+        """Each row's item."""
+        items = np.empty_like(self.places)
+        items[self.places] = np.arange(len(items))
+        return items
+
+    @cached_property
+    def steps(self) -> list[tuple[slice, slice]]:
+        """For each time after the first: the rows of the sequences still running, one step ago and now."""
+        origins = self._origins.tolist()
+        return [
+            (slice(before, before + after - now), slice(now, after))
+            for before, now, after in zip(origins, origins[1:], origins[2:], strict=False)
         ]
+
+    @cached_property
+    def _origins(self) -> np.ndarray:
+        return np.concatenate([[0], np.cumsum(np.bincount(self.times))])
 
     def sums(self, values: np.ndarray) -> np.ndarray:
         """Adds up one value an item within each sequence."""
@@ -60,13 +74,13 @@ def viterbi(scores: np.ndarray, chains: Chains, transitions: Transitions) -> np.
     """The state of each item on its sequence's best path."""
     best = _with_edges(scores, chains, transitions)
     into = np.ascontiguousarray(transitions.step.T, best.dtype)
-    for before, now in chains._steps:
+    for before, now in chains.steps:
         best[now] += _best_arrivals(best[before], into)
     # Finding each predecessor again on the way back is cheaper than keeping them all on the way out.
     path = best.argmax(axis=1)
-    for before, now in reversed(chains._steps):
+    for before, now in reversed(chains.steps):
         path[before] = (best[before] + into[path[now]]).argmax(axis=1)
-    return path[chains._places]
+    return path[chains.places]
 
 
 def forward_backward(
@@ -86,15 +100,15 @@ def forward_backward(
     evidence /= scales
     backward = np.ones_like(forward)
     back_step = np.ascontiguousarray(step.T)
-    for before, now in reversed(chains._steps):
+    for before, now in reversed(chains.steps):
         onward = evidence[now]
         onward *= backward[now]
         np.dot(onward, back_step, out=backward[before])
     counts = _step_counts(forward, evidence, chains) * step if count_steps else None
     forward *= backward
-    logs = chains.sums((np.log(scales) + peaks)[chains._places, 0])
+    logs = chains.sums((np.log(scales) + peaks)[chains.places, 0])
     logs = logs + step_peak * np.maximum(chains.lengths - 1, 0)
-    return Posterior(forward.take(chains._places, axis=0), logs, counts)
+    return Posterior(forward.take(chains.places, axis=0), logs, counts)
 
 
 class TableDecoder:
@@ -115,20 +129,20 @@ class TableDecoder:
 
     def marginals(self, rows: np.ndarray, chains: Chains) -> np.ndarray:
         """(items, groups), given each item's row of the table."""
-        rows = rows[chains._items]
+        rows = rows[chains.items]
         first = slice(len(chains.firsts))
         forward = np.empty((len(rows), len(self._step)), self._table.dtype)
         forward[first] = self._observed(np.tile(self._start, (first.stop, 1)), rows[first])
-        for before, now in chains._steps:
+        for before, now in chains.steps:
             self._observed(np.dot(forward[before], self._step, out=forward[now]), rows[now])
         sums = np.empty((len(rows), self._groups.shape[1]), forward.dtype)
         backward, back_step = np.tile(self._end, (first.stop, 1)), np.ascontiguousarray(self._step.T)
-        for _, now in reversed(chains._steps):
+        for _, now in reversed(chains.steps):
             running = backward[: now.stop - now.start]
             np.dot(forward[now] * running, self._groups, out=sums[now])
             running[:] = self._observed(running, rows[now]) @ back_step
         sums[first] = (forward[first] * backward) @ self._groups
-        return (sums[:, :-1] / sums[:, -1:]).take(chains._places, axis=0)
+        return (sums[:, :-1] / sums[:, -1:]).take(chains.places, axis=0)
 
     def _observed(self, beliefs: np.ndarray, rows: np.ndarray) -> np.ndarray:
         beliefs *= self._table.take(rows, axis=0)
@@ -145,9 +159,9 @@ def path_scores(scores: np.ndarray, chains: Chains, transitions: Transitions, pa
 
 
 def _with_edges(scores: np.ndarray, chains: Chains, transitions: Transitions) -> np.ndarray:
-    by_time = scores.take(chains._items, axis=0)
-    by_time[chains._places[chains.firsts]] += transitions.start
-    by_time[chains._places[chains.lasts]] += transitions.end
+    by_time = scores.take(chains.items, axis=0)
+    by_time[chains.places[chains.firsts]] += transitions.start
+    by_time[chains.places[chains.lasts]] += transitions.end
     return by_time
 
 
@@ -171,7 +185,7 @@ def _forward(evidence: np.ndarray, chains: Chains, step: np.ndarray) -> tuple[np
     first = slice(len(chains.firsts))
     scales[first] = evidence[first] @ ones
     forward[first] = evidence[first] / scales[first]
-    for before, now in chains._steps:
+    for before, now in chains.steps:
         row = np.dot(forward[before], step, out=forward[now])
         row *= evidence[now]
         row /= np.dot(row, ones, out=scales[now])
@@ -180,4 +194,4 @@ def _forward(evidence: np.ndarray, chains: Chains, step: np.ndarray) -> tuple[np
 
 def _step_counts(forward: np.ndarray, onward: np.ndarray, chains: Chains) -> np.ndarray:
     opening = len(chains.firsts)
-    return forward.take(chains._places[chains._items[opening:] - 1], axis=0).T @ onward[opening:]
+    return forward.take(chains.places[chains.items[opening:] - 1], axis=0).T @ onward[opening:]

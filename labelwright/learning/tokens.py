@@ -43,6 +43,14 @@ class TokenizedTexts:
     opens_line: np.ndarray  # (tokens,) true after a line break and for a text's first token
     lengths: np.ndarray  # (texts,) tokens in each
 
+    def part(self, tokens: np.ndarray, lengths: np.ndarray) -> "TokenizedTexts":
+        """These tokens as texts of these lengths, with only their own words."""
+        kept, word_ids = np.unique(self.word_ids[tokens], return_inverse=True)
+        starts, ends, opens_line = self.starts[tokens], self.ends[tokens], self.opens_line[tokens]
+        return TokenizedTexts(
+            [self.words[word] for word in kept.tolist()], word_ids, starts, ends, opens_line, lengths
+        )
+
 
 def tokenize(text: str) -> list[Token]:
     starts, ends = _boundaries(_code_points(text))

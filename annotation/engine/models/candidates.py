@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
-from annotation.engine.models.decoding import Batch, Decoder, Verdict
+from annotation.engine.models.batches import Batch
+from annotation.engine.models.decoding import Decoder, Verdict
 from annotation.engine.rows.maker import AttributeReader
 from annotation.engine.text import phrases
 from annotation.engine.text.labelled import Label
@@ -58,11 +59,16 @@ def with_rules(
                 _Candidates(label, tokenized, _numbers(texts, tokenized, readers[attribute]), announced=True)
             )
 
+    numbers, is_meta = {label: n for n, label in enumerate(labels)}, np.array([meta for _, meta in labels])
+
     def decode(batch: Batch) -> Verdict:
         verdict = decoder(batch)
         factors = np.ones_like(verdict.probabilities)
+        metadata = verdict.probabilities @ is_meta
         for each in found:
-            by_captions = _by_captions(each.captions[batch.tokens], verdict, labels, each.label)
+            announcer = numbers.get((labels[each.label][0], True))
+            own = np.zeros_like(metadata) if announcer is None else verdict.probabilities[:, announcer]
+            by_captions = _by_captions(each.captions[batch.tokens], own, metadata - own)
             factors[:, each.label] = each.odds[batch.tokens] * by_captions
         weighted = verdict.probabilities * factors
         weighted /= weighted.sum(axis=1, keepdims=True)
@@ -74,15 +80,13 @@ def with_rules(
     return decode if found else decoder
 
 
-def _by_captions(distances: np.ndarray, verdict: Verdict, labels: Sequence[Label], label: int) -> np.ndarray:
-    """The models see one token to each side, which in "Rent: $950" is not the word that tells."""
-    is_meta = np.array([meta for _, meta in labels])
-    is_own = is_meta & np.array([attribute == labels[label][0] for attribute, _ in labels])
-    places = np.arange(len(distances))[:, None] + distances
-    own, other = (
-        ((verdict.probabilities @ chosen)[places] * (distances != 0)).max(axis=1)
-        for chosen in (is_own, is_meta & ~is_own)
-    )
+def _by_captions(distances: np.ndarray, own: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """The models see one token to each side, which in "Rent: $950" is not the word that tells.
+
+    `own` and `other` are each token's probability of being the attribute's metadata, and another's.
+    """
+    places = np.arange(len(distances)) + distances.T
+    own, other = ((chances[places] * (distances.T != 0)).max(axis=0) for chances in (own, other))
     return (1 + _OWN_METADATA * own**2) / (1 + _OTHER_METADATA * other**2)
 
 

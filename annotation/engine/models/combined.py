@@ -7,7 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annotation.engine.models.decoding import Batch, Decoder, Stored, Verdict
+from annotation.engine.models.batches import Batch, batches, with_tables
+from annotation.engine.models.crf_training import train_crf
+from annotation.engine.models.decoding import Decoder, Stored, Verdict
+from annotation.engine.models.guesses import Guesses, filled
 from annotation.engine.models.hmm import FlatHmm
 from annotation.engine.models.hmm_training import train_hmm
 from annotation.engine.models.word_crf import WordCrf
@@ -34,12 +37,17 @@ class Combined:
         corpus: Corpus,
         progress: Progress,
         hurried: bool = False,
-        guesses: np.ndarray | None = None,
+        guesses: Guesses | None = None,
     ) -> "Combined":
-        crf, untagged = WordCrf.train(tagged, corpus, progress, hurried, guesses), corpus.em_texts
-        guide = crf.marginals(untagged)(Batch.whole(untagged)) if untagged.words else None
+        crf, labels = train_crf(tagged, corpus, progress, hurried, guesses), len(tagged.labels)
+        untagged = corpus.em_texts
+        guide = np.empty((len(untagged.word_ids), labels), np.float32) if untagged.words else None
+        if guide is not None:
+            marginals = with_tables(crf.marginals, untagged, labels)
+            for batch in batches(untagged, labels):
+                guide[batch.tokens] = marginals(batch)
         if guesses is not None:
-            tagged = tagged.filled(crf.marginals(tagged)(Batch.whole(tagged)))
+            tagged = filled(tagged, with_tables(crf.marginals, tagged, labels))
         favours = (np.bincount(tagged.label_ids) + 1) ** -_RARITY_POWER
         return cls(crf, train_hmm(tagged, untagged, progress, guide), favours.astype(np.float32))
 

@@ -1,31 +1,17 @@
 """What every model can do, and how its verdict on each token becomes spans."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
 import numpy as np
 
+from annotation.engine.models.batches import Batch, batches
 from annotation.engine.models.calibration import Calibration
 from annotation.engine.text.labelled import Label
 from annotation.engine.text.words import Texts
 from annotation.engine.types import Suggestion
 from labelwright.files.ads.types import Span
-from labelwright.learning.chain import Chains
-
-_TOKENS_A_BATCH = 16_000
-
-
-@dataclass(frozen=True)
-class Batch:
-    """Whole ads that are decoded together."""
-
-    tokens: np.ndarray  # Places among the tokens of all the texts.
-    chains: Chains
-
-    @classmethod
-    def whole(cls, texts: Texts) -> "Batch":
-        return cls(np.arange(len(texts.word_ids)), texts.chains)
 
 
 @dataclass(frozen=True)
@@ -53,23 +39,13 @@ class Model(Protocol):
         """JSON and arrays, from which the class's `restore` makes the model again."""
 
 
-def batches(texts: Texts, only: np.ndarray | None = None) -> Iterator[Batch]:
-    """Ads of like length go together, so that few steps of a chain are nearly empty."""
-    order = np.argsort(texts.tokens.lengths, kind="stable")
-    if only is not None:
-        order = order[np.isin(order, only)]
-    groups = np.cumsum(texts.tokens.lengths[order]) // _TOKENS_A_BATCH
-    for ads in np.split(order, np.flatnonzero(np.diff(groups)) + 1):
-        chains = Chains(texts.tokens.lengths[ads])
-        if len(chains.times):
-            yield Batch(texts.bounds[ads][chains.owners] + chains.times, chains)
-
-
-def decoded(texts: Texts, decoder: Decoder) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+def decoded(
+    texts: Texts, labels: int, decoder: Decoder
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """For each token: its label, the probability of that, that of EXTRA, and that a span ends with it."""
     label_ids = np.zeros(len(texts.word_ids), np.intp)
     sureness, extra, closes = np.zeros((3, len(label_ids)))
-    for batch in batches(texts):
+    for batch in batches(texts, labels):
         verdict = decoder(batch)
         label_ids[batch.tokens] = verdict.label_ids
         sureness[batch.tokens] = verdict.probabilities[np.arange(len(batch.tokens)), verdict.label_ids]
@@ -83,7 +59,7 @@ def decoded(texts: Texts, decoder: Decoder) -> tuple[np.ndarray, np.ndarray, np.
 def suggestions(
     texts: Texts, labels: Sequence[Label], decoder: Decoder, calibration: Calibration | None = None
 ) -> list[Suggestion]:
-    label_ids, sureness, extra, closes = decoded(texts, decoder)
+    label_ids, sureness, extra, closes = decoded(texts, len(labels), decoder)
     if calibration:
         sureness, extra = calibration.apply(label_ids > 0, sureness, extra)
     lasts = np.flatnonzero((closes > 0.5) | (label_ids != np.roll(label_ids, -1)))

@@ -11,8 +11,8 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from annotation.engine.models.decoding import Batch
-from annotation.engine.text.words import Texts, Traits, look_up, numbered
+from annotation.engine.models.batches import Batch
+from annotation.engine.text.words import Texts, Traits, commonest, look_up
 
 Keys = dict[str, dict[str, int]]
 
@@ -41,27 +41,44 @@ _UNSPACED_CLAUSE_ENDS = set("，。；：！、")
 _POOLING = 0.75
 _BUMPS = np.arange(6, dtype=np.float32)
 _LAYOUT_WIDTH = 6 + 2 * len(_BUMPS)
+_WEIGHTS_A_TRAIT = 3_000_000  # Keys × labels.
 
 
-def known_keys(tagged: Texts) -> Keys:
-    return {trait: numbered(tagged.traits[trait]) for trait in Traits._fields}
+def known_keys(tagged: Texts, labels: int) -> Keys:
+    most = _WEIGHTS_A_TRAIT // labels
+    return {trait: commonest(tagged.traits[trait], tagged.word_counts, most) for trait in Traits._fields}
+
+
+def count_features(keys: Keys, dimensions: int) -> int:
+    """Of any word, whose vectors have so many dimensions together."""
+    return sum(dimensions + sum(len(keys[trait]) for trait in view.traits) for view in _VIEWS)
 
 
 class WordFeatures:
-    """A linear map from weights to the table, which is (words, views, labels)."""
+    """A linear map from weights to the table, which is (words, views, labels).
+
+    It takes only the `rows` of the model's weights that these words have a feature for.
+    """
 
     def __init__(self, texts: Texts, keys: Keys, embeddings: np.ndarray, neighbours: np.ndarray) -> None:
-        one_hot = {
-            trait: _one_hot(look_up(keys[trait], texts.traits[trait]), len(keys[trait])) for trait in keys
-        }
-        blocks = [sparse.hstack([one_hot[t] * value for t, value in view.traits.items()]) for view in _VIEWS]
-        by_word = np.arange(len(_VIEWS) * len(texts.words)).reshape(len(_VIEWS), -1).T.ravel()
-        self._sparse = sparse.block_diag(blocks, "csr", np.float32)[by_word]
+        numbers = {trait: look_up(keys[trait], texts.traits[trait]) for trait in keys}
+        features = [
+            (n, trait, value) for n, view in enumerate(_VIEWS) for trait, value in view.traits.items()
+        ]
+        views, traits, strengths = zip(*features, strict=True)
+        counts = np.array([len(keys[trait]) for trait in traits])
+        found = np.column_stack([numbers[trait] for trait in traits])
+        words, feature = np.nonzero(found < counts)
+        columns = found[words, feature] + (np.cumsum(counts) - counts)[feature]
+        is_used = np.bincount(columns, minlength=counts.sum()) > 0
+        places = words * len(_VIEWS) + np.array(views)[feature], (np.cumsum(is_used) - 1)[columns]
+        shape = len(texts.words) * len(_VIEWS), int(is_used.sum())
+        self._sparse = sparse.csr_array((np.array(strengths, np.float32)[feature], places), shape)
         self._dense = np.hstack([embeddings, neighbours])
         sizes = [embeddings.shape[1], neighbours.shape[1]]
         values = np.array([[view.meaning, view.neighbours] for view in _VIEWS], np.float32)
         self._values = values.T.repeat(sizes, axis=0)[:, :, None]
-        self.width = self._sparse.shape[1] + self._values.size
+        self.rows = np.concatenate([np.flatnonzero(is_used), len(is_used) + np.arange(self._values.size)])
 
     def table(self, weights: np.ndarray) -> np.ndarray:
         cut, shape = self._sparse.shape[1], (len(_VIEWS), weights.shape[1])
@@ -133,8 +150,3 @@ class TokenFeatures:
 def clause_openings(texts: Texts) -> np.ndarray:
     after_sign = np.roll(texts.among(_CLAUSE_ENDS), 1) & ~texts.glued
     return texts.tokens.opens_line | after_sign | np.roll(texts.among(_UNSPACED_CLAUSE_ENDS), 1)
-
-
-def _one_hot(numbers: np.ndarray, count: int) -> sparse.csr_array:
-    known = np.flatnonzero(numbers < count)
-    return sparse.csr_array((np.ones(len(known), np.float32), (known, numbers[known])), (len(numbers), count))

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annotation.engine.models.decoding import Batch, Decoder, Stored, Verdict
+from annotation.engine.models.batches import Batch, windows
+from annotation.engine.models.decoding import Decoder, Stored, Verdict
 from annotation.engine.text.words import Texts, look_up, numbered
 from labelwright.learning.chain import TableDecoder, Transitions
 
@@ -39,7 +40,8 @@ class FlatHmm:
         table = TableDecoder(self.emissions(texts), self.transitions, groups)
 
         def decode(batch: Batch) -> Verdict:
-            sums = table.marginals(texts.word_ids[batch.tokens], batch.chains)
+            items, chains, kept = windows(batch.chains)
+            sums = table.marginals(texts.word_ids[batch.tokens[items]], chains)[kept]
             return Verdict(sums[:, :-1], sums[:, :-1].argmax(axis=1), sums[:, -1])
 
         return decode

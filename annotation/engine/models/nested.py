@@ -8,16 +8,19 @@ without using it up. The two levels are decoded exactly, as one chain.
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
-from annotation.engine.models.decoding import Batch, Decoder, Stored, Verdict
+from annotation.engine.models.batches import Batch, windows
+from annotation.engine.models.decoding import Decoder, Stored, Verdict
+from annotation.engine.models.nested_search import Search, Steps
 from annotation.engine.text.labelled import LabelledTexts
-from annotation.engine.text.words import NUMBER, Texts, look_up, numbered
-from labelwright.learning.chain import Transitions, forward_backward, viterbi
+from annotation.engine.text.words import NUMBER, Texts, commonest, look_up, numbered
 
 M, N, W, END = range(4)
 START = END  # As a row of `inner`; as a column it is END.
 # In place of 0, so that an ad that the model cannot produce still gets its least bad reading.
 _IMPOSSIBLE = 1e-60
+_MOST_EMISSIONS = 1_500_000  # Words × attributes.
 
 
 @dataclass(frozen=True)
@@ -34,13 +37,13 @@ class NestedHmm:
         attributes = look_up(names, [attribute for attribute, _ in tagged.labels])[tagged.label_ids]
         meta = np.array([meta for _, meta in tagged.labels])[tagged.label_ids]
         states = np.where(meta, M, np.where(_numbers(tagged)[tagged.word_ids], N, W))
-        words = numbered(tagged.traits["folded"])
+        words = commonest(tagged.traits["folded"], tagged.word_counts, _MOST_EMISSIONS // len(names))
         word_ids = look_up(words, tagged.traits["folded"])[tagged.word_ids]
         opens_ad = tagged.chains.times == 0
         opens = opens_ad | (attributes != np.roll(attributes, 1))
         closes, delimiters = np.roll(opens, -1), np.flatnonzero(opens & ~opens_ad)
 
-        emitted = np.zeros((len(words), len(names), 4))
+        emitted = np.zeros((len(words) + 1, len(names), 4))
         np.add.at(emitted, (word_ids, attributes, states), 1)
         np.add.at(emitted[:, :, END], (word_ids[delimiters], attributes[delimiters - 1]), 1)
         inner = np.zeros((len(names), 4, 4))
@@ -54,38 +57,32 @@ class NestedHmm:
         return cls(words, emission_scores(emitted), shares(inner), outer_transitions(outer), label_ids)
 
     def decoder(self, texts: Texts) -> Decoder:
-        """The chain's states are (attribute, inner state, whether END comes next)."""
         emissions = self.emissions[look_up(self.words, texts.traits["folded"])]
         numbers = _numbers(texts)
         emissions[~numbers, :, N] = emissions[numbers, :, W] = 0
-        emissions, transitions = _log(emissions), self._transitions()
-        label_ids = self.label_ids.repeat(2)
-        gather = np.eye(label_ids.max() + 1)[label_ids]
+        emissions = np.ascontiguousarray(np.maximum(emissions, _IMPOSSIBLE, out=emissions).swapaxes(1, 2))
+        steps, label_ids = self._steps(), self.label_ids.T.ravel()
+        gather = sparse.csr_array((np.ones(len(label_ids)), (label_ids, np.arange(len(label_ids)))))
 
         def decode(batch: Batch) -> Verdict:
-            emitted = emissions[texts.word_ids[batch.tokens]]
-            delimiters = np.roll(emitted[:, :, END:], -1, axis=0)
-            delimiters[batch.chains.lasts] = 0
-            scores = np.stack([emitted[:, :, :END], emitted[:, :, :END] + delimiters], axis=-1)
-            scores = scores.reshape(len(scores), -1)
-            path = viterbi(scores, batch.chains, transitions)
-            marginals = forward_backward(scores, batch.chains, transitions).marginals
-            return Verdict(marginals @ gather, label_ids[path], path % 2)
+            items, chains, kept = windows(batch.chains)
+            search = Search(steps, emissions, texts.word_ids[batch.tokens[items]], chains)
+            states, closes = search.best_path()
+            return Verdict((gather @ search.marginals().T).T[kept], label_ids[states[kept]], closes[kept])
 
         return decode
 
-    def _transitions(self) -> Transitions:
-        count = len(self.inner)
-        inner, outer = _log(self.inner), _log(self.outer)
-        entering = np.repeat(inner[:, START, :END, None], 2, axis=2)
-        ending = inner[:, :END, END]
-        step = np.full((count, 3, 2, count, 3, 2), -np.inf)
-        for attribute in range(count):
-            step[attribute, :, 0, attribute] = inner[attribute, :END, :END, None]
-        step[:, :, 1] = ending[:, :, None, None, None] + outer[:-1, None, :-1, None, None] + entering
-        end = np.stack([np.full_like(ending, -np.inf), ending + outer[:-1, -1:]], axis=-1)
-        start = outer[-1, :-1, None, None] + entering
-        return Transitions(start.ravel(), step.reshape(end.size, end.size), end.ravel())
+    def _steps(self) -> Steps:
+        inner = np.ascontiguousarray(np.maximum(self.inner, _IMPOSSIBLE).transpose(1, 2, 0))
+        outer = np.maximum(self.outer, _IMPOSSIBLE)
+        return Steps(
+            entering=inner[START, :END],
+            inner=inner[:END, :END],
+            leaving=inner[:END, END],
+            start=outer[-1, :-1],
+            outer=np.ascontiguousarray(outer[:-1, :-1]),
+            end=outer[:-1, -1],
+        )
 
     def stored(self) -> Stored:
         return list(self.words), {name: array for name, array in vars(self).items() if name != "words"}
@@ -101,14 +98,18 @@ def shares(counts: np.ndarray) -> np.ndarray:
 
 
 def emission_scores(counts: np.ndarray) -> np.ndarray:
-    """From (words, attributes, states) counts f: (f / the word's total) × (f / the state's largest f).
+    """From (words + 1, attributes, states) counts f: (f / the word's total) × (f / the state's largest f).
 
     A token that the state never emitted scores 1 / (1000 × (the busiest state's total − its own + 1)).
+    So does any in the last row, which counts the words that are too rare to keep.
     """
-    seen = counts / counts.sum(axis=(1, 2), keepdims=True) * counts / np.maximum(counts.max(axis=0), 1)
     totals = counts.sum(axis=0)
-    unknown = 1 / (1000 * (totals.max() - totals + 1))
-    return np.concatenate([np.where(counts > 0, seen, unknown), unknown[None]])
+    scores = counts / counts.sum(axis=(1, 2), keepdims=True).clip(1)
+    scores *= counts
+    scores /= counts[:-1].max(axis=0).clip(1)
+    scores[-1] = 0
+    np.copyto(scores, 1 / (1000 * (totals.max() - totals + 1)), where=scores == 0)
+    return scores
 
 
 def outer_transitions(counts: np.ndarray) -> np.ndarray:
@@ -119,7 +120,3 @@ def outer_transitions(counts: np.ndarray) -> np.ndarray:
 
 def _numbers(texts: Texts) -> np.ndarray:
     return np.array([kind == NUMBER for kind in texts.traits["kind"]], bool)
-
-
-def _log(scores: np.ndarray) -> np.ndarray:
-    return np.log(np.maximum(scores, _IMPOSSIBLE))

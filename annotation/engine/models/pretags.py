@@ -1,13 +1,16 @@
 """Tags what the attributes' lists, rules and tied fields point to. It needs no tagged ad."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from annotation.engine.models.decoding import Batch, Decoder, Verdict
+from annotation.engine.models.batches import Batch
+from annotation.engine.models.decoding import Decoder, Verdict
 from annotation.engine.rows.maker import AttributeReader
 from annotation.engine.text import phrases
 from annotation.engine.text.labelled import Label
@@ -57,10 +60,12 @@ def pretags(
         for place, own in enumerate(fields if reader.rules.field else ()):
             found += _labelled(place, _of_field(texts[place], reader, own), name, firm=True)
     found += listed
+    numbers = cache(lambda place: [number.span() for number in prose.NUMBER.finditer(texts[place])])
     for word in listed:
         name, meta = word.label
         if meta and readers[name].rules.type in NUMERIC:
-            found += _labelled(word.text, _beside(texts[word.text], word, readers[name]), name)
+            beside = _beside(texts[word.text], numbers(word.text), word, readers[name])
+            found += _labelled(word.text, beside, name)
     for name in by_rules:
         for place, text in enumerate(texts):
             found += _labelled(place, _fitting(text, readers[name]), name)
@@ -151,9 +156,12 @@ def _of_field(text: str, reader: AttributeReader, fields: Mapping[str, Any]) -> 
     return same if len(same) == 1 or all(end - start > 2 for start, end in same) else []
 
 
-def _beside(text: str, word: Pretag, reader: AttributeReader) -> list[tuple[int, int]]:
+def _beside(
+    text: str, numbers: list[tuple[int, int]], word: Pretag, reader: AttributeReader
+) -> list[tuple[int, int]]:
     """The number that a metadata word announces: as in "2 beds", or else as in "beds: 2"."""
-    numbers = [number.span() for number in prose.NUMBER.finditer(text)]
+    first, last = (bisect_left(numbers, (edge, 0)) for edge in (word.start, word.end))
+    numbers = numbers[max(first - 1, 0) : last + 1]
     before = [(a, b) for a, b in numbers if b <= word.start and _BEFORE_A_WORD.fullmatch(text, b, word.start)]
     after = [(a, b) for a, b in numbers if a >= word.end and _AFTER_A_WORD.fullmatch(text, word.end, a)]
     leads = not text[word.end - 1].isalnum() or text[word.end : word.end + 1] == ":"

@@ -5,19 +5,21 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from annotation.engine.models.batches import batches, with_tables
 from annotation.engine.models.combined import Combined
-from annotation.engine.models.decoding import Model, batches
+from annotation.engine.models.decoding import Model
+from annotation.engine.models.guesses import Guesses
 from annotation.engine.models.hmm_training import train_hmm
 from annotation.engine.text.corpus import Corpus
 from annotation.engine.text.labelled import LabelledTexts
 from annotation.engine.text.words import Texts
-from annotation.engine.types import Example
+from annotation.engine.types import Example, within
 from labelwright.progress import Progress
 
 # A model of a few ads misses more than it makes up, so its log odds are raised. Then those of `combined`,
 # which hedges, are multiplied by the second of these, and those of an HMM, which does not, by the third.
 _BONUS, _COMBINED_POWER, _HMM_POWER = 1.5, 3.0, 0.3
-_MOST_TEACHERS = 100
+_MOST_TEACHERS, _TEACHERS_CHARACTERS = 100, 300_000
 # Where fewer of the ads than this are unchecked, a quick guess will do.
 _FEW = 0.2
 
@@ -30,14 +32,15 @@ def first_guesses(
     *,
     model_name: str,
     hurried: bool,
-) -> np.ndarray:
-    """(tokens, labels) log odds against EXTRA, by a model of the ads that were checked for the label.
+) -> Guesses:
+    """For each label, by a model of the ads that were checked for it.
 
     Left to itself, training would give an unchecked attribute every token that is hard to learn as EXTRA.
     """
-    odds = np.zeros((len(tagged.word_ids), len(tagged.labels)), np.float32)
+    guesses = Guesses(tagged)
     for teachers, names in _by_teachers(examples, tagged).items():
-        own = LabelledTexts([examples[place] for place in teachers[-_MOST_TEACHERS:]])
+        newest = [examples[place] for place in reversed(teachers[-_MOST_TEACHERS:])]
+        own = LabelledTexts(newest[: within((len(each.text) for each in newest), _TEACHERS_CHARACTERS)][::-1])
         labels = [number for number, (name, _meta) in enumerate(tagged.labels) if name in names]
         ads = np.flatnonzero(tagged.unchecked[:, labels].any(axis=1))
         is_quick = hurried or len(ads) < _FEW * len(examples)
@@ -49,12 +52,12 @@ def first_guesses(
         same = np.array(
             [[theirs == tagged.labels[ours] for ours in labels] for theirs in own.labels], np.float32
         )
-        decoder = model.decoder(tagged)
-        for batch in batches(tagged, ads):
+        decoder = with_tables(model.decoder, tagged, len(own.labels))
+        for batch in batches(tagged, len(tagged.labels), ads):
             shares = decoder(batch).probabilities @ same
             logs = np.log((shares + 1e-4) / (1 - shares.sum(axis=1, keepdims=True)).clip(1e-4))
-            odds[batch.tokens[:, None], labels] = (power * (logs + _BONUS)).clip(-25, 25)
-    return odds
+            guesses.add(batch.tokens, labels, power * (logs + _BONUS))
+    return guesses
 
 
 def _by_teachers(examples: Sequence[Example], tagged: LabelledTexts) -> dict[tuple[int, ...], set[str]]:

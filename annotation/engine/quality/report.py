@@ -45,7 +45,9 @@ def report(
         compared = cross_validate(examples, corpus, model_name, size, holding, readers)
         figures = estimate([c for c in compared if c.example.random or not unbiased])
         curve.append({"tagged": size, **figures["f1"]})
-    confusion = sum((comparison.confusion for comparison in compared), Counter())
+    confusion = Counter[tuple[str | None, str | None]]()
+    for comparison in compared:
+        confusion.update(comparison.confusion)
     return {
         "format": FORMAT,
         "model": model_name,

@@ -5,10 +5,8 @@ from collections.abc import Iterator, Sequence
 from math import sqrt
 from typing import NamedTuple
 
-import numpy as np
-
 from annotation.engine.quality.cross_validation import Comparison, label_of
-from annotation.engine.types import overlap
+from annotation.engine.types import touching
 from labelwright.files.ads.types import Span
 from labelwright.values.text import fold
 
@@ -16,6 +14,7 @@ _LEAST_CONFIDENCE = 0.8
 _LEAST_BACKING, _BESIDE = 0.003, 3
 # People often tag what a model has never seen, and seldom by mistake.
 _STRAY_POWER = 8
+_NEAR = 4  # Spans with fewer characters than this between them are beside each other.
 
 
 class Suspect(NamedTuple):
@@ -42,16 +41,12 @@ def suspects(compared: Sequence[Comparison]) -> list[Suspect]:
     found = []
     for place, comparison in enumerate(compared):
         own = list(_of_ad(place, comparison))
+        spans = sorted(suspect.span for suspect in own)
+        tokens = [(token.start, token.end, token.text, truth) for token, truth, _ in comparison.tokens]
         for suspect in own:
             start, end = suspect.span[:2]
-            beside = any(
-                o is not suspect and o.span.start - 3 <= end and start - 3 <= o.span.end for o in own
-            )
-            words = [
-                (fold(t.text), label_of(truth))
-                for t, truth, _ in comparison.tokens
-                if start < t.end and t.start < end
-            ]
+            beside = len(touching((start - _NEAR, end + _NEAR), spans)) > 1
+            words = [(fold(text), label_of(truth)) for _, _, text, truth in touching((start, end), tokens)]
             alike = min((usage[word] for word in words if not word[0].isdecimal()), default=1)
             against = (1 - suspect.confidence) * (_BESIDE if beside else 1) * sqrt(alike)
             found.append(
@@ -66,11 +61,13 @@ def _of_ad(place: int, comparison: Comparison) -> Iterator[Suspect]:
     example, suggestion, backing = comparison.example, comparison.suggestion, comparison.backing
     assert backing
 
-    def within(span: Span) -> np.ndarray:
-        return (backing.ends > span.start) & (backing.starts < span.end)
+    spans = sorted(example.spans)
+
+    def within(span: Span) -> slice:
+        return slice(backing.ends.searchsorted(span.start, "right"), backing.starts.searchsorted(span.end))
 
     for guess, sure in zip(suggestion.spans, suggestion.span_confidences, strict=True):
-        tagged = _touching(guess, example.spans)
+        tagged = list(touching(guess, spans))
         is_missing = not tagged and guess.attribute not in example.unchecked
         # Where only the edges differ, the person is nearly always right.
         is_mislabelled = len(tagged) == 1 and tagged[0][:2] == guess[:2] and tagged[0] != guess
@@ -79,11 +76,7 @@ def _of_ad(place: int, comparison: Comparison) -> Iterator[Suspect]:
             against = sqrt((1.001 - sure) * max(backing.given[within(guess)].max(), _LEAST_BACKING))
             yield Suspect(place, tagged, guess, round(sure / (sure + against), 3))
     for span in example.spans:
-        if not _touching(span, suggestion.spans) and within(span).any():
+        if not touching(span, suggestion.spans) and backing.extra[within(span)].size:
             yield Suspect(
                 place, [span], None, round(float(backing.extra[within(span)].min()) ** _STRAY_POWER, 3)
             )
-
-
-def _touching(span: Span, others: Sequence[Span]) -> list[Span]:
-    return [other for other in others if overlap(span, other)]

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields, replace
+from itertools import chain
 from statistics import quantiles
 
 from annotation.engine.rows.mentions import mentions_by_attribute
@@ -11,6 +12,7 @@ from labelwright.errors import LabelwrightError
 from labelwright.files.ads.types import Described
 from labelwright.translation import gettext as _
 from labelwright.values import denials, loose, prose
+from labelwright.values.dates import NUMERIC_DATE
 from labelwright.values.formats import Evidence, Format, check_format, commonest_decimal
 from labelwright.values.inference import likely_type
 from labelwright.values.reader import YES
@@ -20,6 +22,7 @@ from labelwright.values.types import ColumnType
 LISTS = ("values", "words", "rejected_words")
 _SURE_SHARE, _OFTEN = 0.8, 0.25
 _ENOUGH_NUMBERS = 8
+_CHARACTERS_FOR_CONVENTIONS = 500_000
 # Where this share of the ads give several texts, they are a list, and no conflict.
 _LIST_SHARE = 0.3
 
@@ -59,9 +62,11 @@ class Conventions:
 
     @classmethod
     def learn(cls, texts: Sequence[str], examples: Iterable[Example] = ()) -> "Conventions":
-        """A few hundred ads are enough."""
-        order = Evidence().add([word for text in texts for word in text.split()]).format().date_order
-        return cls(commonest_decimal(texts), denials.is_portuguese(texts), order).with_tags(examples)
+        """A few hundred ads are enough, but dates are rare."""
+        words = set(chain.from_iterable(map(str.split, texts)))
+        order = Evidence().add(list(filter(NUMERIC_DATE.search, words))).format().date_order
+        some = texts[:: sum(map(len, texts)) // _CHARACTERS_FOR_CONVENTIONS + 1]
+        return cls(commonest_decimal(some), denials.is_portuguese(some), order).with_tags(examples)
 
     def renamed(self, names: Mapping[str, str]) -> "Conventions":
         """For another project's attributes."""

@@ -43,11 +43,15 @@ def mentions_by_attribute(
     return mentions
 
 
+def as_listed(words: str) -> str:
+    return " ".join(words.lower().split())
+
+
 def metadata_words(examples: Sequence[Example]) -> dict[str, list[tuple[str, int]]]:
     """For each attribute, the words that announce it and how often, commonest first."""
     words: dict[str, Counter[str]] = defaultdict(Counter)
     for example in examples:
         for span in example.spans:
             if span.meta:
-                words[span.attribute][" ".join(example.text[span.start : span.end].lower().split())] += 1
+                words[span.attribute][as_listed(example.text[span.start : span.end])] += 1
     return {attribute: words[attribute].most_common() for attribute in sorted(words)}

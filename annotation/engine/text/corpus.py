@@ -11,9 +11,10 @@ from labelwright.progress import Progress
 
 #: A `Corpus` never looks at more ads than this, so a caller need load no more, drawn at random.
 SAMPLE_ADS = 3000
+#: Nor does it learn from more of an ad than its first characters.
+SAMPLE_LENGTH = 5000
 _VECTOR_CHARACTERS = 1_500_000
 _EM_CHARACTERS = 120_000
-_LONGEST_AD = 5000
 
 
 class Corpus:
@@ -44,6 +45,6 @@ def _opening(texts: list[str], characters: int) -> list[str]:
     for text in texts:
         if characters <= 0:
             break
-        kept.append(text[:_LONGEST_AD])
+        kept.append(text[:SAMPLE_LENGTH])
         characters -= len(kept[-1])
     return kept

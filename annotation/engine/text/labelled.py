@@ -8,6 +8,7 @@ import numpy as np
 
 from annotation.engine.text.words import Texts
 from annotation.engine.types import CannotTrain, Example
+from labelwright.files.ads.types import Span
 from labelwright.translation import gettext as _
 
 #: An attribute, and whether the role is metadata.
@@ -24,13 +25,17 @@ class LabelledTexts(Texts):
         numbers = {EXTRA: 0}
         self.label_ids = np.zeros(len(self.word_ids), np.intp)
         span_ids = np.zeros(len(self.word_ids), np.intp)
-        for example, first, last in zip(examples, self.bounds[:-1], self.bounds[1:], strict=True):
-            _check(example)
-            starts, ends = self.tokens.starts[first:last], self.tokens.ends[first:last]
+        bounds = self.bounds.tolist()
+        for example, first, last in zip(examples, bounds[:-1], bounds[1:], strict=True):
+            spans = sorted(example.spans)
+            _check(example.text, spans)
+            begins = self.tokens.ends[first:last].searchsorted([span.start for span in spans], "right")
+            ends = self.tokens.starts[first:last].searchsorted([span.end for span in spans])
             taken = 0
-            for span_id, span in enumerate(sorted(example.spans), 1):
-                begin = max(taken, int(ends.searchsorted(span.start, "right")))
-                taken = int(starts.searchsorted(span.end))
+            for span_id, (span, begin, end) in enumerate(
+                zip(spans, begins.tolist(), ends.tolist(), strict=True), 1
+            ):
+                begin, taken = max(taken, begin), end
                 if begin < taken:
                     label = numbers.setdefault((span.attribute, span.meta), len(numbers))
                     self.label_ids[first + begin : first + taken] = label
@@ -47,17 +52,18 @@ class LabelledTexts(Texts):
     def settled_words(self) -> frozenset[str]:
         """The folded words that people have ruled on at least twice, by a tag or in a fully checked ad."""
         is_ruled = (self.label_ids > 0) | (self.unchecked.sum(axis=1) == 0)[self.chains.owners]
-        counts = Counter(self.traits["folded"][word] for word in self.word_ids[is_ruled].tolist())
+        counts = Counter[str]()
+        times = np.bincount(self.word_ids[is_ruled], minlength=len(self.words)).tolist()
+        for word, count in zip(self.traits["folded"], times, strict=True):
+            counts[word] += count
         return frozenset(word for word, count in counts.items() if count >= 2)
 
-    def open_labels(self) -> np.ndarray:
+    def open_labels(self, tokens: np.ndarray) -> np.ndarray:
         """(tokens, labels) true where a token may have the label in the place of EXTRA."""
-        return self.unchecked[self.chains.owners] & (self.label_ids == 0)[:, None]
+        return self.unchecked[self.chains.owners[tokens]] & (self.label_ids[tokens] == 0)[:, None]
 
-    def filled(self, scores: np.ndarray) -> "LabelledTexts":
-        """Each untagged token takes the best that it may have, by (tokens, labels) scores."""
-        may_have = self.open_labels() | (np.arange(len(self.labels)) == 0)
-        found = np.where(may_have, scores, -np.inf).argmax(axis=1)
+    def filled(self, found: np.ndarray) -> "LabelledTexts":
+        """With a label found for each untagged token. That of the others is 0."""
         filled = copy(self)
         filled.label_ids = self.label_ids + found
         filled.closes = self.closes | (found != np.roll(found, -1))
@@ -65,10 +71,10 @@ class LabelledTexts(Texts):
         return filled
 
 
-def _check(example: Example) -> None:
+def _check(text: str, spans: list[Span]) -> None:
     reached = 0
-    for span in sorted(example.spans):
-        if not 0 <= span.start < span.end <= len(example.text):
+    for span in spans:
+        if not 0 <= span.start < span.end <= len(text):
             fault = _("The span %(span)s is out of range in the ad “%(ad)s”.")
         elif span.start < reached:
             fault = _("The span %(span)s overlaps the one before it in the ad “%(ad)s”.")
@@ -77,6 +83,4 @@ def _check(example: Example) -> None:
         else:
             reached = span.end
             continue
-        raise CannotTrain(
-            fault % {"span": f"({span.start}, {span.end}, {span.label})", "ad": example.text[:40]}
-        )
+        raise CannotTrain(fault % {"span": f"({span.start}, {span.end}, {span.label})", "ad": text[:40]})

@@ -2,15 +2,18 @@
 
 from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 
 from labelwright.learning.chain import Chains
-from labelwright.learning.tokens import shape, tokenize_all
+from labelwright.learning.tokens import TokenizedTexts, shape, tokenize_all
 from labelwright.values.text import fold
 
 NUMBER, WORD, SIGN = KINDS = "number", "word", "sign"
+#: An ad of more tokens is cut into passages of this many, since tokens × labels must fit in memory.
+LONGEST_PASSAGE = 10_000
 
 
 class Traits(NamedTuple):
@@ -39,11 +42,14 @@ def traits(word: str) -> Traits:
 class Texts:
     """Tokenized texts. Whatever depends on the word alone is worked out once for each distinct word."""
 
-    def __init__(self, texts: Sequence[str]) -> None:
-        self.tokens = tokenize_all(texts)
+    def __init__(self, texts: Sequence[str] | TokenizedTexts) -> None:
+        self.tokens = texts if isinstance(texts, TokenizedTexts) else tokenize_all(texts)
         self.words = self.tokens.words
         self.word_ids = self.tokens.word_ids
-        self.bounds = np.cumsum([0, *self.tokens.lengths])
+        self.bounds = np.concatenate([[0], np.cumsum(self.tokens.lengths)])
+        # No clause, line or caption then reaches from one passage into the next.
+        for ad in np.flatnonzero(self.tokens.lengths > LONGEST_PASSAGE):
+            self.tokens.opens_line[self.bounds[ad] : self.bounds[ad + 1] : LONGEST_PASSAGE] = True
 
     def __len__(self) -> int:
         return len(self.tokens.lengths)
@@ -57,10 +63,10 @@ class Texts:
         return np.bincount(self.word_ids, minlength=len(self.words))
 
     @cached_property
-    def traits(self) -> dict[str, list[str]]:
+    def traits(self) -> dict[str, Sequence[str]]:
         """For the name of each trait, its value for each distinct word."""
-        rows = [traits(word) for word in self.words]
-        return {name: [row[i] for row in rows] for i, name in enumerate(Traits._fields)}
+        columns = zip(*map(traits, self.words), strict=True) if self.words else repeat(())
+        return dict(zip(Traits._fields, columns, strict=False))
 
     @cached_property
     def kinds(self) -> np.ndarray:
@@ -74,14 +80,22 @@ class Texts:
 
     def among(self, words: Container[str]) -> np.ndarray:
         """For each token, whether it is one of the words."""
-        return np.array([word in words for word in self.words], bool)[self.word_ids]
+        return np.fromiter(map(words.__contains__, self.words), bool, len(self.words))[self.word_ids]
 
 
 def numbered(keys: Iterable[str]) -> dict[str, int]:
     return {key: number for number, key in enumerate(dict.fromkeys(keys))}
 
 
+def commonest(keys: Sequence[str], counts: np.ndarray, most: int) -> dict[str, int]:
+    """`numbered`, but for the rarest keys if there are too many. A key that repeats adds up its counts."""
+    numbers = numbered(keys)
+    if len(numbers) <= most:
+        return numbers
+    distinct, totals = list(numbers), np.bincount(look_up(numbers, keys), counts)
+    return numbered(distinct[number] for number in np.argsort(-totals, kind="stable")[:most].tolist())
+
+
 def look_up(numbers: Mapping[str, int], keys: Sequence[str]) -> np.ndarray:
     """The number of each key; one past the last for a key that has none."""
-    unknown = len(numbers)
-    return np.array([numbers.get(key, unknown) for key in keys], np.intp)
+    return np.fromiter(map(numbers.get, keys, repeat(len(numbers))), np.intp, len(keys))

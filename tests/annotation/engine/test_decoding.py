@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 
 from annotation.engine import tagger
-from annotation.engine.models import decoding
+from annotation.engine.models import batches
+from annotation.engine.models.batches import Batch
 from annotation.engine.models.candidates import with_rules
 from annotation.engine.models.combined import Combined
-from annotation.engine.models.decoding import Batch, Verdict, suggestions
+from annotation.engine.models.decoding import Verdict, suggestions
 from annotation.engine.rows.attributes import AttributeRules, Conventions
 from annotation.engine.rows.maker import RowMaker
 from annotation.engine.text.corpus import Corpus
@@ -129,7 +130,7 @@ def test_a_number_that_was_made_whole_is_as_unsure_as_the_part_that_was_overrule
 def test_the_size_of_batches_and_chunks_changes_no_span(ads, corpus, monkeypatch):
     model, texts = tagger.train(ads[:20], corpus, "hmm"), [ad.text for ad in ads]
     at_once = [suggestion.spans for suggestion in model.predict(texts)]
-    monkeypatch.setattr(decoding, "_TOKENS_A_BATCH", 40)
+    monkeypatch.setattr(batches, "_TOKENS_A_BATCH", 40)
     monkeypatch.setattr(tagger, "_CHARACTERS_A_CHUNK", 700)
     assert [suggestion.spans for suggestion in model.predict(texts)] == at_once
 

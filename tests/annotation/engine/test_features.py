@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 
+from annotation.engine.models.batches import Batch
 from annotation.engine.models.combined import Combined
+from annotation.engine.models.crf_training import Loss
 from annotation.engine.models.cues import Cues
-from annotation.engine.models.decoding import Batch
 from annotation.engine.models.features import TokenFeatures, WordFeatures, clause_openings, known_keys
 from annotation.engine.models.hmm_training import train_hmm
-from annotation.engine.models.word_crf import Loss
 from annotation.engine.tagger import train
 from annotation.engine.text.corpus import Corpus
 from annotation.engine.text.labelled import LabelledTexts
@@ -65,13 +65,13 @@ def test_spacing_and_place_in_the_ad_are_features():
 
 def test_a_words_spelling_meaning_and_neighbours_each_reach_every_view():
     texts = Texts(["Ford 12"])
-    keys, nothing, something = known_keys(texts), np.zeros((2, 1)), np.array([[1.0], [0.0]])
+    keys, nothing, something = known_keys(texts, 1), np.zeros((2, 1)), np.array([[1.0], [0.0]])
 
     def table(keys, meaning, neighbours):
         words = WordFeatures(texts, keys, meaning, neighbours)
-        return words.table(np.ones((words.width, 1)))[0, :, 0]
+        return words.table(np.ones((len(words.rows), 1)))[0, :, 0]
 
-    unknown = known_keys(Texts(["$"]))
+    unknown = known_keys(Texts(["$"]), 1)
     assert not table(unknown, nothing, nothing).any()
     for given in ((keys, nothing, nothing), (unknown, something, nothing), (unknown, nothing, something)):
         assert (table(*given) > 0).all()
@@ -87,7 +87,8 @@ def test_the_cues_are_the_same_in_use_as_in_training(marked, corpus):
     tagged = LabelledTexts([marked("a [rent|rent:meta] [9|rent] [pool|pool]")] * 2)
     embeddings = corpus.embeddings(silent)
     vectors = embeddings.of(tagged.words)
-    cues, values = Cues.learn(tagged, vectors, embeddings)
+    cues, only_ads = Cues.learn(tagged, embeddings)
+    values = cues.in_training(tagged, vectors, tagged.chains.owners, only_ads)
     # A name hints at the metadata, or at the data of an attribute that has none.
     assert values[0, :4].round().tolist() == [[0, 0, 0, 0], [0, 3, 0, 0], [0, 0, 0, 0], [0, 0, 0, 3]]
     weights, table = np.array([1.0, 10, 100]), np.zeros((len(tagged.words), len(VIEWS), 4))
@@ -98,7 +99,8 @@ def test_the_cues_are_the_same_in_use_as_in_training(marked, corpus):
 
 def test_in_training_a_missed_tag_costs_more_than_a_needless_one(marked):
     tagged, nothing = LabelledTexts([marked("a b [c|x]")]), np.zeros((3, 1))
-    loss = Loss(tagged, WordFeatures(tagged, known_keys(tagged), nothing, nothing), np.zeros((3, 3, 2)))
+    words = WordFeatures(tagged, known_keys(tagged, 2), nothing, nothing)
+    loss = Loss(tagged, tagged.label_ids, words, np.zeros((3, 3, 2)))
     assert loss(np.zeros(loss.size))[0] == pytest.approx(2 * np.logaddexp(0, 2.5) + np.logaddexp(0, 5))
 
 

@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
+from annotation.engine.models.batches import Batch
+from annotation.engine.models.crf_training import Problem
 from annotation.engine.models.cues import Cues
 from annotation.engine.models.decoding import Verdict, suggestions
-from annotation.engine.models.features import WordFeatures, known_keys
 from annotation.engine.models.hmm_training import train_hmm
-from annotation.engine.models.word_crf import Loss
 from annotation.engine.tagger import Tagger, train
 from annotation.engine.text.corpus import Corpus
 from annotation.engine.text.labelled import EXTRA, LabelledTexts
@@ -47,10 +47,8 @@ def test_words_with_like_neighbours_get_like_vectors():
 
 
 def test_crf_gradient_agrees_with_finite_differences(ads, corpus):
-    tagged, embeddings = LabelledTexts(ads[:4]), corpus.embeddings(silent)
-    vectors = embeddings.of(tagged.words)
-    words = WordFeatures(tagged, known_keys(tagged), embeddings.shortened(vectors), corpus.vectors.of(tagged))
-    loss = Loss(tagged, words, Cues.learn(tagged, vectors, embeddings)[1])
+    tagged = LabelledTexts(ads[:4])
+    loss = Problem(tagged, corpus, silent).loss(Batch.whole(tagged))
     random = np.random.default_rng(0)
     point = 0.1 * random.normal(size=loss.size)
     for part in (slice(3), slice(3, 100), slice(None), slice(-80, None)):
@@ -64,7 +62,8 @@ def test_crf_gradient_agrees_with_finite_differences(ads, corpus):
 def test_an_ads_own_metadata_is_no_cue_in_training(marked, corpus):
     tagged = LabelledTexts([marked(f"[2|beds] [{word}|beds:meta]") for word in ("rooms", "rooms", "qtos")])
     embeddings = corpus.embeddings(silent)
-    _, (_, _, before_metadata) = Cues.learn(tagged, embeddings.of(tagged.words), embeddings)
+    cues, only_ads = Cues.learn(tagged, embeddings)
+    before_metadata = cues.in_training(tagged, embeddings.of(tagged.words), tagged.chains.owners, only_ads)[2]
     assert before_metadata[::2, tagged.labels.index(("beds", False))] == pytest.approx([2, 2, 0], abs=0.05)
 
 

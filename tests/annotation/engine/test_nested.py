@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from annotation.engine.models.decoding import batches
+from annotation.engine.models.batches import Batch
 from annotation.engine.models.nested import END, START, M, N, NestedHmm, W
 from annotation.engine.text.labelled import LabelledTexts
 from annotation.engine.text.words import Texts
@@ -77,7 +77,7 @@ def test_decoder_against_brute_force(model, text):
     words, texts = text.split(), Texts([text])
     steps = list(product(range(3), (M, N, W), (False, True)))
     scores = {reading: nested_score(model, words, reading) for reading in product(steps, repeat=len(words))}
-    verdict = model.decoder(texts)(next(batches(texts)))
+    verdict = model.decoder(texts)(Batch.whole(texts))
     best = max(scores, key=scores.get)
     assert verdict.label_ids.tolist() == [model.label_ids[attribute, state] for attribute, state, _ in best]
     first = np.bincount([model.label_ids[reading[0][:2]] for reading in scores], list(scores.values()))
