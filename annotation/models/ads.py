@@ -6,12 +6,12 @@ from functools import cached_property
 from django.conf import settings
 from django.db import models
 from django.db.models import Exists, F, OuterRef, Prefetch, Q
-from django.db.models.functions import Coalesce
+from django.db.models.functions import Coalesce, Length
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from annotation.engine import same_ads
-from annotation.engine.types import StoredSpan, with_suggestions
+from annotation.engine.types import StoredSpan, with_suggestions, within
 from labelwright.imports import models as imports
 from labelwright.imports.models import File
 
@@ -39,6 +39,7 @@ TO_REVIEW = [State.DISPUTED, State.FLAGGED]
 #: `Ad.row_id`, for a query.
 ROW_ID = Coalesce("first_number", "number")
 _SEEN = [*ANSWERS, State.RETURNED, State.DISPUTED]
+CHARACTERS_A_CHUNK = 1_000_000
 
 
 def all_taggings(path: str = "taggings") -> Prefetch:
@@ -72,10 +73,19 @@ class AdQuerySet(models.QuerySet["Ad"]):
     def of_rows(self, ids: Collection[int]) -> "AdQuerySet":
         return self.filter(Q(number__in=ids) | Q(first_number__in=ids))
 
-    def in_chunks(self, size: int, first: int, last: int) -> Iterator[list["Ad"]]:
-        """From one number to another. Each chunk is a query of its own, so that no cursor stays open."""
+    def ranges(self, size: int, first: int, last: int) -> Iterator[tuple[int, int]]:
+        """From one number to another, the first and last number of `size` ads, or of fewer long ones."""
         for start in range(first, last + 1, size):
-            numbers = start, min(start + size - 1, last)
+            ads = self.filter(number__range=(start, min(start + size - 1, last))).order_by("number")
+            left = list(ads.values_list("number", Length("text")))
+            while left:
+                count = within((length for _number, length in left), CHARACTERS_A_CHUNK)
+                yield left[0][0], left[count - 1][0]
+                left = left[count:]
+
+    def in_chunks(self, size: int, first: int, last: int) -> Iterator[list["Ad"]]:
+        """Each chunk is a query of its own, so that no cursor stays open."""
+        for numbers in self.ranges(size, first, last):
             if chunk := list(self.filter(number__range=numbers).order_by("number")):
                 yield chunk
 

@@ -1,21 +1,24 @@
 """Words and tags in their context, across ads."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 from annotation.engine.text import phrases
 from annotation.engine.text.words import Texts
-from annotation.engine.types import StoredSpan, overlap
+from annotation.engine.types import touching
 from annotation.models import Ad, Attribute, Corpus
 from annotation.selectors.examples import partly_tagged, tagged_examples
 from annotation.selectors.excerpts import around
+from annotation.selectors.loading import Most, first_ids, with_own_spans
 from annotation.selectors.schema import Schema
 
-#: A search stops after the ad that brings this many hits, or after this many ads, and offers to go on.
-HITS_A_PAGE, _ADS_A_SEARCH = 500, 50_000
+#: A search stops after the ad that brings this many hits, or after this much, and offers to go on.
+HITS_A_PAGE, _SEARCHED = 500, Most(50_000, 10_000_000)
 _ADS_A_QUERY = 500
-MOST_ADS_LISTED = 1000
+LISTED = Most(1000, 1_000_000)
 
 
 class Hit(NamedTuple):
@@ -43,23 +46,26 @@ class Uneven(NamedTuple):
 def search(corpus: Corpus, schema: Schema, words: str, after: int) -> tuple[list[Hit], int]:
     """The hits in the ads past this number, and the number after which to go on, or 0."""
     found: list[Hit] = []
-    last, wanted = min(after + _ADS_A_SEARCH, corpus.last_number), [phrases.phrase_of(words)]
+    last, wanted, read = min(after + _SEARCHED.ads, corpus.last_number), [phrases.phrase_of(words)], 0
     for chunk in corpus.ads.only("number", "text").in_chunks(_ADS_A_QUERY, after + 1, last):
+        if read >= _SEARCHED.characters:
+            return found, chunk[0].number - 1
+        read += sum(len(ad.text) for ad in chunk)
         places = list(phrases.places(Texts([ad.text for ad in chunk]), wanted))
-        ads = Ad.objects.with_spans().in_bulk({chunk[at].pk for at, *_place in places})
-        for at, start, end, _phrase in places:
-            if len(found) >= HITS_A_PAGE and found[-1].ad != chunk[at]:
+        ads = with_own_spans({chunk[at].pk for at, *_place in places})
+        for at, own in groupby(places, itemgetter(0)):
+            if len(found) >= HITS_A_PAGE:
                 return found, found[-1].ad.number
-            found.append(_hit(ads[chunk[at].pk], start, end, schema))
+            found += (hit for hit, _phrase in _hits_in(ads[chunk[at].pk], own, schema))
     return found, last if last < corpus.last_number else 0
 
 
 def tags_of(corpus: Corpus, schema: Schema, attribute: Attribute) -> tuple[list[Hit], list[Uneven]]:
     """Its tags, those with the same words together; and those words in the ads that were checked for it."""
-    pairs = tagged_examples(corpus, schema, MOST_ADS_LISTED)
+    pairs = tagged_examples(corpus, schema, LISTED)
     ads = [
         *(ad for ad, _example in pairs),
-        *partly_tagged(corpus).with_spans().order_by("number")[:MOST_ADS_LISTED],
+        *with_own_spans(first_ids(partly_tagged(corpus).order_by("number"), LISTED)).values(),
     ]
     tags = [
         Hit(ad, start, end, attribute, meta)
@@ -91,12 +97,15 @@ def _phrase(hit: Hit) -> phrases.Phrase:
 def _hits(
     ads: Sequence[Ad], wanted: Collection[phrases.Phrase], schema: Schema
 ) -> Iterator[tuple[Hit, phrases.Phrase]]:
-    for at, start, end, phrase in phrases.places(Texts([ad.text for ad in ads]), wanted):
-        yield _hit(ads[at], start, end, schema), phrase
+    for at, own in groupby(phrases.places(Texts([ad.text for ad in ads]), wanted), itemgetter(0)):
+        yield from _hits_in(ads[at], own, schema)
 
 
-def _hit(ad: Ad, start: int, end: int, schema: Schema) -> Hit:
-    there: StoredSpan = next((s for s in schema.visible(ad.person_spans()) if overlap(s, (start, end))), [])
-    return (
-        Hit(ad, start, end, schema.known[there[2]], there[3]) if there else Hit(ad, start, end, None, False)
-    )
+def _hits_in(
+    ad: Ad, places: Iterable[tuple[int, int, int, phrases.Phrase]], schema: Schema
+) -> Iterator[tuple[Hit, phrases.Phrase]]:
+    spans = schema.visible(ad.person_spans())
+    for _at, start, end, phrase in places:
+        there = touching((start, end), spans)
+        attribute, meta = (schema.known[there[0][2]], there[0][3]) if there else (None, False)
+        yield Hit(ad, start, end, attribute, meta), phrase

@@ -6,6 +6,7 @@ from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef, QuerySet
 
 from annotation.models import Ad, AdQuerySet, Corpus, Pick, State, Tagging
+from annotation.selectors.loading import Most, fitting
 
 
 def open_picks(corpus: Corpus) -> QuerySet[Pick]:
@@ -24,8 +25,21 @@ def waiting(corpus: Corpus) -> AdQuerySet:
 
 
 def draw(ads: AdQuerySet, count: int) -> list[Ad]:
+    return _loaded(_drawn(ads, count))
+
+
+def draw_within(ads: AdQuerySet, most: Most) -> list[Ad]:
+    return _loaded(fitting(_drawn(ads, most.ads), most.characters))
+
+
+def _drawn(ads: AdQuerySet, count: int) -> list[int]:
     """A random sample that needs no scan: the ads after a random point in the order of digests."""
     point = random.getrandbits(63)
-    ads = ads.order_by("digest").only("text", "extras")
-    drawn = list(ads.filter(digest__gte=point)[:count])
-    return drawn + list(ads.filter(digest__lt=point)[: count - len(drawn)])
+    ids = ads.order_by("digest").values_list("pk", flat=True)
+    drawn = list(ids.filter(digest__gte=point)[:count])
+    return drawn + list(ids.filter(digest__lt=point)[: count - len(drawn)])
+
+
+def _loaded(ids: list[int]) -> list[Ad]:
+    ads = Ad.objects.only("text", "extras").in_bulk(ids)
+    return [ads[pk] for pk in ids if pk in ads]

@@ -8,9 +8,10 @@ from django.db.models import Count, Max, Q
 
 from annotation.engine.types import Example
 from annotation.models import DECIDED, Ad, Corpus, State, Tagging
+from annotation.selectors.loading import Most, fitting
 from annotation.selectors.schema import Schema
 
-MOST_COMPARED = 300
+MOST_COMPARED = Most(300, 300_000)
 
 
 def live_taggings(corpus: Corpus, ad: Ad) -> list[Tagging]:
@@ -33,7 +34,7 @@ def _takes_the_place_of(by_hand: Tagging, of_file: Tagging) -> bool:
     return by_hand.person_id == of_file.person_id and not by_hand.review
 
 
-def first_answers(corpus: Corpus, schema: Schema, most: int) -> dict[str, dict[str, Example]]:
+def first_answers(corpus: Corpus, schema: Schema, most: Most) -> dict[str, dict[str, Example]]:
     """For each text that several people finished, what each said before any correction."""
     finished = Tagging.objects.filter(
         Q(state__in=DECIDED) | Q(first_answer__isnull=False),
@@ -41,9 +42,9 @@ def first_answers(corpus: Corpus, schema: Schema, most: int) -> dict[str, dict[s
         review=False,
     )
     people = finished.values("ad").annotate(count=Count("person", distinct=True), last=Max("saved_at"))
-    ids = [each["ad"] for each in people.filter(count__gt=1).order_by("-last")[:most]]
+    ids = [each["ad"] for each in people.filter(count__gt=1).order_by("-last")[: most.ads]]
     found: dict[str, dict[str, Example]] = {}
-    for ad in Ad.objects.with_taggings().filter(pk__in=ids).order_by("pk"):
+    for ad in Ad.objects.with_taggings().filter(pk__in=fitting(ids, most.characters)).order_by("pk"):
         answers = {
             str(each.person_id): schema.example(ad.text, **(each.first_answer or answer_of(each)))
             for each in live_taggings(corpus, ad)

@@ -10,6 +10,7 @@ from annotation.engine.quality import agreement
 from annotation.engine.rows.attributes import LISTS
 from annotation.models import DECIDED, Ad, Amendment, Corpus, State, Tagging
 from annotation.selectors.examples import partly_tagged
+from annotation.selectors.loading import chunks
 from annotation.selectors.schema import Schema
 from annotation.selectors.taggings import MOST_COMPARED, first_answers, live_taggings
 from labelwright.errors import LabelwrightError
@@ -17,20 +18,18 @@ from labelwright.files.ads import types
 from labelwright.files.ads.training_set import Entry, write_training_set
 
 _TEST_SHARE = 0.2
-_ADS_A_QUERY = 500
 
 
 def write(corpus: Corpus, out: BinaryIO) -> None:
     schema = Schema(corpus)
     ads = corpus.ads.filter(Q(state__in=DECIDED) | Q(pk__in=partly_tagged(corpus)))
-    if not (ids := list(ads.order_by("number").values_list("pk", flat=True))):
+    if not ads.exists():
         raise LabelwrightError(_("No ad is tagged yet, so there is nothing to export."))
     for_test, files = _test_ads(corpus, schema), dict(corpus.files.values_list("pk", "name"))
 
     def entries() -> Iterator[Entry]:
-        for start in range(0, len(ids), _ADS_A_QUERY):
-            chunk = Ad.objects.filter(pk__in=ids[start : start + _ADS_A_QUERY]).with_taggings()
-            for ad in chunk.order_by("number"):
+        for ids in chunks(list(ads.order_by("number").values_list("pk", flat=True))):
+            for ad in Ad.objects.filter(pk__in=ids).with_taggings().order_by("number"):
                 entry = _entry(corpus, ad, schema, files)
                 if entry.ad.spans or ad.is_decided:
                     # A copy of a test ad is in neither part.

@@ -1,11 +1,12 @@
 """Gives a row to every ad that no person has decided, and fills in what nobody looked for in the others."""
 
 from django.db.models import Q
+from django.db.models.functions import Length
 from django.utils.translation import gettext as _
 
 from annotation.models import DECIDED, RELATION, Ad, AdQuerySet, Corpus, Suggestion
 from annotation.relation import AdRelation
-from annotation.selectors.examples import training_examples
+from annotation.selectors.examples import newest_tagged, training_examples
 from annotation.selectors.schema import Schema, stored_spans
 from annotation.tasks import drift
 from annotation.tasks.training import (
@@ -33,8 +34,8 @@ def extract(run: Run) -> None:
     borrowed = corpus.borrowed_model is not None
     if not borrowed:
         examples = training_examples(corpus, Schema(corpus), MOST_FOR_EXTRACTION)
-        if corpus.count_decided() > MOST_FOR_EXTRACTION:
-            run.notice(_("The model learnt from the %d ads that were saved last.") % MOST_FOR_EXTRACTION)
+        if corpus.count_decided() > (learnt := len(newest_tagged(corpus, MOST_FOR_EXTRACTION))):
+            run.notice(_("The model learnt from the %d ads that were saved last.") % learnt)
         learn_conventions(run, corpus, examples, sizes=True)
         model = own_model(run, corpus, examples)
         with run.saving():
@@ -60,7 +61,7 @@ def extract_new(run: Run) -> None:
 
 
 def _ads_a_part(corpus: Corpus) -> int:
-    lengths = [len(text) for text in corpus.ads.order_by("digest").values_list("text", flat=True)[:200]]
+    lengths = list(corpus.ads.order_by("digest").values_list(Length("text"), flat=True)[:200])
     characters = environment.whole_number("LABELWRIGHT_PART_CHARACTERS", 2_500_000)
     return max(characters * len(lengths) // (sum(lengths) + 50 * len(lengths) + 1), 1)
 

@@ -11,6 +11,7 @@ from annotation.engine.types import Example, StoredSpan
 from annotation.models import DECIDED, Ad, Agreement, Corpus, Report
 from annotation.selectors import reports
 from annotation.selectors.examples import tagged_examples
+from annotation.selectors.loading import Most, first_ads
 from annotation.selectors.schema import Schema
 from annotation.selectors.suspects import is_kept
 from annotation.selectors.taggings import MOST_COMPARED, first_answers
@@ -19,16 +20,16 @@ from labelwright.files.ads.types import Span
 from labelwright.jobs.running import Run
 
 # A report costs about ten trainings.
-_MOST_ADS = 1000
+_MEASURED = Most(1000, 1_500_000)
 _MOST_SUSPECTS = 100
 _LONGEST_WORDS = 60
-_ADS_FOR_WORDS, _MOST_WORDS, _SURE_OF_A_WORD = 2000, 30, 0.5
+_READ_FOR_WORDS, _MOST_WORDS, _SURE_OF_A_WORD = Most(2000, 2_000_000), 30, 0.5
 
 
 def measure(run: Run) -> None:
     corpus = Corpus.of(run.project)
     tagged, schema = corpus.count_decided(), Schema(corpus)
-    pairs = tagged_examples(corpus, schema, _MOST_ADS)
+    pairs = tagged_examples(corpus, schema, _MEASURED)
     examples = [example for _ad, example in pairs]
     details = quality.report(
         examples, corpus_sample(corpus), corpus.model_name, run.progress, schema.maker.readers
@@ -77,7 +78,7 @@ def _as_stored(suspects: Sequence[Suspect], ads: Sequence[Ad]) -> list[dict[str,
 def _words_found(run: Run, corpus: Corpus, schema: Schema, tagged: list[Example]) -> dict[str, Any]:
     """The commonest metadata words of the untagged ads that no tagged ad has."""
     rest = corpus.ads.exclude(state__in=DECIDED).filter(duplicate=False)
-    ads = list(rest.order_by("digest")[:_ADS_FOR_WORDS])
+    ads = first_ads(rest.order_by("digest"), _READ_FOR_WORDS)
     guessed = []
     for ad, guess in zip(
         ads, own_model(run, corpus, tagged, hurried=True).predict(corpus, ads, schema), strict=True

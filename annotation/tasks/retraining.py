@@ -10,9 +10,10 @@ from annotation.engine import picking
 from annotation.engine.tagger import Tagger
 from annotation.engine.types import MIN_ADS, RANDOM_EVERY, Example, StoredSpan
 from annotation.engine.types import Suggestion as Guess
-from annotation.models import RELATION, Attribute, Corpus, Pick, Report, Suggestion
+from annotation.models import RELATION, Ad, Attribute, Corpus, Pick, Report, Suggestion
 from annotation.selectors import queue, reports
 from annotation.selectors.examples import training_examples
+from annotation.selectors.loading import Most, chunks
 from annotation.selectors.schema import Schema, stored_spans
 from annotation.selectors.unchecked import unchecked_ads
 from annotation.services import jobs
@@ -22,7 +23,7 @@ from labelwright.relations import changes
 
 #: With fewer tagged ads, suggestions take longer to clear than to do without.
 FEWEST_TO_SUGGEST = 3
-_POOL, _POOL_TO_SEEK_IN = 400, 2000
+_POOL, _POOL_TO_SEEK_IN = Most(400, 1_000_000), Most(2000, 2_000_000)
 _QUEUE_LENGTH = 48
 # Each of the first ads changes the model; later it takes a tenth more, up to this many.
 _MOST_SAVES_BETWEEN = 20
@@ -95,7 +96,7 @@ def _refill(
 ) -> None:
     schema = Schema(corpus)
     sought = schema.current(corpus.sought_id or 0)
-    pool = queue.draw(queue.waiting(corpus), _POOL_TO_SEEK_IN if sought else _POOL)
+    pool = queue.draw_within(queue.waiting(corpus), _POOL_TO_SEEK_IN if sought else _POOL)
     pool += [pick.ad for pick in _to_take_back(corpus, sought) if pick.ad not in pool]
     # The engine tells whose turn it is to be random by how many are taken, and `tagged` is capped.
     taken = [example.text for example in tagged] + held
@@ -143,7 +144,12 @@ def _offered(guess: Guess, model: Model) -> list[StoredSpan] | None:
 def _fill_in(run: Run, corpus: Corpus, model: Model) -> None:
     """Guesses at what nobody looked for in the tagged ads, for their rows and for the quick pass."""
     schema = Schema(corpus)
-    ads = list(unchecked_ads(corpus, schema).order_by("-number")[:MOST_FOR_SUGGESTIONS])
+    newest = unchecked_ads(corpus, schema).order_by("-number").values_list("pk", flat=True)
+    for ids in chunks(list(newest[: MOST_FOR_SUGGESTIONS.ads])):
+        _guess_at(run, corpus, model, schema, list(Ad.objects.filter(pk__in=ids)))
+
+
+def _guess_at(run: Run, corpus: Corpus, model: Model, schema: Schema, ads: list[Ad]) -> None:
     guesses = model.predict(corpus, ads, schema)
     chances = picking.Outlook.of(model.chances(ads), guesses, []).chances
     rows = [

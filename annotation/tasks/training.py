@@ -5,17 +5,20 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
 
+from django.db.models.functions import Left
+
 from annotation.engine.rows.attributes import Conventions
 from annotation.engine.tagger import Tagger, train
 from annotation.engine.text import corpus as engine
 from annotation.engine.types import Example, Suggestion
 from annotation.models import Ad, Corpus, StoredModel
+from annotation.selectors.loading import Most
 from annotation.selectors.schema import Schema
 from labelwright.jobs.running import Run
 from labelwright.projects.models import Project
 
 #: Suggestions must come within seconds; an extraction can take its time.
-MOST_FOR_SUGGESTIONS, MOST_FOR_EXTRACTION = 300, 5000
+MOST_FOR_SUGGESTIONS, MOST_FOR_EXTRACTION = Most(300, 600_000), Most(5000, 6_000_000)
 _ADS_FOR_CONVENTIONS = 200
 _LONGEST_WEIGHED = 3000
 
@@ -86,7 +89,9 @@ def _loaded(sha256: str) -> Tagger:
 
 def corpus_sample(corpus: Corpus) -> engine.Corpus:
     ads = corpus.ads.filter(duplicate=False).order_by("digest")
-    return _learnt_from(tuple(ads.values_list("text", flat=True)[: engine.SAMPLE_ADS]))
+    return _learnt_from(
+        tuple(ads.values_list(Left("text", engine.SAMPLE_LENGTH), flat=True)[: engine.SAMPLE_ADS])
+    )
 
 
 @lru_cache(maxsize=3)

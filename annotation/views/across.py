@@ -9,6 +9,7 @@ from django.views.decorators.http import require_GET, require_POST
 from annotation.forms import AcrossForm, SearchForm
 from annotation.selectors import hits
 from annotation.selectors.corpus import get_corpus
+from annotation.selectors.examples import newest_tagged
 from annotation.selectors.schema import Schema
 from annotation.services import amending
 from labelwright.web.forms import cleaned
@@ -50,11 +51,12 @@ def tags(request: Request, project_id: int, attribute_id: int) -> HttpResponse:
     corpus = get_corpus(request, project_id)
     attribute = get_object_or_404(corpus.attributes, pk=attribute_id, active=True)
     found, uneven = hits.tags_of(corpus, Schema(corpus), attribute)
+    listed = len(newest_tagged(corpus, hits.LISTED))
     context = {
         "project": corpus.project,
         "attribute": attribute,
         "page": page_of(request, found, _TAGS_A_PAGE),
         "uneven": uneven[:_WORDS_LISTED],
-        "most": hits.MOST_ADS_LISTED if corpus.count_decided() > hits.MOST_ADS_LISTED else 0,
+        "most": listed if corpus.count_decided() > listed else 0,
     }
     return render(request, "annotation/attribute_tags.html", context)

@@ -6,6 +6,7 @@ import random
 import pytest
 
 from annotation.selectors.examples import tagged_examples
+from annotation.selectors.loading import Most
 from annotation.selectors.schema import Schema
 from annotation.services.files import ADS
 from labelwright.projects import history
@@ -124,7 +125,7 @@ class OneAd:
         is_decided = ad["state"] in {"tagged", "empty"}
         assert json.loads(self.site.export(all="").splitlines()[-1])["label"] == self.tags(ad["spans"])
         assert len(self.site.export().splitlines()) == corpus.count_decided() == 4 + is_decided
-        assert len(tagged_examples(corpus, Schema(corpus), 10)) == 4 + is_decided
+        assert len(tagged_examples(corpus, Schema(corpus), Most(10, 10_000))) == 4 + is_decided
         assert self.site.fetch("news").json()["done"] == 4 + is_decided
         row = next((row for row in self.site.rows() if row["text"] == self.text), {})
         in_tagger = {cell["name"]: cell["raw"] for cell in ad["row"]}

@@ -5,6 +5,7 @@ from annotation.engine.quality import agreement
 from annotation.engine.types import Example
 from annotation.models import Corpus
 from annotation.selectors.examples import tagged_examples
+from annotation.selectors.loading import Most
 from annotation.selectors.schema import Schema
 from labelwright.files.ads.types import Span
 from labelwright.projects import erasing, workflows
@@ -37,7 +38,7 @@ def upcoming(site, client):
 
 
 def training_size(site):
-    return len(tagged_examples(site.corpus, Schema(site.corpus), 10))
+    return len(tagged_examples(site.corpus, Schema(site.corpus), Most(10, 10_000)))
 
 
 def waiting(site, name):
@@ -129,6 +130,7 @@ def test_agreement_and_progress_are_of_opinions_and_not_of_reviews(site, dispute
 def test_a_project_with_all_this_can_be_erased(site, disputed):
     site.post("merge_attribute", site.attribute("model").pk, into=site.attribute("make").pk)
     erasing.erase(site.project)
+    site.run_jobs()
     assert not Corpus.objects.exists()
 
 
