@@ -3,8 +3,10 @@ import pytest
 
 from labelwright.learning import wordnet
 from labelwright.learning.language_model import scoring
-from labelwright.learning.language_model.model import load
+from labelwright.learning.language_model.model import MODELS, LanguageModel, load
 from labelwright.learning.language_model.network import Network
+from labelwright.learning.pretrained import fetch
+from tests.support.memory import peak_megabytes
 
 MUSICIANS = "Miles Davis, John Coltrane, Bill Evans, Charles Mingus, Thelonious Monk, Sonny Rollins and other"
 PHRASES = [("Oslo is in", " Norway"), ("Oslo is in", " northern Europe"), ("Oslo has", " trams")]
@@ -32,6 +34,17 @@ def test_sharing_beginnings_changes_the_cost_but_not_the_scores(monkeypatch):
     assert together.score(PHRASES) == pytest.approx(alone, abs=1e-3)
     assert len(read) - read_alone <= read_alone / 2
     assert model.scorer("Oslo").score(PHRASES) == pytest.approx(alone, abs=1e-3)
+
+
+@pytest.mark.model
+def test_a_model_that_is_not_resident_gives_the_same_scores_in_a_fraction_of_the_memory():
+    expected, pretrained = load("smollm2-135m").scorer().score(PHRASES), MODELS["smollm2-135m"]
+
+    def score():
+        model = LanguageModel(pretrained, fetch(pretrained), is_resident=False)
+        assert model.scorer().score(PHRASES) == pytest.approx(expected, abs=1e-4)
+
+    assert peak_megabytes(score) < 150  # Its weights take 540 MB.
 
 
 @pytest.mark.model

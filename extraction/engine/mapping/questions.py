@@ -83,7 +83,7 @@ class Questions:
     @cached_property
     def _model(self) -> language_model.LanguageModel | None:
         try:
-            return language_model.load(self._model_name, self._progress)
+            return language_model.load(self._model_name, self._progress, resident=False)
         except ModelUnavailable as error:
             message = _(
                 "Columns with no rows were mapped without the language model, which is less accurate. %s"

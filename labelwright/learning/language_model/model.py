@@ -45,16 +45,19 @@ _loading = threading.Lock()
 _loaded: dict[str, "LanguageModel"] = {}
 
 
-def load(name: str, progress: Progress = silent) -> "LanguageModel":
-    """Raises ModelUnavailable. Only the last model asked for is kept, to bound the memory."""
+def load(name: str, progress: Progress = silent, *, resident: bool = True) -> "LanguageModel":
+    """Raises ModelUnavailable. Only the last model asked for is kept, to bound the memory.
+
+    A caller with few passes to make can do without a `resident` one, whose layers are all in memory.
+    """
     while not _loading.acquire(timeout=1):
         progress(_("Waiting for the language model"))
     try:
-        if name not in _loaded:
+        if name not in _loaded or (resident and not _loaded[name].is_resident):
             files = fetch(MODELS[name], progress)
             progress(_("Loading %(model)s") % {"model": MODELS[name].name})
             _loaded.clear()
-            _loaded[name] = LanguageModel(MODELS[name], files)
+            _loaded[name] = LanguageModel(MODELS[name], files, resident)
         return _loaded[name]
     finally:
         _loading.release()
@@ -63,12 +66,12 @@ def load(name: str, progress: Progress = silent) -> "LanguageModel":
 class LanguageModel:
     """Threads may share it; each takes a `scorer` of its own."""
 
-    def __init__(self, pretrained: Pretrained, files: dict[str, Path]) -> None:
+    def __init__(self, pretrained: Pretrained, files: dict[str, Path], is_resident: bool) -> None:
         from tokenizers import Tokenizer
 
-        self.name = pretrained.name
+        self.name, self.is_resident = pretrained.name, is_resident
         self._revision = pretrained.revision
-        self._network = Network(files["config.json"], files["model.safetensors"])
+        self._network = Network(files["config.json"], files["model.safetensors"], resident=is_resident)
         self._tokenizer = Tokenizer.from_file(files["tokenizer.json"]).compile()
         self._start = self._tokenizer.encode(_START).ids[0]
         self._prefixes: dict[str, Prefix] = {}

@@ -1,7 +1,7 @@
 """The forward pass of a Llama-style decoder, over tokens that form a tree rather than a line."""
 
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -12,6 +12,7 @@ from threadpoolctl import ThreadpoolController
 
 _FEW_STATES = 64
 _MOST_THREADS = 8
+_SMALL_SHARDS = 32
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,8 @@ class Network:
     makes them many times slower as soon as another process wants a core.
     """
 
-    def __init__(self, config: Path, weights: Path) -> None:
+    def __init__(self, config: Path, weights: Path, *, resident: bool = True) -> None:
+        """Unless it is `resident`, each pass reads the layers from the file: slower, and far smaller."""
         settings = json.loads(config.read_text("utf-8"))
         self._key_heads = settings["num_key_value_heads"]
         self._head_size = settings["hidden_size"] // settings["num_attention_heads"]
@@ -52,17 +54,22 @@ class Network:
         self._blas = ThreadpoolController().select(user_api="blas")
         threads = min([_MOST_THREADS, *(library["num_threads"] for library in self._blas.info())])
         self._pool = ThreadPoolExecutor(threads)
-        read = _tensor_reader(weights)
-        self._embeddings = read("embed_tokens")
-        self._vocabulary_shards = np.array_split(self._embeddings, threads)
-        self._final_gain = read("norm")
-        self._layers = [
-            (_attention_shards(read, name, self._key_heads), _feed_forward_shards(read, name, threads))
-            for name in (f"layers.{n}" for n in range(settings["num_hidden_layers"]))
-        ]
+        self._read, self._threads = _tensor_reader(weights), threads
+        self._embeddings = _widened(self._read("embed_tokens")) if resident else self._read("embed_tokens")
+        self._vocabulary_shards = np.array_split(self._embeddings, threads if resident else _SMALL_SHARDS)
+        self._final_gain = _widened(self._read("norm"))
+        self._depth = settings["num_hidden_layers"]
+        self._layers = list(self._read_layers()) if resident else []
+
+    def _read_layers(self) -> Iterator[tuple[list[_Shard], list[_Shard]]]:
+        for name in (f"layers.{n}" for n in range(self._depth)):
+            yield (
+                _attention_shards(self._read, name, self._key_heads),
+                _feed_forward_shards(self._read, name, self._threads),
+            )
 
     def empty_cache(self, tokens: int = 0) -> KVCache:
-        shape = (len(self._layers), self._key_heads, tokens, self._head_size)
+        shape = (self._depth, self._key_heads, tokens, self._head_size)
         return KVCache(np.empty(shape, np.float32), np.empty(shape, np.float32))
 
     def forward(
@@ -85,9 +92,9 @@ class Network:
             values = np.concatenate([each.values[layer, head] for each in (*past, cache)])
             return _apply(shard.out_proj, _attention(rotated[:-1], keys, values, mask))
 
-        states = self._embeddings[list(tokens)]
+        states = _widened(self._embeddings[list(tokens)])
         with self._blas.limit(limits=1):
-            for layer, (heads, slices) in enumerate(self._layers):
+            for layer, (heads, slices) in enumerate(self._layers or self._read_layers()):
                 attending = partial(attend, layer, self._rms_norm(states))
                 _add(states, self._pool.map(attending, range(len(heads)), heads))
                 _add(states, self._pool.map(partial(_feed_forward, self._rms_norm(states)), slices))
@@ -96,7 +103,7 @@ class Network:
     def log_probabilities(self, states: np.ndarray) -> np.ndarray:
         """Of every next token after each state: (states, vocabulary)."""
         with self._blas.limit(limits=1):
-            parts = list(self._pool.map(partial(_apply, states=states), self._vocabulary_shards))
+            parts = list(self._pool.map(lambda own: _apply(_widened(own), states), self._vocabulary_shards))
         logits = np.ascontiguousarray(np.hstack(parts))
         logits -= logits.max(axis=1, keepdims=True)
         logits -= np.log(np.exp(logits).sum(axis=1, keepdims=True))
@@ -158,14 +165,26 @@ def _shards(
 ) -> list[_Shard]:
     """Each stacks its share of the rows of every input projection."""
     shares = zip(*(np.array_split(matrix, count) for matrix in in_proj), strict=True)
-    return [
-        _Shard(np.concatenate(rows) * gain, np.ascontiguousarray(columns))
+    shards = [
+        _Shard(_widened(np.concatenate(rows)), _widened(columns))
         for rows, columns in zip(shares, np.array_split(out_proj, count, axis=1), strict=True)
     ]
+    for shard in shards:
+        np.multiply(shard.in_proj, _widened(gain), out=shard.in_proj)
+    return shards
+
+
+def _widened(halves: np.ndarray) -> np.ndarray:
+    """As float32, of which a bfloat16 is the upper half."""
+    if halves.dtype == np.float32:
+        return halves
+    wide = halves.astype(np.uint32, order="C")
+    wide <<= 16
+    return wide.view(np.float32)
 
 
 def _tensor_reader(path: Path) -> Callable[[str], np.ndarray]:
-    """Reads from a safetensors file of bfloat16, which that library's numpy side cannot."""
+    """Reads the bits of a safetensors file of bfloat16, which that library's numpy side cannot."""
     with path.open("rb") as file:
         header_size = int.from_bytes(file.read(8), "little")
         header = json.loads(file.read(header_size))
@@ -174,6 +193,6 @@ def _tensor_reader(path: Path) -> Callable[[str], np.ndarray]:
         entry = header[f"model.{name}.weight"]
         start, end = entry["data_offsets"]
         halves = np.fromfile(path, "<u2", (end - start) // 2, offset=8 + header_size + start)
-        return np.left_shift(halves, 16, dtype=np.uint32).view(np.float32).reshape(entry["shape"])
+        return halves.reshape(entry["shape"])
 
     return read

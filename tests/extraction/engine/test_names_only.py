@@ -84,7 +84,7 @@ def test_a_question_is_asked_once_and_never_of_columns_with_many_rows(shops, mon
 
 
 def test_without_the_language_model_it_maps_and_says_what_is_missing(monkeypatch):
-    def refuse(name, progress):
+    def refuse(name, progress, resident):
         raise ModelUnavailable(language_model.MODELS[name], "no network")
 
     monkeypatch.setattr(language_model, "load", refuse)
