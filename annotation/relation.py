@@ -27,7 +27,7 @@ from labelwright.files.ads.writing import TAGGED_FORMATS
 from labelwright.imports.models import Source
 from labelwright.jobs.models import Job
 from labelwright.projects.models import Project
-from labelwright.relations.relation import ROWS_A_PART, Column, Context, Origin, Part, Relation, Row
+from labelwright.relations.relation import Column, Context, Origin, Part, Relation, Row, rows_a_part
 from labelwright.values.flags import Cell
 from labelwright.values.rules import Rules
 from labelwright.values.types import Value, as_text
@@ -67,16 +67,22 @@ class AdRelation(Relation):
     def counts(self) -> tuple[int, int]:
         return self.corpus.count_decided(), self.corpus.ads.exclude(state__in=DECIDED).with_a_row().count()
 
+    @property
+    def row_length(self) -> int:
+        return max(self._source.present_holdings().values_list("file__row_length", flat=True), default=0)
+
     def parts(self) -> list[Part]:
         """A part is made again only when its own ads, or the files that hold them, have changed."""
         from labelwright.imports.holdings import in_spans
 
-        return [Part(str(start), size, files) for start, size, files in in_spans(self._source, ROWS_A_PART)]
+        return [
+            Part(str(start), size, files) for start, size, files in in_spans(self._source, self._ads_a_part)
+        ]
 
     def rows(self, part: Part, columns: Sequence[Column], ids: Collection[int] | None) -> Iterator[Row]:
         ads = self._ads(part).with_spans()
         if ids is None:
-            chunks = ads.in_chunks(_ADS_A_QUERY, int(part.key), int(part.key) + ROWS_A_PART - 1)
+            chunks = ads.in_chunks(_ADS_A_QUERY, int(part.key), int(part.key) + self._ads_a_part - 1)
         else:
             chunks = iter([list(ads.of_rows(ids))])
         for chunk in chunks:
@@ -170,7 +176,12 @@ class AdRelation(Relation):
         return Places(self._source)
 
     def _ads(self, part: Part) -> AdQuerySet:
-        return self.corpus.ads.filter(number__range=(int(part.key), int(part.key) + ROWS_A_PART - 1))
+        return self.corpus.ads.filter(number__range=(int(part.key), int(part.key) + self._ads_a_part - 1))
+
+    @cached_property
+    def _ads_a_part(self) -> int:
+        """Whatever the width: most cells are empty, and a new attribute must not make every part again."""
+        return rows_a_part(1, self.row_length)
 
     def _ad(self, row: int) -> Ad:
         if ad := self.corpus.ads.with_spans().of_rows([row]).first():

@@ -18,7 +18,7 @@ from extraction.models import RELATION, Kind, Record, RecordSet, SlotColumns, Ta
 from extraction.selectors.rows import MappedRecord, RowBuilder, in_order, with_files
 from extraction.selectors.sites import SiteStatus, of_sites
 from extraction.services import targets
-from labelwright.relations.relation import ROWS_A_PART, Column, Context, Origin, Part, Relation, Row
+from labelwright.relations.relation import Column, Context, Origin, Part, Relation, Row, rows_a_part
 from labelwright.values.flags import Cause
 from labelwright.values.rules import Rules
 
@@ -43,6 +43,10 @@ class WholeTable(Relation):
     @property
     def stored_as(self) -> str:
         return RELATION
+
+    @property
+    def row_length(self) -> int:
+        return max((each.file.row_length for each in self._sets), default=0)
 
     def columns(self) -> Sequence[Column]:
         return self.stored_columns()
@@ -163,12 +167,13 @@ class WholeTable(Relation):
                 room = _ROWS_A_SHARED_PART
             groups[-1].append(each)
             room -= each.total
-        sizes = ((sets, sum(each.row_count for each in sets)) for sets in groups)
-        return {
-            f"{sets[0].pk}-{start}": (sets, start, min(start + ROWS_A_PART, size))
-            for sets, size in sizes
-            for start in range(0, size, ROWS_A_PART)
-        }
+        parts = {}
+        for sets in groups:
+            size = sum(each.row_count for each in sets)
+            most = rows_a_part(len(self._builder.columns), max(each.file.row_length for each in sets))
+            for start in range(0, size, most):
+                parts[f"{sets[0].pk}-{start}"] = sets, start, min(start + most, size)
+        return parts
 
     def _version(self, record_set: RecordSet) -> list[Any]:
         version: list[Any] = [record_set.pk, record_set.revision, record_set.name, record_set.left_out]

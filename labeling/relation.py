@@ -81,6 +81,10 @@ class _TableRelation(Relation):
     def counts(self) -> tuple[int, int]:
         return self._table.source.size, 0
 
+    @property
+    def row_length(self) -> int:
+        return self._rows.row_length
+
     def parts(self) -> list[Part]:
         return [
             Part(key, len(places), zlib.crc32(places.tobytes()))

@@ -21,7 +21,7 @@ from labelwright.values.flags import Cell
 from labelwright.values.types import as_text
 
 #: The dialog tries a rule on so many records at each key. The table tries it on all.
-MOST_TRIED = 2000
+_MOST_TRIED = 2000
 _TO_TELL_RULES_APART = 200
 
 
@@ -99,7 +99,11 @@ class Reshaper:
 
     @cached_property
     def _tried(self) -> list[Record]:
-        return self.records(0, MOST_TRIED)
+        return self.records(0, self.most_tried)
+
+    @property
+    def most_tried(self) -> int:
+        return rows.within_memory(_MOST_TRIED, self._status.record_sets)
 
     @cached_property
     def typed_records(self) -> list[Record]:

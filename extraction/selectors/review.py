@@ -29,6 +29,7 @@ class Field:
     samples: list[str]
     share: float
     column_id: int | None
+    column: Column | None
     chance: float
     decided_by: str
     """Empty for the model, "choice" or "approval"."""
@@ -141,6 +142,7 @@ class Review:
             samples=samples,
             share=status.shares[slot],
             column_id=column,
+            column=self._by_id.get(column),
             chance=status.chance(slot, column),
             decided_by="choice" if chosen else "approval" if status.is_decided(slot) else "",
             runner_up=self._by_id.get(runner_up),

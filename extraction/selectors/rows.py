@@ -3,7 +3,7 @@
 import random
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, groupby
@@ -32,6 +32,7 @@ from labelwright.imports.models import File
 from labelwright.values.flags import Cell
 
 _AT_ONCE = 900
+_CHARACTERS_AT_ONCE = 4_000_000
 _SETS_AT_ONCE = 100
 _EXAMPLE_ROWS = 200
 _ROWS_FOR_KEYS = 20
@@ -42,6 +43,12 @@ def with_files(record_sets: QuerySet[RecordSet]) -> QuerySet[RecordSet]:
     return record_sets.select_related("file", "approval__created_by").defer("file__problems")
 
 
+def within_memory(most: int, record_sets: Iterable[RecordSet]) -> int:
+    """How many of their records to hold at once: `most`, or fewer if they are wide or long."""
+    length = max((each.file.row_length for each in record_sets), default=0)
+    return min(most, _CHARACTERS_AT_ONCE // (length + 1) + 1)
+
+
 def in_order(
     record_sets: Sequence[RecordSet], start: int = 0, stop: int | None = None, *, left_out: bool = False
 ) -> Iterator[list[Record]]:
@@ -49,8 +56,9 @@ def in_order(
     numbers = [each.numbers if left_out else each.row_numbers for each in record_sets]
     starts = [0, *accumulate(map(len, numbers))]
     last = starts[-1] if stop is None else min(stop, starts[-1])
+    at_once = within_memory(_AT_ONCE, record_sets)
     while start < last:
-        first, limit = bisect_right(starts, start) - 1, min(last, start + _AT_ONCE)
+        first, limit = bisect_right(starts, start) - 1, min(last, start + at_once)
         wanted, places = Q(), {}
         for place, record_set in enumerate(record_sets[first : first + _SETS_AT_ONCE], first):
             if start < (end := min(limit, starts[place + 1])):
@@ -68,6 +76,7 @@ def in_order(
 def sample(record_set: RecordSet, most: int, *, absent: bool = False) -> list[Record]:
     """From all over the set, and the same each time. With `absent`, even after a file has come or gone."""
     numbers = range(record_set.total) if absent else record_set.numbers
+    most = within_memory(most, [record_set])
     chosen = numbers if len(numbers) <= most else random.Random(0).sample(numbers, most)
     return list(record_set.records.filter(number__in=chosen).order_by("number"))
 
@@ -222,7 +231,9 @@ class RowBuilder:
         """With none of its own, those that a recipe has brought."""
         if record_set_id not in self._examples:
             if record_set_id:
-                own = sample(RecordSet.objects.get(pk=record_set_id), _EXAMPLE_ROWS, absent=True)
+                own = sample(
+                    with_files(RecordSet.objects.all()).get(pk=record_set_id), _EXAMPLE_ROWS, absent=True
+                )
                 self._examples[record_set_id] = cells_of(own, self.columns)
             else:
                 self._examples[None] = from_recipe(self._target.recipe.get("rows", []), self.columns)

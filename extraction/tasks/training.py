@@ -92,7 +92,7 @@ def training_data(
 
 
 def _witnesses(status: sites.SiteStatus, most: int) -> list[Record]:
-    share = max(1, most // len(status.pending))
+    share = max(1, rows.within_memory(most, status.pending) // len(status.pending))
     return [record for record_set in status.pending for record in rows.sample(record_set, share)]
 
 

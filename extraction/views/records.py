@@ -7,7 +7,7 @@ from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import trigger_client_event
 
 from extraction.forms import posted_columns
-from extraction.models import RELATION, Record, SlotColumns, Target
+from extraction.models import RELATION, Column, Record, SlotColumns, Target
 from extraction.selectors import rows
 from extraction.selectors.places import Locator
 from extraction.services import decisions
@@ -19,9 +19,10 @@ from labelwright.web.requests import Request
 @with_target
 def show(request: Request, target: Target, record_id: int) -> HttpResponse:
     record = _record(target, record_id)
-    mapping = _site_mapping(target, record)
+    mapping, columns = _site_mapping(target, record), target.columns()
+    by_id: dict[int | None, Column] = {column.pk: column for column in columns}
     elements = [
-        {"text": text, "key": key, "column_id": column_id, "differs": column_id != mapping.get(slot)}
+        {"text": text, "key": key, "column": by_id.get(column_id), "differs": column_id != mapping.get(slot)}
         for (text, _path, key), slot, column_id in zip(
             record.elements,
             record.slots,
@@ -30,7 +31,7 @@ def show(request: Request, target: Target, record_id: int) -> HttpResponse:
         )
     ]
     then = request.GET.get("then")
-    shown = {"record": record, "elements": elements, "columns": target.columns()}
+    shown = {"record": record, "elements": elements, "columns": columns}
     next_match = then and f"{reverse('relations:open', args=[target.project_id, RELATION])}?{then}"
     return page(request, target, "record.html", next_match=next_match, **shown)
 

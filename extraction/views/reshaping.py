@@ -10,7 +10,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from extraction.engine.reshaping import rules
 from extraction.models import Column, Target
-from extraction.selectors.reshaping import MOST_TRIED, Reshaper
+from extraction.selectors.reshaping import Reshaper
 from extraction.selectors.review import Review
 from extraction.selectors.sites import SiteStatus
 from extraction.services import reshapes
@@ -44,7 +44,7 @@ def show(request: Request, target: Target, site_id: int) -> HttpResponse:
     shown |= {
         "lines": reshaper.lines([*records, *dict.fromkeys(more)], shown["rule"]),
         "misfits": len(misfits),
-        "tried": min(size, MOST_TRIED),
+        "tried": min(size, reshaper.most_tried),
         "has_rule": reshaper.column.pk in status.reshapes,
     }
     template = "reshape.html#results" if request.method == "POST" else "reshape.html"

@@ -26,9 +26,7 @@ from labelwright.web.requests import Request
 def labelled_records(request: Request, target: Target) -> FileResponse:
     def write(out: BinaryIO) -> None:
         columns = target.columns()
-        for stored in rows.in_order(
-            list(target.record_sets().exclude(approval=None).select_related("approval"))
-        ):
+        for stored in rows.in_order(list(rows.with_files(target.record_sets().exclude(approval=None)))):
             for record in rows.labelled(stored, columns):
                 out.write(json.dumps(record_as_json(record), ensure_ascii=False).encode() + b"\n")
 

@@ -52,8 +52,7 @@ def choose(request: Request, target: Target, site_id: int) -> HttpResponse:
     screen = _screen(request, target, status)
     review = Review(target, status, screen)
     field = _field(request, review)
-    column = next((column for column in review.columns if column.pk == field.column_id), None)
-    decisions.choose(target, request.user, status.site, field.slot, column, field.own_title)
+    decisions.choose(target, request.user, status.site, field.slot, field.column, field.own_title)
     review = Review(target, get_status(target, site_id), screen)
     return page(
         request, target, "site_update.html", field=_field(request, review), **_outcome(request, review)

@@ -12,10 +12,9 @@ from labelwright.imports import holdings, matching
 from labelwright.imports.holdings import Places
 from labelwright.imports.models import File
 from labelwright.later_files.types import Fields, numbered
-from labelwright.relations.relation import ROWS_A_PART
+from labelwright.relations.relation import rows_a_part
 
 _BLOCKS_AT_ONCE = 10
-_CELLS_A_PART = 200_000
 
 
 class StoredRows:
@@ -26,6 +25,10 @@ class StoredRows:
         self._numbers = {each.file: matching.as_array(each.packed_numbers) for each in self._places.holdings}
         self.columns_of = cache(self._columns_of)
 
+    @property
+    def row_length(self) -> int:
+        return max((file.row_length for file in self._numbers), default=0)
+
     @cached_property
     def parts(self) -> dict[str, tuple[File, np.ndarray]]:
         """By key: a file, and the places of some of its rows. It stays the same until one goes."""
@@ -33,7 +36,7 @@ class StoredRows:
         for at, holding in enumerate(self._places.holdings):
             numbers, holders = self._numbers[holding.file], self._places.holders
             is_own = (holders[numbers.clip(max=len(holders) - 1)] == at) & (numbers < len(holders))
-            size = min(ROWS_A_PART, _CELLS_A_PART // max(self._widths[holding.file_id], 1))
+            size = rows_a_part(self._widths[holding.file_id], holding.file.row_length)
             for start in range(0, len(numbers), size):
                 found[f"{holding.file_id}-{start}"] = (
                     holding.file,

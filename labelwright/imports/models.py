@@ -65,6 +65,9 @@ class File(models.Model):
     stage = models.CharField(max_length=10, choices=Stage, blank=True)
     error = models.TextField(blank=True)
     rows = models.PositiveIntegerField(default=0)
+    row_length = models.PositiveIntegerField(
+        default=0, db_default=0, help_text="The mean, in characters, if known. It sizes batches."
+    )
     known = models.PositiveIntegerField(default=0, help_text="Of its rows, those that were there already.")
     rejected = models.PositiveIntegerField(default=0)
     problems = models.JSONField(default=list, help_text="Line, message and rejected of the first.")

@@ -20,7 +20,6 @@ from labelwright.imports.models import Chunk, Holding, Source, Stage
 from labelwright.later_files import digests
 from labelwright.later_files.types import Mode
 
-_MOST_SOURCES = 1000
 _CHARACTERS_A_CHUNK = 500_000
 
 
@@ -54,11 +53,12 @@ class _Reading:
         self._importer, self._file, self._compared = importer, importer.file, compared
         self._numberings: dict[Source, Numbering] = {}
         self._same_rows: dict[Source, SameRows] = {}
-        self._step = _("Reading %s") % self._file
+        self._step, self._characters = _("Reading %s") % self._file, 0
 
     def hand_on(self, rows: list[Row]) -> None:
         importer = self._importer
         self._file.rows += len(rows)
+        self._characters += sum(len(row.identity) for row in rows)
         importer.run.progress(self._step, self._file.rows)
         by_name = defaultdict(list)
         for row in rows:
@@ -102,10 +102,9 @@ class _Reading:
             with importer.saving():
                 holding.save()
         with importer.saving():
-            file.stage = Stage.STORING
-            file.save(
-                update_fields=["stage", "rows", "rejected", "problems", "unlisted", "details", "comparison"]
-            )
+            file.stage, file.row_length = Stage.STORING, self._characters // file.rows
+            counts = ["rows", "row_length", "rejected", "unlisted"]
+            file.save(update_fields=["stage", *counts, "problems", "details", "comparison"])
 
     def _known(self, source: Source, rows: list[Row], packed: bytes) -> tuple[np.ndarray, np.ndarray]:
         """The number of each row that is stored already, and the id of each that is a new version."""
@@ -147,8 +146,6 @@ class _Reading:
 
     def _numbering(self, source: Source) -> Numbering:
         if source not in self._numberings:
-            if len(self._numberings) == _MOST_SOURCES:
-                raise LabelwrightError(_("It names more than 1,000 sources. A source is a site, not a page."))
             source.refresh_from_db()
             self._numberings[source] = Numbering(source.last_number)
         return self._numberings[source]

@@ -44,6 +44,8 @@ class SettingsForm(VersionForm):
             required=False,
         )
         uses = [(_COMPARED, _("Compared")), (_KEY, _("Key")), (_IGNORED, _("Ignored"))]
+        #: Every column has these rules, so the page lists them once.
+        self.source_rules = settings.rules_of_sources(sources)
         for column in self._columns:
             use = next((each for each in (_KEY, _IGNORED) if column.id in now[each]), _COMPARED)
             rule = settings.rule_of(column, now["merge"])
@@ -57,6 +59,10 @@ class SettingsForm(VersionForm):
                 self.fields[f"{name}-{column.id}"] = forms.ChoiceField(
                     label=column.name, choices=choices, initial=initial, widget=widget
                 )
+            menu = self[f"merge-{column.id}"]
+            shared = dict(self.source_rules).keys() - {menu.value()}
+            menu.field.widget.choices = [pair for pair in rules.items() if pair[0] not in shared]
+            menu.field.widget.attrs["data-options"] = "source-rules"
 
     def lines(self) -> Iterator[tuple[str, forms.BoundField, forms.BoundField]]:
         return ((each.name, self[f"use-{each.id}"], self[f"merge-{each.id}"]) for each in self._columns)

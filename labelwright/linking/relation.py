@@ -21,7 +21,7 @@ from labelwright.linking.selectors import Links, Member
 from labelwright.progress import Progress
 from labelwright.relations.columns import named_apart
 from labelwright.relations.parts.planning import digest
-from labelwright.relations.relation import ROWS_A_PART, Column, Context, Origin, Part, Relation, Row, Saving
+from labelwright.relations.relation import Column, Context, Origin, Part, Relation, Row, Saving, rows_a_part
 from labelwright.relations.table import needed_job
 from labelwright.values.flags import Cause, Cell, Flag
 from labelwright.values.rules import Rules
@@ -67,7 +67,7 @@ class _OfItems(Relation):
     def parts(self) -> list[Part]:
         """By where an item's first row stands, so that a decision makes only its own parts again."""
         links, parts = self.links, []
-        for start in range(0, len(links.ids), ROWS_A_PART):
+        for start in range(0, len(links.ids), self._rows_a_part):
             places = self._places(start)
             firsts = links.items.firsts[places]
             content = np.array([places, firsts, self._are_doubtful(firsts)])
@@ -126,9 +126,13 @@ class _OfItems(Relation):
         )
         return text % count if count else ""
 
+    @cached_property
+    def _rows_a_part(self) -> int:
+        return rows_a_part(len(self.links.columns), self.links.base.row_length)
+
     def _places(self, start: int) -> np.ndarray:
         firsts = self.links.items.firsts
-        return np.flatnonzero((firsts >= start) & (firsts < start + ROWS_A_PART))
+        return np.flatnonzero((firsts >= start) & (firsts < start + self._rows_a_part))
 
     def _are_doubtful(self, firsts: np.ndarray) -> np.ndarray:
         items = self.links.items

@@ -49,7 +49,11 @@ def rules_for(column: Column, sources: Sequence[str]) -> list[tuple[str, str]]:
         rules += [(merging.LOWEST, _("The lowest")), (merging.HIGHEST, _("The highest"))]
     if column.type in TEXTUAL:
         rules += [(merging.LONGEST, _("The longest"))]
-    return rules + [(merging.FROM + source, _("That of %s") % source) for source in sources]
+    return rules + rules_of_sources(sources)
+
+
+def rules_of_sources(sources: Sequence[str]) -> list[tuple[str, str]]:
+    return [(merging.FROM + source, _("That of %s") % source) for source in sources]
 
 
 def check(base: Relation, settings: dict[str, Any]) -> None:

@@ -23,13 +23,22 @@ from labelwright.values.types import NUMERIC, ColumnType, Value
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
 
-#: A part has at most this many rows, and fewer if they are wide. An edit writes its part again.
+#: A part has at most this many rows, and fewer if they are wide or long. An edit writes its part again.
 ROWS_A_PART = 10_000
+_CELLS_A_PART, _CHARACTERS_A_PART = 200_000, 20_000_000
 #: The id of the last column, which tells of each flagged cell in its row.
 FLAGS = "flags"
 
 #: Opens the transaction in which a result is stored.
 Saving = Callable[[], AbstractContextManager[object]]
+
+
+def rows_a_part(width: int, row_length: int) -> int:
+    """It falls by halves, so that one more column or file seldom moves the parts' bounds."""
+    rows = ROWS_A_PART
+    while rows > 1 and (rows * width > _CELLS_A_PART or rows * row_length > _CHARACTERS_A_PART):
+        rows //= 2
+    return rows
 
 
 @dataclass(frozen=True)
@@ -159,6 +168,11 @@ class Relation(ABC):
     def stored_as(self) -> str:
         """Relations that show the same rows in different ways share their parts and edits."""
         return self.key
+
+    @property
+    def row_length(self) -> int:
+        """In characters: the mean in that of its files whose rows are longest."""
+        return 0
 
     @abstractmethod
     def columns(self) -> Sequence[Column]:

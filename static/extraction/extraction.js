@@ -1,11 +1,14 @@
 // Buttons that set a field's menu, the record dialog, and the target form's next blank line.
 
+import { fill } from "../labelwright/options.js";
+
 // A button with a column sends the current field there, and moves on to the next.
 document.addEventListener("click", ({ target }) => {
   const button = target.closest("[data-column], [data-keep]");
   const field = button && (button.closest(".site-field") ?? document.querySelector(".site-field.current"));
   if (!field) return;
   const menu = field.querySelector("select");
+  fill(menu);
   menu.value = button.dataset.column ?? menu.value;
   menu.dispatchEvent(new Event("picked"));
   (field.nextElementSibling ?? field).focus();

@@ -1,5 +1,7 @@
 // Files are accepted as they are shown: only once the last changed option is stored, and not while all wait.
 
+import "../labelwright/options.js";
+
 const form = document.getElementById("accept");
 let acceptAfterwards = false;
 

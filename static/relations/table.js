@@ -1,6 +1,7 @@
 // The table page: the panel follows the focused cell, and one key goes from flag to flag.
 
 import { holdKeys, select } from "../labelwright/keys.js";
+import "../labelwright/options.js"; // For a row's source, which opens in a dialog.
 
 const panel = document.getElementById("cell");
 const hint = panel?.firstElementChild;

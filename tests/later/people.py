@@ -65,14 +65,19 @@ class Analyst:
         return {each.parent.attributes["name"]: each.text() for each in chosen}
 
     def choose(self, menu, caption):
-        form = self.preview().css_first(f"select[name='{menu}']").parent
+        page = self.preview()
+        form = select = page.css_first(f"select[name='{menu}']")
         while form.tag != "form":
             form = form.parent
         sent = {
             each.parent.attributes["name"]: each.attributes["value"] or ""
             for each in form.css("option[selected]")
         }
-        [option] = (each for each in form.css(f"select[name='{menu}'] option") if each.text() == caption)
+        shared = select.attributes.get("data-options")
+        options = (
+            LexborHTMLParser(page.css_first(f"#{shared}").html.replace("template", "p")) if shared else select
+        )
+        [option] = (each for each in options.css("option") if each.text() == caption)
         assert (
             self.client.post(
                 form.attributes["hx-post"], sent | {menu: option.attributes["value"] or ""}

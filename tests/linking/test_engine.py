@@ -5,13 +5,15 @@ from decimal import Decimal
 import numpy as np
 import pytest
 
-from labelwright.linking.engine import keys, merging
+from labelwright.linking.engine import keys, merging, vectors
 from labelwright.linking.engine.groups import Groups, Pair
 from labelwright.linking.engine.items import PAIRS, Items
 from labelwright.linking.engine.link import Table, link
 from labelwright.linking.engine.merging import Given
+from labelwright.progress import silent
 from labelwright.values.flags import Cause, Cell, Flag
 from tests.linking.suppliers import ITEMS
+from tests.support.memory import peak_megabytes
 
 
 def items_of(rows, sources=None, **more):
@@ -155,3 +157,15 @@ def test_each_rule_takes_its_value(rule, values, source):
 )
 def test_a_merged_value_that_may_be_wrong_is_flagged(rule, values, cause):
     assert merging.merged(given(*values), rule).cell.flag.cause is cause
+
+
+def test_wide_rows_are_compared_a_few_at_a_time(monkeypatch):
+    chance = random.Random(0)
+    rows = [[f"{chance.getrandbits(40):x}" for _column in range(40)] for _row in range(30)] * 2
+    assert items_of(rows) == [*range(30)] * 2
+    features = vectors.Vectors([vectors.Column.of(cells) for cells in zip(*rows, strict=True)], silent).rows
+    first, second = np.divmod(np.arange(3600), 60)
+    expected = (features @ features.T).toarray().ravel()
+    monkeypatch.setattr(vectors, "_FEATURES_AT_ONCE", 50_000)
+    assert vectors.dots(features, first, second) == pytest.approx(expected, abs=1e-5)
+    assert peak_megabytes(lambda: vectors.dots(features, first, second)) < 2

@@ -50,7 +50,9 @@ def approve_site(page, fields):
     expect(page.locator(".site-field").first).to_be_visible()
     page.wait_for_load_state()
     for field, column in fields.items():
-        page.get_by_label(f"Column for {field}", exact=True).select_option(label=column)
+        menu = page.get_by_label(f"Column for {field}", exact=True)
+        menu.focus()
+        menu.select_option(label=column)
     page.get_by_role("button", name="Approve site").click()
     expect(page.get_by_text("Press z to undo")).to_be_visible()
 

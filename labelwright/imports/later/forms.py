@@ -10,7 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 from labelwright.imports.choices import AUTO, NEW, Choices
 from labelwright.imports.later.recognising import Recognised
 from labelwright.later_files import telling
-from labelwright.later_files.columns import Proof
+from labelwright.later_files.columns import Followed, Proof
 from labelwright.later_files.types import Mode
 
 MODES = {Mode.ADD: _("Add the rows"), Mode.UPDATE: _("Update by key"), Mode.REPLACE: _("Replace the rows")}
@@ -25,6 +25,8 @@ class LaterForm(forms.Form):
     ) -> None:
         super().__init__(auto_id=auto_id)
         self._key = found.key if found else []
+        #: The menus of the columns share their options, which the page lists once.
+        self.options_id, self.column_options = auto_id % "columns", list[tuple[str, Any]]()
         if sources:
             first = [("", _("Choose…"))] if found and found.is_asked else []
             chosen = NEW if not found else "" if found.is_asked else found.reference
@@ -50,9 +52,8 @@ class LaterForm(forms.Form):
         for each in columns if found.match.kind.has_choices else ():
             may_be_renamed = each.proof == Proof.NEW and found.match.may_be_renamed
             if each.is_doubtful or may_be_renamed or each.proof == Proof.CHOSEN:
-                label = _("“%s” is") % telling.own_title(each)
-                choices = [("", _("A new column")), *titles]
-                self._add(_COLUMN + each.own.name, label, choices, each.known.name if each.known else "")
+                self.column_options = self.column_options or [("", _("A new column")), *titles]
+                self._add_column(each)
 
     def changed(self, before: Choices, shown: Choices, sent: Mapping[str, str]) -> Choices:
         """`shown` is what its menus stand for, and `sent` has one of them changed."""
@@ -77,6 +78,17 @@ class LaterForm(forms.Form):
         now = {name: field.initial for name, field in self.fields.items()} | new
         key = [now["key"], now["second_key"]] if "key" in now else self._key
         return Choices(shown.of, Mode(now["mode"]), [each for each in dict.fromkeys(key) if each], columns)
+
+    def _add_column(self, column: Followed) -> None:
+        chosen = column.known.name if column.known else ""
+        label = _("“%s” is") % telling.own_title(column)
+        # A function, since a list would be copied for each menu.
+        field = forms.ChoiceField(
+            label=label, choices=lambda: self.column_options, initial=chosen, required=False
+        )
+        field.widget.choices = [pair for pair in self.column_options if pair[0] == chosen]
+        field.widget.attrs["data-options"] = self.options_id
+        self.fields[_COLUMN + column.own.name] = field
 
     def _add(self, name: str, label: Any, choices: Sequence[tuple[str, Any]], chosen: str) -> None:
         self.fields[name] = forms.ChoiceField(label=label, choices=choices, initial=chosen, required=False)

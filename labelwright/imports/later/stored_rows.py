@@ -71,7 +71,10 @@ class StoredRows(Earlier):
             for start in gap[::_ROWS_AT_ONCE]:
                 self._progress(_("Reading the keys of %s") % self._series.name, start, len(found))
                 wanted = range(start, min(start + _ROWS_AT_ONCE, gap.stop))
-                rows = dict(self.fields(wanted))
+                rows = {
+                    number: {name: fields[name] for name in columns or () if name in fields}
+                    for number, fields in self.fields(wanted)
+                }
                 content = digests.of_cells((rows.get(number, {}) for number in wanted), columns or ())
                 made = Digests(source=self._source, columns=name, start=start, content=content)
                 Digests.objects.bulk_create([made], ignore_conflicts=True)

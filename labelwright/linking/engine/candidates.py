@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from labelwright.linking.engine.vectors import Column, Vectors, dots, incidence, unit
+from labelwright.linking.engine.vectors import Column, Vectors, batches, dots, incidence, unit
 from labelwright.progress import Progress
 from labelwright.translation import gettext as _
 
@@ -76,8 +76,8 @@ def _word_pairs(columns: Sequence[Column], vectors: Vectors) -> Any:
 def _within_budget(features: Any, counts: np.ndarray) -> Any:
     """Of each row, its rarest features that some other row has too."""
     kept = []
-    for start in range(0, features.shape[0], 10 * _ROWS_AT_ONCE):
-        some = features[start : start + 10 * _ROWS_AT_ONCE].tocoo()
+    for rows in batches(np.diff(features.indptr)):
+        some = features[rows].tocoo()
         costs = counts[some.col].astype(np.int64) - 1
         order = np.argsort(some.row.astype(np.int64) << 32 | costs, kind="stable")
         spent = np.cumsum(costs[order])

@@ -28,7 +28,7 @@ def levels(columns: Sequence[Column], vectors: Vectors, pairs: Pairs) -> np.ndar
 
 def _levels(column: Column, vectors: np.ndarray, pairs: Pairs) -> np.ndarray:
     first, second = column.codes[pairs.first], column.codes[pairs.second]
-    found = np.where((first == 0) | (second == 0), MISSING, EQUAL)
+    found = np.where((first == 0) | (second == 0), MISSING, EQUAL).astype(np.int8)
     differ = (found == EQUAL) & (first != second)
     first, second = first[differ], second[differ]
     if column.sizes is not None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice, pairwise
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,8 @@ _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 _LONGEST_CELL, _MOST_WORDS = 400, 40
 _MOSTLY = 0.9
 _VALUES_TO_JUDGE_BY = 200
-_PAIRS_AT_ONCE = 20_000
+_FEATURES_AT_ONCE = 2_000_000
+_TERMS_AT_ONCE = 32
 
 
 def words_of(cell: str) -> list[str]:
@@ -101,9 +103,9 @@ class Vectors:
             matrix.resize((matrix.shape[0], len(words)))
         self.words = list(words)
         pieces = incidence(self.words, _pieces, {})
-        by_row = [matrix[column.codes] for matrix, column in zip(of_values, columns, strict=True)]
+        by_row = (matrix[column.codes] for matrix, column in zip(of_values, columns, strict=True))
         #: In how many rows each word is.
-        self.word_counts = np.bincount(sum(by_row[1:], by_row[0]).indices, minlength=len(words))
+        self.word_counts = np.bincount(_sum(by_row).indices, minlength=len(words))
         counts = np.minimum(pieces.T @ self.word_counts, len(columns[0].codes))
         rarity = np.log((len(columns[0].codes) + 10) / (counts + 1)).astype(np.float32)
         #: For each column, (values, pieces) with rows of length 1.
@@ -118,7 +120,7 @@ class Vectors:
         parts = (
             v[c.codes] * np.float32(w) for v, c, w in zip(self.values, columns, self.weights, strict=True)
         )
-        self.rows = unit(sum(parts, next(parts)))
+        self.rows = unit(_sum(parts))
 
 
 def _pieces(word: str) -> list[str]:
@@ -156,10 +158,27 @@ def unit(matrix: Any) -> Any:
     return matrix
 
 
+def _sum(matrices: Iterable[Any]) -> Any:
+    """In groups: each addition copies the sum so far, which would grow with the square of the columns."""
+    terms, sums = iter(matrices), []
+    for first in terms:
+        sums.append(sum(islice(terms, _TERMS_AT_ONCE - 1), first))
+    return sums[0] if len(sums) == 1 else _sum(sums)
+
+
+def batches(sizes: np.ndarray) -> list[slice]:
+    """Of consecutive items with so many features each. A row of a wide table has thousands."""
+    ends = np.cumsum(sizes + 1, dtype=np.int64)
+    starts = np.flatnonzero(np.diff(ends // _FEATURES_AT_ONCE, prepend=-1)).tolist()
+    return [slice(*bounds) for bounds in pairwise([*starts, len(sizes)])]
+
+
 def dots(matrix: Any, first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """The dot product of each pair of rows."""
     found = np.zeros(len(first), np.float32)
-    for start in range(0, len(first), _PAIRS_AT_ONCE):
-        some = slice(start, start + _PAIRS_AT_ONCE)
+    sizes = (
+        matrix.indptr[first + 1] - matrix.indptr[first] + matrix.indptr[second + 1] - matrix.indptr[second]
+    )
+    for some in batches(sizes):
         found[some] = matrix[first[some]].multiply(matrix[second[some]]).sum(axis=1)
     return found

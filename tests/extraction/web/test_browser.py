@@ -48,7 +48,9 @@ def test_from_upload_to_the_approved_table_by_keyboard(page, live_server, worker
     expect(first_row).to_contain_text("8.99")
 
     page.get_by_role("button", name="4", exact=True).first.click()
-    page.get_by_role("dialog").get_by_label("by Jack London").select_option(label="none")
+    menu = page.get_by_role("dialog").get_by_label("by Jack London")
+    menu.focus()
+    menu.select_option(label="none")
     page.get_by_role("button", name="Save this record").click()
     expect(page.locator("#outcome tbody").first).not_to_contain_text("Jack London")
 

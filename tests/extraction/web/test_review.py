@@ -265,7 +265,7 @@ def test_open_sites_are_in_the_relation_only_as_the_models_rows(analyst):
 
 
 def test_a_large_site_has_several_parts_and_a_key_is_one_across_them(analyst, monkeypatch):
-    monkeypatch.setattr("extraction.relation.ROWS_A_PART", 4)
+    monkeypatch.setattr("labelwright.relations.relation.ROWS_A_PART", 4)
     monkeypatch.setattr("extraction.relation._ROWS_A_SHARED_PART", 2)
     analyst.approve(analyst.add("a"))
     analyst.approve(analyst.add("b"))
