@@ -63,6 +63,7 @@ class ColumnOut(Schema):
     examples: list[str] = Field(alias="column.examples")
     proposed: str
     confidence: float | None = Field(None, alias="suggestion.confidence")
+    early: bool = Field(False, alias="suggestion.early", description="The model has yet to improve the name.")
     candidates: list[CandidateOut] = Field([], alias="suggestion.candidates")
     name: str | None = Field(None, alias="decision.name", description="Null until a person decides.")
     ignored: bool = Field(False, alias="decision.ignored")

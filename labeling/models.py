@@ -136,6 +136,7 @@ class Suggestion(models.Model):
     confidence = models.FloatField()
     confident = models.BooleanField()
     weak = models.BooleanField()
+    early = models.BooleanField(default=False, help_text="Made without the model, while it was downloaded.")
     kind = models.CharField(max_length=60, blank=True)
     candidates = models.JSONField()
     other_points = models.FloatField(null=True)

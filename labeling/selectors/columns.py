@@ -45,6 +45,10 @@ class Card:
         return self.suggestion.candidates[BARS_SHOWN:] if self.suggestion else []
 
     @property
+    def is_early(self) -> bool:
+        return bool(not self.decision and self.suggestion and self.suggestion.early)
+
+    @property
     def is_confident(self) -> bool:
         return bool(not self.decision and self.suggestion and self.suggestion.confident)
 

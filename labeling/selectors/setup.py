@@ -8,6 +8,9 @@ from django.forms.models import model_to_dict
 from labeling.engine.evidence.options import SOURCES, EvidenceOptions
 from labeling.models import Setup
 from labeling.selectors.documents import documents_of
+from labelwright.learning.language_model import default_model
+from labelwright.learning.language_model.model import MODELS
+from labelwright.learning.pretrained import needs_download
 from labelwright.projects.models import Project
 
 
@@ -21,6 +24,13 @@ def evidence_of(project: Project) -> EvidenceOptions:
     if documents_of(project).exists():
         return chosen
     return replace(chosen, sources=[key for key in chosen.sources if key != "corpus"])
+
+
+def awaits_model(project: Project) -> bool:
+    """Whether a run on this machine would begin with a download of the language model."""
+    setup = Setup.of(project)
+    model = MODELS.get(setup.model or default_model())
+    return bool(model and "model" in EvidenceOptions(**setup.sources).sources and needs_download(model))
 
 
 def privacy_warnings(project: Project) -> list[str]:

@@ -5,6 +5,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from labeling.models import Table
+from labeling.selectors.setup import awaits_model
 from labeling.selectors.tables import unfinished_tables
 from labelwright.errors import LabelwrightError
 from labelwright.jobs import queue
@@ -20,6 +21,9 @@ def start_naming(table: Table, user: User, *, only_new: bool = False) -> Job:
     """`only_new` leaves the columns that have a suggestion or a decision as they are."""
     if not table.present_file:
         raise LabelwrightError(_("The table has not been read yet."))
+    if awaits_model(table.project):
+        arguments = {"table": table.pk, "only_new": True, "early": True}
+        queue.start(table.project, user, NAME.key, _early(table), arguments, quick=True)
     return queue.start(table.project, user, NAME.key, table.key, {"table": table.pk, "only_new": only_new})
 
 
@@ -33,5 +37,11 @@ def latest_naming(table: Table) -> Job | None:
 
 
 def stop_naming(table: Table) -> None:
-    if job := latest_naming(table):
-        queue.cancel(job)
+    for subject in (table.key, _early(table)):
+        if job := queue.latest(table.project, NAME.key, subject):
+            queue.cancel(job)
+
+
+def _early(table: Table) -> str:
+    """The subject of the quick run that shows names while the other waits for its model."""
+    return f"{table.key}/early"

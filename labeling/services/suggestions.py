@@ -15,8 +15,14 @@ from labelwright.learning.names import vocabulary
 _RANKED = ("label", "confidence", "confident", "weak", "candidates", "other_points")
 
 
-def store(column_id: int, result: ColumnResult, ranking: Ranking | None, file_id: int) -> None:
-    fields = _ranked_fields(result, is_sure=not ranking or ranking.has_model) | {
+def store(
+    column_id: int, result: ColumnResult, ranking: Ranking | None, file_id: int, *, early: bool
+) -> None:
+    """Call it with the table's row locked. An early suggestion never replaces the model's."""
+    if early and Suggestion.objects.filter(column=column_id, early=False).exists():
+        return
+    fields = _ranked_fields(result, is_sure=not early and (not ranking or ranking.has_model)) | {
+        "early": early,
         "kind": result.kind,
         "evidence": [asdict(evidence) for evidence in result.evidence],
         "ranking": ranking and ranking.as_json(),
@@ -31,7 +37,7 @@ def rank_again(table: Table, near: Collection[int] | None = None) -> None:
     if near is not None:
         suggestions = suggestions.filter(group__in=suggestions.filter(column__in=near).values("group"))
     groups = defaultdict(list)
-    for suggestion in suggestions.only("column", "group", "ranking").order_by("column__position"):
+    for suggestion in suggestions.only("column", "group", "ranking", "early").order_by("column__position"):
         groups[suggestion.group].append(suggestion)
     decisions = Decision.objects.filter(column__in=columns_of(table))
     names, setup = dict(decisions.values_list("column", "name")), Setup.of(table.project)
@@ -43,14 +49,14 @@ def rank_again(table: Table, near: Collection[int] | None = None) -> None:
         whole_table.weigh(rankings, decided, vocabulary.load(vocabulary.configured()))
         results = choosing.choose(rankings, decided, method=setup.assignment, style=setup.style)
         changed = [
-            Suggestion(pk=each.pk, **_ranked_fields(result, is_sure=not table.without_model))
+            Suggestion(pk=each.pk, **_ranked_fields(result, is_sure=not (table.without_model or each.early)))
             for each, result in zip(group, results, strict=True)
         ]
         Suggestion.objects.bulk_update(changed, _RANKED)
 
 
 def _ranked_fields(result: ColumnResult, *, is_sure: bool) -> dict[str, Any]:
-    """Where the model could not be had, not even a name that was approved before is confident."""
+    """Without the model that was asked for, not even a name that was approved before is confident."""
     if not is_sure:
         ceiling = choosing.CEILING_WITHOUT_MODEL
         result = replace(result, confident=False, confidence=min(result.confidence, ceiling))

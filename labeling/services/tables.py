@@ -116,7 +116,7 @@ def follow_files(table: Table, user: User) -> None:
     table.touch()
     naming = jobs.latest_naming(table)
     is_naming = naming and naming.is_active and not naming.cancel_requested
-    unnamed = columns_of(table).filter(suggestion=None)
+    unnamed = columns_of(table).exclude(suggestion__early=False)
     if table.has_later_files and unnamed.filter(decision=None).exists():
         jobs.start_naming(table, user, only_new=not is_naming)
     elif not table.has_later_files and not is_naming and unnamed.exists():

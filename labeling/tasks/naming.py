@@ -1,5 +1,7 @@
 """The job that names a table's columns. It writes suggestions only, never a decision."""
 
+from dataclasses import replace
+
 from labeling.engine.evidence.factory import open_sources
 from labeling.engine.naming import name_columns
 from labeling.engine.ranking import Ranking
@@ -9,7 +11,7 @@ from labeling.models import LONGEST_NAME, Table, TableFile
 from labeling.selectors import approved_names
 from labeling.selectors.documents import corpus_of
 from labeling.selectors.engine_options import options_for
-from labeling.selectors.setup import evidence_of
+from labeling.selectors.setup import awaits_model, evidence_of
 from labeling.selectors.tables import columns_of, tables_of
 from labeling.services import suggestions
 from labelwright.jobs.running import Run
@@ -21,21 +23,26 @@ def name_table(run: Run) -> None:
     table = tables_of(run.project).filter(pk=run.arguments["table"]).first()
     if table is None:  # It is in the bin, and is named if it is restored.
         return
-    columns = columns_of(table).filter(
-        **{"suggestion": None, "decision": None} if run.arguments.get("only_new") else {}
-    )
+    early = bool(run.arguments.get("early"))
+    if early and not awaits_model(run.project):
+        return
+    columns = columns_of(table)
+    if run.arguments.get("only_new"):
+        columns = columns.filter(decision=None).exclude(suggestion__early=False)
     left = set(columns.values_list("pk", flat=True))
     for file in table.source.files():
         stored = table.table_files.get(file=file)
         ids = {at: column["id"] for at, column in enumerate(stored.columns) if column.get("id") in left}
         if ids:
-            _name_columns(run, table, stored, ids)
+            _name_columns(run, table, stored, ids, early=early)
             left -= set(ids.values())
-    if relation := catalogue.find(run.project, table.key):
+    if not early and (relation := catalogue.find(run.project, table.key)):
         prepare(relation, run.user)
 
 
-def _name_columns(run: Run, table: Table, stored: TableFile, column_ids: dict[int, int]) -> None:
+def _name_columns(
+    run: Run, table: Table, stored: TableFile, column_ids: dict[int, int], *, early: bool
+) -> None:
     """From one file: the columns at these places. Its others are evidence for them."""
     sample, approved = Sample(**stored.sample), approved_names.approved_before(table, run.user)
     source_projects = approved_names.source_projects(table, sample, approved)
@@ -45,10 +52,15 @@ def _name_columns(run: Run, table: Table, stored: TableFile, column_ids: dict[in
             with run.saving():
                 table.touch()
                 table.names_from.add(*source_projects)
-                suggestions.store(column_ids[result.index], result, ranking, stored.file_id)
+                suggestions.store(column_ids[result.index], result, ranking, stored.file_id, early=early)
 
+    options = options_for(stored, column_ids, approved)
+    if early:
+        # With no other source either: those are slow too, and some charge for each request.
+        name_columns(sample, replace(options, model="none"), run.progress, show)
+        return
     with open_sources(evidence_of(run.project), corpus_of(run.project), run.progress) as sources:
-        options = sources.added_to(options_for(stored, column_ids, approved))
+        options = sources.added_to(options)
         result = name_columns(sample, options, run.progress, show)
     for notice in result.notices:
         run.notice(notice)

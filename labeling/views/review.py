@@ -51,6 +51,7 @@ def _context(
         "page_query": QueryDict(f"page={page.number}"),
         "decided": decided,
         "confident": confident,
+        "has_early_names": any(card.is_early for card in cards),
         "withheld": not approved_names.may_see_suggestions(table, request.user),
         "last_change": history.last_change(table.project, request.user, table.key),
         "next_table": next_unfinished(table.project, after=table),

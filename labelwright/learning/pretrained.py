@@ -62,6 +62,22 @@ def fetch(model: Pretrained, progress: Progress = silent) -> dict[str, Path]:
     return {name: _fetch_file(model, name, progress) for name in model.files}
 
 
+def needs_download(model: Pretrained) -> bool:
+    """Whether `fetch` would go to the hub for a file that this machine lacks."""
+    from huggingface_hub import constants
+
+    return not constants.HF_HUB_OFFLINE and not all(
+        (_own_folder(model) / name).is_file() or _cached(model, name) for name in model.files
+    )
+
+
+def _cached(model: Pretrained, name: str) -> Path | None:
+    from huggingface_hub import try_to_load_from_cache
+
+    found = try_to_load_from_cache(model.repository, name, revision=model.revision)
+    return Path(found) if isinstance(found, str) else None
+
+
 def _own_folder(model: Pretrained) -> Path:
     return environment.data_folder() / "models" / model.name
 
@@ -71,11 +87,7 @@ def _fetch_file(model: Pretrained, name: str, progress: Progress) -> Path:
     supplied = _own_folder(model) / name
     if supplied.is_file() and _has_hash(supplied, digest):
         return supplied
-
-    from huggingface_hub import try_to_load_from_cache
-
-    found = try_to_load_from_cache(model.repository, name, revision=model.revision)
-    cached = Path(found) if isinstance(found, str) else None
+    cached = _cached(model, name)
     if cached and _has_hash(cached, digest):
         return cached
     try:
