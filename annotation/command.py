@@ -131,7 +131,7 @@ def command(
       labelwright tag ads.xlsx --column description --train tagged.jsonl --format jsonl
     """
     from annotation.engine.tagger import train
-    from annotation.engine.text.corpus import SAMPLE_ADS, Corpus
+    from annotation.engine.text.corpus import SAMPLE_ADS, SAMPLE_LENGTH, Corpus
 
     # Spans are made by the million and form no cycles: the collector would rescan them in vain.
     gc.set_threshold(100_000)
@@ -148,7 +148,7 @@ def command(
         columns = flags.read_rules(schema, table, schema_options, "schema").columns if schema else ()
         with console.open_input(ads) as stream:
             source = read_ads(stream, ads, chosen)
-            contents = _scan(source, SAMPLE_ADS, progress)
+            contents = _scan(source, SAMPLE_ADS, SAMPLE_LENGTH, progress)
             _tell_about_ads(ads, source, contents)
             sample = contents.sample + [example.text for example in examples]
             conventions = Conventions.learn(sample, examples).overruled(decimal, date_order)
@@ -199,7 +199,7 @@ def _read_examples(path: str, options: Options) -> tuple[list[Example], dict[str
     return learnt_from(examples), of_training_set(source.attributes), source.problems.rejected + faulty
 
 
-def _scan(source: AdSource, sample_size: int, progress: Progress) -> _Contents:
+def _scan(source: AdSource, sample_size: int, sample_length: int, progress: Progress) -> _Contents:
     contents, chance = _Contents(), random.Random(0)
     for item in source.items():
         progress("Reading ads", contents.items)
@@ -214,9 +214,9 @@ def _scan(source: AdSource, sample_size: int, progress: Progress) -> _Contents:
             contents.faulty += bool(item.fault)
             contents.attributes |= dict.fromkeys(span.attribute for span in item.spans)
         if len(contents.sample) < sample_size:
-            contents.sample.append(item.text)
+            contents.sample.append(item.text[:sample_length])
         elif (place := chance.randrange(contents.items)) < sample_size:
-            contents.sample[place] = item.text
+            contents.sample[place] = item.text[:sample_length]
     if not contents.items:
         raise UnreadableFile("There are no ads in it.")
     return contents
