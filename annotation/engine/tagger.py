@@ -24,7 +24,15 @@ from annotation.engine.text.corpus import Corpus
 from annotation.engine.text.labelled import EXTRA, Label, LabelledTexts
 from annotation.engine.text.phrases import phrase_of
 from annotation.engine.text.words import Texts
-from annotation.engine.types import DEFAULT_MODEL, MIN_ADS, MODELS, CannotTrain, Example, Suggestion
+from annotation.engine.types import (
+    DEFAULT_MODEL,
+    MIN_ADS,
+    MODELS,
+    CannotTrain,
+    Example,
+    Suggestion,
+    first_examples,
+)
 from labelwright.files.ads.types import Span
 from labelwright.learning import arrays
 from labelwright.progress import Progress, silent
@@ -37,9 +45,10 @@ _CLASSES: dict[str, type[Combined | FlatHmm | NestedHmm]] = {
     "nested": NestedHmm,
 }
 _FOLDS, _ADS_TO_CALIBRATE = 4, 30
+_CHARACTERS_HELD, _CHARACTERS_TO_CALIBRATE = 300_000, 1_500_000
 _CHARACTERS_A_CHUNK = 3_000_000
-# Characters × attributes, since each one's rules are matched against the whole chunk.
-_WORK_A_CHUNK = 60_000_000
+# Characters × labels and rules: a chunk's words have a row of each label, and its tokens one of each rule.
+_WORK_A_CHUNK = 160_000_000
 
 
 class Backing(NamedTuple):
@@ -91,7 +100,9 @@ class Tagger:
         readers = readers or {}
         by_rules = [name for name in readers if for_review and (name, False) not in self._labels]
         unmet = [name for name in readers if (name, True) not in self._labels]
-        for chunk in _chunks(texts, min(_CHARACTERS_A_CHUNK, _WORK_A_CHUNK // max(len(readers), 1))):
+        for chunk in _chunks(
+            texts, min(_CHARACTERS_A_CHUNK, _WORK_A_CHUNK // (len(self._labels) + len(readers)))
+        ):
             progress(_("Tagging ads"), len(found), len(texts))
             tokenized = Texts(chunk)
             own = pretags(
@@ -190,6 +201,10 @@ def train(
         raise CannotTrain(_("No ad has a tag yet. Tag a few ads first: the model learns from them."))
     # These matrix products are too small to gain from threads.
     with threadpool_limits(1, "blas"):
+        # First, so that its models are gone before this one is made.
+        calibration = (
+            _calibration(examples, corpus, model_name, progress) if calibrated and not hurried else None
+        )
         guesses = None
         if tagged.unchecked.any():
             guesses = first_guesses(
@@ -203,9 +218,6 @@ def train(
         else:
             whole, is_nested = filled(tagged, guesses.of) if guesses else tagged, model_name == "nested"
             model = NestedHmm.train(whole) if is_nested else train_hmm(whole, corpus.em_texts, progress)
-        calibration = (
-            _calibration(examples, corpus, model_name, progress) if calibrated and not hurried else None
-        )
     return Tagger(model_name, tagged.labels, model, notes, calibration, tagged.settled_words())
 
 
@@ -219,6 +231,7 @@ def _calibration(
     for fold in range(min(_FOLDS, max(round(_FOLDS * _ADS_TO_CALIBRATE / len(texts)), 1))):
         own = set(texts[fold::_FOLDS])
         held, rest = ([each for each in examples if (each.text in own) is side] for side in (True, False))
+        held, rest = first_examples(held, _CHARACTERS_HELD), first_examples(rest, _CHARACTERS_TO_CALIBRATE)
         if not held or not any(span for each in rest for span in each.spans):
             continue
         tagger, truth = train(rest, corpus, model_name, progress, hurried=True), LabelledTexts(held)

@@ -77,6 +77,10 @@ def within(lengths: Iterable[int], most: int) -> int:
     return count
 
 
+def first_examples(examples: Sequence[Example], characters: int) -> list[Example]:
+    return list(examples[: within((len(each.text) for each in examples), characters)])
+
+
 def overlap(one: Sequence[Any], other: Sequence[Any]) -> bool:
     return one[0] < other[1] and other[0] < one[1]
 

@@ -111,43 +111,28 @@ def forward_backward(
     return Posterior(forward.take(chains.places, axis=0), logs, counts)
 
 
-class TableDecoder:
-    """Marginals alone, faster, where each item's scores are a row of one table, as in an HMM.
+def marginals(scores: np.ndarray, chains: Chains, transitions: Transitions) -> np.ndarray:
+    """Those of `forward_backward` alone, faster, where each item has a score near 0 and none far above 60."""
+    beliefs = _with_edges(scores, chains, transitions)
+    np.exp(beliefs.clip(-28, 60, out=beliefs), out=beliefs)
+    step = _floored_exp((transitions.step - transitions.step.max()).astype(beliefs.dtype))
+    expected, back_step = np.empty_like(beliefs), np.ascontiguousarray(step.T)
+    ones = np.ones((len(step), 1), beliefs.dtype)
+    normalise(beliefs[: len(chains.firsts)], ones)
+    for before, now in chains.steps:
+        rows = beliefs[now]
+        rows *= np.dot(beliefs[before], step, out=expected[now])
+        normalise(rows, ones)
+    for before, now in reversed(chains.steps):
+        rows = beliefs[before]
+        rows *= np.dot(beliefs[now] / expected[now], back_step)
+    return beliefs.take(chains.places, axis=0)
 
-    Only the forward pass is kept whole; the rest of the work stays in the processor's cache.
-    """
 
-    def __init__(self, table: np.ndarray, transitions: Transitions, groups: np.ndarray) -> None:
-        """`groups` is (states, groups) of 0 and 1: marginals are summed within each group."""
-        self._table = _floored_exp(table - table.max(axis=1, keepdims=True))
-        self._start, self._step, self._end = (
-            _floored_exp((logs - logs.max()).astype(table.dtype))
-            for logs in (transitions.start, transitions.step, transitions.end)
-        )
-        self._ones = np.ones((table.shape[1], 1), table.dtype)
-        self._groups = np.hstack([groups.astype(table.dtype), self._ones])
-
-    def marginals(self, rows: np.ndarray, chains: Chains) -> np.ndarray:
-        """(items, groups), given each item's row of the table."""
-        rows = rows[chains.items]
-        first = slice(len(chains.firsts))
-        forward = np.empty((len(rows), len(self._step)), self._table.dtype)
-        forward[first] = self._observed(np.tile(self._start, (first.stop, 1)), rows[first])
-        for before, now in chains.steps:
-            self._observed(np.dot(forward[before], self._step, out=forward[now]), rows[now])
-        sums = np.empty((len(rows), self._groups.shape[1]), forward.dtype)
-        backward, back_step = np.tile(self._end, (first.stop, 1)), np.ascontiguousarray(self._step.T)
-        for _, now in reversed(chains.steps):
-            running = backward[: now.stop - now.start]
-            np.dot(forward[now] * running, self._groups, out=sums[now])
-            running[:] = self._observed(running, rows[now]) @ back_step
-        sums[first] = (forward[first] * backward) @ self._groups
-        return (sums[:, :-1] / sums[:, -1:]).take(chains.places, axis=0)
-
-    def _observed(self, beliefs: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        beliefs *= self._table.take(rows, axis=0)
-        beliefs *= np.reciprocal(beliefs @ self._ones)
-        return beliefs
+def normalise(rows: np.ndarray, ones: np.ndarray) -> np.ndarray:
+    """In place. A product with a column of ones is several times as fast as a sum along short rows."""
+    rows *= np.reciprocal(np.dot(rows, ones))
+    return rows
 
 
 def path_scores(scores: np.ndarray, chains: Chains, transitions: Transitions, path: np.ndarray) -> np.ndarray:

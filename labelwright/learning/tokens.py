@@ -19,6 +19,8 @@ from labelwright.values.text import ENTITY, INVISIBLE, unescaped
 
 _UNKNOWN, _SPACE, _LETTER, _CAPITAL, _DIGIT, _SINGLE, _MARK, _FLAG_HALF = range(8)
 _JOINER = 0x200D
+_LINE_BREAKS = "\n\r\u2028\u2029"
+_HASH_BASE = np.uint64(0x9E3779B97F4A7C15)
 # A mark, and so part of the token before it. It pads what an entity stands for to the length of the entity.
 _PADDING = "\u2060"
 _UNSPACED_SCRIPTS = ("CJK", "IDEOGRAPHIC", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR")
@@ -53,21 +55,22 @@ class TokenizedTexts:
 
 
 def tokenize(text: str) -> list[Token]:
-    starts, ends = _boundaries(_code_points(text))
+    starts, ends = _boundaries(_code_points(_without_entities(text)))
     return [Token(text[a:b], a, b) for a, b in zip(starts.tolist(), ends.tolist(), strict=True)]
 
 
 def tokenize_all(texts: Sequence[str]) -> TokenizedTexts:
     """The same tokens as `tokenize` gives for each text, several times faster."""
-    joined = "\n".join(texts)
+    joined = _without_entities("\n".join(texts))
     points = _code_points(joined)
     starts, ends = _boundaries(points)
     origins = np.cumsum([0, *(len(text) + 1 for text in texts)])
     lengths = np.diff(np.searchsorted(starts, origins))
     opens_line = np.zeros(len(starts) + 1, bool)
     opens_line[0] = True
-    opens_line[np.searchsorted(starts, np.flatnonzero(np.isin(points, (10, 13, 0x2028, 0x2029))))] = True
-    words, word_ids = _distinct_words(points, starts, ends)
+    for mark in filter(joined.__contains__, _LINE_BREAKS):
+        opens_line[np.searchsorted(starts, np.flatnonzero(points == ord(mark)))] = True
+    words, word_ids = _distinct_words(joined, _hashes(points, starts, ends), starts, ends)
     shift = np.repeat(origins[:-1], lengths)
     return TokenizedTexts(words, word_ids, starts - shift, ends - shift, opens_line[:-1], lengths)
 
@@ -82,29 +85,40 @@ def shape(word: str) -> str:
     return "".join(signs)
 
 
+def _without_entities(text: str) -> str:
+    if "&" not in text:
+        return text
+    return ENTITY.sub(lambda entity: unescaped(entity[0]).ljust(len(entity[0]), _PADDING), text)
+
+
 def _code_points(text: str) -> np.ndarray:
-    if "&" in text:
-        text = ENTITY.sub(lambda entity: unescaped(entity[0]).ljust(len(entity[0]), _PADDING), text)
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
 
 
-def _distinct_words(points: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> tuple[list[str], np.ndarray]:
-    """Puts spaces between the tokens, since `split` is far quicker than a slice for each."""
-    edges = np.zeros(len(points) + 1, np.int8)
-    edges[starts] = 1
-    edges[ends] -= 1
-    blanked = np.where(np.cumsum(edges[:-1], dtype=np.int8), points, np.uint32(32))
-    spaced = np.insert(blanked, ends[:-1][ends[:-1] == starts[1:]], 32)
-    tokens = (
-        spaced.tobytes()
-        .decode("utf-32-le", "surrogatepass")
-        .replace(_PADDING, "")
-        .replace("\xad", "")
-        .split()
-    )
+def _hashes(points: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """A 64-bit polynomial hash of each token, from prefix sums as in Rabin-Karp."""
+    powers = np.cumprod(np.broadcast_to(_HASH_BASE, len(points)))
+    sums = np.zeros(len(points) + 1, np.uint64)
+    np.cumsum(np.multiply(points, powers, out=sums[1:]), out=sums[1:])
+    return (sums.take(ends) - sums.take(starts)) * powers.take(len(points) - 1 - starts)
+
+
+def _distinct_words(
+    text: str, hashes: np.ndarray, starts: np.ndarray, ends: np.ndarray
+) -> tuple[list[str], np.ndarray]:
+    """In the order in which they first come. A string for every token would take most of the time."""
+    tokens, bits = np.arange(len(hashes)), min(len(hashes).bit_length() + 1, 20)
+    slots, table = (hashes >> np.uint64(64 - bits)).astype(np.intp), np.full(1 << bits, len(hashes))
+    np.minimum.at(table, slots, tokens)
+    firsts = table.take(slots)
+    # A token whose slot another word has taken is spelt out by itself.
+    firsts = np.where(hashes.take(firsts) == hashes, firsts, tokens)
+    spelt = np.flatnonzero(firsts == tokens)
+    edges = zip(starts[spelt].tolist(), ends[spelt].tolist(), strict=True)
     places: dict[str, int] = defaultdict(count().__next__)
-    word_ids = np.fromiter(map(places.__getitem__, tokens), np.intp, len(tokens))
-    return list(places), word_ids
+    word_ids = np.empty_like(tokens)
+    word_ids[spelt] = [places[text[a:b].replace(_PADDING, "").replace("\xad", "")] for a, b in edges]
+    return list(places), word_ids.take(firsts)
 
 
 def _boundaries(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -135,12 +149,12 @@ def _before_each_run(places: np.ndarray) -> np.ndarray:
 
 
 def _classes(points: np.ndarray) -> np.ndarray:
-    classes = _CLASSES[points]
+    classes = _CLASSES.take(points)
     if classes.all():
         return classes
     for point in np.flatnonzero(np.bincount(points[classes == _UNKNOWN])).tolist():
         _CLASSES[point] = _classify(chr(point))
-    return _CLASSES[points]
+    return _CLASSES.take(points)
 
 
 def _classify(character: str) -> int:

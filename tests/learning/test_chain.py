@@ -3,9 +3,9 @@ from itertools import pairwise, product
 import numpy as np
 import pytest
 
+from labelwright.learning import chain
 from labelwright.learning.chain import (
     Chains,
-    TableDecoder,
     Transitions,
     forward_backward,
     path_scores,
@@ -57,13 +57,10 @@ def test_agrees_with_brute_force(seed, lengths):
 
 
 @pytest.mark.parametrize("lengths", [[1], [2, 0, 5, 1, 5, 3, 0]])
-def test_table_decoder_agrees_with_forward_backward(lengths):
-    table, transitions = problem(0, [4])
-    rows, groups = np.arange(sum(lengths)) ** 2 % 7 % 4, np.array([[1, 0], [1, 1], [0, 0]])
-    expected = forward_backward(table[rows], Chains(lengths), transitions).marginals @ groups
-    np.testing.assert_allclose(
-        TableDecoder(table, transitions, groups).marginals(rows, Chains(lengths)), expected
-    )
+def test_marginals_alone_agree_with_forward_backward(lengths):
+    scores, transitions = problem(0, lengths)
+    expected = forward_backward(scores, Chains(lengths), transitions).marginals
+    np.testing.assert_allclose(chain.marginals(scores, Chains(lengths), transitions), expected)
 
 
 def test_float32_survives_long_sequences_and_extreme_scores():

@@ -9,10 +9,10 @@ import numpy as np
 from annotation.engine.text.words import LONGEST_PASSAGE, Texts
 from labelwright.learning.chain import Chains
 
-_TOKENS_A_BATCH = 32_000
+_TOKENS_A_BATCH = 100_000
 _CELLS_A_BATCH = 3_000_000  # Tokens × labels.
 # Distinct words × labels, where a word's vectors take as much room as this many labels.
-_CELLS_A_TABLE, _LABELS_A_VECTOR = 6_000_000, 100
+_CELLS_A_TABLE, _LABELS_A_VECTOR = 5_000_000, 60
 # A chain is advanced a token at a time, which is quick only for many sequences side by side.
 _LONGEST_SEQUENCE, _WINDOW, _MARGIN = 1000, 200, 16
 

@@ -41,14 +41,14 @@ class Calibration:
     def apply(
         self, tags: np.ndarray, sureness: np.ndarray, extra: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        labelled = np.where(tags, np.interp(1 - extra, *self.any_label), np.interp(1 - extra, *self.missed))
-        right = np.interp(sureness, *self.right)
-        return right, 1 - np.maximum(labelled, right * tags)
+        """Only a tagged token's `sureness` is of any use, and so only that is changed."""
+        labelled, right = np.interp(1 - extra, *self.missed), sureness.copy()
+        right[tags] = np.interp(sureness[tags], *self.right)
+        labelled[tags] = np.maximum(np.interp(1 - extra[tags], *self.any_label), right[tags])
+        return right, 1 - labelled
 
 
 def _curve(probabilities: np.ndarray, outcomes: np.ndarray) -> Curve:
-    from scipy.optimize import isotonic_regression
-
     if not len(outcomes):
         return _UNCHANGED
     edges = np.quantile(probabilities, np.linspace(0, 1, _BANDS + 1)[1:-1])
@@ -57,6 +57,16 @@ def _curve(probabilities: np.ndarray, outcomes: np.ndarray) -> Curve:
     )
     # Half a token each way, so that a small band is never certain.
     shares = (np.bincount(bands, outcomes) + 0.5) / (sizes + 1)
-    return (np.bincount(bands, probabilities) / sizes).tolist(), isotonic_regression(
-        shares, weights=sizes
-    ).x.tolist()
+    return (np.bincount(bands, probabilities) / sizes).tolist(), _isotonic(shares.tolist(), sizes.tolist())
+
+
+def _isotonic(values: list[float], weights: list[int]) -> list[float]:
+    """Pools adjacent violators. Importing SciPy's would take longer than the rest of calibrating."""
+    pools: list[tuple[float, int, int]] = []
+    for value, weight in zip(values, weights, strict=True):
+        total, mass, count = value * weight, weight, 1
+        while pools and pools[-1][0] / pools[-1][1] > total / mass:
+            before = pools.pop()
+            total, mass, count = total + before[0], mass + before[1], count + before[2]
+        pools.append((total, mass, count))
+    return [total / mass for total, mass, count in pools for _ in range(count)]

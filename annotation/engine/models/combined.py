@@ -17,6 +17,7 @@ from annotation.engine.models.word_crf import WordCrf
 from annotation.engine.text.corpus import Corpus
 from annotation.engine.text.labelled import LabelledTexts
 from annotation.engine.text.words import Texts
+from labelwright.learning.chain import normalise
 from labelwright.progress import Progress
 
 # The powers of a geometric mean. They sum to less than 1 because both models are too sure.
@@ -52,16 +53,15 @@ class Combined:
         return cls(crf, train_hmm(tagged, untagged, progress, guide), favours.astype(np.float32))
 
     def decoder(self, texts: Texts) -> Decoder:
-        crf, hmm = self.crf.marginals(texts), self.hmm.decoder(texts)
+        crf, hmm = self.crf.marginals(texts), self.hmm.marginals(texts)
 
         def decode(batch: Batch) -> Verdict:
-            verdict = hmm(batch)
+            sums = hmm(batch)
             # The HMM's floor is high: it gives nothing to a kind of token that a label has not had yet.
-            votes = _HMM_POWER * np.log(verdict.probabilities + 1e-4)
-            votes += _CRF_POWER * np.log(crf(batch) + 1e-9)
-            np.exp(votes, out=votes)
-            votes /= votes @ np.ones((votes.shape[1], 1), votes.dtype)
-            return Verdict(votes, (votes * self.favours).argmax(axis=1), verdict.closes)
+            votes = _weighted_log(sums[:, :-1] + 1e-4, _HMM_POWER)
+            votes += _weighted_log(crf(batch) + 1e-9, _CRF_POWER)
+            normalise(np.exp(votes, out=votes), np.ones((votes.shape[1], 1), votes.dtype))
+            return Verdict(votes, (votes * self.favours).argmax(axis=1), sums[:, -1])
 
         return decode
 
@@ -76,3 +76,10 @@ class Combined:
             FlatHmm.restore(details["hmm"], arrays),
             arrays["favours"],
         )
+
+
+def _weighted_log(probabilities: np.ndarray, weight: float) -> np.ndarray:
+    """In place."""
+    np.log(probabilities, out=probabilities)
+    probabilities *= weight
+    return probabilities

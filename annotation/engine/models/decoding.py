@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Any, Protocol
 
 import numpy as np
@@ -67,8 +68,10 @@ def suggestions(
     tagged = label_ids[firsts] > 0
     confidences = _rounded(np.minimum.reduceat(sureness, firsts)[tagged])
     firsts, lasts = firsts[tagged], lasts[tagged]
-    columns = texts.tokens.starts[firsts], texts.tokens.ends[lasts], label_ids[firsts]
-    spans = [Span(a, b, *labels[k]) for a, b, k in zip(*(c.tolist() for c in columns), strict=True)]
+    names, roles = (np.array(column, object)[label_ids[firsts]] for column in zip(*labels, strict=True))
+    columns = texts.tokens.starts[firsts], texts.tokens.ends[lasts], names, roles
+    # Calling `Span` itself for each of a million takes three times as long.
+    spans = list(map(tuple.__new__, repeat(Span), zip(*(column.tolist() for column in columns), strict=True)))
     cuts = firsts.searchsorted(texts.bounds).tolist()
     expected = _rounded(_expected_f1(texts, label_ids > 0, sureness, extra))
     return [

@@ -118,8 +118,10 @@ class TokenFeatures:
         table = table.reshape(self._size, -1)
         scores = self._near @ table
         scores += self._layout @ layout_weights
-        for pooling, bounds in self._stretches:
-            scores += (pooling @ table).repeat(np.diff(bounds), axis=0)
+        # A line is made of whole clauses, so that their scores are spread over the tokens together.
+        (by_clause, clauses), (by_line, lines) = self._stretches
+        pooled = by_clause @ table + (by_line @ table).repeat(np.diff(clauses.searchsorted(lines)), axis=0)
+        scores += pooled.repeat(np.diff(clauses), axis=0)
         return scores
 
     def gradient(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -140,11 +142,15 @@ class TokenFeatures:
         """The space, line break or nothing on each side, and soft bands of place in the ad."""
         tokens, chains = self._batch.tokens, self._batch.chains
         gaps = np.where(self._texts.tokens.opens_line[tokens], 2, self._texts.glued[tokens])
-        times = chains.times.astype(np.float32)
-        bands = 5 * times / chains.lengths[chains.owners].astype(np.float32), np.log1p(times)
-        bumps = [1.5 * np.exp(-np.minimum((band - _BUMPS[:, None]) ** 2, 20)) for band in bands]
+        times = np.arange(chains.lengths.max(initial=0), dtype=np.float32)
+        shares = 5 * times[chains.times] / chains.lengths.astype(np.float32)[chains.owners]
+        bumps = _bumps(shares), _bumps(np.log1p(times)).take(chains.times, axis=1)
         sides = [side == np.arange(3)[:, None] for side in (gaps, np.roll(gaps, -1))]
         return np.concatenate([*sides, *bumps], dtype=np.float32).T
+
+
+def _bumps(places: np.ndarray) -> np.ndarray:
+    return 1.5 * np.exp(-np.minimum((places - _BUMPS[:, None]) ** 2, 20))
 
 
 def clause_openings(texts: Texts) -> np.ndarray:

@@ -13,7 +13,7 @@ from annotation.engine.models.hmm_training import train_hmm
 from annotation.engine.text.corpus import Corpus
 from annotation.engine.text.labelled import LabelledTexts
 from annotation.engine.text.words import Texts
-from annotation.engine.types import Example, within
+from annotation.engine.types import Example, first_examples
 from labelwright.progress import Progress
 
 # A model of a few ads misses more than it makes up, so its log odds are raised. Then those of `combined`,
@@ -40,7 +40,7 @@ def first_guesses(
     guesses = Guesses(tagged)
     for teachers, names in _by_teachers(examples, tagged).items():
         newest = [examples[place] for place in reversed(teachers[-_MOST_TEACHERS:])]
-        own = LabelledTexts(newest[: within((len(each.text) for each in newest), _TEACHERS_CHARACTERS)][::-1])
+        own = LabelledTexts(first_examples(newest, _TEACHERS_CHARACTERS)[::-1])
         labels = [number for number, (name, _meta) in enumerate(tagged.labels) if name in names]
         ads = np.flatnonzero(tagged.unchecked[:, labels].any(axis=1))
         is_quick = hurried or len(ads) < _FEW * len(examples)

@@ -12,7 +12,7 @@ from annotation.engine.models.features import Keys, TokenFeatures, WordFeatures,
 from annotation.engine.text.embeddings import Embeddings
 from annotation.engine.text.vectors import NeighbourVectors
 from annotation.engine.text.words import Texts, numbered
-from labelwright.learning.chain import forward_backward
+from labelwright.learning.chain import marginals
 from labelwright.learning.crf import Weights
 
 
@@ -33,13 +33,16 @@ class WordCrf:
         words = WordFeatures(texts, self.keys, self.embeddings.shortened(vectors), self.neighbours.of(texts))
         table = words.table(by_word[words.rows])
         self.cues.add_to(table, vectors, self.parameters[: Cues.COUNT])
+        # Only the differences between labels count, and `marginals` needs a score near 0.
+        table -= table[:, :, :1].copy()
+        layout = layout - layout[:, :1]
 
-        def marginals(batch: Batch) -> np.ndarray:
+        def of_batch(batch: Batch) -> np.ndarray:
             scores = TokenFeatures(texts, batch, clauses).scores(table, layout)
             items, chains, kept = windows(batch.chains)
-            return forward_backward(scores[items], chains, weights.transitions).marginals[kept]
+            return marginals(scores[items], chains, weights.transitions)[kept]
 
-        return marginals
+        return of_batch
 
     def stored(self) -> Stored:
         details = {

@@ -43,7 +43,8 @@ class Embeddings:
     def of(self, words: Sequence[str]) -> np.ndarray:
         """Unit rows, so that a dot product is a cosine."""
         vectors = embeddings.load().words(words) if self.pretrained else _spelling_vectors(words)
-        return _unit_rows(vectors - self.centre)
+        vectors -= self.centre
+        return _unit_rows(vectors)
 
     def shortened(self, vectors: np.ndarray) -> np.ndarray:
         return _unit_rows(vectors @ self.axes)
@@ -62,4 +63,6 @@ def _spelling_vectors(words: Sequence[str]) -> np.ndarray:
 
 
 def _unit_rows(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-6)
+    """In place."""
+    vectors /= np.sqrt(np.einsum("ij,ij->i", vectors, vectors)).clip(1e-6)[:, None]
+    return vectors

@@ -149,7 +149,7 @@ def test_the_surer_model_wins_the_vote_and_a_rare_label_a_close_one(crf, hmm, fa
     texts = Texts(["a"])
     combined = Combined(
         SimpleNamespace(marginals=lambda texts: lambda batch: np.array([[1 - crf, crf]])),
-        SimpleNamespace(decoder=lambda texts: by_word(texts, {}, [1 - hmm, hmm], 0.7)),
+        SimpleNamespace(marginals=lambda texts: lambda batch: np.array([[1 - hmm, hmm, 0.7]])),
         np.array(favours),
     )
     verdict = combined.decoder(texts)(Batch.whole(texts))

@@ -9,12 +9,14 @@ import pytest
 
 from annotation.engine.models import batches, crf_training, features, guesses, hmm_training, nested
 from annotation.engine.models.batches import Batch
+from annotation.engine.models.hmm_search import Search
 from annotation.engine.tagger import Tagger, train
 from annotation.engine.text import words
 from annotation.engine.text.corpus import Corpus
 from annotation.engine.text.labelled import LabelledTexts
 from annotation.engine.types import MODELS, Example, touching
 from labelwright.files.ads.types import Span
+from labelwright.learning.chain import Chains, Transitions, forward_backward
 
 
 def long_ads(count, mentions, attributes):
@@ -48,6 +50,21 @@ def test_no_array_of_tokens_by_labels_is_held_for_the_whole_set(name, monkeypatc
         tracemalloc.stop()
     whole_set = 4 * 24 * 900 * 201
     assert peak < 2 * whole_set
+
+
+@pytest.mark.parametrize("lengths", [[1], [2, 0, 5, 1, 5, 3, 0]])
+@pytest.mark.parametrize("state_kinds", [[0, 1, 1, 2, 1, 0], [1, 1, 1, 2, 1, 2]])
+def test_the_hmms_search_by_kinds_agrees_with_forward_backward(lengths, state_kinds):
+    chance, chains, state_kinds = np.random.default_rng(0), Chains(lengths), np.array(state_kinds)
+    transitions = Transitions(*(chance.normal(size=size).astype(np.float32) for size in (6, (6, 6), 6)))
+    kinds, groups = chance.integers(3, size=sum(lengths)), chance.integers(2, size=(6, 3))
+    can_emit = (kinds[:, None] == state_kinds) | ~np.isin(kinds, state_kinds)[:, None]
+    emissions = (chance.random(can_emit.shape) * can_emit + 1e-12).astype(np.float32)
+    search = Search(state_kinds, transitions, groups)
+    table = np.take_along_axis(emissions, search.states[kinds], axis=1) * search.is_state[kinds]
+    expected = forward_backward(np.log(emissions), chains, transitions).marginals @ groups
+    found = search.marginals(table, np.arange(len(kinds)), kinds, chains)
+    np.testing.assert_allclose(found, expected, atol=1e-5)
 
 
 @pytest.mark.parametrize("late", [False, True])
