@@ -114,7 +114,8 @@ def ranked_merges(
                 and _numbers(_words(text)) == _numbers(_words(match.value))
             ):
                 value = merges[match.value].value if match.value in merges else match.value
-                merges[text] = Merge(text, value, match.reason, match.score, counts[text])
+                score = min(match.score, _UNCLEAR) if _adds_words(text, match.value) else match.score
+                merges[text] = Merge(text, value, match.reason, score, counts[text])
                 break
     # "Chevy" may be commoner than "Chevrolet". But so may "Mini" than "Minivan", so this is never clear.
     for text in (text for text in ranked[:_MOST_VALUES] if text not in merges):
@@ -124,6 +125,12 @@ def ranked_merges(
         ):
             merges[text] = Merge(text, value, Reason.SHORT, _UNCLEAR, counts[text])
     return sorted(merges.values(), key=lambda merge: (-merge.score, -merge.count, merge.spelling))
+
+
+def _adds_words(text: str, other: str) -> bool:
+    """West Virginia is not Virginia, and nothing in a column tells that from Pearl White and White."""
+    first, second = set(_words(text)), set(_words(other))
+    return first < second or second < first
 
 
 def _words(text: str) -> list[str]:

@@ -143,3 +143,9 @@ def test_flags_keep_the_raw_text_and_are_counted_by_cause():
 def test_a_short_form_that_is_commoner_is_offered_but_never_clear():
     [merge] = ranked_merges({"Chevy": 30, "Chevrolet": 12, "Ford": 40})
     assert (merge.spelling, merge.value, merge.score < CLEAR) == ("Chevy", "Chevrolet", True)
+
+
+@pytest.mark.parametrize("counts", [{"Virginia": 9, "West Virginia": 2}, {"York": 1, "New York": 30}])
+def test_a_value_with_a_word_more_or_less_is_offered_but_never_clear(counts):
+    [merge] = ranked_merges(counts)
+    assert merge.score < CLEAR
