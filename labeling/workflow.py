@@ -1,7 +1,6 @@
 """What the shared pages ask of this workflow: its sample, a line of summary, and what waits."""
 
 import io
-from importlib import resources
 
 from django.contrib.auth.models import User
 from django.db.models import Count
@@ -9,14 +8,14 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from labeling.selectors.tables import columns_in
-from labeling.services.file_kinds import TABLES
+from labeling.services.file_kinds import SAMPLE, TABLES
 from labelwright.imports import services as imports
 from labelwright.projects.models import Project, Role
 from labelwright.projects.workflows import Task
 
 
 def load_sample(project: Project, user: User) -> str:
-    samples = sorted(resources.files("labeling").joinpath("sample").iterdir(), key=lambda each: each.name)
+    samples = sorted(SAMPLE.glob("*.csv"))
     files = [imports.add(project, user, TABLES, each.name, io.BytesIO(each.read_bytes())) for each in samples]
     return files[0].table_file.table.get_absolute_url()
 

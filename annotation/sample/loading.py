@@ -1,5 +1,3 @@
-from importlib.resources import files
-
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.urls import reverse
@@ -8,7 +6,7 @@ from django.utils.translation import gettext_lazy as _
 from annotation.models import Corpus
 from annotation.selectors.schema import Schema
 from annotation.services import attributes
-from annotation.services.files import ADS
+from annotation.services.files import ADS, SAMPLE
 from labelwright.imports import services as imports
 from labelwright.projects.models import Project
 
@@ -38,6 +36,6 @@ def load_sample(project: Project, user: User) -> str:
         for name, kind, guideline in _ATTRIBUTES:
             if not schema.named(name):
                 attributes.create(corpus, name, type=kind, guideline=str(guideline))
-    with files("annotation.sample").joinpath("ads.jsonl").open("rb") as content:
+    with (SAMPLE / "ads.jsonl").open("rb") as content:
         imports.add(project, user, ADS, "sample-ads.jsonl", content, {"random": True})
     return reverse("annotation:tag", args=[project.pk])

@@ -1,5 +1,7 @@
 """Files of ads, and what follows when one comes or goes."""
 
+from pathlib import Path
+
 from django.contrib.auth.models import User
 from django.db.models import Count, F, Q
 from django.utils.translation import gettext_lazy as _
@@ -11,6 +13,7 @@ from labelwright.imports import kinds
 from labelwright.imports.models import File
 from labelwright.relations import changes
 
+SAMPLE = Path(__file__).parent.parent / "sample"
 ADS = kinds.register(
     kinds.FileKind(
         "ads",
@@ -20,6 +23,7 @@ ADS = kinds.register(
         pasted_name=_("Pasted ads"),
         accept_caption=_("Add the ads"),
         comes_again=True,
+        later_sample=kinds.LaterSample(SAMPLE / "ads.jsonl", SAMPLE / "later/sample-ads-april.jsonl"),
         details_template="annotation/file_details.html",
     )
 )

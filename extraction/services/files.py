@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Container
 from itertools import count
+from pathlib import Path
 
 from django.contrib.auth.models import User
 from django.utils.translation import gettext as _
@@ -23,6 +24,7 @@ from labelwright.projects import kinds as history_kinds
 from labelwright.projects.uploads import open_upload
 
 _DETAILS = "extraction/file_details.html"
+SAMPLE = Path(__file__).parent.parent / "sample"
 RECORDS = kinds.register(
     kinds.FileKind(
         Kind.RECORDS.value,
@@ -31,6 +33,9 @@ RECORDS = kinds.register(
         "extraction.tasks.site_records.RecordsImporter",
         pasted_name=gettext_lazy("Pasted records"),
         comes_again=True,
+        later_sample=kinds.LaterSample(
+            SAMPLE / "sites/paper-barn.csv", SAMPLE / "later/paper-barn-april.csv"
+        ),
         takes_tables=True,
         needs=[things.TARGET],
         details_template=_DETAILS,

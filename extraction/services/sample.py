@@ -14,7 +14,6 @@ from labelwright.imports.kinds import FileKind
 from labelwright.imports.models import File
 from labelwright.projects.models import Project
 
-_FOLDER = Path(__file__).parent.parent / "sample"
 _RULES: dict[str, dict[str, Any]] = {
     "title": {"required": True},
     "author": {"required": True},
@@ -28,11 +27,11 @@ def load(project: Project, user: User) -> str:
         with path.open("rb") as content:
             return imports.upload(project, user, kind, path.name, content)
 
-    table = upload(files.ROWS, _FOLDER / "books.csv")
+    table = upload(files.ROWS, files.SAMPLE / "books.csv")
     found = targets.read_file(table)
     columns = tuple(replace(column, **_RULES.get(column.name, {})) for column in found.columns)
     targets.create_from_file(table, user, replace(found, columns=columns), has_rows=True)
-    imports.accept(upload(files.LABELLED, _FOLDER / "labelled.jsonl"), user)
-    for path in sorted((_FOLDER / "sites").iterdir()):
+    imports.accept(upload(files.LABELLED, files.SAMPLE / "labelled.jsonl"), user)
+    for path in sorted((files.SAMPLE / "sites").iterdir()):
         imports.accept(upload(files.RECORDS, path), user)
     return reverse("extraction:sites", args=[project.pk])

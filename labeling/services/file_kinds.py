@@ -1,8 +1,12 @@
 """This app's kinds of file."""
 
+from pathlib import Path
+
 from django.utils.translation import gettext_lazy as _
 
-from labelwright.imports.kinds import FileKind, register
+from labelwright.imports.kinds import FileKind, LaterSample, register
+
+SAMPLE = Path(__file__).parent.parent / "sample"
 
 TABLES = register(
     FileKind(
@@ -14,6 +18,7 @@ TABLES = register(
         accept_caption=_("Name the columns"),
         takes_turns=False,
         comes_again=True,
+        later_sample=LaterSample(SAMPLE / "orders-march.csv", SAMPLE / "later/orders-april.csv"),
     )
 )
 DOCUMENTS = register(

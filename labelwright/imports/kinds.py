@@ -2,10 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
+
+
+@dataclass(frozen=True)
+class LaterSample:
+    """One of a sample's files, and next month's."""
+
+    first: Path
+    later: Path
 
 
 @dataclass(frozen=True)
@@ -28,6 +37,7 @@ class FileKind:
     takes_turns: bool = True
     #: True if its importer is a `LaterImporter`.
     comes_again: bool = False
+    later_sample: LaterSample | None = None
     #: The history's things that must be there for such a file to be, such as "target".
     needs: Sequence[str] = ()
     #: A template that is shown with `file` under each present file in the list.

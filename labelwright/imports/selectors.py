@@ -1,7 +1,10 @@
 """What pages and the API read."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 from django import forms
@@ -36,6 +39,20 @@ def awaited(project: Project, kind: FileKind) -> list[str]:
     """The names of the sources that a recipe has brought, and that have no row yet."""
     sources = RecipeSource.objects.filter(source__project=project, source__size=0).order_by("pk")
     return list(sources.values_list("known__name", flat=True)) if kind.comes_again else []
+
+
+def lacks_later_sample(project: Project, kind: FileKind) -> bool:
+    """True in a project that has the sample's first file, until it has next month's too."""
+    if not kind.later_sample:
+        return False
+    first, later = map(_sha256, (kind.later_sample.first, kind.later_sample.later))
+    present = project.files.filter(kind=kind.key, state=State.PRESENT, upload__sha256__in=[first, later])
+    return set(present.values_list("upload__sha256", flat=True)) == {first}
+
+
+@cache
+def _sha256(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
 def in_preview(project: Project) -> QuerySet[File]:

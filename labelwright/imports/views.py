@@ -58,6 +58,8 @@ def _sent(request: Request, project: Project, kind: kinds.FileKind) -> Iterator[
         yield partial(
             store, str(kind.pasted_name), BytesIO(request.POST["pasted"].encode("utf-8", "replace"))
         )
+    if kind.later_sample and "later_sample" in request.POST:
+        yield partial(store, kind.later_sample.later.name, BytesIO(kind.later_sample.later.read_bytes()))
     if kind.takes_tables and (reference := request.POST.get("relation")):
         model_rows = "model_rows" in request.POST
         yield partial(services.copy_table, project, request.user, kind, reference, model_rows=model_rows)

@@ -22,7 +22,12 @@ def upload_form(
     kind, user = kinds.get(kind_key), context["request"].user
     tables = catalogue.choices(user, exclude=project) if kind.takes_tables else []
     shown = {"title": title, "hint": hint, "paste_key": paste_key, "tables": tables}
-    return {"project": project, "kind": kind, "awaited": selectors.awaited(project, kind), **shown}
+    return shown | {
+        "project": project,
+        "kind": kind,
+        "awaited": selectors.awaited(project, kind),
+        "lacks_later_sample": selectors.lacks_later_sample(project, kind),
+    }
 
 
 @register.inclusion_tag("imports/file_list.html", takes_context=True)
