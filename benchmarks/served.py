@@ -52,7 +52,7 @@ class Site:
         script = _MAKE_PEOPLE.format(workflow=workflow, annotators=annotators)
         command = [sys.executable, measure.ROOT / "manage.py", "shell", "-v", "0", "-c", script]
         token, self.project, self.sessions, self.admin_session = json.loads(
-            subprocess.check_output(command, env=self._home("server"))
+            subprocess.check_output(command, env=self.environment("server"))
         )
         self.http = httpx.Client(
             base_url=f"{self.url}/api/projects/{self.project}",
@@ -61,14 +61,14 @@ class Site:
             trust_env=False,
         )
 
-    def _home(self, name: str) -> dict[str, str]:
+    def environment(self, name: str) -> dict[str, str]:
         return self._settings | {"LABELWRIGHT_HOME": str(self.folder / name)}
 
     def start(self, home: str, *arguments: str) -> Any:
         log = self._stack.enter_context((self.folder / f"{home}.log").open("wb"))
         process = subprocess.Popen(
             [*measure.LABELWRIGHT, *arguments],
-            env=self._home(home),
+            env=self.environment(home),
             stdout=subprocess.PIPE,
             stderr=log,
             text=True,

@@ -5,6 +5,8 @@ import sys
 
 import pytest
 
+from tests.support.processes import share_cache
+
 
 @pytest.fixture
 def elsewhere(tmp_path, pytestconfig):
@@ -15,6 +17,7 @@ def elsewhere(tmp_path, pytestconfig):
         database_url = ""
 
         def run(self, *arguments, module="labelwright"):
+            share_cache(self.home)
             return subprocess.run(
                 [sys.executable, "-m", module, *map(str, arguments)],
                 env=os.environ | {"LABELWRIGHT_HOME": str(self.home), "DATABASE_URL": self.database_url},

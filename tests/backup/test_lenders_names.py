@@ -2,13 +2,12 @@
 
 import pytest
 from django.core.management import call_command
-from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
 from django.urls import reverse
 
 from annotation.models import Corpus
 from labelwright.projects import workflows
 from labelwright.projects.models import Project
+from tests.support.migrations import all_but_later_ones_of, start_from
 from tests.support.site import client_of
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -17,12 +16,9 @@ _APPS = ["labeling", "annotation", "extraction"]
 
 
 @pytest.fixture
-def make(user):
-    """Stores a row as release 0.1.0 had it."""
-    executor = MigrationExecutor(connection)
-    executor.migrate([(app, "0001_initial") for app in _APPS])
-    loader = MigrationExecutor(connection).loader
-    apps = loader.project_state(list(loader.applied_migrations)).apps
+def make(transactional_db):
+    """Stores a row as release 0.1.0 had it. It empties the database, so ask for it first."""
+    apps = start_from(all_but_later_ones_of(*_APPS))
     yield lambda model, **fields: apps.get_model(model).objects.create(**fields)
     call_command("migrate", verbosity=0)
 

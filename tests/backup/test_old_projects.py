@@ -3,8 +3,7 @@
 import pytest
 from django.contrib.auth.models import User
 from django.core.management import call_command
-from django.db import connection, transaction
-from django.db.migrations.executor import MigrationExecutor
+from django.db import transaction
 from django.urls import reverse
 
 from annotation.models import Tagging
@@ -13,6 +12,7 @@ from labelwright.imports import presence
 from labelwright.projects import history, workflows
 from labelwright.projects.models import Project
 from tests.backup.make_release_fixture import RELEASES
+from tests.support.migrations import start_from
 from tests.support.relations import first_of, rows_of
 from tests.support.site import client_of
 
@@ -25,10 +25,7 @@ def upgrade(run_jobs):
 
     def upgrade_(name):
         path = RELEASES / "0.1.0" / name
-        released = {app for app, _name in archive.check(path)[1]} - {"auth", "contenttypes", "sessions"}
-        MigrationExecutor(connection).migrate([("imports", None)])
-        for app in sorted(released):
-            MigrationExecutor(connection).migrate([(app, "0001_initial")])
+        start_from(archive.check(path)[1])
         with transaction.atomic():
             loading.load(path, tables.applied_tables()[1])
         call_command("migrate", verbosity=0)

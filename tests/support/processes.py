@@ -36,7 +36,7 @@ def service_url(name):
     return url
 
 
-def _share_cache(home):
+def share_cache(home):
     """A run's servers share one cache, since filling it with WordNet takes each about ten seconds."""
     shared = environment.data_folder() / "cache"
     shared.mkdir(exist_ok=True)
@@ -48,7 +48,7 @@ def _share_cache(home):
 class Process:
     def __init__(self, arguments, home, settings):
         self.home = home
-        _share_cache(home)
+        share_cache(home)
         self._log = home.with_name(f"{uuid.uuid4().hex}.log")
         with self._log.open("wb") as log:
             self.process = subprocess.Popen(
@@ -146,7 +146,7 @@ def processes():
 
 @pytest.fixture(scope="session")
 def empty_database(tmp_path_factory):
-    """Migrating takes each new server ten seconds."""
+    """Making the tables takes each new server a second."""
     home = tmp_path_factory.mktemp("migrated")
     settings = {"LABELWRIGHT_HOME": str(home), "DJANGO_SETTINGS_MODULE": "labelwright.settings"}
     subprocess.run([sys.executable, "-m", "django", "migrate", "-v0"], env=os.environ | settings, check=True)
