@@ -60,6 +60,7 @@ def test_what_has_expired_goes(project, user, client):
     assert (Invitation.objects.get().note, Worker.objects.get().name) == ("new", "here")
 
 
+@pytest.mark.filterwarnings("ignore:The ``noload`` loader")
 def test_the_sqlite_broker_keeps_only_the_messages_that_it_has_yet_to_deliver(settings, tmp_path):
     settings.BROKER_URL = f"sqla+sqlite:///{tmp_path / 'broker'}"
     with kombu.Connection(settings.BROKER_URL) as broker, broker.SimpleQueue("jobs") as messages:
