@@ -3,6 +3,10 @@ x-labelwright: &labelwright
   build: .
   restart: unless-stopped
   init: true
+  # Any setting of docs/settings.md goes in here, and reaches the server and every worker.
+  env_file:
+    - path: .env
+      required: false
   environment:
     DATABASE_URL: postgresql://labelwright@database/labelwright
     PGPASSWORD: ${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD, for example in a file named .env}

@@ -56,7 +56,7 @@ class RecordsImporter(NamedSources, LaterImporter):
         if known := self.known_source(name):
             return known
         self._new_sites += 1
-        limits.SOURCES.check(self._live_sites + self._new_sites, _("With this, the project"))
+        limits.SOURCES.check(self._live_sites + self._new_sites, str(_("With this, the project")))
         return Source.objects.create(project=self.project)
 
     @cached_property

@@ -2,7 +2,9 @@ import logging
 import os
 import subprocess
 import sys
+from pathlib import Path
 
+import yaml
 from django.db import OperationalError
 from django.test import Client
 
@@ -54,3 +56,8 @@ def test_the_log_has_the_stack_but_neither_a_cell_nor_a_link():
     assert "int(cell)" in text
     assert cell not in text
     assert "s3cr3t" not in text
+
+
+def test_compose_passes_every_setting_to_the_server_and_the_workers():
+    services = yaml.safe_load(Path("compose.yaml").read_text("utf-8"))["services"]
+    assert [services[name]["env_file"][0]["path"] for name in ("web", "worker")] == [".env", ".env"]
