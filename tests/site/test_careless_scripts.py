@@ -89,13 +89,18 @@ def test_every_operation_refuses_bad_ids_types_and_methods_in_json(make_user, ru
         ("get", "/projects/7/jobs/last", 404, "job_id must be a whole number, not “last”"),
         ("get", "/projects/7000000/jobs", 404, "There is no project 7000000"),
         ("put", "/projects", 405, "takes GET, POST, not PUT"),
-        ("get", f"/projects?offset={10**30}", 422, "offset: Input should be less than"),
+        ("get", "/projects?offset=-1", 422, "offset: Input should be greater than"),
     ],
 )
 def test_a_refusal_names_its_cause(api, method, path, status, cause):
     response = api(method, path)
     assert response.status_code == status
     assert cause in response.json()["detail"]
+
+
+def test_a_huge_offset_is_past_the_end(api, make_project):
+    make_project("labeling")
+    assert api("get", f"/projects?offset={10**30}").json() == {"items": [], "count": 1}
 
 
 def test_a_missing_token_is_told_from_a_wrong_one():

@@ -19,6 +19,7 @@ NOTES = b"The genre jazz.\n\nJazz, a genre and a style.\n\nThe genre rock.\n\nTh
 
 def number(text):
     text = text.strip().replace(",", "")
+    text = text.replace("<1%", "0.5%")
     return None if text in ("", "–") else float(text[:-1]) / 100 if text.endswith("%") else float(text)
 
 
