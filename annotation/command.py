@@ -46,14 +46,15 @@ from labelwright.values.types import Value
 if TYPE_CHECKING:
     from annotation.engine.tagger import Tagger
 
-_CHARACTERS_A_BATCH = 3_000_000
+_CHARACTERS_A_BATCH = 6_000_000
+_BYTES_KEPT, _BYTES_AN_OBJECT = 40_000_000, 200
 
 _Result = tuple[Ad, Suggestion] | Problem
 
 
 @dataclass
 class _Contents:
-    """What a first reading finds. The ads themselves are read again, so that memory stays flat."""
+    """What a first reading finds. A large file's ads are read again, so that memory stays flat."""
 
     items: int = 0
     tagged: int = 0
@@ -61,6 +62,8 @@ class _Contents:
     has_ids: bool = False
     has_unchecked: bool = False
     sample: list[str] = field(default_factory=list)
+    #: Every item of a small file, and none of a large one.
+    kept: list[Ad | Problem] = field(default_factory=list)
     fields: dict[str, None] = field(default_factory=dict)
     attributes: dict[str, None] = field(default_factory=dict)
 
@@ -156,7 +159,8 @@ def command(
             tagger = train(examples, Corpus(sample), model, progress)
             for note in tagger.notes:
                 console.warn(note)
-            results = _results(read_ads(stream, ads, chosen), tagger, maker, contents.items, progress)
+            items = contents.kept or read_ads(stream, ads, chosen).items()
+            results = _results(items, tagger, maker, contents.items, progress)
             if output_format == "jsonl":
                 for result in results:
                     console.write_json_line(out, _json_line(result))
@@ -200,10 +204,14 @@ def _read_examples(path: str, options: Options) -> tuple[list[Example], dict[str
 
 
 def _scan(source: AdSource, sample_size: int, sample_length: int, progress: Progress) -> _Contents:
-    contents, chance = _Contents(), random.Random(0)
+    contents, chance, room = _Contents(), random.Random(0), _BYTES_KEPT
     for item in source.items():
         progress("Reading ads", contents.items)
         contents.items += 1
+        if room > 0:
+            contents.kept.append(item)
+            if (room := room - _size(item)) <= 0:
+                contents.kept.clear()
         if isinstance(item, Problem):
             continue
         contents.has_ids |= item.id is not None
@@ -222,6 +230,15 @@ def _scan(source: AdSource, sample_size: int, sample_length: int, progress: Prog
     return contents
 
 
+def _size(item: Ad | Problem) -> int:
+    """Roughly, in bytes."""
+    if isinstance(item, Problem):
+        return _BYTES_AN_OBJECT
+    return (
+        len(item.text) + len(repr(item.fields)) + _BYTES_AN_OBJECT * (2 + len(item.spans) + len(item.fields))
+    )
+
+
 def _rules(
     contents: _Contents, examples: list[Example], given: dict[str, AttributeRules], columns: Sequence[Rules]
 ) -> dict[str, AttributeRules]:
@@ -237,10 +254,10 @@ def _rules(
 
 
 def _results(
-    source: AdSource, tagger: "Tagger", maker: RowMaker, total: int, progress: Progress
+    items: Iterable[Ad | Problem], tagger: "Tagger", maker: RowMaker, total: int, progress: Progress
 ) -> Iterator[_Result]:
     done = 0
-    for batch in _batches(source.items()):
+    for batch in _batches(items):
         progress("Tagging ads", done, total)
         ads = [ad for ad in batch if isinstance(ad, Ad) and (ad.unchecked or not ad.by_a_person)]
         fields = [flattened(ad.fields) for ad in ads] if maker.tied else []

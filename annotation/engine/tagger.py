@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from annotation.engine.models.batches import batches, with_tables
+from annotation.engine.models.batches import batches, tables_fit, with_tables
 from annotation.engine.models.calibration import Calibration
 from annotation.engine.models.candidates import with_rules
 from annotation.engine.models.combined import Combined
@@ -32,6 +32,7 @@ from annotation.engine.types import (
     Example,
     Suggestion,
     first_examples,
+    within,
 )
 from labelwright.files.ads.types import Span
 from labelwright.learning import arrays
@@ -46,9 +47,9 @@ _CLASSES: dict[str, type[Combined | FlatHmm | NestedHmm]] = {
 }
 _FOLDS, _ADS_TO_CALIBRATE = 4, 30
 _CHARACTERS_HELD, _CHARACTERS_TO_CALIBRATE = 300_000, 1_500_000
-_CHARACTERS_A_CHUNK = 3_000_000
-# Characters × labels and rules: a chunk's words have a row of each label, and its tokens one of each rule.
-_WORK_A_CHUNK = 160_000_000
+_CHARACTERS_A_CHUNK = 6_000_000
+# Characters × attributes, since each one's rules are matched against the whole chunk.
+_WORK_A_CHUNK = 120_000_000
 
 
 class Backing(NamedTuple):
@@ -100,11 +101,9 @@ class Tagger:
         readers = readers or {}
         by_rules = [name for name in readers if for_review and (name, False) not in self._labels]
         unmet = [name for name in readers if (name, True) not in self._labels]
-        for chunk in _chunks(
-            texts, min(_CHARACTERS_A_CHUNK, _WORK_A_CHUNK // (len(self._labels) + len(readers)))
-        ):
+        characters = min(_CHARACTERS_A_CHUNK, _WORK_A_CHUNK // max(len(readers), 1))
+        for chunk, tokenized in _chunks(texts, characters, len(self._labels)):
             progress(_("Tagging ads"), len(found), len(texts))
-            tokenized = Texts(chunk)
             own = pretags(
                 chunk,
                 tokenized,
@@ -257,10 +256,15 @@ def _without_rejected(text: str, found: Suggestion, readers: Mapping[str, Attrib
     return Suggestion([span for span, _sure in kept], [sure for _span, sure in kept], found.confidence)
 
 
-def _chunks(texts: Sequence[str], characters: int) -> Iterator[Sequence[str]]:
-    first = size = 0
-    for place, text in enumerate(texts, 1):
-        size += len(text)
-        if size >= characters or place == len(texts):
-            yield texts[first:place]
-            first, size = place, 0
+def _chunks(texts: Sequence[str], characters: int, labels: int) -> Iterator[tuple[Sequence[str], Texts]]:
+    """As large as their tables allow, since each chunk works out its distinct words anew."""
+    first = 0
+    while first < len(texts):
+        lengths = (len(texts[place]) for place in range(first, len(texts)))
+        chunk = texts[first : first + within(lengths, characters)]
+        tokenized = Texts(chunk)
+        if len(chunk) > 1 and not tables_fit(tokenized, labels):
+            characters = min(characters, sum(map(len, chunk))) // 2
+            continue
+        yield chunk, tokenized
+        first += len(chunk)

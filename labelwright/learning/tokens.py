@@ -21,6 +21,7 @@ _UNKNOWN, _SPACE, _LETTER, _CAPITAL, _DIGIT, _SINGLE, _MARK, _FLAG_HALF = range(
 _JOINER = 0x200D
 _LINE_BREAKS = "\n\r\u2028\u2029"
 _HASH_BASE = np.uint64(0x9E3779B97F4A7C15)
+_TOKENS_IN_CACHE = 4000
 # A mark, and so part of the token before it. It pads what an entity stands for to the length of the entity.
 _PADDING = "\u2060"
 _UNSPACED_SCRIPTS = ("CJK", "IDEOGRAPHIC", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR")
@@ -97,10 +98,16 @@ def _code_points(text: str) -> np.ndarray:
 
 def _hashes(points: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
     """A 64-bit polynomial hash of each token, from prefix sums as in Rabin-Karp."""
-    powers = np.cumprod(np.broadcast_to(_HASH_BASE, len(points)))
-    sums = np.zeros(len(points) + 1, np.uint64)
-    np.cumsum(np.multiply(points, powers, out=sums[1:]), out=sums[1:])
-    return (sums.take(ends) - sums.take(starts)) * powers.take(len(points) - 1 - starts)
+    blocks = [slice(first, first + _TOKENS_IN_CACHE) for first in range(0, len(starts), _TOKENS_IN_CACHE)]
+    longest = max((ends[block][-1] - starts[block][0] for block in blocks), default=0)
+    powers, sums = np.cumprod(np.full(longest, _HASH_BASE)), np.zeros(longest + 1, np.uint64)
+    hashes = np.empty(len(starts), np.uint64)
+    for block in blocks:
+        origin, end = starts[block][0], ends[block][-1]
+        np.cumsum(points[origin:end] * powers[: end - origin], out=sums[1 : end - origin + 1])
+        firsts, lasts = starts[block] - origin, ends[block] - origin
+        hashes[block] = (sums.take(lasts) - sums.take(firsts)) * powers.take(longest - 1 - firsts)
+    return hashes
 
 
 def _distinct_words(
@@ -149,12 +156,12 @@ def _before_each_run(places: np.ndarray) -> np.ndarray:
 
 
 def _classes(points: np.ndarray) -> np.ndarray:
-    classes = _CLASSES.take(points)
+    classes = _CLASSES[points]
     if classes.all():
         return classes
     for point in np.flatnonzero(np.bincount(points[classes == _UNKNOWN])).tolist():
         _CLASSES[point] = _classify(chr(point))
-    return _CLASSES.take(points)
+    return _CLASSES[points]
 
 
 def _classify(character: str) -> int:

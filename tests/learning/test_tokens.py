@@ -71,3 +71,10 @@ def test_entities_and_invisible_marks_are_no_part_of_a_word():
         "D",
     ]
     assert [token.text for token in tokenize(text)][:5] == ["caf&eacute;", "&#163;", "450", "-", "5"]
+
+
+def test_words_are_told_apart_even_where_their_hashes_share_a_slot():
+    words = [a + b + c for a in "abcdefgh" for b in "ijklmnop" for c in "qrstuvwx"]
+    tokens = tokenize_all([" ".join(words), " ".join(reversed(words))])
+    assert tokens.words == words
+    assert tokens.word_ids.tolist() == [*range(512), *reversed(range(512))]

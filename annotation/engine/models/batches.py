@@ -11,6 +11,7 @@ from labelwright.learning.chain import Chains
 
 _TOKENS_A_BATCH = 100_000
 _CELLS_A_BATCH = 3_000_000  # Tokens × labels.
+_CELLS_IN_CACHE = 30_000
 # Distinct words × labels, where a word's vectors take as much room as this many labels.
 _CELLS_A_TABLE, _LABELS_A_VECTOR = 5_000_000, 60
 # A chain is advanced a token at a time, which is quick only for many sequences side by side.
@@ -52,11 +53,21 @@ def batches_of(texts: Texts, ads: np.ndarray, tokens: int) -> Iterator[Batch]:
             yield Batch(firsts[passages][chains.owners] + chains.times, chains)
 
 
+def in_cache(rows: int, width: int) -> Iterator[slice]:
+    """Few enough rows at a time for several operations on them to stay in the processor's cache."""
+    step = _CELLS_IN_CACHE // width
+    return (slice(first, first + step) for first in range(0, rows, step))
+
+
+def tables_fit(texts: Texts, labels: int) -> bool:
+    return len(texts.words) * (labels + _LABELS_A_VECTOR) <= _CELLS_A_TABLE
+
+
 def with_tables(
     prepare: Callable[[Texts], Callable[[Batch], _Result]], texts: Texts, labels: int
 ) -> Callable[[Batch], _Result]:
     """`prepare` makes tables of the distinct words: once, or for each batch if they would be too large."""
-    if len(texts.words) * (labels + _LABELS_A_VECTOR) <= _CELLS_A_TABLE:
+    if tables_fit(texts, labels):
         return prepare(texts)
 
     def by_itself(batch: Batch) -> _Result:

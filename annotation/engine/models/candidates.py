@@ -22,7 +22,7 @@ _ALLOWED_VALUE, _WITH_UNIT, _OWN_METADATA, _OTHER_METADATA = 5, 5, 30, 10
 _CAPTION_REACH = 5
 
 
-_Value = tuple[int, int, float]
+_Value = tuple[int, int, int]
 """A possible value's first token, the token after its last, and what its odds are multiplied by."""
 
 
@@ -30,7 +30,7 @@ class _Candidates:
     def __init__(self, label: int, texts: Texts, values: Iterable[_Value], *, announced: bool) -> None:
         """`announced` is for values that tell little by themselves, as numbers do."""
         self.label = label
-        self.odds = np.ones(len(texts.word_ids), np.float32)
+        self.odds = np.ones(len(texts.word_ids), np.uint8)
         #: For each token of a value, how far it is to the word before and the word after; 0 for none.
         self.captions = np.zeros((len(texts.word_ids), 2), np.int16)
         for begin, end, odds in values:

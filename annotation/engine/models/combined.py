@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annotation.engine.models.batches import Batch, batches, with_tables
+from annotation.engine.models.batches import Batch, batches, in_cache, with_tables
 from annotation.engine.models.crf_training import train_crf
 from annotation.engine.models.decoding import Decoder, Stored, Verdict
 from annotation.engine.models.guesses import Guesses, filled
@@ -56,12 +56,11 @@ class Combined:
         crf, hmm = self.crf.marginals(texts), self.hmm.marginals(texts)
 
         def decode(batch: Batch) -> Verdict:
-            sums = hmm(batch)
-            # The HMM's floor is high: it gives nothing to a kind of token that a label has not had yet.
-            votes = _weighted_log(sums[:, :-1] + 1e-4, _HMM_POWER)
-            votes += _weighted_log(crf(batch) + 1e-9, _CRF_POWER)
-            normalise(np.exp(votes, out=votes), np.ones((votes.shape[1], 1), votes.dtype))
-            return Verdict(votes, (votes * self.favours).argmax(axis=1), sums[:, -1])
+            sums, votes = hmm(batch), crf(batch)
+            label_ids = np.empty(len(votes), np.intp)
+            for rows in in_cache(*votes.shape):
+                label_ids[rows] = (_vote(votes[rows], sums[rows, :-1]) * self.favours).argmax(axis=1)
+            return Verdict(votes, label_ids, sums[:, -1])
 
         return decode
 
@@ -78,8 +77,8 @@ class Combined:
         )
 
 
-def _weighted_log(probabilities: np.ndarray, weight: float) -> np.ndarray:
-    """In place."""
-    np.log(probabilities, out=probabilities)
-    probabilities *= weight
-    return probabilities
+def _vote(crf: np.ndarray, hmm: np.ndarray) -> np.ndarray:
+    """In the place of the CRF's probabilities."""
+    # The HMM's floor is high: it gives nothing to a kind of token that a label has not had yet.
+    logs = _HMM_POWER * np.log(hmm + 1e-4) + _CRF_POWER * np.log(crf + 1e-9)
+    return normalise(np.exp(logs, out=crf), np.ones((crf.shape[1], 1), crf.dtype))

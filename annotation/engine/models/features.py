@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from annotation.engine.models.batches import Batch
+from annotation.engine.models.batches import Batch, in_cache
 from annotation.engine.text.words import Texts, Traits, commonest, look_up
 
 Keys = dict[str, dict[str, int]]
@@ -116,12 +116,12 @@ class TokenFeatures:
 
     def scores(self, table: np.ndarray, layout_weights: np.ndarray) -> np.ndarray:
         table = table.reshape(self._size, -1)
-        scores = self._near @ table
-        scores += self._layout @ layout_weights
         # A line is made of whole clauses, so that their scores are spread over the tokens together.
         (by_clause, clauses), (by_line, lines) = self._stretches
         pooled = by_clause @ table + (by_line @ table).repeat(np.diff(clauses.searchsorted(lines)), axis=0)
-        scores += pooled.repeat(np.diff(clauses), axis=0)
+        scores, owners = self._near @ table, np.arange(len(pooled)).repeat(np.diff(clauses))
+        for rows in in_cache(*scores.shape):
+            scores[rows] += self._layout[rows] @ layout_weights + pooled.take(owners[rows], axis=0)
         return scores
 
     def gradient(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -8,6 +8,7 @@ from collections import defaultdict
 
 import numpy as np
 
+from annotation.engine.models.batches import in_cache
 from annotation.engine.text.words import KINDS
 from labelwright.learning.chain import Chains, Transitions, normalise
 
@@ -64,7 +65,8 @@ class Search:
         sums = np.empty((len(tokens), self._groups[0].shape[1]), np.float32)
         for kind, groups in enumerate(self._groups):
             of_kind = np.flatnonzero(kinds == kind)
-            sums[of_kind] = beliefs.take(rows[of_kind], axis=0)[:, : len(groups)] @ groups
+            for some in (of_kind[part] for part in in_cache(len(of_kind), table.shape[1])):
+                sums[some] = beliefs.take(rows[some], axis=0)[:, : len(groups)] @ groups
         return sums
 
 

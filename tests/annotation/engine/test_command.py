@@ -31,6 +31,14 @@ def tag(tmp_path, ads, monkeypatch, capfd):
     return tag
 
 
+def test_a_file_that_is_too_large_to_keep_is_read_again(tag, monkeypatch):
+    items = [{"text": AD, "id": 1}, {"text": ""}, {"text": "House, 2 beds"}]
+    kept = tag(items, "--model", "hmm", "--format", "jsonl")
+    monkeypatch.setattr("annotation.command._BYTES_KEPT", 600)
+    assert tag(items, "--model", "hmm", "--format", "jsonl") == kept
+    assert len(kept[1].splitlines()) == 3
+
+
 def test_writes_the_typed_table(tag):
     status, out, _ = tag([{"id": 7, "text": AD, "rent": "mine", "seen": [1]}])
     (row,) = csv.DictReader(io.StringIO(out))

@@ -8,6 +8,7 @@ import pytest
 from annotation.engine import tagger
 from annotation.engine.models import batches
 from annotation.engine.models.batches import Batch
+from annotation.engine.models.calibration import _isotonic
 from annotation.engine.models.candidates import with_rules
 from annotation.engine.models.combined import Combined
 from annotation.engine.models.decoding import Verdict, suggestions
@@ -102,6 +103,11 @@ def test_a_tagger_applies_the_rules_that_it_is_given():
     unsure = tagger.Tagger("hmm", LABELS, model)
     assert unsure.predict(["a red car"])[0].spans == []
     assert unsure.predict(["a red car"], readers=readers(COLOUR))[0].spans == [(2, 5, "x", False)]
+
+
+def test_a_calibration_curve_never_falls():
+    shares = _isotonic([0.2, 0.6, 0.5, 0.1, 0.9], [1, 1, 1, 2, 1])
+    assert shares == pytest.approx([0.2, 0.325, 0.325, 0.325, 0.9])
 
 
 def test_confidences_worked_out_on_paper():

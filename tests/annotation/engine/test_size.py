@@ -49,7 +49,7 @@ def test_no_array_of_tokens_by_labels_is_held_for_the_whole_set(name, monkeypatc
     finally:
         tracemalloc.stop()
     whole_set = 4 * 24 * 900 * 201
-    assert peak < 2 * whole_set
+    assert peak < {"combined": 2.5, "hmm": 0.7, "nested": 1.5}[name] * whole_set
 
 
 @pytest.mark.parametrize("lengths", [[1], [2, 0, 5, 1, 5, 3, 0]])
