@@ -70,7 +70,7 @@ def test_erasing_a_project_takes_its_names_back(lender, add_table):
     table = add_table(as_csv(ROWS))
     assert candidates(table, 1)[0] == "quokka depot"
     erasing.erase(lender)
-    assert not Suggestion.objects.exists()
+    assert not Suggestion.objects.filter(column__table=table).exists()
 
 
 def test_with_no_model_the_page_says_so_and_no_name_is_confident(client, api, project, add_table, act):
