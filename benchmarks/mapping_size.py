@@ -10,6 +10,7 @@ import random
 import sys
 import tempfile
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from mapping_review import scratch_site
@@ -37,6 +38,7 @@ CASES = {
     "approved": Case(labelled=("a", "b", "shop")),
     "no-keys": Case(has_keys=False, labelled=("a", "b", "c")),
     "mixed": Case(labelled=("a", "b", "c"), model="mixed"),
+    "app-names": Case(has_rows=False, in_app=True),
     "app": Case(labelled=("a", "b", "c"), in_app=True),
     "app-no-keys": Case(has_keys=False, labelled=("a", "b", "c"), in_app=True),
 }
@@ -94,9 +96,9 @@ def map_in_app(folder: Path) -> None:
     from django.test import Client
     from django.urls import reverse
 
-    from extraction.models import Target
     from extraction.selectors import sites
-    from extraction.services import files
+    from extraction.services import files, targets
+    from labelwright.files.schemas import Column
     from labelwright.imports import services as imports
     from labelwright.jobs import running
     from labelwright.projects.changes import create_project
@@ -116,15 +118,16 @@ def map_in_app(folder: Path) -> None:
         assert (client.post(url, post) if post else client.get(url)).status_code in (200, 302)
         run_jobs()
 
-    for kind, name in (
-        (files.ROWS, "target.csv"),
-        (files.LABELLED, "train.jsonl"),
-        (files.RECORDS, "records.jsonl"),
-    ):
+    header = (folder / "target.csv").read_text().partition("\n")[0]
+    target = targets.create(project, user, "target", [*map(Column, header.split(","))])
+    inputs = {"target.csv": files.ROWS, "train.jsonl": files.LABELLED, "records.jsonl": files.RECORDS}
+    for name, kind in inputs.items():
         with (folder / name).open("rb") as stream:
-            imports.add(project, user, kind, name, stream)
+            if len(list(islice(stream, 2))) == 2:
+                stream.seek(0)
+                imports.add(project, user, kind, name, stream)
         run_jobs()
-    [status] = sites.of_sites(Target.objects.get(project=project))
+    [status] = sites.of_sites(target)
     form: dict[str, object] = {f"field-{slot}": column or "" for slot, column in status.mapping().items()}
     ask("extraction:site", status.site.pk)
     ask("extraction:approve", status.site.pk, post={**form, "last_set": status.shown[-1].pk})

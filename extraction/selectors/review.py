@@ -18,6 +18,7 @@ from extraction.selectors.sites import CONFIDENT, SiteStatus
 _SAMPLES = 4
 _STRAYS = 10
 _LEFT_OUT_SHOWN = 6
+_WARNINGS = 4
 
 
 @dataclass(frozen=True)
@@ -158,7 +159,7 @@ class Review:
         return [(each, describe(own[each.pk], slots)) for each in self.columns if each.pk in own]
 
     def warnings(self) -> list[str]:
-        """What is wrong with the mapping as a whole."""
+        """What is wrong with the mapping as a whole. Only a few, as they stay at the top of the window."""
         shares: dict[int | None, float] = defaultdict(float)
         for slot, column_id in self.mapping.items():
             shares[column_id] += self.status.shares[slot]
@@ -169,6 +170,8 @@ class Review:
                 found.append(_("No field goes to “%s”, which is required.") % column.name)
             elif shares[column.pk] > 1.5 and not column.repeats:
                 found.append(_("Several fields go to “%s”.") % column.name)
+        if len(found) > _WARNINGS:
+            found[_WARNINGS - 1 :] = [_("%(count)s more") % {"count": len(found) - _WARNINGS + 1}]
         return found
 
     def preview(self, start: int, stop: int) -> list[rows.MappedRecord]:

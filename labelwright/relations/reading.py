@@ -71,7 +71,7 @@ class Rows:
                 sql = f"SELECT {self._listed} FROM {self._table.source(parts=[part])} WHERE {query.where}"
                 yield from map(_row, query.run(f"{sql} ORDER BY place"))
             return
-        with duck.cursor(self._table.tables) as cursor:
+        with duck.cursor(self._table.tables, self._width) as cursor:
             cursor.execute(f"SELECT {self._listed} FROM {query.rows} ORDER BY {query.order}", query.values)
             while found := cursor.fetchmany(max(_CELLS_A_FETCH // self._width, 1)):
                 cache.keep(self._table.files)

@@ -140,9 +140,9 @@ def chosen(relation: Relation, available: Sequence[Column], selection: Selection
         return [(column, column.name) for column in available]
     if not selection.columns:
         raise LabelwrightError(_("Choose at least one column."))
-    pairs, seen = [], set()
+    pairs, seen, by_reference = [], set(), {column.reference: column for column in available}
     for wanted, new_name in selection.columns:
-        column = columns.find(relation, available, wanted)
+        column = by_reference.get(wanted) or columns.find(relation, available, wanted)
         name = new_name or (column.name if wanted == column.reference else wanted)
         if name != column.name and len(name) > LONGEST_NAME:
             raise LabelwrightError(_("A column's name must have 1 to %d characters.") % LONGEST_NAME)

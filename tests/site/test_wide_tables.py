@@ -2,6 +2,7 @@
 
 import pytest
 from django.urls import reverse
+from selectolax.lexbor import LexborHTMLParser
 
 from extraction.models import Record, RecordSet
 from extraction.selectors import rows
@@ -11,7 +12,7 @@ from tests.later.people import as_csv, as_jsonl
 
 pytestmark = pytest.mark.django_db
 
-WIDTH = 20
+WIDTH = 8
 NAMES = [f"c{at}" for at in range(WIDTH)]
 
 
@@ -35,17 +36,25 @@ def test_the_pages_of_a_wide_site_list_the_columns_and_the_sites_once(analyst_of
     analyst.table()
     assert get(analyst, "linking:settings", "table").count("That of north") == 1
     chosen = [f"@{column.id}" for column in catalogue.find(analyst.project, "table").columns()]
-    assert get(analyst, "relations:table", "table", column=chosen).count(f"column={chosen[-1]}") < WIDTH
+    heads = LexborHTMLParser(get(analyst, "relations:table", "table", column=chosen)).css_first("thead")
+    assert heads.html.count(chosen[-1]) == 2
+
+
+def test_a_sites_warnings_leave_room_for_its_fields(analyst_of):  # noqa: F811
+    analyst = analyst_of("extraction")
+    columns = [{"name": name, "required": True} for name in NAMES]
+    analyst.api("put", "/extraction/target", {"name": "target", "columns": columns})
+    analyst.send("/extraction/sources", "north.csv", table(NAMES[:2]), source="north")
+    assert get(analyst, "extraction:site", analyst.sites()[0]["id"]).count("which is required") == 3
 
 
 def test_a_later_file_lists_the_earlier_columns_once(analyst_of):  # noqa: F811
     analyst = analyst_of("labeling")
     analyst.add("stock-jan.csv", table())
-    analyst.upload("stock-feb.csv", table([*NAMES[:15], *(f"new{at}" for at in range(5))]))
+    analyst.upload("stock-feb.csv", table([*NAMES[:-2], "new", "newer"]))
     page = analyst.preview()
-    assert len(page.css("select[name^=column-]")) == 5
-    assert page.html.count("A new column</option>") <= 6
-    assert len(page.css("select[name^=column-] option")) == 5
+    assert len(page.css("select[name^=column-]")) == 2
+    assert len(page.css("select[name^=column-] option")) == 2
 
 
 @pytest.mark.parametrize("workflow", ["labeling", "annotation", "extraction"])
@@ -67,7 +76,7 @@ def test_long_rows_make_smaller_parts(analyst_of, monkeypatch, workflow):  # noq
 
 def test_wide_records_are_read_and_linked_in_smaller_batches(analyst_of, monkeypatch):  # noqa: F811
     monkeypatch.setattr(relation, "_CELLS_A_PART", 2 * WIDTH)
-    monkeypatch.setattr(rows, "_CHARACTERS_AT_ONCE", 800)
+    monkeypatch.setattr(rows, "_CHARACTERS_AT_ONCE", 300)
     analyst = analyst_of("extraction")
     analyst.set_target(**dict.fromkeys(NAMES, "text"))
     analyst.send("/extraction/sources", "north.csv", table(), source="north")

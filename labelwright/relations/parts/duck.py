@@ -22,19 +22,21 @@ if TYPE_CHECKING:
 # More at once would share the same cores, and need more memory.
 _turns = threading.BoundedSemaphore(2)
 _starting = threading.Lock()
+# A sort spills to disk at the limit. But a query also holds a block for each column, which cannot spill.
+_MEGABYTES, _MEGABYTES_IF_WIDE, _WIDE = 300, 1000, 250
 
 
 @cache
-def _database(folder: Path) -> "DuckDBPyConnection":
+def _database(folder: Path, megabytes: int) -> "DuckDBPyConnection":
     import duckdb  # It takes a moment, which the server should not wait for at its start.
 
-    spilled = folder / f"sorting-{os.getpid()}"
+    spilled = folder / f"sorting-{os.getpid()}-{megabytes}"
     atexit.register(shutil.rmtree, spilled, ignore_errors=True)
     settings: dict[str, Any] = {
         "autoinstall_known_extensions": False,
         "autoload_known_extensions": False,
         "python_enable_replacements": False,
-        "memory_limit": "300MB",
+        "memory_limit": f"{megabytes}MB",
         "threads": 2,
         "temp_directory": str(spilled),
     }
@@ -48,12 +50,15 @@ def _database(folder: Path) -> "DuckDBPyConnection":
 
 
 @contextmanager
-def cursor(tables: Mapping[str, Any] | None = None) -> Iterator["DuckDBPyConnection"]:
-    """One for each use: threads that share one get each other's results. `tables` are Arrow's, by name."""
+def cursor(tables: Mapping[str, Any] | None = None, width: int = 0) -> Iterator["DuckDBPyConnection"]:
+    """One for each use: threads that share one get each other's results.
+
+    `tables` are Arrow's, by name. `width` is the number of the relation's columns that are written or sorted.
+    """
     import duckdb
 
     with _starting:
-        own = _database(root()).cursor()
+        own = _database(root(), _MEGABYTES_IF_WIDE if width > _WIDE else _MEGABYTES).cursor()
     try:
         for name, table in (tables or {}).items():
             own.register(name, table)
@@ -72,8 +77,10 @@ def cursor(tables: Mapping[str, Any] | None = None) -> Iterator["DuckDBPyConnect
         own.close()
 
 
-def run(sql: str, values: Sequence[Any] = (), tables: Mapping[str, Any] | None = None) -> list[Any]:
-    with _turns, cursor(tables) as own:
+def run(
+    sql: str, values: Sequence[Any] = (), tables: Mapping[str, Any] | None = None, width: int = 0
+) -> list[Any]:
+    with _turns, cursor(tables, width) as own:
         return own.execute(sql, values).fetchall()
 
 

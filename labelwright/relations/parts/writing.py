@@ -27,7 +27,9 @@ def write(plan: Plan, step: Step) -> tuple[Entry, bytes]:
     folder = cache.folder_of(plan.table)
     with tempfile.NamedTemporaryFile(dir=folder) as file:
         path, options = duck.literal(Path(file.name)), "FORMAT parquet, COMPRESSION lz4, USE_TMP_FILE false"
-        duck.run(f"COPY ({query} ORDER BY place) TO {path} ({options})", tables=tables)
+        duck.run(
+            f"COPY ({query} ORDER BY place) TO {path} ({options})", tables=tables, width=len(plan.columns)
+        )
         content = Path(file.name).read_bytes()
     sha256 = hashlib.sha256(content).hexdigest()
     cache.put(made := folder / f"{sha256}.parquet", content)

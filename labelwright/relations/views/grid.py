@@ -49,9 +49,13 @@ class Grid:
     @cached_property
     def walked(self) -> list[Column]:
         """The columns whose flags are counted, and gone through."""
-        flagged = self.address.selection.flagged
-        shown = [column for column in self.selected.chosen if column in self.table.flaggable]
+        flagged, flaggable = self.address.selection.flagged, {column.id for column in self.table.flaggable}
+        shown = [column for column in self.selected.chosen if column.id in flaggable]
         return [column for column in shown if flagged in ("", ANY, column.reference)]
+
+    @cached_property
+    def _walked_ids(self) -> set[str]:
+        return {column.id for column in self.walked}
 
     @property
     def flagged(self) -> int:
@@ -92,7 +96,7 @@ class Grid:
         if self.selected.reader.is_edited(row, column):
             classes.append("edited")
         if self.selected.reader.is_flagged(row, column):
-            classes += ["flagged", "walked"] if column in self.walked else ["flagged"]
+            classes += ["flagged", "walked"] if column.id in self._walked_ids else ["flagged"]
             if value is None:
                 text = f"<s>{escape(self.selected.reader.cell(row, column).raw[:_SHOWN_CHARACTERS])}</s>"
         if mark := self.table.relation.mark(row.origin, column):

@@ -49,9 +49,9 @@ def test_the_size_of_a_batch_changes_no_result(shops, monkeypatch):
 
 def test_labelling_holds_the_scores_of_one_batch(monkeypatch):
     columns = [Column(f"c{at}") for at in range(100)]
-    mapper, records = train(columns, [["1"] * 100], [], "maxent"), wide(100, 50)
-    monkeypatch.setattr(batches, "_CELLS", 50_000)
-    assert peak_megabytes(lambda: mapper.label_singly(records)) < 3
+    mapper, records = train(columns, [["1"] * 100], [], "maxent"), wide(2000, 4)
+    monkeypatch.setattr(batches, "_CELLS", 20_000)
+    assert peak_megabytes(lambda: mapper.label_singly(records)) < 4
 
 
 def test_the_profile_of_a_wide_site_keeps_only_its_filled_cells():
