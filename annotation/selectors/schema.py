@@ -109,7 +109,8 @@ class Schema:
         return {pk: str(current) for pk, current in self._current_ids.items()}
 
     def engine_spans(self, stored: Iterable[StoredSpan]) -> list[Span]:
-        return [Span(start, end, str(pk), meta) for start, end, pk, meta, *_rest in self.visible(stored)]
+        names = self._current_names
+        return [Span(span[0], span[1], names[span[2]], span[3]) for span in stored if span[2] in names]
 
     def named_spans(self, stored: Iterable[StoredSpan]) -> list[Span]:
         return [Span(s[0], s[1], self.known[s[2]].name, s[3]) for s in self.visible(stored)]

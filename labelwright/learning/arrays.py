@@ -16,6 +16,7 @@ from labelwright.files.replacing import replacing
 from labelwright.translation import gettext as _
 
 _HEADER = "header.json"
+_LARGE = 4_000_000  # Bytes.
 
 
 class UnreadableModel(LabelwrightError):
@@ -29,7 +30,11 @@ def pack(kind: str, version: int, details: Any, arrays: Mapping[str, np.ndarray]
         header = json.dumps({"kind": kind, "version": version, "details": details})
         archive.writestr(zipfile.ZipInfo(_HEADER), header, zipfile.ZIP_DEFLATED, 1)
         for name, array in arrays.items():
-            with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w") as member:
+            entry = zipfile.ZipInfo(f"{name}.npy")
+            # A database copies a model several times as it stores it, so a large sparse table is compressed.
+            if array.nbytes > _LARGE and np.count_nonzero(array) < array.size / 2:
+                entry.compress_type = zipfile.ZIP_DEFLATED
+            with archive.open(entry, "w") as member:
                 np.save(member, array, allow_pickle=False)
     return buffer.getvalue()
 

@@ -41,3 +41,10 @@ def test_a_saved_model_is_private_and_replaces_only_a_model(tmp_path):
     with pytest.raises(LabelwrightError, match="left alone"):
         save(path, SAVED)
     assert path.read_text() == "notes"
+
+
+def test_a_large_table_of_mostly_zeros_takes_little_room():
+    table = np.eye(1100, dtype=np.float32)
+    packed = pack("model", 1, None, {"table": table})
+    assert len(packed) < table.nbytes / 10
+    assert (unpack(packed, "model", 1)[1]["table"] == table).all()

@@ -13,7 +13,7 @@ _TOKENS_A_BATCH = 100_000
 _CELLS_A_BATCH = 3_000_000  # Tokens × labels.
 _CELLS_IN_CACHE = 30_000
 # Distinct words × labels, where a word's vectors take as much room as this many labels.
-_CELLS_A_TABLE, _LABELS_A_VECTOR = 5_000_000, 60
+_CELLS_A_TABLE, _LABELS_A_VECTOR = 4_000_000, 60
 # A chain is advanced a token at a time, which is quick only for many sequences side by side.
 _LONGEST_SEQUENCE, _WINDOW, _MARGIN = 1000, 200, 16
 

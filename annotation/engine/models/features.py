@@ -12,6 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from annotation.engine.models.batches import Batch, in_cache
+from annotation.engine.text.labelled import LabelledTexts
 from annotation.engine.text.words import Texts, Traits, commonest, look_up
 
 Keys = dict[str, dict[str, int]]
@@ -41,12 +42,12 @@ _UNSPACED_CLAUSE_ENDS = set("，。；：！、")
 _POOLING = 0.75
 _BUMPS = np.arange(6, dtype=np.float32)
 _LAYOUT_WIDTH = 6 + 2 * len(_BUMPS)
-_WEIGHTS_A_TRAIT = 3_000_000  # Keys × labels.
+_WEIGHTS_A_TRAIT = 1_500_000  # Keys × labels.
 
 
-def known_keys(tagged: Texts, labels: int) -> Keys:
+def known_keys(tagged: LabelledTexts, labels: int) -> Keys:
     most = _WEIGHTS_A_TRAIT // labels
-    return {trait: commonest(tagged.traits[trait], tagged.word_counts, most) for trait in Traits._fields}
+    return {trait: commonest(tagged.traits[trait], tagged.word_worth, most) for trait in Traits._fields}
 
 
 def count_features(keys: Keys, dimensions: int) -> int:

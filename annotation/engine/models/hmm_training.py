@@ -22,7 +22,7 @@ _STEP_DAMPING = 0.3
 _NOVELTY = 1.5
 # What a word counts for in the state that differs only in closing its span or not.
 _SIBLING_SHARE = 0.5
-_COUNTS_A_TRAIT = 6_000_000  # Keys × states.
+_COUNTS_A_TRAIT = 3_500_000  # Keys × states.
 
 
 def train_hmm(
@@ -33,7 +33,9 @@ def train_hmm(
     model = counts.model()
     for done in range(_EM_ROUNDS if untagged.words else 0):
         progress(_("Learning from untagged ads"), done, _EM_ROUNDS)
-        model = counts.model(_expected(model, untagged, guide), _ALONE if guide is None else _GUIDED)
+        expected = _expected(model, untagged, guide)
+        del model  # It is as large as the next.
+        model = counts.model(expected, _ALONE if guide is None else _GUIDED)
     return model
 
 
@@ -88,7 +90,7 @@ class _Counts:
         self._traits = [self._count(trait, tagged, path, untagged) for trait in BACK_OFF]
 
     def _count(self, trait: str, tagged: LabelledTexts, path: np.ndarray, untagged: Texts) -> _TraitCounts:
-        times = np.concatenate([tagged.word_counts, _GUIDED * untagged.word_counts])
+        times = np.concatenate([tagged.word_worth, _GUIDED * untagged.word_counts])
         most = _COUNTS_A_TRAIT // len(self._states)
         keys = commonest([*tagged.traits[trait], *untagged.traits[trait]], times, most)
         counts = np.zeros((len(keys) + 1, len(self._states)), np.float32)

@@ -20,7 +20,7 @@ M, N, W, END = range(4)
 START = END  # As a row of `inner`; as a column it is END.
 # In place of 0, so that an ad that the model cannot produce still gets its least bad reading.
 _IMPOSSIBLE = 1e-60
-_MOST_EMISSIONS = 1_500_000  # Words × attributes.
+_MOST_EMISSIONS = 1_000_000  # Words × attributes.
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class NestedHmm:
         attributes = look_up(names, [attribute for attribute, _ in tagged.labels])[tagged.label_ids]
         meta = np.array([meta for _, meta in tagged.labels])[tagged.label_ids]
         states = np.where(meta, M, np.where(_numbers(tagged)[tagged.word_ids], N, W))
-        words = commonest(tagged.traits["folded"], tagged.word_counts, _MOST_EMISSIONS // len(names))
+        words = commonest(tagged.traits["folded"], tagged.word_worth, _MOST_EMISSIONS // len(names))
         word_ids = look_up(words, tagged.traits["folded"])[tagged.word_ids]
         opens_ad = tagged.chains.times == 0
         opens = opens_ad | (attributes != np.roll(attributes, 1))

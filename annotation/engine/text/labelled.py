@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from copy import copy
+from functools import cached_property
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from labelwright.translation import gettext as _
 Label = tuple[str, bool]
 #: Label number 0: the words of no attribute.
 EXTRA: Label = ("", False)
+_TAGGED_WORTH = 20
 
 
 class LabelledTexts(Texts):
@@ -48,6 +50,11 @@ class LabelledTexts(Texts):
         self.unchecked = np.array(
             [[name in example.unchecked for name, _meta in self.labels] for example in examples], bool
         )
+
+    @cached_property
+    def word_worth(self) -> np.ndarray:
+        """For a model that cannot keep every word: one that was tagged is worth many that were not."""
+        return np.bincount(self.word_ids, np.where(self.label_ids, _TAGGED_WORTH, 1), len(self.words))
 
     def settled_words(self) -> frozenset[str]:
         """The folded words that people have ruled on at least twice, by a tag or in a fully checked ad."""

@@ -13,6 +13,7 @@ from annotation.engine.tagger import train
 from annotation.engine.text.corpus import Corpus
 from annotation.engine.text.labelled import LabelledTexts
 from annotation.engine.text.words import Texts, traits
+from annotation.engine.types import Example
 from labelwright.progress import silent
 
 VIEWS = ["own", "before", "after", "clause", "line"]
@@ -65,13 +66,17 @@ def test_spacing_and_place_in_the_ad_are_features():
 
 def test_a_words_spelling_meaning_and_neighbours_each_reach_every_view():
     texts = Texts(["Ford 12"])
-    keys, nothing, something = known_keys(texts, 1), np.zeros((2, 1)), np.array([[1.0], [0.0]])
+    keys, nothing, something = (
+        known_keys(LabelledTexts([Example("Ford 12", [])]), 1),
+        np.zeros((2, 1)),
+        np.array([[1.0], [0.0]]),
+    )
 
     def table(keys, meaning, neighbours):
         words = WordFeatures(texts, keys, meaning, neighbours)
         return words.table(np.ones((len(words.rows), 1)))[0, :, 0]
 
-    unknown = known_keys(Texts(["$"]), 1)
+    unknown = known_keys(LabelledTexts([Example("$", [])]), 1)
     assert not table(unknown, nothing, nothing).any()
     for given in ((keys, nothing, nothing), (unknown, something, nothing), (unknown, nothing, something)):
         assert (table(*given) > 0).all()
