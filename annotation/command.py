@@ -1,6 +1,5 @@
 """`labelwright tag`: learns from tagged ads, and tags the rest."""
 
-import gc
 import random
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -27,7 +26,7 @@ from annotation.engine.types import (
     learnt_from,
     overlap,
 )
-from labelwright.cli import console, flags
+from labelwright.cli import console, flags, memory
 from labelwright.cli.telling import tell_doubts, tell_flags, tell_problems
 from labelwright.files import limits
 from labelwright.files.ads.offsets import OFFSETS
@@ -37,6 +36,7 @@ from labelwright.files.ads.types import Ad, Options, flattened
 from labelwright.files.ads.writing import doccano_item
 from labelwright.files.errors import Problem, UnreadableFile
 from labelwright.files.tables import TableOptions
+from labelwright.files.text import escape_line_breaks
 from labelwright.files.writers import WRITERS, Writer
 from labelwright.progress import Progress
 from labelwright.values.flags import FlagCounts
@@ -136,8 +136,7 @@ def command(
     from annotation.engine.tagger import train
     from annotation.engine.text.corpus import SAMPLE_ADS, SAMPLE_LENGTH, Corpus
 
-    # Spans are made by the million and form no cycles: the collector would rescan them in vain.
-    gc.set_threshold(100_000)
+    memory.tune_for_bulk()
     chosen = _options(input_format, column, offsets, options)
     for_tagged = _options(train_input_format, train_column, train_offsets or offsets, train_options)
     if tagged == ads:  # One file, and so one answer to each question.
@@ -162,8 +161,7 @@ def command(
             items = contents.kept or read_ads(stream, ads, chosen).items()
             results = _results(items, tagger, maker, contents.items, progress)
             if output_format == "jsonl":
-                for result in results:
-                    console.write_json_line(out, _json_line(result))
+                _write_lines(out, results)
             else:
                 _write_table(out, WRITERS[output_format], results, maker, contents)
     if rejected or source.problems.rejected or contents.faulty:
@@ -292,6 +290,14 @@ def _batches(items: Iterable[Ad | Problem]) -> Iterator[list[Ad | Problem]]:
             yield batch
             batch, size = [], 0
     yield batch
+
+
+def _write_lines(out: TextIO, results: Iterable[_Result]) -> None:
+    """An ad has dozens of numbers, which the standard library is several times slower to write."""
+    from pydantic_core import to_json
+
+    for result in results:
+        out.write(escape_line_breaks(to_json(_json_line(result)).decode()) + "\n")
 
 
 def _json_line(result: _Result) -> dict[str, Any]:

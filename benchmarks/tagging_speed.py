@@ -39,7 +39,8 @@ def main() -> None:
             cost = measure.run([*measure.LABELWRIGHT, *job, "--model", model], output)
             if output.read_bytes().count(b"\n") != len(texts):
                 sys.exit(f"{model} did not write a line for each ad")
-            print(f"{model}: {cost}; {peer.seconds / cost.seconds:.1f} times as fast as the peer")
+            times, by_cpu = peer.seconds / cost.seconds, peer.cpu_seconds / cost.cpu_seconds
+            print(f"{model}: {cost}; {times:.1f} times as fast as the peer ({by_cpu:.1f} by CPU time)")
 
 
 if __name__ == "__main__":

@@ -20,10 +20,10 @@ from labelwright.files.ads.types import Span
 from labelwright.jobs.running import Run
 
 # A report costs about ten trainings.
-_MEASURED = Most(1000, 1_500_000)
+_MEASURED = Most(1000, 1_000_000)
 _MOST_SUSPECTS = 100
 _LONGEST_WORDS = 60
-_READ_FOR_WORDS, _MOST_WORDS, _SURE_OF_A_WORD = Most(2000, 2_000_000), 30, 0.5
+_READ_FOR_WORDS, _MOST_WORDS, _SURE_OF_A_WORD = Most(2000, 1_500_000), 30, 0.5
 
 
 def measure(run: Run) -> None:

@@ -23,7 +23,6 @@ from labelwright.files.text import escape_line_breaks
 from labelwright.progress import Progress, silent
 
 _ERASE_LINE = "\r\x1b[K"
-_JSON = json.JSONEncoder(ensure_ascii=False, check_circular=False)
 
 
 @contextmanager
@@ -125,7 +124,7 @@ class _Terminal(io.BufferedIOBase):
 
 
 def write_json_line(out: TextIO, item: Any) -> None:
-    out.write(escape_line_breaks(_JSON.encode(item)) + "\n")
+    out.write(escape_line_breaks(json.dumps(item, ensure_ascii=False)) + "\n")
 
 
 def warn(message: str) -> None:

@@ -122,7 +122,8 @@ class TokenFeatures:
         pooled = by_clause @ table + (by_line @ table).repeat(np.diff(clauses.searchsorted(lines)), axis=0)
         scores, owners = self._near @ table, np.arange(len(pooled)).repeat(np.diff(clauses))
         for rows in in_cache(*scores.shape):
-            scores[rows] += self._layout[rows] @ layout_weights + pooled.take(owners[rows], axis=0)
+            scores[rows] += self._layout[rows] @ layout_weights
+            scores[rows] += pooled.take(owners[rows], axis=0)
         return scores
 
     def gradient(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

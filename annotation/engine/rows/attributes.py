@@ -22,7 +22,7 @@ from labelwright.values.types import ColumnType
 LISTS = ("values", "words", "rejected_words")
 _SURE_SHARE, _OFTEN = 0.8, 0.25
 _ENOUGH_NUMBERS = 8
-_CHARACTERS_FOR_CONVENTIONS = 300_000
+_CHARACTERS_FOR_CONVENTIONS = 150_000
 # Where this share of the ads give several texts, they are a list, and no conflict.
 _LIST_SHARE = 0.3
 
