@@ -121,8 +121,8 @@ class TokenFeatures:
         (by_clause, clauses), (by_line, lines) = self._stretches
         pooled = by_clause @ table + (by_line @ table).repeat(np.diff(clauses.searchsorted(lines)), axis=0)
         scores, owners = self._near @ table, np.arange(len(pooled)).repeat(np.diff(clauses))
+        scores += self._layout @ layout_weights
         for rows in in_cache(*scores.shape):
-            scores[rows] += self._layout[rows] @ layout_weights
             scores[rows] += pooled.take(owners[rows], axis=0)
         return scores
 
