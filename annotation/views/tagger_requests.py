@@ -71,7 +71,7 @@ def _spans(sent: Any, *more: str) -> list[StoredSpan]:
 
 def posted_json(request: HttpRequest, form: type[forms.Form]) -> dict[str, Any]:
     try:
-        data = json.loads(request.body)
+        data = json.loads(request.body) if request.content_type == "application/json" else None
         json.dumps(data, ensure_ascii=False).encode()  # Half a character could not be stored.
     except (ValueError, RecursionError):
         data = None

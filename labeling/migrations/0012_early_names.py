@@ -4,15 +4,16 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('labeling', '0011_laa_and_one_model_switch'),
+        ("labeling", "0011_laa_and_one_model_switch"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='suggestion',
-            name='early',
-            field=models.BooleanField(default=False, help_text='Made without the model, while it was downloaded.'),
+            model_name="suggestion",
+            name="early",
+            field=models.BooleanField(
+                default=False, help_text="Made without the model, while it was downloaded."
+            ),
         ),
     ]
