@@ -7,25 +7,17 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-import httpx
 import served
 
 ANNOTATORS = 20
 SECONDS_AN_AD = (2, 6)
 MOST_SLOWING = 3
-_CSRF = "b" * 32
 
 
 def annotate(site: served.Site, session: str, until: float) -> list[tuple[int, float]]:
     """Each saved ad's id, and how long its save took. Any error ends the benchmark."""
     chance, saves = random.Random(site.sessions.index(session)), []
-    with httpx.Client(
-        base_url=f"{site.url}/projects/{site.project}/annotation/tag",
-        cookies={"labelwright_session": session, "labelwright_csrf": _CSRF},
-        headers={"X-CSRFToken": _CSRF, "X-Requested-With": "fetch"},
-        timeout=60,
-        trust_env=False,
-    ) as client:
+    with site.browser(session, f"/{site.project}/annotation/tag") as client:
         news = client.post("/news/", json={}).raise_for_status().json()
         while time.monotonic() + (pause := chance.uniform(*SECONDS_AN_AD)) < until:
             time.sleep(pause)

@@ -8,14 +8,12 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
-import httpx
 import measure
 import served
 
 MOST_SLOWING = 10
 IDLE_SECONDS = 15
 SECONDS_BETWEEN_SAVES = 0.1
-_CSRF = "b" * 32
 
 # In SQL, which takes a tenth of the time of an import and an extraction. The digests are in no order, as
 # real ones are, so that each deleted ad touches its own pages of their indexes.
@@ -51,20 +49,10 @@ print("put off" if Erasure.objects.exclude(compact_at=None).exists() else "done"
 """
 
 
-def browser(site: served.Site, session: str) -> httpx.Client:
-    return httpx.Client(
-        base_url=f"{site.url}/projects",
-        cookies={"labelwright_session": session, "labelwright_csrf": _CSRF},
-        headers={"X-CSRFToken": _CSRF, "X-Requested-With": "fetch"},
-        timeout=60,
-        trust_env=False,
-    )
-
-
 def save_until(site: served.Site, is_over: Callable[[], bool], title: str) -> list[float]:
     """How long each save took. A skip starts no training, so that only the erasing can slow it."""
     times, tagger = [], f"/{site.project}/annotation/tag"
-    with browser(site, site.sessions[0]) as client:
+    with site.browser(site.sessions[0]) as client:
         ad = client.post(f"{tagger}/news/", json={}).raise_for_status().json()["upcoming"][0]
         save = {"ad": ad["id"], "spans": [], "state": "skipped", "revision": ad["revision"]}
         while not is_over():
@@ -95,7 +83,7 @@ def main() -> None:
                 erased = int(shell.stdout.readline())
                 until = time.monotonic() + IDLE_SECONDS
                 idle = save_until(site, lambda: time.monotonic() > until, "idle")
-                with ThreadPoolExecutor(1) as pool, browser(site, site.admin_session) as admin:
+                with ThreadPoolExecutor(1) as pool, site.browser(site.admin_session) as admin:
                     started = time.monotonic()
                     pressed = pool.submit(admin.post, f"/{erased}/erase/")
                     pressed.add_done_callback(lambda _: pressed.result().is_success or shell.kill())

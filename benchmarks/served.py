@@ -20,6 +20,7 @@ import measure
 import psutil
 import psycopg
 
+_CSRF = "b" * 32
 _MAKE_PEOPLE = """
 import json
 from django.contrib.auth.models import User
@@ -58,6 +59,16 @@ class Site:
             base_url=f"{self.url}/api/projects/{self.project}",
             headers={"Authorization": f"Bearer {token}"},
             timeout=600,
+            trust_env=False,
+        )
+
+    def browser(self, session: str, path: str = "") -> httpx.Client:
+        """Asks as a page's script does, below `/projects` and `path`."""
+        return httpx.Client(
+            base_url=f"{self.url}/projects{path}",
+            cookies={"labelwright_session": session, "labelwright_csrf": _CSRF},
+            headers={"X-CSRFToken": _CSRF, "X-Requested-With": "fetch"},
+            timeout=60,
             trust_env=False,
         )
 

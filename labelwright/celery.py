@@ -52,7 +52,8 @@ app.conf.update(
     # So that a busy worker holds back no message that an idle one could take.
     task_acks_late=True,
     worker_prefetch_multiplier=1,
-    worker_cancel_long_running_tasks_on_connection_loss=False,
+    # None is running when a solo worker notices the loss. False only adds a warning.
+    worker_cancel_long_running_tasks_on_connection_loss=True,
     worker_enable_remote_control=False,
     worker_hijack_root_logger=False,
     worker_redirect_stdouts=False,

@@ -13,7 +13,7 @@ from typing import Any
 
 import django
 from celery import signals
-from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
+from celery.exceptions import SecurityWarning
 from django.db import DatabaseError, connection
 from django.db.models import Exists, OuterRef
 
@@ -116,8 +116,6 @@ def main(lane: str, name: str) -> None:
     Transport.polling_interval = 0.1
     # Celery's warning against running as root is about pickled messages. Ours are JSON.
     warnings.simplefilter("ignore", SecurityWarning)
-    # At each reconnection it warns of a default that we have set ourselves.
-    warnings.simplefilter("ignore", CPendingDeprecationWarning)
     heart = _Heart(name, lane)
     signals.task_prerun.connect(heart.job_started)
     signals.task_postrun.connect(heart.job_ended)
@@ -134,6 +132,8 @@ def main(lane: str, name: str) -> None:
         without_gossip=True,
         without_mingle=True,
         without_heartbeat=True,
+        # The event loop misses that RabbitMQ has closed the channel, unless its next answer comes at once.
+        use_eventloop=False if app.conf.broker_url.startswith("amqp") else None,
     )
     worker.start()
     sys.exit(worker.exitcode)

@@ -141,6 +141,7 @@ def test_a_worker_outlives_a_closed_channel_and_gives_way_when_it_is_cut_off(ser
     acknowledgement = struct.pack(">BHIHHQ?B", 1, 1, 13, 60, 80, 999, False, 0xCE)
     service.relay.servers[-1].sendall(acknowledgement)
     wait_for(lambda: service.waiting() == 2)
+    service.relay.latency = 0.01
     (tmp_path / "hold").unlink()
     assert runs(3, service, worker, tmp_path)
 

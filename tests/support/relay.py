@@ -2,6 +2,7 @@
 
 import socket
 import threading
+import time
 from contextlib import suppress
 
 
@@ -12,6 +13,7 @@ class Relay:
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.port = self._listener.getsockname()[1]
         self.clients, self.servers = [], []
+        self.latency = 0
         self._is_silent, self._dead = False, set()
         threading.Thread(target=self._accept, daemon=True).start()
 
@@ -42,6 +44,7 @@ class Relay:
     def _pass_on(self, source, target, client):
         with suppress(OSError):
             while (data := source.recv(65536)) and client not in self._dead:
+                time.sleep(self.latency)
                 target.sendall(data)
             if client not in self._dead:
                 target.shutdown(socket.SHUT_WR)
