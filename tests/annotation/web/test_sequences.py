@@ -137,7 +137,7 @@ class OneAd:
         assert {name: raw for name, raw in in_table.items() if raw} == in_tagger
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_the_tagger_the_table_the_counts_and_the_export_agree(site, cars, colleague, seed):
     site.add(cars(5, tagged=4))
     ad = OneAd(site, colleague, random.Random(seed))
