@@ -43,11 +43,11 @@ class _Heart(threading.Thread):
 
     def run(self) -> None:
         from labelwright.jobs import recovery, reserve
-        from labelwright.jobs.upkeep import Upkeep
+        from labelwright.jobs.maintenance import Maintenance
         from labelwright.web.errors import is_disk_full
 
         reserve.keep()
-        upkeep = Upkeep()
+        maintenance = Maintenance()
         try:
             while not self.stopping.wait(recovery.HEARTBEAT.total_seconds()):
                 try:
@@ -56,7 +56,7 @@ class _Heart(threading.Thread):
                         reserve.keep()
                         recovery.recover(self.lane)
                         self._stop_if_cut_off()
-                        upkeep.run()
+                        maintenance.run()
                 except DatabaseError as error:
                     cause = type(error).__name__
                     if is_disk_full(error):

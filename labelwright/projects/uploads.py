@@ -58,10 +58,6 @@ def delete_abandoned() -> None:
     deleting.delete_some(abandoned.filter(chunks=None), seconds=1)
 
 
-def store_text(project: Project, user: User, name: str, text: str) -> Upload:
-    return store_upload(project, user, name, io.BytesIO(text.encode("utf-8", "replace")))
-
-
 def open_upload(upload: Upload) -> BinaryIO:
     return io.BufferedReader(_ChunkReader(upload))
 

@@ -4,8 +4,11 @@ import { element, phrase } from "./dom.js";
 import { isSuggestion } from "./editor.js";
 
 // As the server writes it: .81, or 0,81 where decimals take a comma.
-const twoPlaces = new Intl.NumberFormat(document.documentElement.lang, { minimumFractionDigits: 2, maximumFractionDigits: 2 });
-const score = (share) => twoPlaces.format(share).replace(/^0\./, ".");
+const twoPlaces = new Intl.NumberFormat(document.documentElement.lang, {
+  minimumFractionDigits: 2,
+  maximumFractionDigits: 2,
+});
+const score = (share) => twoPlaces.format(share < 1 ? Math.min(share, 0.99) : share).replace(/^0\./, ".");
 
 export class Attributes {
   list = [];

@@ -1,4 +1,5 @@
 import gzip
+import io
 import json
 import stat
 from concurrent.futures import ThreadPoolExecutor
@@ -19,7 +20,7 @@ from labelwright.jobs import queue, recovery, running
 from labelwright.jobs.models import Job, State
 from labelwright.projects import workflows
 from labelwright.projects.models import Erasure, Project
-from labelwright.projects.uploads import open_upload, store_text
+from labelwright.projects.uploads import open_upload, store_upload
 from labelwright.relations.models import ChangedRows, StoredPart, StoredTable
 from tests.backup import whole_site
 from tests.backup.make_release_fixture import RELEASES
@@ -36,7 +37,7 @@ def file(tmp_path):
 @pytest.fixture
 def project(make_project, user):
     project = make_project("labeling", "Citroën 🚗 \\N\t'\"")
-    store_text(project, user, "cars.csv", "Ford,2009\n")
+    store_upload(project, user, "cars.csv", io.BytesIO(b"Ford,2009\n"))
     return project
 
 

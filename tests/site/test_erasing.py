@@ -24,8 +24,8 @@ from labelwright.backup.restoring import restore
 from labelwright.backup.saving import save
 from labelwright.imports import services as imports
 from labelwright.jobs import queue, running
+from labelwright.jobs.maintenance import Maintenance
 from labelwright.jobs.models import ACTIVE_STATES, Job
-from labelwright.jobs.upkeep import Upkeep
 from labelwright.projects import changes, contents, deleting, erasing, team
 from labelwright.projects.models import Erasure, HistoryEntry, Invitation, Project, Upload
 from labelwright.relations import catalogue
@@ -160,10 +160,10 @@ def test_a_job_that_runs_meanwhile_saves_nothing_more(client, project, user, run
 def test_a_job_that_failed_to_erase_is_started_again_but_not_at_once(client, project, run_jobs):
     press_erase(client, project)
     Job.objects.filter(state="queued").update(state="failed", finished_at=timezone.now())
-    Upkeep().run()
+    Maintenance().run()
     assert not Job.objects.filter(state="queued").exists()
     Job.objects.update(finished_at=timezone.now() - timedelta(minutes=6))
-    Upkeep().run()
+    Maintenance().run()
     run_jobs()
     assert not Project.with_erased.exists()
 
@@ -206,7 +206,7 @@ def test_rows_go_a_few_at_a_time_and_no_backup_made_meanwhile_holds_any(
 
     restore(tmp_path / "site.backup", replace=True)
     assert rows_by_model() == others
-    Upkeep().run()
+    Maintenance().run()
     run_jobs()
     assert list(Project.with_erased.all()) == [project]
 

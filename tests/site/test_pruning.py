@@ -12,8 +12,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from labelwright.jobs import pruning, queue
+from labelwright.jobs.maintenance import Maintenance
 from labelwright.jobs.models import Job, Worker
-from labelwright.jobs.upkeep import Upkeep
 from labelwright.projects import deleting, team, uploads
 from labelwright.projects.models import Invitation, Upload, UploadChunk
 from labelwright.relations import exports
@@ -43,7 +43,7 @@ def test_old_jobs_go_but_for_those_that_a_page_or_a_retry_needs(project, user):
     kept += [job("part 0", "done", 30, "part of another", whole=only)]
     kept += [job("c", "running", None), job("c", "cancelled", 30)]
     shown = [queue.latest(project, "labeling.name", subject) for subject in "abc"]
-    Upkeep().run()
+    Maintenance().run()
     assert set(Job.objects.all()) == set(kept)
     assert [queue.latest(project, "labeling.name", subject) for subject in "abc"] == shown
 
@@ -76,7 +76,7 @@ def test_the_sqlite_broker_keeps_only_the_messages_that_it_has_yet_to_deliver(se
 def test_batches_are_sized_by_their_bytes_too(project, user):
     uploads.store_upload(project, user, "large.csv", io.BytesIO(bytes(3 << 20)))
     for _ in range(5):
-        uploads.store_text(project, user, "small.csv", "a")
+        uploads.store_upload(project, user, "small.csv", io.BytesIO(b"a"))
     left = []
 
     @contextmanager
@@ -94,12 +94,12 @@ def test_a_large_export_is_removed_at_once_and_deleted_by_a_worker(project, user
     export = project.exports.create(created_by=user, selection={}, file=file, finished_at=timezone.now())
     exports.remove(export, user)
     assert (project.exports.count(), file.chunks.count()) == (0, 5)
-    wait_for(lambda: Upkeep().run() or not file.chunks.exists())
+    wait_for(lambda: Maintenance().run() or not file.chunks.exists())
     assert (list(Upload.objects.all()), other.chunks.count()) == ([other], 5)
 
 
 def test_a_row_that_is_wanted_again_by_the_time_of_its_batch_stays(project, user, monkeypatch):
-    upload = uploads.store_text(project, user, "a.csv", "a")
+    upload = uploads.store_upload(project, user, "a.csv", io.BytesIO(b"a"))
     Upload.objects.update(discarded_at=timezone.now())
 
     def restored_meanwhile(batches):

@@ -9,7 +9,7 @@ from labelwright.projects import erasing, uploads
 _SECONDS_BETWEEN_PRUNINGS = 600
 
 
-class Upkeep:
+class Maintenance:
     def __init__(self) -> None:
         self._next_pruning = time.monotonic()
 
