@@ -7,6 +7,7 @@ import numpy as np
 from labeling.engine.results import Evidence
 
 _SETTLED_ERRORS = 2.0
+_FEWEST_TO_SETTLE = 3
 
 
 def shares(weights: Sequence[Sequence[float | None]]) -> np.ndarray:
@@ -42,10 +43,10 @@ def laa(evidence: Evidence) -> dict[str, float]:
     return {} if found is None else dict(zip(evidence.labels, found.tolist(), strict=True))
 
 
-def settled(weights: Sequence[Sequence[float | None]], *, least: int = 3) -> bool:
+def settled(weights: Sequence[Sequence[float | None]]) -> bool:
     """Whether the leader is so far ahead of the runner-up that more values would hardly change that."""
     rows = np.nan_to_num(shares(weights))
-    if len(rows) < max(least, 2):
+    if len(rows) < _FEWEST_TO_SETTLE:
         return False
     if rows.shape[1] < 2:
         return True

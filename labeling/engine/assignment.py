@@ -26,9 +26,7 @@ def greedy(scores: Scores, *, taken: Collection[str] = ()) -> list[str | None]:
     return chosen
 
 
-def matched(
-    scores: Scores, *, taken: Collection[str] = (), repeat_penalty: float = REPEAT_PENALTY
-) -> list[str | None]:
+def matched(scores: Scores, *, taken: Collection[str] = ()) -> list[str | None]:
     """The choice with the greatest sum of log scores, where every repeat of a label costs the penalty.
 
     `taken` are labels that other columns already have.
@@ -42,8 +40,8 @@ def matched(
     costs = np.full((len(scores), len(labels) + len(scores)), _FORBIDDEN)
     for column, own in enumerate(scores):
         for label, score in own.items():
-            costs[column, seat_of[label]] = _cost(score) + repeat_penalty * (label in taken)
-        costs[column, len(labels) + column] = _cost(max(own.values(), default=0)) + repeat_penalty
+            costs[column, seat_of[label]] = _cost(score) + REPEAT_PENALTY * (label in taken)
+        costs[column, len(labels) + column] = _cost(max(own.values(), default=0)) + REPEAT_PENALTY
     _, seats = linear_sum_assignment(costs)
     return [
         labels[seat] if seat < len(labels) else max(own, key=own.__getitem__, default=None)

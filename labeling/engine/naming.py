@@ -80,7 +80,7 @@ class _Column:
 
 class _Run:
     def __init__(self, sample: Sample, options: Options, progress: Progress) -> None:
-        self._vocabulary = vocabulary.load(options.vocabularies)
+        self._vocabulary = vocabulary.load(vocabulary.configured())
         self._title = titles.words([*options.about, *sample.titles])
         self.language = options.language
         if self.language == "auto":

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from labeling.engine.sources import CandidateSource, EvidenceSource
@@ -10,7 +9,6 @@ from labeling.engine.styles import STYLES
 from labelwright.errors import LabelwrightError
 from labelwright.files import limits
 from labelwright.learning.language_model import CHOICES, default_model
-from labelwright.learning.names import vocabulary
 from labelwright.learning.names.name import Candidate
 from labelwright.translation import gettext as _
 
@@ -40,8 +38,6 @@ class Options:
     candidate_sources: Sequence[CandidateSource] = ()
     evidence_sources: Sequence[EvidenceSource] = ()
     assignment: str = "matched"
-    vocabularies: Sequence[Path] = field(default_factory=vocabulary.configured)
-    """Files that extend the built-in vocabulary."""
     approved_names: Sequence["ApprovedName"] = ()
     """Approved columns that this user may see, the newest first."""
     fixed: Mapping[int, str] = field(default_factory=dict)

@@ -35,9 +35,9 @@ class Sample:
         return [row[column] for row in self.rows if row[column]] or list(self.values[column])
 
 
-def sample_rows(rows: Iterable[Sequence[str]], *, width: int = 0, seed: int = 0) -> Sample:
-    """Reads `rows` once. The same rows and seed give the same sample. `width` is the least width."""
-    sampler = Sampler(width=width, seed=seed)
+def sample_rows(rows: Iterable[Sequence[str]], *, width: int = 0) -> Sample:
+    """Reads `rows` once. The same rows give the same sample. `width` is the least width."""
+    sampler = Sampler(width=width)
     sampler.add(rows)
     return sampler.sample()
 
@@ -45,8 +45,8 @@ def sample_rows(rows: Iterable[Sequence[str]], *, width: int = 0, seed: int = 0)
 class Sampler:
     """Reservoir sampling, for rows that come a few at a time."""
 
-    def __init__(self, *, width: int = 0, seed: int = 0) -> None:
-        self._chance = random.Random(seed)
+    def __init__(self, *, width: int = 0) -> None:
+        self._chance = random.Random(0)
         self._kept: list[tuple[int, Sequence[str]]] = []
         self._spares = _SpareValues()
         self._spares.widen(width)

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 from labelwright.files import limits
 from labelwright.files.errors import Problem, UnreadableFile
-from labelwright.files.json_lists import choose_list, streamed_lists, streamed_rows
 from labelwright.files.json_stream import JsonStream
 from labelwright.files.text import HEAD_LENGTH, REPLACED, TextFile, count_line_ends, storable
 from labelwright.translation import gettext as _
@@ -60,12 +59,6 @@ def json_items(text: TextFile, *, numbers_as_text: bool = False) -> Iterator[Jso
     """
     parser = _Parser(text, numbers_as_text)
     return _counted(parser.lines() if is_json_lines(text) else parser.document(), spare=numbers_as_text)
-
-
-def wrapped_items(text: TextFile, *, numbers_as_text: bool = False) -> Iterator[JsonItem | Problem]:
-    """The items of {"count": 2, "data": [{…}, {…}]}, for when that object is too large to be one item."""
-    key, _doubt = choose_list(streamed_lists(text))
-    return numbered(streamed_rows(text, key, numbers_as_text=numbers_as_text))
 
 
 def numbered(values: Iterable[Any]) -> Iterator[JsonItem | Problem]:

@@ -71,10 +71,6 @@ class TextFile:
         return self._known or "utf-8"
 
     @property
-    def encoding_is_doubtful(self) -> bool:
-        return self.encoding_doubt is not None
-
-    @property
     def encoding_doubt(self) -> Doubt | None:
         """Looks as far as the first byte that is not ASCII, so that the question never comes late."""
         if not self._known and not self._is_all_seen:
@@ -199,7 +195,7 @@ def html_file(stream: BinaryIO, encoding: str = "") -> TextFile:
     if encoding or not declared or _MISDECLARED.match(declared[1]):
         return text
     # Asking for the doubt reads on to the first accent, which settles `encoding`.
-    if text.encoding_is_doubtful or not text.encoding.startswith("utf"):
+    if text.encoding_doubt or not text.encoding.startswith("utf"):
         with suppress(UnreadableFile):
             return TextFile(stream, declared[1])
     return text

@@ -89,7 +89,7 @@ class Applying:
             source = self._recognise(path, name, read, taken) or self._applier.unknown(path, name, rows)
             if source:
                 taken.add(source)
-                self._take(path, source, read, numbered, choices)
+                self._take(path, source, read, name, choices)
 
     def finished(self) -> Finished:
         return Finished(self._applier.table(), self._applier.notes)
@@ -141,16 +141,8 @@ class Applying:
         is_harmless = not self._applier.asks_unless_sure and found.known.mode in {"", Mode.ADD}
         return free[places[0]] if found.likeness.is_sure or is_harmless else None
 
-    def _take(
-        self,
-        path: str,
-        source: Source,
-        read: Read,
-        numbered: list[tuple[int, Any]],
-        choices: Mapping[str, Any],
-    ) -> None:
-        applier, (lines, rows) = self._applier, zip(*numbered, strict=True)
-        name = next(name for name, own in read.rows.items() if own is numbered)
+    def _take(self, path: str, source: Source, read: Read, name: str, choices: Mapping[str, Any]) -> None:
+        applier, (lines, rows) = self._applier, zip(*read.rows[name], strict=True)
         found = self._match(path, source, read, name)
         mode = found.mode(self._options.mode, is_given=source is self._given or bool(applier.own_name(name)))
         key = found.known.columns(self._options.key) or found.known.key

@@ -143,7 +143,7 @@ def test_a_long_row_is_kept_and_flagged():
     table, rows = read("Volkswagen,Golf,2009\nFiat,Uno,1998\nOpel,Ami,2004\nFord,Ka,2009,red\n")
     assert (len(rows), rows[3][3], table.width) == (4, "red", 4)
     assert flagged(table) == [4]
-    assert not table.looks_like_header
+    assert (table.header, table.doubts) == (None, {})
 
 
 @pytest.mark.parametrize("later", ["Sofa,blue,80", 'Sofa,"blue",80'])
@@ -187,7 +187,7 @@ def test_a_header_is_read_as_one_unless_asked_otherwise():
     table, rows = read(content)
     assert (table.header, rows, table.doubts) == (["make", "model", "year"], CARS, {})
     table, rows = read(content, first_row="data")
-    assert (table.looks_like_header, table.header, len(rows)) == (True, None, 4)
+    assert (table.header, len(rows)) == (None, 4)
     table, rows = read(content, first_row="header")
     assert (table.header, rows) == (["make", "model", "year"], CARS)
     table, rows = read(content, first_row="skip")

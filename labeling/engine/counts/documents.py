@@ -60,7 +60,7 @@ def _file_passages(stream: BinaryIO, place: str, warn: Callable[[str], None]) ->
         warn(f"{place}, {problem}" + (" " + _("It was left out.") if problem.rejected else ""))
     if text.problems.unlisted:
         warn(f"{place}: " + _("More problems of this kind: %(count)d.") % {"count": text.problems.unlisted})
-    if text.encoding_is_doubtful:
+    if text.encoding_doubt:
         message = _("%(file)s was read as %(encoding)s, which is a guess. If it is wrong, save it as UTF-8.")
         warn(message % {"file": place, "encoding": text.encoding})
 

@@ -8,14 +8,14 @@ from labelwright.translation import gettext as _
 from labelwright.values.rules import BadRule, comparable
 
 
-def at_least(column: Column, bound: str, exclusive: bool = False) -> Column:
+def at_least(column: Column, bound: str, exclusive: bool) -> Column:
     new = replace(column, minimum=bound, exclusive_minimum=exclusive)
     if not column.minimum or not bound:
         return column if column.minimum else new
     return max(column, new, key=lambda each: (comparable(each.parse(each.minimum)), each.exclusive_minimum))
 
 
-def at_most(column: Column, bound: str, exclusive: bool = False) -> Column:
+def at_most(column: Column, bound: str, exclusive: bool) -> Column:
     new = replace(column, maximum=bound, exclusive_maximum=exclusive)
     if not column.maximum or not bound:
         return column if column.maximum else new

@@ -111,7 +111,7 @@ def page_in_archive(stream: BinaryIO) -> TextFile:
 
 def _drop_hidden(page: LexborHTMLParser) -> None:
     """Sort keys and the like, inside cells. A hidden row may only be folded away, and so it stays."""
-    hiding = hiding_classes(page) | {"sortkey"}
+    hiding = hiding_classes(page)
     for node in reversed(page.css("[style], [hidden], [class]")):
         if node.tag not in _FRAME and is_hidden(node, hiding) and node.css_first("table") is None:
             node.decompose()

@@ -186,7 +186,7 @@ class Table:
         return sample
 
     def _find_header(self, sample: list[Row]) -> None:
-        self.header, self.looks_like_header = self._source.keys, False
+        self.header = self._source.keys
         self._first_data_line, self._header_row = self._start_line, None
         if self.header is not None:
             return
@@ -201,8 +201,6 @@ class Table:
             self._header_row = sample[0].cells if len(rows[0]) > 1 else None
         if self.header is not None or chosen == "skip":
             self._first_data_line += 1
-        else:
-            self.looks_like_header = found is not FirstRow.DATA
         if not chosen and found is FirstRow.UNCLEAR:
             message = _("Is the first row data, or the names of the columns? It reads %(text)s.")
             choices = tuple((each, _(FIRST_ROWS[each])) for each in ("data", "header"))

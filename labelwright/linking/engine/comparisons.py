@@ -12,7 +12,6 @@ from labelwright.linking.engine.vectors import Column, Vectors, dots, incidence,
 #: Levels of agreement. Those between DIFFERENT and EQUAL are ever closer.
 MISSING, DIFFERENT, EQUAL = 0, 1, 6
 LEVELS = EQUAL + 1
-OF_NAMES = ("code found", "codes differ", "numbers differ", "words differ")
 _TEXT_STEPS = [0.15, 0.4, 0.65, 0.85]
 _NUMBER_STEPS = [0.5, 0.8, 0.93, 0.99]
 _SHORT = 3
@@ -67,7 +66,7 @@ class Names:
         self._texts = [" ".join(row) for row in zip(*cells, strict=True)]
 
     def compare(self, pairs: Pairs) -> dict[str, np.ndarray]:
-        """By OF_NAMES. Something differs if each name has what the other lacks, as black and white do."""
+        """Something differs if each name has what the other lacks, as black and white do."""
         first, second = self._name.codes[pairs.first], self._name.codes[pairs.second]
         has_code, numbers = np.array([*map(bool, self._codes)]), np.diff(self._numbers.indptr)
         found = np.zeros(len(first), np.int8)

@@ -14,9 +14,8 @@ def test_the_sample_is_bounded_ordered_and_drawn_from_the_whole_stream():
     assert sample.values[1] == ("same",)
 
 
-def test_the_seed_decides_the_sample():
+def test_the_same_rows_give_the_same_sample():
     assert sample_rows(numbered(999)) == sample_rows(numbered(999))
-    assert sample_rows(numbered(999)) != sample_rows(numbered(999), seed=1)
 
 
 def test_a_value_in_one_row_of_many_is_kept():

@@ -41,14 +41,15 @@ def test_a_label_is_understood_by_its_head_word(label, language, head, kind):
     assert kind in name.kinds
 
 
-def test_a_users_file_adds_names(tmp_path):
+def test_a_users_file_adds_names(tmp_path, monkeypatch):
     path = tmp_path / "ours.toml"
     path.write_text(
         '[attributes.email]\n"Reply-To" = "responder a"\n[subjects]\nletter = "Reply-To, stamp"\n'
     )
+    monkeypatch.setenv("LABELWRIGHT_VOCABULARY", str(path))
     sample = sample_rows([["a@example.com"]])
     for language, label in (("en", "Reply-To"), ("pt", "responder a")):
-        result = name_columns(sample, Options(model="none", language=language, vocabularies=[path]))
+        result = name_columns(sample, Options(model="none", language=language))
         assert label in [candidate.label for candidate in result.columns[0].candidates]
     assert vocabulary.load([path]).subjects["letter"] == ["letter", "reply-to", "stamp"]
 
