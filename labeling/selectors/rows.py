@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache, cached_property
+from typing import Any
 
 import numpy as np
 from django.http import Http404
@@ -65,12 +66,16 @@ class StoredRows:
 
     def _columns_of(self, file: File) -> dict[str, tuple[int, Parser]]:
         """By column id: its place in the file's rows, and how the file writes it."""
-        columns = TableFile.objects.values_list("columns", flat=True).get(file=file)
+        columns = file_columns(file.pk)
         return {str(each["id"]): (place, each["parser"]) for place, each in enumerate(columns) if each}
 
     @cached_property
     def _widths(self) -> dict[int, int]:
         return dict(self._table.table_files.values_list("file", "width"))
+
+
+def file_columns(file_id: int) -> list[dict[str, Any]]:
+    return TableFile.objects.values_list("columns", flat=True).get(file=file_id)
 
 
 def rows_at(file_id: int, places: np.ndarray) -> Iterator[tuple[int, list[str]]]:
@@ -102,7 +107,7 @@ def fields_of(table: Table, numbers: Sequence[int]) -> Iterator[tuple[int, Field
         places = np.flatnonzero(left[held.clip(max=len(left) - 1)] & (held < len(left)))
         if not len(places):
             continue
-        columns = TableFile.objects.values_list("columns", flat=True).get(file=holding.file_id)
+        columns = file_columns(holding.file_id)
         own = [names.get(column.get("id"), "") for column in columns]
         for number, (_line, cells) in zip(
             held[places].tolist(), rows_at(holding.file_id, places), strict=True

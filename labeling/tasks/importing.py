@@ -14,7 +14,7 @@ from labeling.engine.rows import identity
 from labeling.engine.sampling import Sample, Sampler
 from labeling.engine.table_rows import TableRows, place_of
 from labeling.models import Column, Table, TableFile
-from labeling.selectors.rows import fields_of
+from labeling.selectors.rows import fields_of, file_columns
 from labeling.selectors.setup import privacy_warnings
 from labeling.services import tables
 from labelwright.files import tables as table_files
@@ -64,7 +64,7 @@ class TableImporter(LaterImporter):
         return fields_of(Table.objects.select_related("source").get(source=source), numbers)
 
     def stored_columns(self, holding: Holding) -> dict[str, str]:
-        columns = TableFile.objects.values_list("columns", flat=True).get(file=holding.file_id)
+        columns = file_columns(holding.file_id)
         return {numbered(place): column["header"].strip() for place, column in enumerate(columns)}
 
     def described(self, source: Source) -> Described:

@@ -1,7 +1,6 @@
 """A command's streams: what it reads, where its result goes, and warnings and progress on standard error."""
 
 import io
-import json
 import os
 import stat
 import sys
@@ -19,7 +18,7 @@ from labelwright.files import limits
 from labelwright.files.content import CHUNK
 from labelwright.files.errors import UnreadableFile
 from labelwright.files.replacing import replacing
-from labelwright.files.text import escape_line_breaks
+from labelwright.files.text import one_line_json
 from labelwright.progress import Progress, silent
 
 _ERASE_LINE = "\r\x1b[K"
@@ -124,7 +123,7 @@ class _Terminal(io.BufferedIOBase):
 
 
 def write_json_line(out: TextIO, item: Any) -> None:
-    out.write(escape_line_breaks(json.dumps(item, ensure_ascii=False)) + "\n")
+    out.write(one_line_json(item) + "\n")
 
 
 def warn(message: str) -> None:

@@ -2,11 +2,12 @@
 
 import codecs
 import io
+import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from labelwright.files import encodings, limits
 from labelwright.files.content import binary_kind, byte_chunks
@@ -39,6 +40,10 @@ def escape_line_breaks(json_text: str) -> str:
     for mark in "" if json_text.isascii() else "\x85\u2028\u2029":
         json_text = json_text.replace(mark, f"\\u{ord(mark):04x}")
     return json_text
+
+
+def one_line_json(item: Any) -> str:
+    return escape_line_breaks(json.dumps(item, ensure_ascii=False))
 
 
 class TextFile:

@@ -95,9 +95,7 @@ class _OfItems(Relation):
                 yield Row(own[0].id, self._origin(own, cells), [cells[column.id] for column in columns])
 
     def context(self, row: int, column: Column) -> Context:
-        ids = self.links.item_of(row)
-        found = self.links.members(ids)
-        members = [found[each] for each in ids if each in found]
+        members = self.links.members_in_order(self.links.item_of(row))
         pieces: list[tuple[str, bool]] = []
         if members:
             shown, taken = self._read_from(members, column)

@@ -120,6 +120,10 @@ class Links:
         reader = Rows(self.table, [column.id for column in columns])
         return {row.id: self._member(row, reader, columns) for row in reader.with_ids(ids)}
 
+    def members_in_order(self, ids: Sequence[int]) -> list[Member]:
+        found = self.members(ids) if ids else {}
+        return [found[each] for each in ids if each in found]
+
     def _member(self, row: StoredRow, reader: Rows, columns: Sequence[Column]) -> Member:
         cells = {column.id: reader.cell(row, column) for column in columns}
         named = cells.get(self.linking.source)

@@ -47,8 +47,10 @@ def decide(
         raise LabelwrightError(_("Choose two different rows."))
     pairs, before = [(min(row, other), max(row, other)) for other in others], linking.decided()
     pairs = [pair for pair in pairs if before.get(pair) != same]
-    if same is not None:
-        _check(before | dict.fromkeys(pairs, same), before)
+    if same is not None and _contradictions(before | dict.fromkeys(pairs, same)) - _contradictions(before):
+        raise LabelwrightError(
+            _("That contradicts earlier decisions on these rows. Undo one of those first.")
+        )
     written = []
     for first, second in pairs:
         where = {"linking_id": linking.pk, "row": first, "other": second}
@@ -63,13 +65,6 @@ def decide(
             linking.thing,
             changed=[f"{linking.thing}/{first}/{second}" for first, second in pairs],
             needs=[linking.thing],
-        )
-
-
-def _check(after: Mapping[tuple[int, int], bool], before: Mapping[tuple[int, int], bool]) -> None:
-    if _contradictions(after) - _contradictions(before):
-        raise LabelwrightError(
-            _("That contradicts earlier decisions on these rows. Undo one of those first.")
         )
 
 

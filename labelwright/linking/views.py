@@ -84,11 +84,11 @@ def run(request: Request, project_id: int, key: str) -> HttpResponse:
 def item(request: Request, project_id: int, key: str, row: int) -> HttpResponse:
     links = lookup.get_links(request, project_id, key)
     ids = links.item_of(row) if row < 2**63 else []
-    if not (members := _members(links, ids[:_MOST_ROWS])):
+    if not (members := links.members_in_order(ids[:_MOST_ROWS])):
         raise Http404
     search = storable(request.GET.get("search", ""))[:200].strip()
-    found = _members(
-        links, [each for each in _search(links, search, len(ids)) if each not in ids][:_MOST_FOUND]
+    found = links.members_in_order(
+        [each for each in _search(links, search, len(ids)) if each not in ids][:_MOST_FOUND]
     )
     shown = {"item": _beside(links, members), "found": found and _beside(links, [members[0], *found])}
     return _page(
@@ -127,18 +127,13 @@ def _review(request: Request, links: Links) -> HttpResponse:
     skip = int(asked[:9]) % count if count and asked.isdecimal() else 0
     shown: dict[str, Any] = {"links": links, "job": job, "count": count, "skip": skip}
     for row, other, chance in links.open_pairs(skip, skip + 1):
-        if len(members := _members(links, [row, other])) == 2:
+        if len(members := links.members_in_order([row, other])) == 2:
             shown |= {
                 "pair": _beside(links, members),
                 "chance": chance,
                 "is_linked": other in links.item_of(row),
             }
     return _page(request, base, "review.html#review" if request.htmx else "review.html", **shown)
-
-
-def _members(links: Links, ids: list[int]) -> list[Member]:
-    found = links.members(ids) if ids else {}
-    return [found[each] for each in ids if each in found]
 
 
 def _beside(links: Links, members: list[Member]) -> dict[str, Any]:

@@ -57,7 +57,7 @@ class Conll(TextSource):
 
 
 def looks_like_conll(text: TextFile) -> bool:
-    rows = [_columns(line) for n, line in enumerate(head_lines(text)[:300], 1) if _is_token(n, line)]
+    rows = _first_rows(text)
     return bool(rows) and sum(map(_is_tagged, rows)) >= 0.8 * len(rows)
 
 
@@ -79,12 +79,15 @@ def conll_block(ad: Ad, tokenize: Tokenizer) -> str:
 
 def _is_numbered(text: TextFile) -> bool:
     """True if the first column counts the tokens, in each ad or right through the file."""
-    rows = [_columns(line) for n, line in enumerate(head_lines(text)[:300], 1) if _is_token(n, line)]
-    rows = list(filter(_is_tagged, rows))
+    rows = list(filter(_is_tagged, _first_rows(text)))
     if not rows or not all(len(row) > 2 and re.fullmatch(r"[0-9]{1,9}", row[0]) for row in rows):
         return False
     numbers = [int(row[0]) for row in rows]
     return numbers[0] <= 1 and sum(b in (a + 1, numbers[0]) for a, b in pairwise(numbers)) >= len(rows) // 2
+
+
+def _first_rows(text: TextFile) -> list[list[str]]:
+    return [_columns(line) for n, line in enumerate(head_lines(text)[:300], 1) if _is_token(n, line)]
 
 
 def _columns(line: str) -> list[str]:

@@ -16,7 +16,7 @@ from labelwright.files.ads.zipped import Zipped
 from labelwright.files.archives import Archive
 from labelwright.files.errors import Problem, UnreadableFile
 from labelwright.files.schemas.table_schema import as_table_schema, parse_table_schema
-from labelwright.files.text import escape_line_breaks, storable
+from labelwright.files.text import one_line_json, storable
 from labelwright.translation import gettext as _
 
 _FORMAT = 1
@@ -110,7 +110,7 @@ def write_training_set(
 def _line(entry: Entry) -> bytes:
     more = {"number": entry.number, "tagged_by": entry.tagged_by, "random": entry.ad.random}
     item = doccano_item(entry.ad, more) | {"unchecked": list(entry.ad.unchecked)}
-    return (escape_line_breaks(json.dumps(item, ensure_ascii=False)) + "\n").encode()
+    return (one_line_json(item) + "\n").encode()
 
 
 def _member(archive: Archive, name: str, shape: type[BaseModel]) -> Any:

@@ -11,7 +11,7 @@ from labelwright.files.ads.conll import conll_block
 from labelwright.files.ads.json_shapes import BLANKS, DOCCANO_COMMENTS, DOCCANO_SPANS, PRODIGY_OWN, STATUS
 from labelwright.files.ads.token_tags import Tokenizer, token_edges
 from labelwright.files.ads.types import UNCHECKED, Ad
-from labelwright.files.text import escape_line_breaks
+from labelwright.files.text import one_line_json
 
 _RESERVED = {
     "text",
@@ -49,8 +49,8 @@ def write_ads(ads: Iterable[Ad], format: str, tokenize: Tokenizer) -> Iterator[s
     if format == "label-studio":
         return _array(map(_label_studio_item, ads))
     if format == "prodigy":
-        return (_json(_prodigy_item(ad, tokenize)) + "\n" for ad in ads)
-    return (_json(item) + "\n" for item in _with_the_same_keys(map(doccano_item, ads)))
+        return (one_line_json(_prodigy_item(ad, tokenize)) + "\n" for ad in ads)
+    return (one_line_json(item) + "\n" for item in _with_the_same_keys(map(doccano_item, ads)))
 
 
 def doccano_item(ad: Ad, more: Mapping[str, Any] | None = None) -> dict[str, Any]:
@@ -160,9 +160,5 @@ def _content(ad: Ad, taken: Collection[str] = ()) -> dict[str, Any]:
 def _array(items: Iterable[Any]) -> Iterator[str]:
     yield "["
     for count, item in enumerate(items):
-        yield (",\n" if count else "\n") + _json(item)
+        yield (",\n" if count else "\n") + one_line_json(item)
     yield "\n]\n"
-
-
-def _json(item: Any) -> str:
-    return escape_line_breaks(json.dumps(item, ensure_ascii=False))
