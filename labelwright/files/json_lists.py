@@ -137,4 +137,7 @@ def _by_id(document: dict[str, Any]) -> list[Any]:
         return []
     if not records[0].keys() & records[1] or (_MAIN | _BESIDE) & document.keys():
         return []
-    return [{"key": key} | each for key, each in document.items()]
+    name = "key"
+    while any(name in each for each in records):
+        name += "_"
+    return [{name: key} | each for key, each in document.items()]

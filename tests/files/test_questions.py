@@ -128,6 +128,21 @@ def test_a_stored_number_stays_a_number(make):
     assert (last, list(map(type, last))) == (["1.250", "1.125", "7"], [str, NumberText, NumberText])
 
 
+def test_a_float_of_32_bits_gains_no_digits():
+    import pyarrow
+    import pyarrow.parquet
+
+    out = io.BytesIO()
+    prices = pyarrow.array([19.99, None, float("nan"), 3, 1e-7], pyarrow.float32())
+    pyarrow.parquet.write_table(pyarrow.table({"id": list("abcde"), "price": prices}), out)
+    assert [price for _id, price in read(out.getvalue())[1]] == ["19.99", "", "", "3", "0.0000001"]
+
+
+def test_records_under_their_ids_keep_both_the_id_and_a_field_called_key():
+    table, rows = read('{"s1": {"title": "So What", "key": "Dm"}, "s2": {"title": "Naima", "key": "Ab"}}')
+    assert (table.header, rows[0]) == (["key_", "title", "key"], ["s1", "So What", "Dm"])
+
+
 def test_parquet_names_its_columns_and_a_damaged_file_is_refused():
     assert read(parquet())[0].header == ["a", "b", "c"]
     with pytest.raises(UnreadableFile, match="damaged"):

@@ -7,6 +7,8 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Any, BinaryIO
 
+import numpy as np
+from arro3.core import DataType
 from arro3.io import read_parquet
 
 from labelwright.files import limits
@@ -49,7 +51,14 @@ class Parquet(Source):
     def _batches(self) -> Iterator[list[Any]]:
         with _damage_explained():
             for batch in read_parquet(self._stream, batch_size=_BATCH):
-                yield [column.to_pylist() for column in batch.columns]
+                yield list(map(_values, batch.columns))
+
+
+def _values(column: Any) -> list[Any]:
+    values: list[Any] = column.to_pylist()
+    if DataType.is_float32(column.type):  # Widened as it is, 19.99 would be 19.989999771118164.
+        return [value and float(str(np.float32(value))) for value in values]
+    return values
 
 
 def _text(value: Any) -> str:
