@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Mapping
+from numbers import Real
 from typing import Any
 
 from labeling.engine.options import Options, check_own_labels
@@ -65,4 +66,8 @@ def _cells(row: Iterable[object]) -> list[str]:
         raise LabelwrightError(
             f"Each row must be a list of cells, not {type(row).__name__}. Of a data frame, pass `values`."
         )
-    return ["" if cell is None else str(cell) for cell in row]
+    return ["" if _is_missing(cell) else str(cell) for cell in row]
+
+
+def _is_missing(cell: object) -> bool:
+    return cell is None or (isinstance(cell, Real) and cell != cell)

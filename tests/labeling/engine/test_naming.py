@@ -163,6 +163,11 @@ def test_the_notebook_takes_any_cells_and_weighted_labels():
     assert "evidence" not in table["columns"][0]
 
 
+def test_the_notebook_gives_no_name_to_a_column_of_nan():
+    table = label_rows([[1959, float("nan")], [1961, float("nan")]], model="none")
+    assert table["columns"][1]["label"] is None
+
+
 @pytest.mark.parametrize(
     "call", [{"rows": ["ab"]}, {"labels": "year"}, {"labels": []}, {"labels": {"a": 0}}, {"language": "xx"}]
 )
