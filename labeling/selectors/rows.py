@@ -108,7 +108,7 @@ def fields_of(table: Table, numbers: Sequence[int]) -> Iterator[tuple[int, Field
         if not len(places):
             continue
         columns = file_columns(holding.file_id)
-        own = [names.get(column.get("id"), "") for column in columns]
+        own = [names.get(column.get("id", 0), "") for column in columns]
         for number, (_line, cells) in zip(
             held[places].tolist(), rows_at(holding.file_id, places), strict=True
         ):
