@@ -1,5 +1,6 @@
 """A person's word on one field of a site, or on one record. Neither waits for the model."""
 
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -22,6 +23,7 @@ from extraction.models import (
 from extraction.selectors import things
 from extraction.services import jobs
 from labelwright.errors import LabelwrightError
+from labelwright.imports.models import State
 from labelwright.projects import history, kinds, rows
 from labelwright.projects.models import HistoryEntry
 from labelwright.relations import changes
@@ -82,7 +84,7 @@ def correct(
         {"record": record.origin, "left_out": left_out},
         {"site": record.record_set.site_id, "record": record.pk, "before": before},
         things.REVIEW,
-        changed=[things.record(record.pk)],
+        changed=[things.record(record.row_id)],
         needs=[things.TARGET, *things.columns(overrides.values())],
     )
 
@@ -103,10 +105,17 @@ def carry_corrections(record_set: RecordSet) -> None:
         ):
             continue
         record_set.left_out = sorted([*record_set.left_out, *[new.number] * old.is_left_out])
-        for override in old.overrides.all():
-            slot = old.slots[override.element]
-            if old.slots.count(slot) == new.slots.count(slot) == 1:
-                new.overrides.create(element=new.slots.index(slot), column_id=override.column_id)
+        for element, column_id in _carried(old.overrides.values_list("element", "column_id"), old, new):
+            new.overrides.create(element=element, column_id=column_id)
+
+
+def _carried(overrides: Iterable[Sequence[Any]], old: Record, new: Record) -> list[list[Any]]:
+    """Those whose field stands once in both versions, with the new version's elements."""
+    return sorted(
+        [new.slots.index(slot), column_id]
+        for element, column_id in overrides
+        if old.slots.count(slot := old.slots[element]) == new.slots.count(slot) == 1
+    )
 
 
 def _correction_in_words(values: dict[str, Any]) -> str:
@@ -114,8 +123,15 @@ def _correction_in_words(values: dict[str, Any]) -> str:
 
 
 def _undo_correction(entry: HistoryEntry) -> None:
+    """Also in the later versions of the row that it was carried over to."""
+    target, user = jobs.locked_target(entry), jobs.undoer(entry)
     record = Record.objects.get(pk=entry.payload["record"])
-    _apply(jobs.locked_target(entry), jobs.undoer(entry), record, entry.payload["before"])
+    before, after = entry.payload["before"], _correction(record)
+    _apply(target, user, record, before)
+    imported = Record.objects.filter(record_set__file__state__in=[State.PRESENT, State.REMOVED])
+    for later in imported.filter(first_id=record.row_id, pk__gt=record.pk):
+        if _correction(later) == after | {"overrides": _carried(after["overrides"], record, later)}:
+            _apply(target, user, later, before | {"overrides": _carried(before["overrides"], record, later)})
 
 
 def _correction(record: Record) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from extraction.models import Record
 from extraction.services import decisions
 from labelwright.imports import jobs
 from labelwright.imports.models import Digests
+from labelwright.projects import history
 from labelwright.relations.models import StoredTable
 from tests.later import ads, stock
 from tests.later.people import as_csv, only, words
@@ -110,6 +111,23 @@ def test_a_record_that_was_left_out_or_corrected_stays_so(analyst_of, user):
     analyst.add("stock-feb.csv", FILES["stock-feb.csv"][1])
     table = {row["sku"]: row for row in analyst.table()}
     assert ("K-101" in table, table["K-102"]["product"], table["K-102"]["depot"]) == (False, "", "Leeds")
+
+
+def test_undoing_a_correction_takes_back_what_a_later_file_carried_over(analyst_of, user):
+    analyst = stock.start(analyst_of("extraction"))
+    first, second = Record.objects.order_by("pk")[1:3]
+    target = first.record_set.target
+    decisions.correct(target, user, first, {}, left_out=True)
+    decisions.correct(target, user, second, {1: None}, left_out=False)
+    analyst.add("stock-feb.csv", FILES["stock-feb.csv"][1])
+    decisions.correct(target, user, Record.objects.get(first_id=second.pk), {2: None}, left_out=False)
+    entries = list(target.project.history.filter(kind=decisions.CORRECT.key).order_by("pk"))
+    with pytest.raises(history.CannotUndo, match="in the way"):
+        history.undo(entries[1], user)
+    for entry in reversed(entries):
+        history.undo(entry, user)
+    table = {row["sku"]: row for row in analyst.table()}
+    assert (table["K-101"]["price"], table["K-102"]["product"]) == ("11.75", item(2)["product"])
 
 
 @both
