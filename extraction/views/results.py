@@ -40,6 +40,7 @@ def quality(request: Request, target: Target) -> HttpResponse:
     report = Report.objects.filter(target=target).first()
     measurable = target.record_sets().filter(Q(approval__isnull=False) | Q(file__kind=Kind.LABELLED)).exists()
     outdated = not report or report.training_version != target.training_version
+    confident = report.figures["confident"] if report else {"count": 0}
     return page(
         request,
         target,
@@ -47,6 +48,7 @@ def quality(request: Request, target: Target) -> HttpResponse:
         jobs=shown_jobs,
         measurable=measurable,
         figures=report and report.figures,
+        right_when_confident=confident["right"] / confident["count"] if confident["count"] else None,
         model=report and MODEL_TITLES[report.model],
         outdated=outdated,
         # After a failure or a cancellation it waits to be asked.

@@ -6,7 +6,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from extraction import urls
-from extraction.models import Suggestion
+from extraction.models import Report, Suggestion
 from extraction.selectors import sites
 from extraction.selectors.sites import of_sites
 from labelwright.jobs.models import Job, State
@@ -191,6 +191,8 @@ def test_the_sample_loads_in_one_click_and_has_a_quality_page(newcomer):
     assert all(word in text for word in ("Whole-record accuracy", "Precision", "list_price", "quayside 4"))
     newcomer.edit_target(add=["notes"])
     assert "before the latest change" in newcomer.text("quality")
+    Report.objects.update(figures=Report.objects.get().figures | {"confident": {"count": 999, "right": 998}})
+    assert "Right when confident 99%" in newcomer.text("quality")
 
 
 def test_the_chosen_model_is_used_and_its_failure_leaves_the_site_to_be_mapped_by_hand(analyst):
