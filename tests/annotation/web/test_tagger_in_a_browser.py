@@ -124,6 +124,16 @@ def test_suggestions_count_only_once_accepted(site, page, open_ad, cars):
     assert others == [("empty", False), ("skipped", False), ("tagged", True)]
 
 
+def test_a_confidence_is_never_rounded_up_to_one(page, open_ad):
+    open_ad(["Opel"], "make")
+    script = """async (confidences) => {
+        const main = document.querySelector("script[src*='annotation/main']").src;
+        const { Attributes } = await import(new URL("attributes.js", main));
+        return confidences.map((confidence) => new Attributes().describe({ confidence }).split(" ").pop());
+    }"""
+    assert page.evaluate(script, [0.812, 0.996, 1]) == [".81", ".99", "1.00"]
+
+
 def test_a_save_can_be_gone_back_to_and_changed(site, page, open_ad):
     open_ad(["Ford Ka", "Opel Ami"], "make", "model")
     press(page, "1 Enter z")
