@@ -5,7 +5,7 @@ from django.utils.translation import gettext as _
 
 from extraction.models import Column
 from extraction.services import files
-from labelwright.values.flags import Cell, flags_text
+from labelwright.values.flags import Cell
 from labelwright.values.types import as_text
 
 register = template.Library()
@@ -20,8 +20,3 @@ def as_options(columns: Sequence[Column]) -> list[tuple[str, str]]:
 @register.filter
 def beside(cells: Sequence[Cell], columns: Sequence[Column]) -> list[tuple[Cell, Column, str]]:
     return [(cell, column, as_text(cell.value)) for cell, column in zip(cells, columns, strict=True)]
-
-
-@register.filter
-def flags(cells: Sequence[Cell], columns: Sequence[Column]) -> str:
-    return flags_text((column.name, cell) for cell, column in zip(cells, columns, strict=True)) or ""

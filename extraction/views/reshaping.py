@@ -30,7 +30,7 @@ def show(request: Request, target: Target, site_id: int) -> HttpResponse:
     """Changes nothing."""
     status, data = get_status(target, site_id), request.POST or request.GET
     reshaper, columns = _reshaper(data, target, status), target.columns()
-    shown: dict[str, Any] = {"offered": [], "rule": None, "misfits": []}
+    shown: dict[str, Any] = {"offered": [], "rule": None}
     try:
         shown |= {"offered": [*map(reshaper.in_words, reshaper.fitting)], "rule": reshaper.rule}
     except LabelwrightError as error:

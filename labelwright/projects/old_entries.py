@@ -17,13 +17,11 @@ from typing import Any
 _AT_ONCE = 500
 
 
-def link_old_entries(
-    apps: Any, kind: str, things: Callable[[Any], Mapping[str, Iterable[str]]], *, new_kind: str = ""
-) -> None:
+def link_old_entries(apps: Any, kind: str, things: Callable[[Any], Mapping[str, Iterable[str]]]) -> None:
     """Calls `things` with each entry of `kind` that is not undone, the oldest first.
 
     It returns any of "made", "changed", "removed" and "needs", as `history.record` takes them, and may set
-    the entry's `kind`, `subject` and `payload`. `new_kind` is for all that are left, undone or not.
+    the entry's `kind`, `subject` and `payload`.
     """
     entries, links = (apps.get_model("projects", name) for name in ("HistoryEntry", "HistoryLink"))
     not_undone, last = entries.objects.filter(kind=kind, undone_at=None).order_by("pk"), 0
@@ -40,5 +38,3 @@ def link_old_entries(
                 edited.append(entry)
         links.objects.bulk_create(found, batch_size=_AT_ONCE)
         entries.objects.bulk_update(edited, ["kind", "subject", "payload"], batch_size=100)
-    if new_kind:
-        entries.objects.filter(kind=kind).update(kind=new_kind)

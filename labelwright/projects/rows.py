@@ -24,16 +24,12 @@ def write(model: type[Model], where: Fields, fields: Fields | None) -> list[Fiel
     return [{"where": where, "before": before, "after": fields}]
 
 
-def put_back(
-    model: type[Model], then: Callable[[HistoryEntry], None] | None = None
-) -> Callable[[HistoryEntry], None]:
-    """A kind's `undo`. `then` is for what follows from the rows, such as starting a job."""
+def put_back(model: type[Model]) -> Callable[[HistoryEntry], None]:
+    """A kind's `undo`."""
 
     def undo(entry: HistoryEntry) -> None:
         for row in reversed(entry.payload["rows"]):
             _store(model, row["where"], row["before"])
-        if then:
-            then(entry)
 
     return undo
 

@@ -21,7 +21,7 @@ def test_every_entry_keeps_its_words_and_all_but_exports_are_undone_from_the_las
     assert found["names"] == ["labeling", "annotation", "extraction"]
 
 
-def test_old_entries_are_linked_in_chunks_and_those_undone_only_renamed(make_project, user, monkeypatch):
+def test_old_entries_are_linked_in_chunks_and_those_undone_left_alone(make_project, user, monkeypatch):
     monkeypatch.setattr(old_entries, "_AT_ONCE", 2)
     project = make_project("labeling")
     entries = [project.history.create(user=user, kind="old", payload={"batch": n}) for n in range(6)]
@@ -31,9 +31,9 @@ def test_old_entries_are_linked_in_chunks_and_those_undone_only_renamed(make_pro
         entry.payload["file"] = entry.payload.pop("batch")
         return {"changed": ["x", "x"]}
 
-    old_entries.link_old_entries(apps, "old", things, new_kind="new")
+    old_entries.link_old_entries(apps, "old", things)
     assert list(project.history.order_by("pk").values_list("kind", "payload")) == [
-        *(("new", {"file": n}) for n in range(5)),
-        ("new", {"batch": 5}),
+        *(("old", {"file": n}) for n in range(5)),
+        ("old", {"batch": 5}),
     ]
     assert (HistoryLink.objects.count(), history.version(project, "x")) == (5, entries[4].pk)

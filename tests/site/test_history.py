@@ -150,9 +150,8 @@ def test_written_rows_are_put_back_the_last_first(project, user, ana, make_user)
         "ana": "annotator",
         "new": "admin",
     }
-    entry, followed = history.record(project, user, changes.DELETE, payload={"rows": written}), []
-    rows.put_back(Membership, followed.append)(entry)
-    assert (list(Membership.objects.order_by("pk").values()), followed) == (before, [entry])
+    rows.put_back(Membership)(history.record(project, user, changes.DELETE, payload={"rows": written}))
+    assert list(Membership.objects.order_by("pk").values()) == before
 
 
 def test_entries_are_in_the_readers_language_but_for_those_stored_as_words(client, project, user, ana):

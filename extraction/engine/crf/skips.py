@@ -100,11 +100,9 @@ def fit_pairs(graph: Graph, scores: np.ndarray, step: np.ndarray, labels: np.nda
     return loss.pairs(minimise(loss, np.zeros((KINDS - 1) * step.size)).point).astype(scores.dtype)
 
 
-def anneal(
-    graph: Graph, scores: np.ndarray, pairs: np.ndarray, start: np.ndarray, seed: int = 0
-) -> np.ndarray:
+def anneal(graph: Graph, scores: np.ndarray, pairs: np.ndarray, start: np.ndarray) -> np.ndarray:
     """Gibbs sampling from the labels `start`, cooling to 0. Each record keeps the best labels that it saw."""
-    random, table, states = np.random.default_rng(seed), _both_ways(pairs), pairs.shape[1]
+    random, table, states = np.random.default_rng(0), _both_ways(pairs), pairs.shape[1]
     elements, neighbours, tables = graph.arrivals()
     sums = sparse.csr_array(
         (np.ones(len(elements), scores.dtype), (elements, np.arange(len(elements)))),
