@@ -17,7 +17,7 @@ from labelwright.progress import Progress, silent
 from labelwright.projects import erasing
 from labelwright.relations.models import JOB_KIND as EXPORT
 from labelwright.relations.models import Delivery
-from labelwright.serving.startup import known_migrations, prepare_database
+from labelwright.serving.startup import database_error, known_migrations, prepare_database
 
 _DEADLOCK = "40P01"
 _TRIES = 5
@@ -39,8 +39,7 @@ def restore(path: Path, *, replace: bool = False, progress: Progress = silent) -
             prepare_database()
             return tables.describe(_swap(current, replace, progress))
     except DatabaseError as error:
-        cause = str(error).strip().partition("\n")[0]
-        raise LabelwrightError(f"The backup could not be loaded, so nothing was changed: {cause}") from error
+        raise database_error("The backup could not be loaded, so nothing was changed", error) from error
 
 
 def _swap(path: Path, replace: bool, progress: Progress) -> Counter[str]:

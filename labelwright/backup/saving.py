@@ -13,7 +13,7 @@ from labelwright.backup import archive, tables
 from labelwright.errors import LabelwrightError
 from labelwright.progress import Progress, silent
 from labelwright.projects.models import Project
-from labelwright.serving.startup import known_migrations
+from labelwright.serving.startup import database_error, known_migrations
 
 
 def save(path: Path, progress: Progress = silent) -> str:
@@ -23,8 +23,7 @@ def save(path: Path, progress: Progress = silent) -> str:
         with _snapshot():
             return tables.describe(_write(path, progress))
     except DatabaseError as error:
-        cause = str(error).strip().partition("\n")[0]
-        raise LabelwrightError(f"The database cannot be read, so no backup was written: {cause}") from error
+        raise database_error("The database cannot be read, so no backup was written", error) from error
 
 
 def _refuse_our_own_files(path: Path) -> None:
@@ -40,7 +39,9 @@ def _refuse_our_own_files(path: Path) -> None:
 def _write(path: Path, progress: Progress) -> Counter[str]:
     migrations, present = tables.applied_tables()
     if not migrations:
-        raise _nothing_there()
+        raise LabelwrightError(
+            "There is no data to back up here. Set LABELWRIGHT_HOME or DATABASE_URL as the server has them."
+        )
     if migrations - known_migrations():
         raise LabelwrightError("The database was last used by a newer Labelwright. Back it up with that one.")
     counts: Counter[str] = Counter()
@@ -77,9 +78,3 @@ def _snapshot() -> Iterator[None]:
             yield
         finally:
             connection.connection.rollback()
-
-
-def _nothing_there() -> LabelwrightError:
-    return LabelwrightError(
-        "There is no data to back up here. Set LABELWRIGHT_HOME or DATABASE_URL as the server has them."
-    )

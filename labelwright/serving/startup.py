@@ -33,8 +33,13 @@ def _connect() -> None:
     try:
         connection.ensure_connection()
     except DatabaseError as error:
-        cause = str(error).strip().partition("\n")[0]
-        raise LabelwrightError(f"The database cannot be opened: {cause}") from error
+        raise database_error("The database cannot be opened", error) from error
+
+
+def database_error(what: str, error: Exception) -> LabelwrightError:
+    """With the first line of the driver's message, which may go on to quote the query."""
+    cause = str(error).strip().partition("\n")[0]
+    return LabelwrightError(f"{what}: {cause}")
 
 
 @contextmanager
