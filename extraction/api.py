@@ -10,7 +10,7 @@ from ninja import Field, File, Form, Router, Schema, Status
 from ninja.files import UploadedFile
 from ninja.pagination import paginate
 
-from extraction.engine import DEFAULT_MODEL, MODELS
+from extraction.engine import CONFIDENT, DEFAULT_MODEL, MODELS
 from extraction.engine.reshaping.learning import constant
 from extraction.engine.reshaping.rules import as_json
 from extraction.models import Column, Report, Target
@@ -155,7 +155,7 @@ class SiteFieldIn(Schema):
 
 
 class ConfidenceIn(Schema):
-    min_confidence: float = Field(sites.CONFIDENT, ge=0, le=1)
+    min_confidence: float = Field(CONFIDENT, ge=0, le=1)
 
 
 class SiteApprovalOut(Schema):
@@ -371,7 +371,7 @@ def reopen_site(request: Request, project_id: int, site_id: int) -> Any:
 def approve_confident_sites(
     request: Request, project_id: int, data: ConfidenceIn | None = None
 ) -> dict[str, int]:
-    target, least = _target(request, project_id), data.min_confidence if data else sites.CONFIDENT
+    target, least = _target(request, project_id), data.min_confidence if data else CONFIDENT
     site_ids = set(target.sites.values_list("id", flat=True))
     return {"approved": len(approvals.approve_confident(target, request.user, least, site_ids))}
 

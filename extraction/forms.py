@@ -5,9 +5,8 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
-from extraction.engine import DEFAULT_MODEL, MODELS
+from extraction.engine import CONFIDENT, DEFAULT_MODEL, MODELS
 from extraction.models import Column
-from extraction.selectors.sites import CONFIDENT
 from labelwright.errors import LabelwrightError
 from labelwright.files import limits, schemas
 from labelwright.imports.forms import ReadingForm

@@ -2,3 +2,4 @@
 
 DEFAULT_MODEL = "site"
 MODELS = (DEFAULT_MODEL, "maxent", "skip-chain", "mixed")
+CONFIDENT = 0.9

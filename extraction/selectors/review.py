@@ -8,12 +8,13 @@ from functools import cached_property
 
 from django.utils.translation import gettext as _
 
+from extraction.engine import CONFIDENT
 from extraction.engine.layouts.layout import UNPLACED, Layout
 from extraction.engine.reshaping.words import describe
 from extraction.models import Column, Override, Record, SlotColumns, Suggestion, Target
 from extraction.selectors import rows
 from extraction.selectors.places import Locator
-from extraction.selectors.sites import CONFIDENT, SiteStatus
+from extraction.selectors.sites import SiteStatus
 
 _SAMPLES = 4
 _STRAYS = 10

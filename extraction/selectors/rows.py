@@ -105,14 +105,16 @@ def column_ids(
         overrides[record_id][element] = column_id
     labels = []
     for record_set, own in groupby(stored, lambda record: record.record_set):
-        mapping = (
-            record_set.approval.columns if record_set.approval else open_mappings.get(record_set.site_id, {})
-        )
+        mapping = _mapping_of(record_set, open_mappings)
         for record in own:
             labels.append(list(record.labels) or [mapping.get(slot) for slot in record.slots])
             for element, own_column in overrides.get(record.pk, {}).items():
                 labels[-1][element] = own_column
     return labels
+
+
+def _mapping_of(record_set: RecordSet, open_mappings: Mapping[int | None, SlotColumns]) -> SlotColumns:
+    return record_set.approval.columns if record_set.approval else open_mappings.get(record_set.site_id, {})
 
 
 def labelled(stored: Sequence[Record], columns: Sequence[Column]) -> list[records.Record]:
@@ -171,13 +173,13 @@ class RowBuilder:
         self._locator = Locator()
 
     def build(
-        self, stored: Sequence[Record], open_mappings: Mapping[int | None, SlotColumns] | None = None
+        self, stored: Sequence[Record], open_mappings: Mapping[int | None, SlotColumns]
     ) -> list[MappedRecord]:
         """Each record must have its set at hand."""
         unknown = {record.record_set.site_id for record in stored} - self._layouts.keys() - {None}
         for site_id, layout in Site.objects.filter(pk__in=unknown).values_list("id", "layout"):
             self._layouts[site_id] = Layout.from_json(layout)
-        labels, derived = iter(column_ids(stored, open_mappings or {})), []
+        labels, derived = iter(column_ids(stored, open_mappings)), []
         self._locator.locate(stored)
         for key, group in groupby(stored, lambda record: (record.record_set, record.place[0])):
             record_set = key[0]
@@ -190,7 +192,7 @@ class RowBuilder:
             for record, elements, places in zip(own, plain, slots, strict=True):
                 ids = next(labels)
                 names = [self._names.get(column_id) for column_id in ids]
-                corrected = self._corrected(record, ids, open_mappings or {})
+                corrected = self._corrected(record, ids, open_mappings)
                 derived.append(MappedRecord(record, maker.row(elements, places, names, corrected), ids))
         return derived
 
@@ -207,10 +209,9 @@ class RowBuilder:
         self, record: Record, ids: Sequence[int | None], open_mappings: Mapping[int | None, SlotColumns]
     ) -> list[str | None]:
         """The columns to which a person sent an element of this record alone."""
-        own = record.record_set
-        if not self.reshapes[own.site_id]:
+        if not self.reshapes[record.record_set.site_id]:
             return []
-        mapping = own.approval.columns if own.approval else open_mappings.get(own.site_id, {})
+        mapping = _mapping_of(record.record_set, open_mappings)
         return [
             self._names.get(pk) for slot, pk in zip(record.slots, ids, strict=True) if pk != mapping.get(slot)
         ]
@@ -222,10 +223,9 @@ class RowBuilder:
 
     def examples(self, approval: Approval) -> list[list[str]]:
         """The target's rows by which its records' captions are told from their values."""
-        given = approval.recipe["examples"] if approval.recipe else []
-        return (
-            from_recipe(given, self.columns) if approval.recipe else self._example_rows(approval.examples_id)
-        )
+        if approval.recipe:
+            return from_recipe(approval.recipe["examples"], self.columns)
+        return self._example_rows(approval.examples_id)
 
     def _example_rows(self, record_set_id: int | None) -> list[list[str]]:
         """With none of its own, those that a recipe has brought."""

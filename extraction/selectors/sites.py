@@ -5,10 +5,10 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from extraction.engine import CONFIDENT
 from extraction.engine.reshaping.rules import Rule, from_json, slots_of
 from extraction.models import Approval, Choice, RecordSet, Reshape, Site, SlotColumns, Suggestion, Target
 
-CONFIDENT = 0.9
 _RARE = 0.05
 #: So many open sites are suggested again after an approval. The others wait until they are opened.
 AHEAD = 10

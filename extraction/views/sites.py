@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_GET, require_POST
 
+from extraction.engine import CONFIDENT
 from extraction.forms import ThresholdForm
 from extraction.models import Target
 from extraction.selectors import sites, things
@@ -23,7 +24,7 @@ from labelwright.web.requests import Request, go_to, page_of
 def index(request: Request, target: Target) -> HttpResponse:
     shown_jobs = jobs.latest(target, jobs.READ, jobs.MAP)
     form = ThresholdForm(request.GET)
-    threshold = form.cleaned_data["threshold"] if form.is_valid() else sites.CONFIDENT
+    threshold = form.cleaned_data["threshold"] if form.is_valid() else CONFIDENT
     statuses = sites.of_sites(target)
     confident = [status for status in statuses if status.is_confident(threshold)]
     return page(

@@ -51,11 +51,9 @@ def edit(request: Request, project_id: int) -> HttpResponse:
             "connections": connections.granted(project, Access.READ),
         }
         return render(request, "extraction/target_new.html", context)
-    context |= {
-        "has_sites": target.sites.filter(live=True).exists(),
-    }
     own = target.record_sets().filter(file__kind=Kind.ROWS).values_list("size", flat=True)
-    return render(request, "extraction/target.html", {**context, "own_rows": sum(own)})
+    context |= {"has_sites": target.sites.filter(live=True).exists(), "own_rows": sum(own)}
+    return render(request, "extraction/target.html", context)
 
 
 def _save(

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from extraction.engine import DEFAULT_MODEL
+from extraction.engine import CONFIDENT, DEFAULT_MODEL
 from extraction.engine.mapping.mapper import train
 from extraction.engine.mapping.sites import by_source
 from extraction.engine.sampling import spread
@@ -15,7 +15,6 @@ from labelwright.learning import metrics
 from labelwright.progress import Progress, silent
 from labelwright.translation import gettext as _
 
-CONFIDENT = 0.9
 _RECORDS_A_SITE = 1000
 
 
