@@ -201,10 +201,8 @@ class BorrowForm(forms.Form):
         tagged = Ad.objects.filter(corpus__project=OuterRef("pk"), state__in=DECIDED)
         projects = visible_projects(user, Role.ANALYST).filter(Exists(tagged)).exclude(pk=corpus.project_id)
         field: Any = self.fields["project"]
-        field.queryset, field.label_from_instance = (
-            projects.order_by("name", "pk"),
-            lambda project: project.name,
-        )
+        field.queryset = projects.order_by("name", "pk")
+        field.label_from_instance = lambda project: project.name
 
 
 class SendBackForm(forms.Form):

@@ -12,12 +12,11 @@ from annotation.engine.types import touching
 from annotation.models import Ad, Attribute, Corpus
 from annotation.selectors.examples import partly_tagged, tagged_examples
 from annotation.selectors.excerpts import around
-from annotation.selectors.loading import Most, first_ids, with_own_spans
+from annotation.selectors.loading import ADS_A_QUERY, Most, first_ids, with_own_spans
 from annotation.selectors.schema import Schema
 
 #: A search stops after the ad that brings this many hits, or after this much, and offers to go on.
 HITS_A_PAGE, _SEARCHED = 500, Most(50_000, 10_000_000)
-_ADS_A_QUERY = 500
 LISTED = Most(1000, 1_000_000)
 
 
@@ -47,7 +46,7 @@ def search(corpus: Corpus, schema: Schema, words: str, after: int) -> tuple[list
     """The hits in the ads past this number, and the number after which to go on, or 0."""
     found: list[Hit] = []
     last, wanted, read = min(after + _SEARCHED.ads, corpus.last_number), [phrases.phrase_of(words)], 0
-    for chunk in corpus.ads.only("number", "text").in_chunks(_ADS_A_QUERY, after + 1, last):
+    for chunk in corpus.ads.only("number", "text").in_chunks(ADS_A_QUERY, after + 1, last):
         if read >= _SEARCHED.characters:
             return found, chunk[0].number - 1
         read += sum(len(ad.text) for ad in chunk)

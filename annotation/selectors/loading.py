@@ -11,7 +11,7 @@ from annotation.engine.types import within
 from annotation.models import Ad, TaggedSpan
 from annotation.models.ads import CHARACTERS_A_CHUNK, all_amendments
 
-_ADS_A_QUERY = 500
+ADS_A_QUERY = 500
 
 
 class Most(NamedTuple):
@@ -55,10 +55,10 @@ def chunks(ids: list[int]) -> Iterator[list[int]]:
     """Of few enough ads to be read at once, with all their spans."""
     done = 0
     while done < len(ids):
-        chunk = fitting(ids[done : done + _ADS_A_QUERY], CHARACTERS_A_CHUNK)
+        chunk = fitting(ids[done : done + ADS_A_QUERY], CHARACTERS_A_CHUNK)
         yield chunk
         done += len(chunk)
 
 
 def in_slices(ids: Sequence[int]) -> Iterator[Sequence[int]]:
-    return (ids[start : start + _ADS_A_QUERY] for start in range(0, len(ids), _ADS_A_QUERY))
+    return (ids[start : start + ADS_A_QUERY] for start in range(0, len(ids), ADS_A_QUERY))

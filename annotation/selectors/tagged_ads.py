@@ -4,16 +4,15 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from annotation.models import Corpus
+from annotation.selectors.loading import ADS_A_QUERY
 from annotation.selectors.schema import Schema
 from labelwright.files.ads import types
-
-_ADS_A_QUERY = 500
 
 
 def tagged_ads(corpus: Corpus, numbers: Iterable[int]) -> Iterator[types.Ad]:
     """In the order of `numbers`."""
     schema, rest = Schema(corpus), iter(numbers)
-    while wanted := list(islice(rest, _ADS_A_QUERY)):
+    while wanted := list(islice(rest, ADS_A_QUERY)):
         found = {ad.number: ad for ad in corpus.ads.filter(number__in=wanted).with_spans()}
         for ad in (found[number] for number in wanted if number in found):
             own_id, fields = ad.id_and_fields(corpus.file_ids)

@@ -33,13 +33,8 @@ def write(corpus: Corpus, out: BinaryIO) -> None:
                 entry = _entry(corpus, ad, schema, files)
                 if entry.ad.spans or ad.is_decided:
                     # A copy of a test ad is in neither part.
-                    yield entry._replace(
-                        part="test"
-                        if for_test.get(ad.digest) == ad.pk
-                        else ""
-                        if ad.digest in for_test
-                        else "train"
-                    )
+                    test_id = for_test.get(ad.digest)
+                    yield entry._replace(part={None: "train", ad.pk: "test"}.get(test_id, ""))
 
     described = []
     for each in schema.attributes:

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 
 from annotation.models import RELATION, Ad, Corpus, Pick, State, Tagging
+from annotation.selectors.loading import in_slices
 from annotation.selectors.schema import Schema
 from annotation.selectors.taggings import live_taggings, resolve
 from labelwright.relations import changes
-
-_ADS_A_QUERY = 500
 
 
 def update(corpus: Corpus, ad: Ad, schema: Schema, revision: int) -> None:
@@ -22,9 +21,9 @@ def update(corpus: Corpus, ad: Ad, schema: Schema, revision: int) -> None:
 def update_many(corpus: Corpus, ad_ids: Sequence[int]) -> None:
     """After a file that gave these ads tags came or went."""
     schema = Schema(corpus)
-    for start in range(0, len(ad_ids), _ADS_A_QUERY):
+    for some in in_slices(ad_ids):
         changed = []
-        for ad in Ad.objects.with_taggings().filter(pk__in=ad_ids[start : start + _ADS_A_QUERY]):
+        for ad in Ad.objects.with_taggings().filter(pk__in=some):
             taggings, before = live_taggings(corpus, ad), (ad.tagging_id, ad.state)
             ad.tagging, ad.state = resolve(ad, taggings, schema)
             if (ad.tagging_id, ad.state) != before:

@@ -29,9 +29,7 @@ def use_tags(corpus: Corpus, user: User, ad_id: int, tagging_id: int, version: s
     """Approves the tags that the page showed for this tagging, with any suggestions among them."""
     ad, tagging, schema = _as_shown(corpus, ad_id, tagging_id, version)
     spans = [span[:4] for span in schema.visible(shown_of(ad, tagging, schema))]
-    if not spans and tagging.state != State.EMPTY:
-        raise LabelwrightError(_("Nothing is tagged. If that is right, choose “Nothing to tag”."))
-    state = State.TAGGED if spans else State.EMPTY
+    state = State.EMPTY if tagging.state == State.EMPTY and not spans else State.TAGGED
     checked = [each.pk for each in schema.attributes if each not in schema.unchecked_in(tagging)]
     decision = saving.Decision(
         state, spans, "", ad.revision, saving.new_revision(), overrules=True, checked=checked

@@ -35,9 +35,9 @@ def page(request: Request, project_id: int) -> HttpResponse:
         return HttpResponseClientRefresh()
     if not corpus.size:
         return _without_ads(request, corpus)
-    context = {"project": corpus.project, "corpus": corpus, "start": _start(request, corpus)}
-    context["quick_pass"] = _quick_pass(request, corpus)
-    return render(request, "annotation/tagger.html", context)
+    quick_pass = _quick_pass(request, corpus)
+    context = {"project": corpus.project, "corpus": corpus, "quick_pass": quick_pass}
+    return render(request, "annotation/tagger.html", context | {"start": _start(request, corpus, quick_pass)})
 
 
 @require_POST
@@ -118,10 +118,9 @@ def _without_ads(request: Request, corpus: Corpus) -> HttpResponse:
     return render(request, "annotation/no_ads.html", context)
 
 
-def _start(request: Request, corpus: Corpus) -> dict[str, Any]:
+def _start(request: Request, corpus: Corpus, quick_pass: Attribute | None) -> dict[str, Any]:
     project, asked = corpus.project, AdForm(request.GET)
     ad_id = asked.cleaned_data["ad"] if asked.is_valid() else 0
-    quick_pass = _quick_pass(request, corpus)
     is_there = ad_id and not quick_pass and corpus.ads.filter(pk=ad_id).exists()
     back, _mark, query = request.GET.get("from", "").partition("?")
     pages = {
@@ -137,7 +136,7 @@ def _start(request: Request, corpus: Corpus) -> dict[str, Any]:
     overrules = True if return_to and project.role != Role.ANNOTATOR else None
     mode = f"?pass={quick_pass.pk}" if quick_pass else ""
     return {
-        "news": _news(request, corpus),
+        "news": tagger_news.news(corpus, request.user, quick_pass),
         "quick_pass": quick_pass and quick_pass.pk,
         "ad": payloads.one_ad(corpus, request.user, ad_id, overrules=overrules) if is_there else None,
         "may_add_attributes": project.role != Role.ANNOTATOR,

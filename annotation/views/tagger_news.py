@@ -20,7 +20,7 @@ from labelwright.projects.models import Role
 _TRAIL = 50
 
 
-def news(corpus: Corpus, user: User, quick_pass: Attribute | None = None) -> dict[str, Any]:
+def news(corpus: Corpus, user: User, quick_pass: Attribute | None) -> dict[str, Any]:
     """The person's next ads, the attributes, and how far the work has come."""
     schema = Schema(corpus)
     if quick_pass:
