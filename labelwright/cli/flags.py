@@ -55,7 +55,8 @@ def _reading(prefix: str, first_row: str) -> Callable[[Command], Command]:
         },
         "totals": {
             "type": click.Choice(list(TOTALS)),
-            "help": "What to do with totals, notes below the table and repeated headers.  [default: skip]",
+            "help": "What to do with totals, notes below the table and repeated headers.  "
+            "[default: skip those that are clear; ask about or keep the others]",
         },
     }
     start = prefix.replace("-", "_")

@@ -9,6 +9,7 @@ import pytest
 from labelwright.files.errors import UnreadableFile
 from labelwright.files.records import read_records
 from labelwright.files.schemas import read_target
+from labelwright.files.tables import read_table
 from labelwright.values.types import NumberText
 from tests.files.test_tables import CARS, CARS_CSV, read
 from tests.files.workbooks import ods, raw_xlsx, xlsx
@@ -85,6 +86,58 @@ def test_a_firm_named_total_is_kept_or_asked_about():
     content = "Shell,1907\nEni,1953\nTotal,1924\n"
     assert list(dict(read(content)[0].doubts["totals"].choices)) == ["keep", "skip"]
     assert len(read(content, totals="skip")[1]) == 2
+
+
+FIRMS = "Shell,10,50\nEni,5,51\n"
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "Total Wine,12,101\nRepsol,3,8\n",
+        "Total,12,101\n",
+        ",12,101\n",
+        "\nRoyal Dutch,,\n",
+        "Repsol,,8\nTotal,,7\n",
+        "Subtotal,15,101\nMedia Markt,4,9\n",
+    ],
+)
+def test_a_row_that_may_be_data_is_a_question(rest):
+    table, rows = read(FIRMS + rest)
+    assert (list(table.doubts), len(rows)) == (["totals"], len(read(FIRMS + rest, totals="skip")[1]) + 1)
+    assert not read(FIRMS + rest, totals="keep")[0].doubts
+
+
+@pytest.mark.parametrize(
+    "rest", ["Total,200,101\n", "Total,,101\nRepsol,3,8\n", "Total,9,9\nRepsol,3,8\n", "\nRoyal Dutch,,\n"]
+)
+def test_far_down_a_row_that_may_be_data_is_kept(rest):
+    table, rows = read(FIRMS * 150 + rest)
+    assert rows == [line.split(",") for line in (FIRMS * 150 + rest).splitlines() if line]
+    assert (table.rows_kept, list(table.rows())[-1].cells) == (len(rows), rows[-1])
+
+
+@pytest.mark.parametrize(
+    ("label", "repeats"), [("Total", 1), ("Total", 150), ("North total", 60), ("Subtotal", 150)]
+)
+def test_subtotals_with_a_mean_are_set_aside_however_far_down(label, repeats):
+    table, rows = read((FIRMS * repeats + f"{label},{15 * repeats},50.5\n") * 3)
+    assert (len(rows), table.rows_set_aside, table.problems.total, table.doubts) == (6 * repeats, 3, 3, {})
+
+
+@pytest.mark.parametrize("repeats", [1, 150])
+@pytest.mark.parametrize(
+    "note", ["Source: the census", "* An estimate", "Made on 2024-01-31", "All in tons of oil"]
+)
+def test_a_clear_note_is_set_aside(note, repeats):
+    table, rows = read(f"{FIRMS * repeats}\n{note},,\n")
+    assert (len(rows), table.doubts) == (2 * repeats, {})
+
+
+def test_a_broken_line_is_given_once_though_the_table_is_added_up():
+    content = '["Eni", 5]\n' * 250 + "[broken\n" + '["Total", 1250]\n["Shell", 1]\n'
+    table = read_table(io.BytesIO(content.encode()), "a.jsonl")
+    assert [item.line for item in table.items()] == [*range(1, 252), 253]
 
 
 def test_a_second_sheet_or_table_is_a_question():

@@ -1,7 +1,9 @@
 """A table as it is read: its rows, and an account of every row that was not kept."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import islice, pairwise, takewhile
+from math import inf
 from typing import cast
 
 from labelwright.files import limits
@@ -13,9 +15,14 @@ from labelwright.translation import gettext as _
 from labelwright.translation import gettext_noop, ngettext
 
 _TOTALS = gettext_noop("Set aside as totals: %(text)s")
+_KEPT = gettext_noop("This may be totals or a note, but was kept as a row: %(text)s")
 _MOST_NOTES = 10
 _SAMPLE_ROWS = 200
 _SAMPLE_CHARACTERS = 5_000_000
+
+
+class _NeedsSums(Exception):
+    """Only the sums of the rows above can tell whether a row past the sample holds totals."""
 
 
 class Table:
@@ -30,7 +37,7 @@ class Table:
         self.note_sheets = source.note_sheets
         self.sheet = source.sheet
         self.problems = source.problems
-        self.rows_kept = self.rows_set_aside = 0
+        self.rows_kept = self.rows_set_aside = self._rejected = 0
         self.has_totals = False
         self.header: list[str] | None = None
         self._first_data_line = 0
@@ -75,7 +82,16 @@ class Table:
         return self._read(with_problems=True)
 
     def _read(self, *, with_problems: bool) -> Iterator[Row | Problem]:
-        self.rows_kept = self.rows_set_aside = 0
+        """Adding up every table would slow them all, so one that needs its sums is read again."""
+        try:
+            yield from self._read_once(with_problems)
+        except _NeedsSums:
+            given = self.rows_kept + self._rejected * with_problems
+            self._find_all_totals()
+            yield from islice(self._read_once(with_problems), given, None)
+
+    def _read_once(self, with_problems: bool) -> Iterator[Row | Problem]:
+        self.rows_kept = self.rows_set_aside = self._rejected = 0
         most, usual, margin = limits.ROWS.value, self._usual_width, self._margin
         for item in self._data_rows():
             if type(item) is Row:
@@ -88,6 +104,7 @@ class Table:
                 yield item if len(item.cells) == usual and not margin else self._fit(item)
             else:
                 self.rows_set_aside += 1
+                self._rejected += 1
                 if with_problems:
                     yield item
 
@@ -113,26 +130,44 @@ class Table:
                     )
                     self.has_totals, last_total = True, line if is_total else 0
                     continue
-                elif cells[0][:1] in initials and line > surveyed and totals.is_labelled(cells):
-                    if not all(cells[self._margin :]) or not totals.is_bare(cells):
-                        self._set_aside(item, _(_TOTALS))
-                        self.has_totals, last_total = True, line
-                    else:
-                        yield from held
-                        held = [item]
+                elif line > surveyed and (
+                    total_lines or (cells[0][:1] in initials and totals.is_labelled(cells))
+                ):
+                    if total_lines or held or not self._looks_like_totals(item):
+                        raise _NeedsSums
+                    held = [item]
                     continue
                 elif (held or last_total or 0 < last_line < line - 1) and self._may_be_note(item, len(held)):
                     held.append(item)
                     continue
                 last_line, last_total = line, 0
             if held:
+                if totals.is_labelled(held[0].cells):
+                    raise _NeedsSums
                 yield from held
                 held = []
             yield item
-        for row in held:
+        ends_in_totals = bool(held) and totals.is_labelled(held[0].cells)
+        unsure = (
+            [] if ends_in_totals or (held and 0 < last_total < held[0].line) else self._unsure_notes(held)
+        )
+        for row in unsure:
+            self.problems.add(row.line, _(_KEPT) % {"text": _shown(row)})
+            yield row
+        for row in held[len(unsure) :]:
             self.has_totals = True
             is_total = totals.is_labelled(row.cells)
             self._set_aside(row, _(_TOTALS) if is_total else _("Set aside as a note: %(text)s"))
+
+    def _looks_like_totals(self, row: Row) -> bool:
+        """Of a row with such a label: whether, as the last one, it needs no sums."""
+        return not totals.is_bare(row.cells) or self._data_sample.leaves_gap(row.cells[self._margin :])
+
+    def _unsure_notes(self, last_rows: list[Row]) -> list[Row]:
+        """Of the phrases below the table, those that may be rows with one cell filled."""
+        if self._options.totals == "skip":
+            return []
+        return list(takewhile(lambda row: not self._data_sample.is_note(row.cells[self._margin]), last_rows))
 
     def _may_be_note(self, row: Row, count: int) -> bool:
         """A phrase alone on its line, such as "Source: the census"."""
@@ -160,8 +195,8 @@ class Table:
                 self.width - 1,
                 self._usual_width - 1,
             )
-        self._find_totals([row for row in sample if row.line >= self._first_data_line], is_whole)
-        self._last_surveyed_line = sample[-1].line
+        self._find_totals(sample, is_whole)
+        self._last_surveyed_line = inf if is_whole else sample[-1].line
         self._remarks = [(1, remark) for remark in source.remarks]
         if may_guess and not self._has_last_separator:
             self._remarks += layout.remarks(sample, has_names=self._first_data_line > self._start_line)
@@ -206,14 +241,43 @@ class Table:
             choices = tuple((each, _(FIRST_ROWS[each])) for each in ("data", "header"))
             self._doubts["first_row"] = Doubt("first_row", message % {"text": _shown(sample[0])}, choices)
 
-    def _find_totals(self, rows: list[Row], is_whole: bool) -> None:
-        self._total_lines, unsure = totals.find_totals(rows, is_whole=is_whole)
+    def _find_totals(self, sample: list[Row], is_whole: bool) -> None:
+        rows = list(self._summed(sample))
+        self._data_sample = totals.Sample([row.cells for row in rows])
+        self._total_lines, unsure = totals.find_totals(rows, self._data_sample, is_whole=is_whole)
         if self._options.totals == "skip":
-            self._total_lines.update(unsure)
-        elif unsure and not self._options.totals:
-            message = _("Is the last row one of totals? It is not the sum of the others, and reads %(text)s.")
+            self._total_lines.update(row.line for row in unsure)
+        if is_whole and rows and rows[-1].line not in self._total_lines:
+            below = [row for row in sample if row.line > rows[-1].line and row.cells != self._header_row]
+            after_gap = (low for high, low in pairwise([rows[-1], *below]) if low.line > high.line + 1)
+            if first := next(after_gap, None):
+                unsure += self._unsure_notes(below[below.index(first) :])
+        if unsure and not self._options.totals:
+            message = _(
+                "Is line %(line)s a row of data, or does it hold totals or a note? It reads %(text)s."
+            )
+            shown = {"line": unsure[0].line, "text": _shown(unsure[0])}
             choices = tuple((each, _(TOTALS[each])) for each in ("keep", "skip"))
-            self._doubts["totals"] = Doubt("totals", message % {"text": _shown(rows[-1])}, choices)
+            self._doubts["totals"] = Doubt("totals", message % shown, choices)
+
+    def _find_all_totals(self) -> None:
+        """Rows have been given out by now, so it is too late to ask: in doubt a row is kept."""
+        rows = self._summed(item for item in self._filled_rows() if type(item) is Row)
+        sure, unsure = totals.find_totals(rows, self._data_sample, is_whole=True)
+        surveyed, self._last_surveyed_line = self._last_surveyed_line, inf
+        self._total_lines.update(line for line in sure if line > surveyed)
+        for row in (row for row in unsure if row.line > surveyed):
+            if self._options.totals == "skip":
+                self._total_lines.add(row.line)
+            else:
+                self._remarks.append((row.line, _(_KEPT) % {"text": _shown(row)}))
+
+    def _summed(self, rows: Iterable[Row]) -> Iterator[Row]:
+        """Those that may be totals or count towards them, without the margin."""
+        first, margin = self._first_data_line, self._margin
+        for row in rows:
+            if row.line >= first and row.cells != self._header_row and not self._may_be_note(row, 0):
+                yield Row(row.line, row.cells[margin:] or [""]) if margin else row
 
     def _why_empty(self, start_line: int) -> str:
         if rejected := next((problem for problem in self.problems if problem.rejected), None):
