@@ -32,7 +32,11 @@ def best(mentions: Sequence[Cell]) -> Cell:
     share = _support(first) / (sum(map(_support, [first, *rivals])) or 1)
     confidence = share * (1 - prod(1 - cell.confidence for cell in first))
     close = [group[0].value for group in rivals if _support(group) >= _CLOSE * _support(first)]
-    flag = Flag(Cause.CONFLICT, " / ".join(map(as_text, [value, *close]))) if close else first[0].flag
+    # One mention that spells the value clearly settles another that is only like it.
+    clear = [cell for cell in first if not cell.flag or cell.flag.cause is not Cause.NOT_ALLOWED]
+    flag = (
+        Flag(Cause.CONFLICT, " / ".join(map(as_text, [value, *close]))) if close else (clear or first)[0].flag
+    )
     return Cell(value, raw, flag, confidence)
 
 

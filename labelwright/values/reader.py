@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
-from datetime import datetime
+from datetime import date, datetime
 from decimal import Decimal
 from functools import cached_property, lru_cache
 
@@ -11,7 +11,7 @@ from labelwright.values.flags import Cause, Cell, Flag
 from labelwright.values.formats import Format
 from labelwright.values.quantities import Quantity, read_quantity
 from labelwright.values.rules import Rules, comparable
-from labelwright.values.spellings import Reason, Spellings
+from labelwright.values.spellings import CLEAR, Match, Reason, Spellings
 from labelwright.values.text import MISSING, clean, fold, words
 from labelwright.values.types import QUANTITIES, TEXTUAL, ColumnType, Value, as_text
 
@@ -21,8 +21,9 @@ YES = frozenset(
 NO = frozenset(["false", "no", "n", "f", "0", "falso", "nao", "non", "nein", "none", "✗", "✘"])
 _CELLS_REMEMBERED = 4096
 _YEARS = range(1000, 2200)
-# With no range to tell, 24 is 2024 and 87 is 1987. A year between these may be a birth or a due date.
-_SURELY_THIS_CENTURY, _SURELY_THE_LAST = 39, 69
+# With no range to tell, 24 is 2024 and 87 is 1987. One between next year and this may be a birth or be due.
+_SURELY_THE_LAST_CENTURY = 69
+_LIKELY_SPELLING = 0.8
 _ROUNDING_AFTER_CONVERSION = Decimal("0.001")
 
 _OTHER_MARK = {".": ",", ",": "."}
@@ -58,6 +59,7 @@ class Reader:
             ColumnType.DATE: self._date,
             ColumnType.DATETIME: self._date,
         }.get(ColumnType(rules.type), str)
+        self._next_year = date.today().year + 1
         self._has_constraints = bool(rules.constraints())
         self._takes_bare_numbers = rules.type in QUANTITIES and self._measured(Quantity({})) == self._unit
         self._usual_number = _USUAL_NUMBERS.get(self.format.decimal)
@@ -69,12 +71,30 @@ class Reader:
         text = clean(raw)
         if not text:
             return Cell(None, raw)
-        match = self._spellings.clear_match(text) if self._has_constraints else None
+        match = self._spellings.likely_match(text) if self._has_constraints else None
         if match and (match.reason is Reason.SAME or self.rules.type == ColumnType.CATEGORY):
-            return self._checked(self._plain(match.value), raw)._replace(confidence=match.score)
+            return self._matched(match, text, raw)
         result = self._typed(text)
         cell = Cell(None, raw, result) if isinstance(result, Flag) else self._checked(result, raw)
         return Cell(None, raw) if cell.flag and text.lower() in MISSING else cell
+
+    def _matched(self, match: Match, text: str, raw: str) -> Cell:
+        cell = self._checked(self._plain(match.value), raw)
+        if match.score >= CLEAR:
+            return cell._replace(confidence=match.score)
+        cell = cell._replace(confidence=_LIKELY_SPELLING)
+        if cell.flag or self._only_adds_captions(text, match.value):
+            return cell
+        # A table's cell is all of a value, so its other words count. A tag in an ad often takes in a word
+        # too many, so there the match stays beside its flag. Only an ad's attribute has a `repeat`.
+        value = cell.value if hasattr(self.rules, "repeat") else None
+        return cell._replace(value=value, flag=Flag(Cause.NOT_ALLOWED, f"{match.value}?"))
+
+    def _only_adds_captions(self, text: str, value: str) -> bool:
+        """As "oak frame" does to oak, in a column called frame."""
+        captions = self._captions.difference(words(value))
+        rest = self._spellings.likely_match(" ".join(word for word in words(text) if word not in captions))
+        return rest is not None and rest.value == value and rest.score >= CLEAR
 
     @cached_property
     def _spellings(self) -> Spellings:
@@ -218,9 +238,8 @@ class Reader:
     def _years(self, parts: dates.Parts) -> list[int]:
         if parts.has_century:
             return [parts.year]
-        likely = (
-            [2000] if parts.year <= _SURELY_THIS_CENTURY else [1900] if parts.year >= _SURELY_THE_LAST else []
-        )
+        is_recent = 2000 + parts.year <= self._next_year
+        likely = [2000] if is_recent else [1900] if parts.year >= _SURELY_THE_LAST_CENTURY else []
         bounds = (bound for bound in (self._low, self._high) if bound is not None)
         low_and_high = [bound if isinstance(bound, Decimal) else comparable(bound).year for bound in bounds]
         if self._high is not None and likely == [2000] and 2000 + parts.year > low_and_high[-1]:

@@ -13,6 +13,8 @@ from labelwright.values.text import fold, words
 
 #: A match at least this good is taken with nobody to ask.
 CLEAR = 0.7
+# As often another value: nothing in a column tells West Virginia and Virginia from Pearl White and White.
+_LIKELY = 0.65
 _UNCLEAR = 0.6
 _MOST_SPELLINGS, _MOST_VALUES = 5000, 500
 _MUCH_RARER = 3
@@ -58,15 +60,15 @@ class Spellings:
             for handle in {*parts, *(part[0] for part in parts[:1])}:
                 self._near[handle].append((parts, value))
 
-    def clear_match(self, text: str) -> Match | None:
-        """The one value that the text clearly stands for."""
+    def likely_match(self, text: str) -> Match | None:
+        """The one value that the text may well stand for. Its score says whether that is clear."""
         if text in self._exact:
             return Match(1, self._exact[text], Reason.SAME)
         found = self.matches(text)
-        if not found or found[0].score < CLEAR:
+        if not found or found[0].score < _LIKELY:
             return None
         best, *others = found
-        is_alone = not others or others[0].score < (1 if best.reason is Reason.SAME else CLEAR)
+        is_alone = not others or others[0].score < (1 if best.reason is Reason.SAME else _LIKELY)
         return best if is_alone else None
 
     def matches(self, text: str) -> list[Match]:
@@ -114,23 +116,16 @@ def ranked_merges(
                 and _numbers(_words(text)) == _numbers(_words(match.value))
             ):
                 value = merges[match.value].value if match.value in merges else match.value
-                score = min(match.score, _UNCLEAR) if _adds_words(text, match.value) else match.score
-                merges[text] = Merge(text, value, match.reason, score, counts[text])
+                merges[text] = Merge(text, value, match.reason, match.score, counts[text])
                 break
     # "Chevy" may be commoner than "Chevrolet". But so may "Mini" than "Minivan", so this is never clear.
     for text in (text for text in ranked[:_MOST_VALUES] if text not in merges):
-        longer = (each for each in known.matches(text) if each.reason is Reason.SHORT and each.score >= CLEAR)
+        longer = (m for m in known.matches(text) if m.reason is Reason.SHORT and m.score >= _LIKELY)
         if value := min(
             (each.value for each in longer if each.value not in merges), key=ranked.index, default=""
         ):
             merges[text] = Merge(text, value, Reason.SHORT, _UNCLEAR, counts[text])
     return sorted(merges.values(), key=lambda merge: (-merge.score, -merge.count, merge.spelling))
-
-
-def _adds_words(text: str, other: str) -> bool:
-    """West Virginia is not Virginia, and nothing in a column tells that from Pearl White and White."""
-    first, second = set(_words(text)), set(_words(other))
-    return first < second or second < first
 
 
 def _words(text: str) -> list[str]:
@@ -156,8 +151,7 @@ def _similarity(text: str, parts: list[str], known: list[str]) -> tuple[float, R
         return _phrase_score(text, parts, known, starts[0]), Reason.PHRASE
     if _numbers(parts) != _numbers(known):
         return 0, Reason.SAME
-    written, value = "".join(parts), "".join(known)
-    typo, short = _typo_score(written, value), _short_score(text, parts, known)
+    typo, short = _typo_score(parts, known), _short_score(text, parts, known)
     return (typo, Reason.TYPO) if typo > short else (short, Reason.SHORT)
 
 
@@ -171,11 +165,12 @@ def _phrase_score(text: str, parts: list[str], known: list[str], start: int) -> 
         f"{before}x", len(before), len(before) + 1, portuguese=False
     ):
         return 0
-    is_clear = len(parts) <= _MOST_WORDS and len("".join(known)) > 2 and _HEDGES.isdisjoint(parts)
-    return 0.8 if is_clear else 0.4
+    is_likely = len(parts) <= _MOST_WORDS and len("".join(known)) > 2 and _HEDGES.isdisjoint(parts)
+    return _LIKELY if is_likely else 0.4
 
 
-def _typo_score(written: str, value: str) -> float:
+def _typo_score(parts: list[str], known: list[str]) -> float:
+    written, value = "".join(parts), "".join(known)
     shorter = min(len(written), len(value))
     distance = OSA.distance(written, value, score_cutoff=2)
     if shorter < 4 or written[0] != value[0] or distance > (2 if shorter >= 7 else 1):
@@ -185,7 +180,13 @@ def _typo_score(written: str, value: str) -> float:
     # Iran and Iraq, Maria and Mario, Austria and Australia are no slips of the hand. Gray for grey is.
     if (is_swap and written[-1] != value[-1]) or (distance == 2 and shorter < 10):
         return 0.45
-    return 0.85 if shorter > 4 or not is_swap or changed[0] <= _VOWELS else 0.45
+    if is_swap and not changed[0] <= _VOWELS:
+        return _LIKELY if shorter > 4 else 0.45  # Iceland and Ireland
+    # Hypertension and hypotension, Paris and parish, Class II and Class III.
+    ends_otherwise = value == written[:-1] or written == value[:-1]
+    is_plural = f"{written}s" == value or f"{value}s" == written
+    in_short_word = any(len(word) < 3 for word in set(parts) ^ set(known))
+    return _LIKELY if distance == 2 or (ends_otherwise and not is_plural) or in_short_word else 0.85
 
 
 def _short_score(text: str, parts: list[str], known: list[str]) -> float:
@@ -193,13 +194,16 @@ def _short_score(text: str, parts: list[str], known: list[str]) -> float:
     if len(written) >= len(value) or not written.isalpha():
         return 0
     if len(written) > 3 and any(known[at : at + len(parts)] == parts for at in range(len(known))):
-        return 0.75  # Mercedes
+        return _LIKELY  # Mercedes for Mercedes-Benz, but York for New York
     stem = re.sub(r"(?<=\w{4})(?:y|ie)$", "", written)  # Chevy
     if value.startswith(stem) and len(stem) >= 3:
         # Niger is no short form of Nigeria.
-        return 0.75 if len(value) - len(stem) > 2 and (len(stem) > 3 or text.endswith(".")) else 0.5
+        if len(value) - len(stem) <= 2 or (len(stem) == 3 and not text.endswith(".")):
+            return 0.5
+        # A dot or a pet ending shows that a word was cut. Mini may be all of one.
+        return 0.75 if text.endswith(".") or not value.startswith(written) else _LIKELY
     if len(known) > 1 and written == "".join(part[0] for part in known):
-        return 0.75
+        return _LIKELY
     if text.isupper() and 1 < len(written) <= 4 and re.match(".*".join(written), value):
         return 0.6  # VW
     return 0

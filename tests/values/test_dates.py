@@ -1,3 +1,5 @@
+from datetime import date
+
 import pytest
 
 from labelwright.values import loose
@@ -46,6 +48,13 @@ def test_what_is_not_one_date_is_flagged(read, text):
 )
 def test_order_and_century_are_shown_or_flagged(read, texts, rules, first):
     assert read(texts, "date", **rules)[0] == first
+
+
+def test_two_digits_past_next_year_may_be_a_birth_or_be_due(read):
+    near, far = (date.today().year + ahead for ahead in (1, 2))
+    assert read([f"13/01/{near % 100}", f"13/01/{far % 100}"], "date") == [f"{near}-01-13", "CENTURY"]
+    assert read([f"'{far % 100}"], "year") == ["CENTURY"]
+    assert read([f"13/01/{far % 100}"], "date", minimum="2000-01-01") == [f"{far}-01-13"]
 
 
 def test_a_date_and_time_keeps_its_time_and_zone(read):

@@ -4,8 +4,10 @@ from dataclasses import asdict
 
 import pytest
 
+from annotation.engine.rows.attributes import AttributeRules
 from labelwright.values import mentions
 from labelwright.values.flags import Cause, Cell, Flag, FlagCounts, flags_text
+from labelwright.values.reader import Reader
 from labelwright.values.rules import BadRule, Rules
 from labelwright.values.spellings import CLEAR, ranked_merges
 
@@ -87,8 +89,7 @@ ALLOWED = (
     ("text", "value"),
     {
         "PEUGEOT": "Peugeot", "Puegeot": "Peugeot", "mercedes benz": "Mercedes-Benz",
-        "Mercedes": "Mercedes-Benz", "Volks": "Volkswagen", "VW": "Volkswagen", "gray": "grey",
-        "Steel Grey": "grey", "a": "A", "light blue metallic": "light blue", "blue, light": "light blue",
+        "Volksw.": "Volkswagen", "VW": "Volkswagen", "gray": "grey", "a": "A", "blue, light": "light blue",
         **dict.fromkeys(
             ["Iran", "Niger", "Austria", "325i", "A+", "a lot", "not blue", "grey and blue", "Saab", "glue"],
             "NOT_ALLOWED",
@@ -97,6 +98,37 @@ ALLOWED = (
 )  # fmt: skip
 def test_only_a_clear_spelling_of_an_allowed_value_is_taken(read, text, value):
     assert read([text], "text", allowed=ALLOWED, spellings=[["VW", "Volkswagen"]]) == [value]
+
+
+DOUBTFUL = [
+    ("West Virginia", "Virginia"), ("partly paid", "paid"), ("New York", "York"), ("York", "New York"),
+    ("Mini", "Minivan"), ("SA", "South Africa"), ("Iceland", "Ireland"), ("Parish", "Paris"),
+    ("hypotension", "hypertension"), ("Class III", "Class II"),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(("text", "value"), DOUBTFUL)
+def test_what_may_be_another_value_is_flagged_with_its_candidate(text, value):
+    flag = Flag(Cause.NOT_ALLOWED, f"{value}?")
+    assert Reader(Rules("x", allowed=(value,))).read(text)[:3] == (None, text, flag)
+    assert Reader(AttributeRules("x", allowed=(value,))).read(text)[:3] == (value, text, flag)
+    assert Reader(Rules("x", allowed=(value,), spellings=((text, value),))).read(text)[:3] == (
+        value,
+        text,
+        None,
+    )
+    assert all(merge.score < CLEAR for merge in ranked_merges({value: 30, text: 1}))
+
+
+def test_the_columns_name_beside_a_value_raises_no_doubt(read):
+    texts = ["Oak frame", "light oak frame", "mock oak frame"]
+    assert read(texts, "text", "frame", allowed=("oak", "light oak")) == ["oak", "light oak", "NOT_ALLOWED"]
+
+
+def test_a_clear_mention_settles_a_doubtful_one():
+    read = Reader(AttributeRules("colour", allowed=("white",))).read
+    assert mentions.best([read("Pearl White"), read("white")]).flag is None
+    assert mentions.best([read("Pearl White"), read("off white")]).flag
 
 
 def test_merges_are_ranked_and_different_numbers_never_merge():
