@@ -13,7 +13,7 @@ from labelwright.values.quantities import Quantity, read_quantity
 from labelwright.values.rules import Rules, comparable
 from labelwright.values.spellings import CLEAR, Match, Reason, Spellings
 from labelwright.values.text import MISSING, clean, fold, words
-from labelwright.values.types import QUANTITIES, TEXTUAL, ColumnType, Value, as_text
+from labelwright.values.types import NUMERIC, QUANTITIES, TEXTUAL, ColumnType, Value, as_text
 
 YES = frozenset(
     ["true", "yes", "y", "t", "1", "verdadeiro", "sim", "s", "v", "si", "oui", "ja", "ok", "✓", "✔"]
@@ -59,6 +59,10 @@ class Reader:
             ColumnType.DATE: self._date,
             ColumnType.DATETIME: self._date,
         }.get(ColumnType(rules.type), str)
+        self._missing = frozenset(map(clean, rules.missing))
+        if rules.type in NUMERIC:
+            # A workbook or a data frame writes -999 as -999.0.
+            self._missing |= {text + zeros for text in self._missing for zeros in (".0", ".00", ",0", ",00")}
         self._next_year = date.today().year + 1
         self._has_constraints = bool(rules.constraints())
         self._takes_bare_numbers = rules.type in QUANTITIES and self._measured(Quantity({})) == self._unit
@@ -69,7 +73,7 @@ class Reader:
 
     def _read(self, raw: str) -> Cell:
         text = clean(raw)
-        if not text:
+        if not text or text in self._missing:
             return Cell(None, raw)
         match = self._spellings.likely_match(text) if self._has_constraints else None
         if match and (match.reason is Reason.SAME or self.rules.type == ColumnType.CATEGORY):
@@ -99,7 +103,8 @@ class Reader:
     @cached_property
     def _spellings(self) -> Spellings:
         allowed = self.rules.allowed if self.rules.type in TEXTUAL else ()
-        return Spellings([*((value, value) for value in allowed), *self.rules.spellings])
+        approved = (pair for pair in self.rules.spellings if pair[1])
+        return Spellings([*((value, value) for value in allowed), *approved])
 
     def _plain(self, text: str) -> Value:
         value = self.rules.parse(text)

@@ -38,11 +38,11 @@ class Rules:
     """A regular expression that the whole value must match."""
     allowed: tuple[str, ...] = ()
     spellings: tuple[tuple[str, str], ...] = ()
-    """Pairs of a spelling that a person approved, and the value that it stands for."""
+    """Pairs of a spelling that a person approved, and the value that it stands for: "" for an empty cell."""
 
     def __post_init__(self) -> None:
         # JSON gives lists, and a reader is looked up by its rules.
-        object.__setattr__(self, "allowed", tuple(self.allowed))
+        object.__setattr__(self, "allowed", tuple(filter(None, self.allowed)))
         object.__setattr__(self, "spellings", tuple(map(tuple, self.spellings)))
         kind = ColumnType.CATEGORY if self.type == ColumnType.TEXT and self.allowed else self.type
         object.__setattr__(self, "type", str(kind))
@@ -60,6 +60,11 @@ class Rules:
         if self.type == ColumnType.DATE:
             return date.fromisoformat(text)
         return datetime.fromisoformat(text) if self.type == ColumnType.DATETIME else text
+
+    @property
+    def missing(self) -> list[str]:
+        """The texts that stand for no value, such as -999."""
+        return [spelling for spelling, value in self.spellings if not value]
 
     def constraints(self) -> dict[str, Any]:
         """Those of the rules past `key` that are set, as JSON."""
@@ -96,7 +101,7 @@ class Rules:
         allowed = set(self.allowed)
         for _spelling, value in self.spellings:
             self._checked(value, _("A spelling stands for “%s”, which is not of the column's type."))
-            if allowed and value not in allowed:
+            if allowed and value and value not in allowed:
                 raise self._refusal(_("A spelling stands for “%s”, which is not an allowed value.") % value)
         try:
             matcher(self.pattern)

@@ -73,9 +73,9 @@ def test_a_script_of_sql_server():
 
 def test_a_script_of_oracle():
     assert columns_of(ORACLE) == [
-        Column("ID", "integer"),
+        Column("ID", "integer", maximum="10000000000", exclusive_maximum=True),
         Column("MODEL", required=True, max_length=80),
-        Column("PRICE", "number", required=True),
+        Column("PRICE", "number", required=True, maximum="100000000", exclusive_maximum=True),
         Column("WEIGHT", "number"),
         Column("GEARS", "integer", minimum="1", maximum="30"),
         Column("SEEN", "datetime"),

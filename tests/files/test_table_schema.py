@@ -5,6 +5,8 @@ import pytest
 
 from labelwright.files.errors import UnreadableFile
 from labelwright.files.schemas import Column, SeveralTables, as_table_schema, read_target
+from labelwright.values.flags import Cell
+from labelwright.values.reader import Reader
 
 SCHEMA = {"fields": [{"name": "model", "type": "string"}]}
 
@@ -172,15 +174,28 @@ def test_rules_that_cannot_be_checked_are_named():
         {"name": "a", "constraints": {"maxlength": 3}},
         {"name": "b", "type": "time", "constraints": {"minimum": "08:00:00", "required": true}},
         {"name": "c", "constraints": {"unique": true}}],
-        "missingValues": ["-99"]}"""
+        "foreignKeys": [{"fields": "a"}]}"""
     )
     assert found.columns[1:] == (Column("b", required=True), Column("c"))
     assert [str(problem).partition("” ")[0] for problem in found.problems] == [
         "line 2: a: “maxlength",
         "line 3: b: “minimum",
         "line 4: A table has one key, so “c",
-        "line 5: “missingValues",
+        "line 5: “foreignKeys",
     ]
+
+
+def test_missing_values_are_empty_cells():
+    found = target(
+        """{"missingValues": ["", "-999"], "fields": [
+        {"name": "depth", "type": "number"},
+        {"name": "sky", "constraints": {"enum": ["clear"]}, "missingValues": [{"value": "unseen"}]}]}"""
+    )
+    depth, sky = (Reader(column).read for column in found.columns)
+    assert [depth(text).value for text in ("-999", "-999.0", "999", "-9990")] == [None, None, 999, -9990]
+    assert (depth("-999").flag, sky("unseen"), found.problems) == (None, Cell(None, "unseen"), [])
+    assert sky("-999").flag
+    assert target(json.dumps(as_table_schema(found.columns))).columns == found.columns
 
 
 @pytest.mark.parametrize("required", [False, True])

@@ -86,7 +86,8 @@ def test_the_quick_way_to_a_number_gives_what_the_whole_one_does(before, number,
 def test_a_date_reads_back_in_its_column(day, locale, style):
     others = [format_date(other, style, locale) for other in (date(2020, 12, 31), date(1999, 1, 25))]
     text = format_date(day, style, locale)
-    assert value_of("date", text, others) == day
+    may_lack_century = day.year > date.today().year + 1 and str(day.year) not in text
+    assert value_of("date", text, others) == (None if may_lack_century else day)
     assert value_of("date", text) in (day, None)
 
 

@@ -63,7 +63,7 @@ def parse_table_schema(schema: dict[str, Any], text: str = "") -> Target:
         problems.append(Problem(_line(text, name, rule), f"{storable(name)}: {message}" if name else message))
 
     try:
-        columns = [_Field(field, leave_out).column() for field in fields]
+        columns = [_Field(field, leave_out).column(schema) for field in fields]
     except BadRule as error:
         raise UnreadableFile(storable(str(error))) from error
     primary = _key(schema.get("primaryKey") or [], "primaryKey", names)
@@ -80,9 +80,8 @@ def parse_table_schema(schema: dict[str, Any], text: str = "") -> Target:
         if parts and not key <= set(parts):
             message = _("A table has one key, so “%s” is not checked for repeats.")
             problems.append(Problem(_line(text, parts[0], rule), message % storable(", ".join(parts))))
-    for rule in ("missingValues", "foreignKeys"):
-        if schema.get(rule) not in (None, [], [""]):
-            leave_out("", rule)
+    if schema.get("foreignKeys"):
+        leave_out("", "foreignKeys")
     keyed = (
         replace(column, key=name in key, required=column.required or name in primary)
         for name, column in zip(names, columns, strict=True)
@@ -113,7 +112,7 @@ class _Field:
         self._type = self._get(field, "type", str) or "any"
         self._format = (self._get(field, "format", str) or "default").removeprefix("fmt:")
 
-    def column(self) -> Column:
+    def column(self, schema: dict[str, Any]) -> Column:
         field, is_list = self._field, self._type == "list"
         kind = (self._get(field, "itemType", str) or "string") if is_list else self._type
         if kind not in TYPES:
@@ -128,15 +127,21 @@ class _Field:
                 column = constrained
             else:
                 self._leave_out(self._name, rule)
-        if field.get("missingValues") not in (None, [], [""]):
-            self._leave_out(self._name, "missingValues")
         if kind == "string" and self._format != "default":
             self._leave_out(self._name, "format")
         # Written beside "name", a constraint is no part of the standard, and would pass unnoticed.
         for rule in ("required", "unique", "enum", "pattern", "minLength", "maxLength", *_BOUNDS):
             if rule in field:
                 raise self._refusal(_("“%s” must be inside “constraints”.") % rule)
-        return replace(column, spellings=column.spellings + self._spellings())
+        return replace(column, spellings=column.spellings + self._spellings() + self._missing(schema))
+
+    def _missing(self, schema: dict[str, Any]) -> tuple[tuple[str, str], ...]:
+        """As spellings of no value. A field's own list takes the place of the schema's."""
+        rule = "missingValues"
+        listed = self._get(schema if self._field.get(rule) is None else self._field, rule, list) or []
+        given = (each.get("value") if isinstance(each, dict) else each for each in listed)
+        texts = (str(each) if type(each) in (int, float, Decimal) else each for each in given)
+        return tuple((self._checked(text, rule, str), "") for text in texts if text not in ("", None))
 
     def _constrained(self, column: Column, constraints: dict[str, Any], rule: str) -> Column | None:
         if rule == "required":
@@ -243,7 +248,8 @@ def _as_field(column: Rules) -> dict[str, Any]:
         "unit": column.unit or None,
         "categories": [] if column.type == ColumnType.CATEGORY and not column.allowed else None,
         "constraints": {rule: value for rule, value in constraints.items() if value is not None} or None,
-        "spellings": dict(column.spellings) or None,
+        "spellings": {spelling: value for spelling, value in column.spellings if value} or None,
+        "missingValues": ["", *column.missing] if column.missing else None,
     }
     return {name: value for name, value in field.items() if value is not None}
 

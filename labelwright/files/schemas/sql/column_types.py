@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from decimal import Decimal
 
 from labelwright.files.schemas.types import Column
 
@@ -22,6 +23,8 @@ _NAMES = {
 TYPES = {name: kind for kind, names in _NAMES.items() for name in names.split()}
 # SQLite takes any name. Its last rule, that the rest are numeric, still stores a text as it is.
 _AFFINITIES = {"INT": "integer", "CHAR|CLOB|TEXT|BLOB": "text", "REAL|FLOA|DOUB": "number"}
+# A wider type is meant to hold any number.
+_MOST_DIGITS = 15
 _YES_AND_NO = (("yes", "1"), ("no", "0"), ("true", "1"), ("false", "0"))
 
 
@@ -32,7 +35,10 @@ def built_in(column: str, names: Sequence[str], sizes: Sequence[str], database: 
     if not kind:
         return None
     size = int(sizes[0]) if sizes and re.fullmatch("[0-9]{1,10}", sizes[0]) else None
-    if name in ("NUMERIC", "DECIMAL", "DEC", "FIXED", "NUMBER") and _is_whole(sizes):
+    is_decimal = name in ("NUMERIC", "DECIMAL", "DEC", "FIXED", "NUMBER")
+    # No minimum goes with it: mapping takes a range with two ends for a sign of which field fits.
+    too_large = _too_large(size, sizes[1:]) if is_decimal and size and database != "sqlite" else ""
+    if is_decimal and _is_whole(sizes):
         kind = "integer"
     elif name == "DATE" and database == "oracle":
         kind = "datetime"
@@ -44,6 +50,8 @@ def built_in(column: str, names: Sequence[str], sizes: Sequence[str], database: 
         column,
         kind,
         minimum="0" if kind in ("integer", "number") and {"UNSIGNED", "ZEROFILL"} & {*names} else "",
+        maximum=too_large,
+        exclusive_maximum=bool(too_large),
         max_length=size if kind == "text" and "CHAR" in " ".join(names) else None,
         # MySQL's BOOLEAN is written so, but so is a small count.
         spellings=_YES_AND_NO if name == "TINYINT" and size == 1 else (),
@@ -55,6 +63,14 @@ def _by_affinity(name: str, database: str) -> str:
     if database != "sqlite" and (database or re.search("_|RANGE|POINT", name)):
         return ""
     return next((kind for part, kind in _AFFINITIES.items() if re.search(part, name)), "")
+
+
+def _too_large(precision: int, scales: Sequence[str]) -> str:
+    """The least number with more digits before the point than the type holds."""
+    scale = scales[0] if scales else "0"
+    if not re.fullmatch("[0-9]{1,3}", scale) or precision - int(scale) > _MOST_DIGITS:
+        return ""
+    return f"{Decimal(10) ** (precision - int(scale)):f}"
 
 
 def _is_whole(sizes: Sequence[str]) -> bool:
