@@ -38,10 +38,18 @@ class RecipeColumn:
     #: False for one that only earlier files had.
     is_there: bool = True
 
+    def __post_init__(self) -> None:
+        if self.place < 0 or (self.name and self.ignored):
+            raise ValueError(self)
+
 
 @dataclass(frozen=True)
 class RecipeTable:
     columns: list[RecipeColumn]
+
+    def __post_init__(self) -> None:
+        if len({each.place for each in self.columns}) < len(self.columns):
+            raise ValueError(self)
 
 
 @dataclass
@@ -65,7 +73,7 @@ class Applier(BaseApplier):
         rows = [(line, own) for line, own in table.rows()]
         doubts = {option: doubt for option, doubt in table.doubts.items() if option not in choices}
         sheet = table.sheet if len(table.sheets) > 1 else ""
-        return Read({"": rows} if rows else {}, list(table.problems), doubts, table.header or (), sheet)
+        return Read({"": rows} if rows else {}, table.problems, doubts, table.header or (), sheet)
 
     def row_kind(self, source: Source, read: Read) -> TableRows:
         return TableRows(read.header)

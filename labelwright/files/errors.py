@@ -43,6 +43,10 @@ class Problem:
         return _("line %(line)s: %(message)s") % {"line": self.line, "message": self.message}
 
 
+def unlisted_in_words(count: int) -> str:
+    return _("More lines have problems that are not listed: %d.") % count
+
+
 class Problems:
     """The first problems of a file, in line order, and a count of them all."""
 
@@ -68,6 +72,13 @@ class Problems:
     @property
     def unlisted(self) -> int:
         return self.total - len(self._first)
+
+    def warnings(self) -> Iterator[Problem]:
+        """For a reader that gives out each rejection itself. A count of those not listed goes first."""
+        listed = [problem for problem in self if not problem.rejected]
+        if count := self.total - self.rejected - len(listed):
+            yield Problem(listed[-1].line, unlisted_in_words(count))
+        yield from listed
 
     def __iter__(self) -> Iterator[Problem]:
         return iter(sorted(self._first, key=lambda problem: problem.line))

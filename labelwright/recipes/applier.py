@@ -1,7 +1,7 @@
 """What a workflow does with a recipe. Each has a subclass, `Applier` in its `engine.recipe`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, BinaryIO, NamedTuple
 
@@ -24,7 +24,7 @@ class Read:
 
     #: The line and the row of each.
     rows: dict[str, list[tuple[int, Any]]]
-    problems: Sequence[Problem]
+    problems: Iterable[Problem]
     doubts: Mapping[str, Doubt]
     header: Sequence[str] = ()
     #: The one that was read, if there are several.

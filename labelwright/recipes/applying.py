@@ -8,7 +8,7 @@ from pkgutil import resolve_name
 from typing import Any, BinaryIO
 
 from labelwright.errors import LabelwrightError
-from labelwright.files.errors import Doubt, UnreadableFile
+from labelwright.files.errors import Doubt, Problems, UnreadableFile, unlisted_in_words
 from labelwright.later_files import drift
 from labelwright.later_files.later_file import LaterFile
 from labelwright.later_files.reading_choices import inherited
@@ -83,6 +83,8 @@ class Applying:
         for problem in read.problems:
             # A title above the table comes each month, and must not set a scheduled job's status.
             (self._applier.notes if problem.rejected else self.remarks).append(f"{path}: {problem}")
+        if isinstance(read.problems, Problems) and (count := read.problems.unlisted):
+            self.remarks.append(f"{path}: {unlisted_in_words(count)}")
         taken: set[Source] = set()
         for name, numbered in read.rows.items():
             rows = [row for _line, row in numbered]

@@ -137,6 +137,24 @@ def test_a_title_line_is_named_but_needs_nobody(analyst_of, workflow):
     assert (len(table), status, "Set aside as a title" in told) == (len(FEBRUARY), 0, True)
 
 
+@both
+def test_problems_that_are_not_listed_are_counted(analyst_of, workflow):
+    analyst = stock.start(analyst_of(workflow))
+    analyst.save_recipe()
+    (analyst.folder / "stock-feb.csv").write_bytes(
+        as_csv(map(item, range(130)), COLUMNS).replace(b"\n", b"\n\n")
+    )
+    assert "More lines have problems that are not listed: 31." in analyst.apply("stock-feb.csv")[2]
+
+
+@pytest.mark.parametrize("change", [{"place": -1}, {"place": 1}, {"ignored": True}], ids=str)
+def test_a_column_that_no_project_could_have_is_damage(analyst_of, change):
+    content = stock.start(analyst_of("labeling")).save_recipe().read_bytes()
+    damaged = rewritten(content, lambda each: each["sources"][0]["details"]["columns"][0].update(change))
+    with pytest.raises(recipes.UnreadableRecipe, match="damaged"):
+        applier_of(recipes.read(io.BytesIO(damaged)))
+
+
 def test_a_file_of_no_known_table_is_never_given_its_names(analyst_of):
     analyst = stock.start(analyst_of("labeling"))
     analyst.save_recipe()

@@ -45,7 +45,7 @@ def json_records(text: TextFile, source: str, wanted: str = "") -> Iterator[Reco
         if text.head.lstrip().startswith("[") and not is_json_lines(text):
             _check_count(text, json_items(text, numbers_as_text=True))
         yield from _listed_or_wrapped(json_items(text, numbers_as_text=True), source, wanted)
-    yield from (problem for problem in text.problems if not problem.rejected)
+    yield from text.problems.warnings()
 
 
 def _listed_or_wrapped(

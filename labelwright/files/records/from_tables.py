@@ -62,7 +62,7 @@ def _sheet_records(table: Table, site: str) -> Iterator[Record | Problem]:
         pairs = zip(row.cells, columns, strict=False)
         elements = tuple(Element(cell, key=key) for cell, key in pairs if cell.strip())
         yield Record(site, elements, row.line, in_table=True, columns=columns)
-    yield from table.warnings()
+    yield from table.problems.warnings()
 
 
 def _keys(header: list[str], width: int) -> tuple[str, ...]:

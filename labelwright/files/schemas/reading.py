@@ -80,7 +80,7 @@ def target_rows(table: Table) -> Iterator[Row | Problem]:
             yield Problem(row.line, _("A cell under no column name was left out."))
         yield Row(row.line, kept)
     yield from (problem for problem in table.problems if problem.rejected)
-    yield from table.warnings()
+    yield from table.problems.warnings()
 
 
 def open_target_table(stream: BinaryIO, name: str, options: TableOptions = _GUESS_ALL) -> Table:

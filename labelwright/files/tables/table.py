@@ -65,10 +65,6 @@ class Table:
         """Its doubts, for a reader that reports them among its problems. They go before any row."""
         return [Problem.asking(doubt) for doubt in self.doubts.values()]
 
-    def warnings(self) -> list[Problem]:
-        """The problems that rejected nothing."""
-        return [problem for problem in self.problems if not problem.rejected]
-
     def with_header(self) -> "Table":
         """The same table, with its first row taken for the column names."""
         return Table(self._source, replace(self._options, first_row="header"))
