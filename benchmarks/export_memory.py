@@ -1,26 +1,30 @@
 """Time and peak memory of exporting a large table in each format, and of a backup and its restore.
 
 Each step is the product's own job or command, in a process of its own, on a site made for the run.
-It fails if a step passes 300 MB.
+It fails if a step passes 300 MB, or if a file is not written three times as fast as by release 0.1.0.
 """
 
 import argparse
 import csv
 import os
 import random
+import sqlite3
 import sys
 import tempfile
 import uuid
-from datetime import date, timedelta
+from contextlib import closing
+from dataclasses import replace
+from datetime import date, datetime, timedelta
 from pathlib import Path
 
-from measure import LABELWRIGHT, run
+from measure import LABELWRIGHT, Cost, release, run
 
 from labelwright.files.writers import WRITERS
 from labelwright.serving.startup import prepare_database, start_django
 
-_MOST_MEGABYTES = 300
+_MOST_MEGABYTES, _LEAST_SPEED_UP = 300, 3
 _STEPS = [*WRITERS, "postgres", "backup"]
+_RELEASED = ["csv", "safe-csv", "xlsx", "jsonl", "parquet", "sqlite", "sql", "postgres"]
 _SETTING = "LABELWRIGHT_CONNECTION_BENCHMARK"
 
 
@@ -89,22 +93,47 @@ def _export(file_format: str, rows: int) -> None:
         sys.exit(f"{export.rows} rows came out of {rows}.")
 
 
-def _measure(steps: list[str], rows: int, folder: Path) -> float:
-    os.environ.update(LABELWRIGHT_HOME=str(folder / "home"), DATABASE_URL="")
-    itself = [sys.executable, __file__, "--rows", rows, "--inside"]
+def _measure(steps: list[str], rows: int, folder: Path, script: Path) -> dict[str, Cost]:
+    """With the release to which this copy of the script belongs."""
+    os.environ.update(
+        LABELWRIGHT_HOME=str(folder / "home"), DATABASE_URL="", PYTHONPATH=str(script.parents[1])
+    )
+    itself = [sys.executable, script, "--rows", rows, "--inside"]
     _write_table(folder / "items.csv", rows)
     run([*itself, "import"])
-    print(f"{rows:,} rows of 6 columns, {(folder / 'items.csv').stat().st_size / 1e6:.0f} MB as CSV")
     commands = {step: [*itself, step] for step in steps if step != "backup"}
     if "backup" in steps:
         commands["backup"] = [*LABELWRIGHT, "backup", folder / "site.backup"]
         commands["restore"] = [*LABELWRIGHT, "restore", "--replace", folder / "site.backup"]
-    peaks = []
+    costs = {}
     for step, command in commands.items():
         cost = run(command)
-        print(f"{step:9} {cost}", flush=True)
-        peaks.append(cost.peak_megabytes)
-    return max(peaks, default=0)
+        costs[step] = cost if step in {"backup", "restore"} else replace(cost, seconds=_job_seconds(folder))
+    return costs
+
+
+def _job_seconds(folder: Path) -> float:
+    """From the request to the stored file. A worker is running by then, so its start is left out."""
+    with closing(sqlite3.connect(folder / "home" / "labelwright.sqlite3")) as database:
+        times = database.execute("SELECT created_at, finished_at FROM jobs_job ORDER BY id DESC").fetchone()
+    started, finished = map(datetime.fromisoformat, times)
+    return (finished - started).total_seconds()
+
+
+def _compare(steps: list[str], rows: int) -> list[str]:
+    """What was missed."""
+    with tempfile.TemporaryDirectory() as ours, release() as old:
+        now = _measure(steps, rows, Path(ours), Path(__file__).resolve())
+        shared = [step for step in steps if step in _RELEASED]
+        before = _measure(shared, rows, old, old / "benchmarks" / Path(__file__).name) if shared else {}
+    missed = [f"{step}: memory" for step, cost in now.items() if cost.peak_megabytes > _MOST_MEGABYTES]
+    for step, cost in now.items():
+        print(f"{step:12} {cost}")
+        if step in before:
+            times = before[step].seconds / cost.seconds
+            print(f"{'  0.1.0':12} {before[step]}; now {times:.1f} times as fast")
+            missed += [f"{step}: speed"] * (step in WRITERS and times < _LEAST_SPEED_UP)
+    return missed
 
 
 def main() -> None:
@@ -126,9 +155,8 @@ def main() -> None:
     steps = [step for step in options.only if step != "postgres" or _SETTING in os.environ]
     if steps != options.only:
         print(f"Skipped postgres: set {_SETTING} to a database in which a table may be made and dropped.")
-    with tempfile.TemporaryDirectory() as folder:
-        if _measure(steps, options.rows, Path(folder)) > _MOST_MEGABYTES:
-            sys.exit(f"A step took more than {_MOST_MEGABYTES} MB.")
+    if missed := _compare(steps, options.rows):
+        sys.exit(f"Missed: {', '.join(missed)}.")
 
 
 if __name__ == "__main__":

@@ -10,8 +10,8 @@ from django.utils.translation import ngettext
 from psycopg import sql
 
 from labelwright.errors import LabelwrightError
-from labelwright.files.writers.columns import Column, Columns
-from labelwright.files.writers.strict import Cells, StrictTable, strict_table
+from labelwright.files.writers.columns import Batches, Cells, Column, Columns
+from labelwright.files.writers.strict import StrictTable, strict_table
 from labelwright.progress import Progress
 from labelwright.relations import postgres, round_trip
 from labelwright.relations.deliveries import Deliveries, Mask, RowDigests
@@ -33,13 +33,13 @@ _Matches = dict[int, RemoteColumn]
 
 
 def append(
-    connection: psycopg.Connection, export: Export, columns: Columns, rows: postgres.Rows, progress: Progress
+    connection: psycopg.Connection, export: Export, columns: Columns, batches: Batches, progress: Progress
 ) -> postgres.Sent:
     table = postgres.find(connection, export.table)
     existing = columns_of(connection, table)
     retyped = [_as_sent(column, existing, export.table) for column in columns]
     deliveries, digests = Deliveries(connection, export, table), RowDigests()
-    with strict_table(retyped, digests.noting(columns, rows, deliveries.table_id)) as prepared:
+    with strict_table(retyped, digests.noting(columns, batches, deliveries.table_id)) as prepared:
         found = deliveries.sort(digests)
         new, notices = found.new, prepared.notices()
         filled = _filled(prepared, new, existing, export.table)

@@ -6,7 +6,7 @@ are counted: of three equal payments, two of which were sent, one is new.
 
 import hashlib
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,15 +14,15 @@ import psycopg
 from django.db.models import Q, QuerySet
 from numpy.typing import NDArray
 
-from labelwright.files.writers.columns import Columns
+from labelwright.files.writers.columns import Batch, Batches, Columns, texts
 from labelwright.relations.models import Delivery, Export
-from labelwright.relations.reading import StoredRow
 from labelwright.relations.remote_tables import RemoteTable, is_empty, table_id
-from labelwright.values.types import Value, as_text
+from labelwright.values.types import Value
 
 Digests = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 _STORED = np.dtype("<i8")
+ORIGIN_FIELDS = ("identity", "remote_table")
 
 
 @dataclass(frozen=True)
@@ -40,17 +40,18 @@ class RowDigests:
         self._pairs = array("q")
         self._taken = bytearray()
 
-    def noting(
-        self, columns: Columns, rows: Iterable[tuple[StoredRow, list[Value]]], table: str = ""
-    ) -> Iterator[list[Value]]:
-        """`table` is the id of the table that they go to."""
+    def noting(self, columns: Columns, batches: Batches, table: str = "") -> Iterator[Batch]:
+        """Takes the `ORIGIN_FIELDS` off each batch. `table` is the id of the table that they go to."""
         names = [column.name.casefold() for column in columns]
-        for row, values in rows:
-            identity = row.origin.identity
-            cells = sorted(pair for pair in zip(names, map(as_text, values), strict=True) if pair[1])
-            self._pairs.extend([_digest(identity), _digest([identity, cells])])
-            self._taken.append(bool(table) and row.origin.remote_table == table)
-            yield values
+        order = sorted(range(len(names)), key=names.__getitem__)
+        for *batch, identities, remote_tables in batches:
+            # As `ascii` would show the list of the identity and the sorted pairs of name and text.
+            cells = [_pairs(names[at], batch[at]) for at in order]
+            for identity, *row in zip(map(ascii, identities), *cells, strict=True):
+                whole = f"[{identity}, [{', '.join(filter(None, row))}]]"
+                self._pairs.extend([_digest(identity), _digest(whole)])
+            self._taken.extend(bool(table) and own == table for own in remote_tables)
+            yield batch
 
     @property
     def pairs(self) -> Digests:
@@ -119,8 +120,13 @@ class Deliveries:
             delivery.save()
 
 
-def _digest(value: object) -> int:
-    return int.from_bytes(hashlib.blake2b(ascii(value).encode(), digest_size=8).digest(), signed=True)
+def _pairs(name: str, values: Sequence[Value]) -> list[str]:
+    start = f"({name!a}, "
+    return [f"{start}{text!a})" if text else "" for text in texts(values)]
+
+
+def _digest(text: str) -> int:
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True)
 
 
 def _among(wanted: Digests, held: Digests) -> Mask:

@@ -1,6 +1,5 @@
 """Finds or creates an export's PostgreSQL table, inside the caller's transaction."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import psycopg
@@ -8,18 +7,13 @@ from django.utils.translation import gettext as _
 from psycopg import sql
 
 from labelwright.errors import LabelwrightError
-from labelwright.files.writers.columns import Columns
+from labelwright.files.writers.columns import Batches, Columns
 from labelwright.files.writers.sql import check_postgres_name, postgres_definitions
 from labelwright.files.writers.strict import StrictTable, strict_table
 from labelwright.progress import Progress
 from labelwright.relations.deliveries import Deliveries, RowDigests
 from labelwright.relations.models import Delivery, Export
-from labelwright.relations.reading import StoredRow
 from labelwright.relations.remote_tables import RemoteTable, tables_of
-from labelwright.values.types import Value
-
-# Each with the values that are exported of it.
-Rows = Iterable[tuple[StoredRow, list[Value]]]
 
 
 @dataclass(frozen=True)
@@ -41,7 +35,7 @@ def split_name(table: str) -> list[str]:
 
 
 def create(
-    connection: psycopg.Connection, export: Export, columns: Columns, rows: Rows, progress: Progress
+    connection: psycopg.Connection, export: Export, columns: Columns, batches: Batches, progress: Progress
 ) -> Sent:
     name, digests = sql.Identifier(*split_name(export.table)), RowDigests()
     if _oid(connection, name):
@@ -49,7 +43,7 @@ def create(
             _("The table “%s” exists, and was left as it is. Choose another name, or add to it.")
             % export.table
         )
-    with strict_table(columns, digests.noting(columns, rows)) as prepared:
+    with strict_table(columns, digests.noting(columns, batches)) as prepared:
         definitions = sql.SQL(postgres_definitions(prepared.columns))
         connection.execute(sql.SQL("CREATE TABLE {} ({})").format(name, definitions))
         deliveries = Deliveries(connection, export, find(connection, export.table))

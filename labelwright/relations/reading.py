@@ -22,13 +22,13 @@ class StoredRow(NamedTuple):
 
 
 class Rows:
-    """Reads some columns' cells. `text` adds each row's words that are in no column."""
+    """Reads some columns' cells, and after them the results of the SQL expressions in `more`."""
 
-    def __init__(self, table: Table, ids: Sequence[str], *, text: bool = False) -> None:
+    def __init__(self, table: Table, ids: Sequence[str], more: Sequence[str] = ()) -> None:
         self._table = table
         self._places = {column_id: place * len(fields.OF_A_CELL) for place, column_id in enumerate(ids)}
         names = [fields.name(column_id, field) for column_id in ids for field in fields.OF_A_CELL]
-        self._listed = ", ".join(["id", *fields.ORIGIN, *names, *["text"] * text])
+        self._listed = ", ".join(["id", *fields.ORIGIN, *names, *more])
         self._width = len(ids) + 3
 
     def place(self, column: Column) -> int:
@@ -65,17 +65,8 @@ class Rows:
         return self._in_parts(query.run(ids, stop - start, start))
 
     def all(self, query: Query) -> Iterator[StoredRow]:
-        if query.order == IN_ORDER:
-            for part in range(len(self._table.files)):
-                cache.keep(self._table.files)
-                sql = f"SELECT {self._listed} FROM {self._table.source(parts=[part])} WHERE {query.where}"
-                yield from map(_row, query.run(f"{sql} ORDER BY place"))
-            return
-        with duck.cursor(self._table.tables, self._width) as cursor:
-            cursor.execute(f"SELECT {self._listed} FROM {query.rows} ORDER BY {query.order}", query.values)
-            while found := cursor.fetchmany(max(_CELLS_A_FETCH // self._width, 1)):
-                cache.keep(self._table.files)
-                yield from map(_row, found)
+        for found in fetch(query, self._listed, self._width):
+            yield from map(_row, found)
 
     def _in_parts(self, wanted: Sequence[tuple[int, int]]) -> list[StoredRow]:
         if not wanted:
@@ -85,6 +76,22 @@ class Rows:
         found = self._table.run(f"SELECT {self._listed} FROM {source} WHERE id IN ({listed})")
         by_id = {each[0]: _row(each) for each in found}
         return [by_id[row_id] for row_id, _part in wanted]
+
+
+def fetch(query: Query, listed: str, width: int) -> Iterator[list[Any]]:
+    """What `listed` selects of all the rows, in order, some thousands at a time."""
+    table = query.table
+    if query.order == IN_ORDER:
+        for part in range(len(table.files)):
+            cache.keep(table.files)
+            source = table.source(parts=[part])
+            yield query.run(f"SELECT {listed} FROM {source} WHERE {query.where} ORDER BY place")
+        return
+    with duck.cursor(table.tables, width) as cursor:
+        cursor.execute(f"SELECT {listed} FROM {query.rows} ORDER BY {query.order}", query.values)
+        while found := cursor.fetchmany(max(_CELLS_A_FETCH // width, 1)):
+            cache.keep(table.files)
+            yield found
 
 
 def _row(found: Sequence[Any]) -> StoredRow:

@@ -1,7 +1,6 @@
 """A selection's rows as plain values. The page, the API and every export get theirs here."""
 
-from collections.abc import Callable, Iterator, Sequence
-from decimal import Decimal
+from collections.abc import Iterator, Sequence
 from typing import BinaryIO
 
 from django.utils.translation import gettext as _
@@ -10,18 +9,16 @@ from labelwright.errors import LabelwrightError
 from labelwright.files import writers
 from labelwright.files.schemas import LONGEST_NAME
 from labelwright.files.writers import WRITERS
-from labelwright.files.writers.columns import distinct_names
+from labelwright.files.writers.columns import Batch, distinct_names, rows_a_batch
 from labelwright.relations import columns, search
-from labelwright.relations.parts import fields
+from labelwright.relations.output import Output
 from labelwright.relations.query import Query
-from labelwright.relations.reading import Rows, StoredRow
+from labelwright.relations.reading import Rows, StoredRow, fetch
 from labelwright.relations.relation import FLAGS, Column, Relation
 from labelwright.relations.selection import Selection
 from labelwright.relations.table import Table, current
-from labelwright.values.flags import flags_text
 from labelwright.values.types import ColumnType, Value, as_text
 
-_AS_UPLOADED = {"csv", "exact-csv"}
 _ORIGIN_COLUMNS = [
     writers.Column("origin_source"),
     writers.Column("origin_decided_by"),
@@ -54,7 +51,8 @@ class SelectedRows:
         read = [*self.chosen, *(column for column, _name in self._flaggable)]
         self._searched = table.searched if with_hits and selection.search else []
         ids = dict.fromkeys(each.raw_of or each.id for each in (*read, *self._searched) if each.id != FLAGS)
-        self.reader = Rows(table, list(ids), text=bool(self._searched))
+        self._shown = self._output()
+        self.reader = Rows(table, list(ids), ["text" if self._searched else "NULL", *self._shown.selected])
 
     @classmethod
     def of(cls, relation: Relation, selection: Selection | None = None) -> "SelectedRows":
@@ -69,69 +67,47 @@ class SelectedRows:
     def left_out(self) -> int:
         return self.query.counts[2]
 
-    def rows(self, file_format: str = "") -> Iterator[tuple[StoredRow, list[Value]]]:
-        return self._with_values(self.reader.all(self.query), file_format)
+    def batches(self, file_format: str = "", more: Sequence[str] = ()) -> Iterator[Batch]:
+        """Each has these fields of the origin as further columns."""
+        output = self._output(file_format)
+        width = len(output.selected) + len(more)
+        size = rows_a_batch(width, self.relation.row_length)
+        for found in fetch(self.query, ", ".join([*output.selected, *more]), width):
+            for start in range(0, len(found), size):
+                rows = found[start : start + size]
+                further = ([row[at] for row in rows] for at in range(len(output.selected), width))
+                yield [*output.batch(rows), *further]
 
     def some(self, start: int, stop: int) -> Iterator[tuple[StoredRow, list[Value]]]:
         start = min(start, self.count)
-        return self._with_values(iter(self.reader.some(self.query, start, max(start, min(stop, self.count)))))
+        return self._with_values(self.reader.some(self.query, start, max(start, min(stop, self.count))))
 
     def one(self, row: int) -> Iterator[tuple[StoredRow, list[Value]]]:
         """Whether it matches or not."""
-        return self._with_values(filter(None, [self.reader.one(row)]))
+        return self._with_values([*filter(None, [self.reader.one(row)])])
 
     def hits(self, row: StoredRow) -> list[search.Hit]:
         """Each in the longest text that has it. It needs `with_hits`."""
         if not self._searched:
             return []
         cells = [self.reader.cell(row, column) for column in self._searched]
-        texts = [row.stored[-1], *(text for cell in cells for text in (cell.raw, as_text(cell.value)))]
+        in_no_column = row.stored[-len(self._shown.selected) - 1]
+        texts = [in_no_column, *(text for cell in cells for text in (cell.raw, as_text(cell.value)))]
         return search.hits(self.selection.search, sorted(texts, key=len, reverse=True))
 
     def ids(self) -> Iterator[int]:
-        return (row.id for row in Rows(self.table, []).all(self.query))
+        return (row_id for found in fetch(self.query, "id", 1) for (row_id,) in found)
 
     def write(self, out: BinaryIO, file_format: str) -> None:
-        rows = (values for _row, values in self.rows(file_format))
-        WRITERS[file_format].write(out, self.columns, rows, self.relation.name)
+        WRITERS[file_format].write_batches(out, self.columns, self.batches(file_format), self.relation.name)
 
-    def _with_values(
-        self, rows: Iterator[StoredRow], file_format: str = ""
-    ) -> Iterator[tuple[StoredRow, list[Value]]]:
-        getters = [self._getter(column, file_format in _AS_UPLOADED) for column in self.chosen]
-        for row in rows:
-            values = [get(row) for get in getters]
-            if self.selection.origin:
-                values[self._end : self._end] = self._origin_values(row)
-            yield row, values
+    def _output(self, file_format: str = "") -> Output:
+        origin_at = self._end if self.selection.origin else None
+        return Output(self.relation, self.chosen, self._flaggable, origin_at, file_format)
 
-    def _getter(self, column: Column, as_uploaded: bool) -> Callable[[StoredRow], Value]:
-        """What `Rows.cell` would give, several times as fast."""
-        if column.id == FLAGS:
-            places = [self.reader.place(each) + 2 for each, _name in self._flaggable]
-            return lambda row: self._flags(row) if any(row.stored[at] for at in places) else None
-        at, parse = self.reader.place(column), fields.parser(column.type)
-
-        def typed(row: StoredRow) -> Value:
-            return None if row.stored[at] is None else parse(row.stored[at])
-
-        def raw(row: StoredRow) -> Value:
-            text = row.stored[at] if row.stored[at + 1] is None else row.stored[at + 1]
-            return text or column.if_empty
-
-        def unless_edited(row: StoredRow) -> Value:
-            return typed(row) if row.stored[at + 3] else raw(row)
-
-        return raw if column.raw_of else unless_edited if as_uploaded and column.as_uploaded else typed
-
-    def _flags(self, row: StoredRow) -> str | None:
-        return flags_text((name, self.reader.cell(row, column)) for column, name in self._flaggable)
-
-    def _origin_values(self, row: StoredRow) -> list[Value]:
-        origin = row.origin
-        confidence = None if origin.confidence is None else Decimal(f"{origin.confidence:.4f}")
-        decided_by = "person" if origin.reviewed else "model"
-        return [self.relation.describe(origin), decided_by, confidence, origin.approver or None]
+    def _with_values(self, rows: Sequence[StoredRow]) -> Iterator[tuple[StoredRow, list[Value]]]:
+        batch = self._shown.batch([row.stored[len(row.stored) - len(self._shown.selected) :] for row in rows])
+        return ((row, [values[at] for values in batch]) for at, row in enumerate(rows))
 
 
 def chosen(relation: Relation, available: Sequence[Column], selection: Selection) -> list[tuple[Column, str]]:

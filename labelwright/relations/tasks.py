@@ -3,7 +3,7 @@
 import hashlib
 import io
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import BinaryIO, cast
 
 from django.utils import timezone
@@ -11,21 +11,20 @@ from django.utils.translation import gettext as _
 
 from labelwright.errors import LabelwrightError
 from labelwright.files.writers import WRITERS
+from labelwright.files.writers.columns import Batch
 from labelwright.jobs.running import Run
 from labelwright.projects import history
 from labelwright.projects.access import visible_projects
 from labelwright.projects.models import Role, Upload
 from labelwright.projects.uploads import discard_uploads
 from labelwright.relations import appending, catalogue, connections, history_kinds, postgres
+from labelwright.relations.deliveries import ORIGIN_FIELDS
 from labelwright.relations.models import POSTGRES, Access, Export
-from labelwright.relations.reading import StoredRow
 from labelwright.relations.selected import SelectedRows
 from labelwright.relations.selection import Selection
 from labelwright.relations.table import current
-from labelwright.values.types import Value
 
-_CHUNK_BYTES = 1 << 20
-_ROWS_A_REPORT = 500
+_CHUNK_BYTES, _CHUNKS_A_COMMIT = 1 << 20, 4
 
 
 def run_export(run: Run) -> None:
@@ -44,8 +43,10 @@ def _make_file(run: Run, export: Export) -> None:
     selected = _selected(run, export)
     with tempfile.TemporaryFile() as temporary:
         file, writer = cast(BinaryIO, temporary), WRITERS[export.format]
-        rows = (values for _row, values in _rows(run, export, selected))
-        export.notices = writer.write(file, selected.columns, rows, export.name) + _missing(selected)
+        batches = _batches(run, export, selected)
+        export.notices = writer.write_batches(file, selected.columns, batches, export.name) + _missing(
+            selected
+        )
         with run.saving():
             name = f"{export.subject}.{writer.extension}"
             size = file.seek(0, io.SEEK_END)
@@ -64,11 +65,12 @@ def _store(run: Run, upload: Upload, file: BinaryIO) -> None:
     """Unlike an upload, it has no size limit, may be empty, and stops when its job is cancelled."""
     digest = hashlib.sha256()
     file.seek(0)
-    for offset in range(0, upload.size, _CHUNK_BYTES):
-        digest.update(chunk := file.read(_CHUNK_BYTES))
-        run.progress(_("Storing the file"), offset, upload.size)
+    for start in range(0, upload.size, _CHUNK_BYTES * _CHUNKS_A_COMMIT):
+        digest.update(content := file.read(_CHUNK_BYTES * _CHUNKS_A_COMMIT))
+        run.progress(_("Storing the file"), start, upload.size)
         with run.saving():
-            upload.chunks.create(offset=offset, content=chunk)
+            for at in range(0, len(content), _CHUNK_BYTES):
+                upload.chunks.create(offset=start + at, content=content[at : at + _CHUNK_BYTES])
     upload.sha256 = digest.hexdigest()
     with run.saving():
         upload.save(update_fields=["sha256"])
@@ -81,7 +83,8 @@ def _copy_to_postgres(run: Run, export: Export) -> None:
         if not (export.transaction_id and postgres.was_committed(connection, export.transaction_id)):
             selected = _selected(run, export)
             write = appending.append if export.append else postgres.create
-            sent = write(connection, export, selected.columns, _rows(run, export, selected), run.progress)
+            batches = _batches(run, export, selected, ORIGIN_FIELDS)
+            sent = write(connection, export, selected.columns, batches, run.progress)
             export.rows, export.notices = sent.rows, sent.notices + _missing(selected)
             export.transaction_id = sent.delivery.transaction_id
             with run.saving():
@@ -114,13 +117,12 @@ def _selected(run: Run, export: Export) -> SelectedRows:
     return SelectedRows(current(relation, run.progress, run.saving), Selection.of(export.selection))
 
 
-def _rows(run: Run, export: Export, selected: SelectedRows) -> Iterator[tuple[StoredRow, list[Value]]]:
+def _batches(run: Run, export: Export, selected: SelectedRows, more: Sequence[str] = ()) -> Iterator[Batch]:
     step, export.rows, export.left_out = _("Reading rows"), 0, selected.left_out
-    for row, values in selected.rows(export.format):
-        if export.rows % _ROWS_A_REPORT == 0:
-            run.progress(step, export.rows, selected.count)
-        export.rows += 1
-        yield row, values
+    for batch in selected.batches(export.format, more):
+        run.progress(step, export.rows, selected.count)
+        export.rows += len(batch[0])
+        yield batch
     run.progress(_("Writing"))
 
 

@@ -4,6 +4,8 @@ import csv
 import io
 import shutil
 import subprocess
+from datetime import date, datetime
+from decimal import Decimal
 from zipfile import ZipFile
 
 import pytest
@@ -11,6 +13,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 from playwright.sync_api import expect
 
+from labelwright.files.writers import WRITERS, Column
 from labelwright.relations import catalogue
 
 ROWS = [
@@ -100,3 +103,13 @@ def test_no_csv_runs_a_formula_but_the_exact_one(client, api, project, url, key,
     cells = {name: [(row[1], *row[4:]) for row in rows] for name, rows in shown(files).items()}
     assert cells.pop("exact-csv.csv") == [("2", "-5"), ("x;=2+2", "-7"), ("@SUM(1)", "3")]
     assert list(cells.values()) == [[("'=1+1", "-5"), ("x;=2+2", "-7"), ("'@SUM(1)", "3")]] * 4
+
+
+def test_a_workbook_shows_awkward_text_dates_and_far_columns_as_they_are(shown):
+    texts = [" padded ", "a\nb", "_x0041_", "<r>&amp;</r>", "🚗 é", "x" * 300, "\x01"]
+    typed = [date(2009, 3, 1), datetime(2024, 3, 1, 23, 30, 5), Decimal("-1250.5"), True, date(1899, 1, 2)]
+    row, out = [*texts, *typed, *[None] * 700, "last"], io.BytesIO()
+    WRITERS["xlsx"].write(out, [Column(f"c{place}") for place in range(len(row))], [row])
+    (found,) = shown({"awkward.xlsx": out.getvalue()})["awkward.xlsx"]
+    written = ["2009-03-01", "2024-03-01 23:30:05", "-1250.5", "TRUE", "1899-01-02"]
+    assert found == [*texts, *written, *[""] * 700, "last"]

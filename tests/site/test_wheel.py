@@ -88,7 +88,7 @@ def test_every_import_is_of_a_dependency(installed):
         name.partition(".")[0] for path in sources for name in imported_by(ast.parse(path.read_bytes()))
     }
     available = {path.name.partition(".")[0] for path in installed.iterdir()}
-    assert "xlsxwriter" in imports
+    assert "xlrd" in imports
     assert "pytest" not in available
     assert imports - available - sys.stdlib_module_names == set()
 

@@ -7,7 +7,7 @@ def rows_of(relation, **choices):
     """Each by its columns' names. The model's rows too, unless told."""
     selected = SelectedRows.of(relation, Selection(**{"min_confidence": 0} | choices))
     names = [column.name for column in selected.columns]
-    return [dict(zip(names, values, strict=True)) for _row, values in selected.rows()]
+    return [dict(zip(names, values, strict=True)) for _row, values in selected.some(0, selected.count)]
 
 
 def ids_of(relation, **choices):

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import BinaryIO
 
-from labelwright.files.writers.columns import Column, Columns, Rows
+from labelwright.files.writers.columns import Batches, Column, Columns, Rows, batches
 from labelwright.files.writers.parquet import write_parquet
 from labelwright.files.writers.plain import write_csv, write_exact_csv, write_jsonl, write_safe_csv
 from labelwright.files.writers.sql import write_postgres_script, write_sqlite
@@ -22,8 +22,11 @@ class Writer(ABC):
     extension: str
     media_type: str
 
-    @abstractmethod
     def write(self, out: BinaryIO, columns: Columns, rows: Rows, name: str = "") -> list[str]:
+        return self.write_batches(out, columns, batches(rows, len(columns)), name)
+
+    @abstractmethod
+    def write_batches(self, out: BinaryIO, columns: Columns, given: Batches, name: str) -> list[str]:
         """Returns what the user should be told about the file. SQL names its table after `name`."""
 
 
@@ -31,10 +34,10 @@ class Writer(ABC):
 class _CellWriter(Writer):
     """Each cell has a type of its own."""
 
-    function: Callable[[BinaryIO, Columns, Rows], None]
+    function: Callable[[BinaryIO, Columns, Batches], None]
 
-    def write(self, out: BinaryIO, columns: Columns, rows: Rows, name: str = "") -> list[str]:
-        self.function(out, columns, rows)
+    def write_batches(self, out: BinaryIO, columns: Columns, given: Batches, name: str) -> list[str]:
+        self.function(out, columns, given)
         return []
 
 
@@ -45,18 +48,18 @@ class _ColumnWriter(Writer):
     function: Callable[[BinaryIO, StrictTable, str], None]
     doubles: bool = False
 
-    def write(self, out: BinaryIO, columns: Columns, rows: Rows, name: str = "") -> list[str]:
-        with strict_table(columns, rows, doubles=self.doubles) as table:
+    def write_batches(self, out: BinaryIO, columns: Columns, given: Batches, name: str) -> list[str]:
+        with strict_table(columns, given, doubles=self.doubles) as table:
             self.function(out, table, name)
         return list(table.notices().values())
 
 
 @dataclass(frozen=True)
 class _PackageWriter(Writer):
-    def write(self, out: BinaryIO, columns: Columns, rows: Rows, name: str = "") -> list[str]:
+    def write_batches(self, out: BinaryIO, columns: Columns, given: Batches, name: str) -> list[str]:
         from labelwright.files.writers.data_package import write_data_package  # It loads the readers too.
 
-        return write_data_package(out, columns, rows, name)
+        return write_data_package(out, columns, given, name)
 
 
 _CSV = "text/csv; charset=utf-8"

@@ -7,13 +7,14 @@ import shutil
 import sqlite3
 from collections.abc import Callable
 from contextlib import closing
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
 from labelwright.errors import LabelwrightError
-from labelwright.files.writers.columns import Columns
-from labelwright.files.writers.strict import Cells, StrictTable
+from labelwright.files.writers.columns import Cells, Columns
+from labelwright.files.writers.strict import StrictTable
 from labelwright.translation import gettext as _
 from labelwright.values.types import ColumnType
 
@@ -38,6 +39,7 @@ _SQLITE_VALUES: dict[ColumnType, Callable[[str], object]] = {
     ColumnType.NUMBER: float,
     ColumnType.BOOLEAN: "true".__eq__,
 }
+_CELLS_A_STATEMENT = 900
 _LONGEST_POSTGRES_NAME = 63
 _POSTGRES_SYSTEM_COLUMNS = {"tableoid", "xmin", "cmin", "xmax", "cmax", "ctid"}
 _ESCAPES = str.maketrans({"\\": "\\\\", "\r": "\\r", "\n": "\\n", "\x1a": "\\x1a"})
@@ -108,16 +110,25 @@ def write_sqlite(out: BinaryIO, table: StrictTable, name: str) -> None:
 def _fill(database: sqlite3.Connection, table: StrictTable, name: str) -> None:
     columns = table.columns
     definitions = ", ".join(f"{quoted(column.name)} {_SQLITE_TYPES[column.type]}" for column in columns)
-    insert = f"INSERT INTO {name} VALUES ({', '.join('?' * len(columns))})"
-    converters = [_SQLITE_VALUES.get(column.type, str) for column in columns]
+    row, at_once = (
+        f"({', '.join('?' * len(columns))})",
+        max(_CELLS_A_STATEMENT // len(columns), 1) * len(columns),
+    )
+    converters = [_SQLITE_VALUES.get(column.type) for column in columns]
     database.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
     database.execute(f"CREATE TABLE {name} ({definitions})")
     for batch in table.batches():
         values = (
-            [None if cell is None else convert(cell) for cell in cells]
+            [None if cell is None else convert(cell) for cell in cells] if convert else cells
             for cells, convert in zip(batch, converters, strict=True)
         )
-        database.executemany(insert, zip(*values, strict=True))
+        cells = list(chain.from_iterable(zip(*values, strict=True)))
+        # Many rows in a statement are twice as fast as a statement for each.
+        for start in range(0, len(cells), at_once):
+            own = cells[start : start + at_once]
+            database.execute(
+                f"INSERT INTO {name} VALUES {', '.join([row] * (len(own) // len(columns)))}", own
+            )
     database.commit()
 
 
@@ -130,9 +141,12 @@ def _check_width(database: str, columns: Columns, most: int) -> None:
 
 
 def _literals(cells: Cells, kind: ColumnType) -> list[str]:
-    if kind in {ColumnType.TEXT, ColumnType.DATE, ColumnType.DATETIME}:
+    if kind not in {ColumnType.TEXT, ColumnType.DATE, ColumnType.DATETIME}:
+        return [cell or "NULL" for cell in cells]
+    whole = "".join(filter(None, cells))
+    if "'" in whole or any(chr(code) in whole for code in _ESCAPES):
         return ["NULL" if cell is None else _string(cell) for cell in cells]
-    return [cell or "NULL" for cell in cells]
+    return ["NULL" if cell is None else f"'{cell}'" for cell in cells]
 
 
 def _string(text: str) -> str:

@@ -4,24 +4,40 @@ A value that the format cannot hold exactly, such as an integer past 64 bits, is
 extra column. Whether one is needed is known only after the last row, so the rows wait in a file.
 """
 
-import json
+import marshal
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date, datetime
 from decimal import Decimal
-from itertools import zip_longest
 from typing import IO
 
-from labelwright.files.writers.columns import Column, Columns, Rows, batches, distinct_names
+from labelwright.files.writers.columns import (
+    Batch,
+    Batches,
+    Cells,
+    Column,
+    Columns,
+    distinct_names,
+    texts,
+    types_in,
+)
 from labelwright.translation import gettext as _
 from labelwright.translation import grouped
-from labelwright.values.types import ColumnType, Value, as_text
+from labelwright.values.types import QUANTITIES, ColumnType, Value, as_text
 
-Cells = list[str | None]
 _STORED_AS = {ColumnType.CATEGORY: ColumnType.TEXT, ColumnType.YEAR: ColumnType.INTEGER}
 _BIGINT = range(-(2**63), 2**63)
+_OWN_TYPES: dict[ColumnType, set[type]] = {
+    ColumnType.INTEGER: {int},
+    ColumnType.NUMBER: {int, Decimal},
+    ColumnType.BOOLEAN: {bool},
+    ColumnType.DATE: {date},
+    ColumnType.DATETIME: {datetime},
+}
+# A number of no more characters fits both a double and a bigint.
+_SURE_LENGTH = 15
 
 
 class StrictTable:
@@ -37,16 +53,18 @@ class StrictTable:
         self._misfits: dict[int, tuple[int, str]] = {}
         # For each column of dates and times, whether its values have a zone: yes, no, or both.
         self._zones: dict[int, set[bool]] = defaultdict(set)
+        self._sizes: list[int] = []
         self.row_count = 0
-        # About as many bytes as the rows hold.
-        self.size = 0
 
-    def add(self, rows: Sequence[Sequence[Value]]) -> None:
-        by_column = list(zip_longest(*rows))
-        by_column += [(None,) * len(rows)] * (len(self._given) - len(by_column))
-        parts = [self._split(place, values) for place, values in enumerate(by_column)]
-        self.size += self._spool.write(json.dumps(parts).encode() + b"\n")
-        self.row_count += len(rows)
+    @property
+    def size(self) -> int:
+        """About as many bytes as the rows hold."""
+        return sum(self._sizes)
+
+    def add(self, batch: Batch) -> None:
+        parts = [self._split(place, values) for place, values in enumerate(batch)]
+        self._sizes.append(self._spool.write(marshal.dumps(parts)))
+        self.row_count += len(batch[0])
 
     @property
     def columns(self) -> list[Column]:
@@ -79,9 +97,9 @@ class StrictTable:
     def batches(self) -> Iterator[list[Cells]]:
         """Each batch column by column."""
         self._spool.seek(0)
-        for line in self._spool:
+        for size in self._sizes:
             batch = []
-            for place, (cells, misfits) in enumerate(json.loads(line)):
+            for place, (cells, misfits) in enumerate(marshal.loads(self._spool.read(size))):
                 batch.append(cells)
                 if place in self._misfits:
                     batch.append(misfits or [None] * len(cells))
@@ -95,11 +113,13 @@ class StrictTable:
     def _split(self, place: int, values: Sequence[Value]) -> tuple[Cells, Cells | None]:
         kind = self._given[place].type
         if kind is ColumnType.TEXT:
-            return [
-                value if value is None or type(value) is str else as_text(value) for value in values
-            ], None
+            return texts(values), None
         if kind is ColumnType.DATETIME:
             self._zones[place].update(bool(value.tzinfo) for value in values if isinstance(value, datetime))
+        if types_in(values) <= _OWN_TYPES[kind]:
+            cells = texts(values)
+            if kind not in QUANTITIES or max(map(len, filter(None, cells)), default=0) <= _SURE_LENGTH:
+                return cells, None
         spell = _SPELLINGS[kind]
         cells = [None if value is None else spell(value) for value in values]
         rounds = self._doubles and kind is ColumnType.NUMBER
@@ -110,7 +130,7 @@ class StrictTable:
         ]
         if not lost:
             return cells, None
-        misfits: Cells = [None] * len(cells)
+        misfits: list[str | None] = [None] * len(cells)
         for at in lost:
             misfits[at] = as_text(values[at])
         count, example = self._misfits.get(place, (0, as_text(values[lost[0]])))
@@ -119,11 +139,11 @@ class StrictTable:
 
 
 @contextmanager
-def strict_table(columns: Columns, rows: Rows, *, doubles: bool = False) -> Iterator[StrictTable]:
+def strict_table(columns: Columns, batches: Batches, *, doubles: bool = False) -> Iterator[StrictTable]:
     """With `doubles`, numbers will be binary floats, so the digits of longer ones are kept as text too."""
     with tempfile.TemporaryFile() as spool:
         table = StrictTable(columns, spool, doubles=doubles)
-        for batch in batches(rows):
+        for batch in batches:
             table.add(batch)
         yield table
 
@@ -139,7 +159,7 @@ def _number(value: Value) -> str | None:
 
 
 def _fits_a_double(number: str) -> bool:
-    return len(number) <= 15 or Decimal(repr(float(number))) == Decimal(number)
+    return len(number) <= _SURE_LENGTH or Decimal(repr(float(number))) == Decimal(number)
 
 
 _SPELLINGS: dict[ColumnType, Callable[[Value], str | None]] = {

@@ -6,6 +6,7 @@ from datetime import date, datetime
 from decimal import Decimal
 from typing import Any
 
+from labelwright.files.writers.columns import Cells, Spelled
 from labelwright.relations.relation import Origin, Row
 from labelwright.values.flags import Cause, Cell, Flag
 from labelwright.values.types import ColumnType, Value, as_text
@@ -30,6 +31,14 @@ _PARSERS: dict[str, Callable[[str], Value]] = {
     ColumnType.BOOLEAN: "true".__eq__,
     ColumnType.DATE: date.fromisoformat,
     ColumnType.DATETIME: datetime.fromisoformat,
+}
+_PYTHON_TYPES: dict[str, type] = {
+    ColumnType.INTEGER: int,
+    ColumnType.YEAR: int,
+    ColumnType.NUMBER: Decimal,
+    ColumnType.BOOLEAN: bool,
+    ColumnType.DATE: date,
+    ColumnType.DATETIME: datetime,
 }
 
 
@@ -66,6 +75,10 @@ def of_cells(column_id: str, cells: Sequence[Cell], edited: Sequence[bool]) -> F
 
 def parser(kind: str) -> Callable[[str], Value]:
     return _PARSERS.get(kind, str)
+
+
+def values_of(kind: str, stored: Cells) -> Spelled:
+    return Spelled(stored, _PYTHON_TYPES.get(kind, str), parser(kind))
 
 
 def flag_of(stored: str | None) -> Flag | None:

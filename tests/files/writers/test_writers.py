@@ -106,7 +106,7 @@ def test_any_text_comes_back_unchanged(file_format, texts):
     assert FIRST_COLUMN[file_format](written(file_format, [Column("text")], [[t] for t in texts])) == texts
 
 
-@pytest.mark.parametrize("file_format", ["csv", "jsonl", "parquet", "sqlite"])
+@pytest.mark.parametrize("file_format", ["csv", "jsonl", "parquet", "sqlite", "xlsx"])
 def test_order_holds_across_batches(file_format):
     texts = [f"{number * 7919 % 600} {'x' * 5000}" for number in range(600)]
     assert FIRST_COLUMN[file_format](written(file_format, [Column("text")], [[t] for t in texts])) == texts
