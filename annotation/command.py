@@ -1,5 +1,6 @@
 """`labelwright tag`: learns from tagged ads, and tags the rest."""
 
+import os
 import random
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -39,7 +40,8 @@ from labelwright.files.tables import TableOptions
 from labelwright.files.text import escape_line_breaks
 from labelwright.files.writers import WRITERS, Writer
 from labelwright.progress import Progress
-from labelwright.values.flags import FlagCounts
+from labelwright.values.flags import Cell, FlagCounts
+from labelwright.values.keys import SeenKeys, as_repeated
 from labelwright.values.rules import Rules
 from labelwright.values.types import Value
 
@@ -47,6 +49,8 @@ if TYPE_CHECKING:
     from annotation.engine.tagger import Tagger
 
 _CHARACTERS_A_BATCH = 6_000_000
+# More would mostly wait for Python's lock, and each holds a batch's arrays.
+_THREADS = min(os.cpu_count() or 1, 3)
 _BYTES_KEPT, _BYTES_AN_OBJECT = 40_000_000, 200
 
 _Result = tuple[Ad, Suggestion] | Problem
@@ -259,7 +263,8 @@ def _results(
         progress("Tagging ads", done, total)
         ads = [ad for ad in batch if isinstance(ad, Ad) and (ad.unchecked or not ad.by_a_person)]
         fields = [flattened(ad.fields) for ad in ads] if maker.tied else []
-        guesses = iter(tagger.predict([ad.text for ad in ads], readers=maker.readers, fields=fields))
+        texts = [ad.text for ad in ads]
+        guesses = iter(tagger.predict(texts, readers=maker.readers, fields=fields, threads=_THREADS))
         for item in batch:
             if isinstance(item, Problem):
                 yield item
@@ -329,9 +334,12 @@ def _write_table(
     def values(ad: Ad, guess: Suggestion) -> list[Value]:
         fields = flattened(ad.fields)
         row = maker.row(ad.text, guess.spans, guess.span_confidences, fields)
+        if key and seen.has([row.cells.get(name, Cell()) for name in key]):
+            row.cells.update({name: as_repeated(row.cells[name]) for name in key})
         counts.add(f"line {ad.line}", maker.flagged(row))
         return table.values(ad, fields, row, guess.confidence)
 
+    key, seen = [name for name, rules in maker.rules.items() if rules.key], SeenKeys()
     writer.write(
         out.buffer, table.columns(), (values(*each) for each in results if not isinstance(each, Problem))
     )

@@ -91,6 +91,7 @@ class Tagger:
         readers: Mapping[str, AttributeReader] | None = None,
         fields: Sequence[Mapping[str, Any]] = (),
         for_review: bool = False,
+        threads: int = 1,
     ) -> list[Suggestion]:
         """One for each text. A text's spans do not depend on the texts that come with it.
 
@@ -121,7 +122,7 @@ class Tagger:
                 )
                 if own:
                     decoder, labels = with_pretags(decoder, tokenized, labels, own)
-                found += suggestions(tokenized, labels, decoder, self._calibration)
+                found += suggestions(tokenized, labels, decoder, self._calibration, threads)
         if any(reader.rules.rejected_words for reader in readers.values()):
             return [_without_rejected(*pair, readers) for pair in zip(texts, found, strict=True)]
         return found

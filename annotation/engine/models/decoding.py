@@ -1,6 +1,7 @@
 """What every model can do, and how its verdict on each token becomes spans."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import repeat
 from typing import Any, Protocol
@@ -41,26 +42,34 @@ class Model(Protocol):
 
 
 def decoded(
-    texts: Texts, labels: int, decoder: Decoder
+    texts: Texts, labels: int, decoder: Decoder, threads: int = 1
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """For each token: its label, the probability of that, that of EXTRA, and that a span ends with it."""
     label_ids = np.zeros(len(texts.word_ids), np.intp)
     sureness, extra, closes = np.zeros((3, len(label_ids)))
-    for batch in batches(texts, labels):
+
+    def decode(batch: Batch) -> None:
         verdict = decoder(batch)
         label_ids[batch.tokens] = verdict.label_ids
         sureness[batch.tokens] = verdict.probabilities[np.arange(len(batch.tokens)), verdict.label_ids]
         extra[batch.tokens] = verdict.probabilities[:, 0]
         closes[batch.tokens] = verdict.closes
         closes[batch.tokens[batch.chains.lasts]] = 1
+
+    with ThreadPoolExecutor(threads) as pool:
+        list((pool.map if threads > 1 else map)(decode, batches(texts, labels)))
     _keep_numbers_whole(texts, label_ids, sureness, closes)
     return label_ids, sureness, extra, closes
 
 
 def suggestions(
-    texts: Texts, labels: Sequence[Label], decoder: Decoder, calibration: Calibration | None = None
+    texts: Texts,
+    labels: Sequence[Label],
+    decoder: Decoder,
+    calibration: Calibration | None = None,
+    threads: int = 1,
 ) -> list[Suggestion]:
-    label_ids, sureness, extra, closes = decoded(texts, len(labels), decoder)
+    label_ids, sureness, extra, closes = decoded(texts, len(labels), decoder, threads)
     if calibration:
         sureness, extra = calibration.apply(label_ids > 0, sureness, extra)
     lasts = np.flatnonzero((closes > 0.5) | (label_ids != np.roll(label_ids, -1)))

@@ -122,6 +122,15 @@ def test_nothing_to_work_with(tag, items, train, message):
     assert message in err
 
 
+def test_a_schemas_key_is_checked(tag, tmp_path):
+    schema = {"fields": [{"name": "rent", "type": "integer"}], "primaryKey": ["rent"]}
+    (tmp_path / "schema.json").write_text(json.dumps(schema))
+    ads = [{"text": AD.replace("1,250.50", rent)} for rent in ("1,250", "1,300", "1,250")]
+    _status, out, _errors = tag(ads, "--schema", str(tmp_path / "schema.json"), "--model", "hmm")
+    rows = [(row["rent"], bool(row["flags"])) for row in csv.DictReader(io.StringIO(out))]
+    assert rows == [("1250", False), ("1300", False), ("1250", True)]
+
+
 def test_a_schema_gives_the_cells_their_rules(tag, tmp_path):
     fields = [
         {"name": "rent", "type": "integer", "unit": "USD", "constraints": {"maximum": 5000}},

@@ -52,6 +52,12 @@ def test_an_ads_spans_do_not_depend_on_its_company(tagger, ads):
     assert [guess.spans for guess in tagger.predict(texts)] == [tagger.predict([t])[0].spans for t in texts]
 
 
+def test_threads_change_no_result(tagger, ads, monkeypatch):
+    monkeypatch.setattr("annotation.engine.models.batches._TOKENS_A_BATCH", 50)
+    texts = [ad.text for ad in ads]
+    assert tagger.predict(texts, threads=3) == tagger.predict(texts)
+
+
 @given(texts=st.lists(st.text() | st.text("2 beds,$\n中🚗\u0308"), max_size=3))
 def test_any_text_gets_sound_spans(tagger, texts):
     for text, guess in zip(texts, tagger.predict(texts), strict=True):
