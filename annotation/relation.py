@@ -7,17 +7,15 @@ from typing import TYPE_CHECKING, cast
 from urllib.parse import urlencode, urlsplit
 
 from django.contrib.auth.models import User
-from django.db.models import Q, TextField
-from django.db.models.functions import Cast
 from django.http import Http404
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
-from pydantic_core import from_json
 
 from annotation.engine import same_ads
 from annotation.engine.rows.table import field_text
-from annotation.models import DECIDED, RELATION, ROW_ID, Ad, AdQuerySet, Amendment, Corpus, State
+from annotation.models import DECIDED, RELATION, Ad, Corpus, State
+from annotation.selectors.ad_rows import AdRow, ad_rows
 from annotation.selectors.columns import columns_of, field_id
 from annotation.selectors.excerpts import pieces
 from annotation.selectors.schema import Schema
@@ -35,7 +33,8 @@ from labelwright.values.types import Value, as_text
 if TYPE_CHECKING:
     from labelwright.imports.holdings import Places
 
-_ADS_A_QUERY = 500
+_ADS_A_READ = 1000
+_EMPTY = Cell()
 _field_id = lru_cache(maxsize=1000)(field_id)
 
 
@@ -80,30 +79,21 @@ class AdRelation(Relation):
         ]
 
     def rows(self, part: Part, columns: Sequence[Column], ids: Collection[int] | None) -> Iterator[Row]:
-        ads = self._ads(part).with_spans()
-        if ids is None:
-            chunks = ads.in_chunks(_ADS_A_QUERY, int(part.key), int(part.key) + self._ads_a_part - 1)
-        else:
-            chunks = iter([list(ads.of_rows(ids))])
-        for chunk in chunks:
+        for ads in self._read(part, ids):
             firsts = Ad.objects.filter(
-                corpus=self.corpus, number__in=[ad.first_number for ad in chunk if ad.first_number]
+                corpus=self.corpus, number__in=[ad.id for ad in ads if ad.id != ad.number]
             )
-            by_number = {ad.number: ad for ad in firsts.only("number", "text", "extras")}
-            yield from (self._row(ad, by_number.get(ad.row_id, ad), columns) for ad in chunk)
+            by_number = {number: first for number, *first in firsts.values_list("number", "text", "extras")}
+            for ad in ads:
+                yield self._row(ad, _identity(*by_number.get(ad.id, (ad.text, ad.extras))), columns)
 
     def cells(self, part: Part, columns: Sequence[Column]) -> Iterator[tuple[int, Sequence[Cell]]]:
         if not all(column.own and column.id not in self._schema.maker.tied for column in columns):
             yield from super().cells(part, columns)
             return
-        ads = self._ads(part)
-        touched = ads.filter(~Q(state=State.NEW) | Q(pk__in=Amendment.objects.tags().values("ad")))
-        worked_on = {ad.row_id: self._schema.row_spans(ad) for ad in touched.with_spans()}
-        # Parsed one at a time: thousands of lists at once keep the garbage collector busy.
-        listed = ads.values_list(ROW_ID, "text", Cast("suggestion__spans", TextField()))
-        for number, text, suggested in listed:
-            spans = worked_on.get(number, from_json(suggested or "[]"))
-            yield number, [self._schema.cell(column.id, text, spans) for column in columns]
+        for ads in self._read(part, None):
+            for ad in ads:
+                yield ad.id, [self._schema.cell(column.id, ad.text, ad.spans) for column in columns]
 
     def set_rules(self, user: User, rules: Mapping[str, Rules], subject: str) -> None:
         attributes.set_rules(self.corpus, user, {int(pk): own for pk, own in rules.items()}, subject)
@@ -175,8 +165,14 @@ class AdRelation(Relation):
 
         return Places(self._source)
 
-    def _ads(self, part: Part) -> AdQuerySet:
-        return self.corpus.ads.filter(number__range=(int(part.key), int(part.key) + self._ads_a_part - 1))
+    def _read(self, part: Part, ids: Collection[int] | None) -> Iterator[list[AdRow]]:
+        first, last = int(part.key), int(part.key) + self._ads_a_part - 1
+        ads = self.corpus.ads
+        if ids is not None:
+            yield ad_rows(ads.filter(number__range=(first, last)).of_rows(ids), self._schema)
+            return
+        for numbers in ads.ranges(_ADS_A_READ, first, last):
+            yield ad_rows(ads.filter(number__range=numbers), self._schema)
 
     @cached_property
     def _ads_a_part(self) -> int:
@@ -188,37 +184,38 @@ class AdRelation(Relation):
             return ad
         raise Http404
 
-    def _row(self, ad: Ad, first: Ad, columns: Sequence[Column]) -> Row:
-        """`first` is the row's first version."""
-        own_id, fields = ad.id_and_fields(self.corpus.file_ids)
+    def _row(self, ad: AdRow, identity: str, columns: Sequence[Column]) -> Row:
+        own_id, fields = same_ads.given_by(ad.extras, self.corpus.file_ids)
         flat = flattened(fields)
-        row, confidence = self._schema.row(ad.text, self._schema.row_spans(ad), flat), ad.confidence
+        row, is_decided = self._schema.row(ad.text, ad.spans, flat), ad.state in DECIDED
         others: dict[str, Value] = {_field_id(name): field_text(value) for name, value in flat.items()}
         others |= {
             "id": field_text(own_id),
             "extra": row.extra,
-            "confidence": None if confidence is None else Decimal(str(confidence)),
+            "confidence": None if ad.confidence is None else Decimal(str(ad.confidence)),
             "text": ad.text,
-            UNCHECKED: ", ".join(each.name for each in self._schema.unchecked_in(ad.tagging)) or None,
+            UNCHECKED: ad.unchecked or None,
             "tagged-by": "model" if ad.is_by_model else "person" if ad.has_row else None,
         }
-        cells = row.cells | {key: Cell(value, as_text(value)) for key, value in others.items()}
+        cells = row.cells | {
+            key: Cell(value, as_text(value)) for key, value in others.items() if value is not None
+        }
         file, line = self._places.get(ad.number) or ("", 0)
-        kind = "person" if ad.is_decided else "model" if ad.is_by_model else "" if ad.has_row else "none"
+        kind = "person" if is_decided else "model" if ad.is_by_model else "" if ad.has_row else "none"
         origin = Origin(
             str(file),
             line,
-            ad.is_decided,
-            confidence,
-            approver=ad.tagging.person.username if ad.tagging and ad.is_decided else "",
-            identity=_identity(first),
+            is_decided,
+            ad.confidence,
+            approver=ad.approver,
+            identity=identity,
             states=" ".join([kind, ad.state, *["duplicate"] * ad.duplicate]),
             in_table=ad.has_row,
         )
-        return Row(ad.row_id, origin, [cells.get(column.id, Cell()) for column in columns])
+        return Row(ad.id, origin, [cells.get(column.id, _EMPTY) for column in columns])
 
 
-def _identity(ad: Ad) -> str:
-    """As it first came, so that a later file's change to its fields does not make it another row."""
-    own_id, fields = next(iter(same_ads.by_file(ad.extras).values()), (None, {}))
-    return repr([own_id, ad.text, sorted(fields.items())])
+def _identity(text: str, extras: str) -> str:
+    """Of the row's first version as it came, so that a later file's change does not make it another row."""
+    own_id, fields = next(iter(same_ads.by_file(extras).values()), (None, {}))
+    return repr([own_id, text, sorted(fields.items())])

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 
 import inputs
+import mapping_speed
 import served
 
 MOST_GROWTH = 1.2
@@ -40,8 +41,23 @@ def tag_ads(site: served.Site, count: int) -> Iterator[str]:
     yield "model"
 
 
+def map_records(site: served.Site, count: int) -> Iterator[str]:
+    _map, records, _, target, _, labelled, *_rest = mapping_speed.write_inputs("books", count, site.folder)
+    site.upload("/extraction/target", target)
+    site.upload("/extraction/sources", labelled, labelled="true")
+    site.wait_for_jobs()
+    yield ""
+    site.upload("/extraction/sources", records)
+    yield "upload"
+    site.wait_for_jobs()
+    yield "import and model"
+    for each in site.call("get", "/extraction/sites")["items"]:
+        site.call("put", f"/extraction/sites/{each['id']}/approval")
+    yield "approval"
+
+
 def export(site: served.Site, count: int) -> Iterator[str]:
-    (relation,) = site.call("get", "/relations")["items"]
+    relation = site.call("get", "/relations")["items"][0]
     made = site.call("post", f"/relations/{relation['key']}/exports", json={"min_confidence": 0})
     site.wait_for_jobs()
     with site.http.stream("get", f"/exports/{made['id']}/file") as response:
@@ -51,8 +67,15 @@ def export(site: served.Site, count: int) -> Iterator[str]:
     yield "export"
 
 
+KINDS = {
+    "rows": ("labeling", name_rows),
+    "ads": ("annotation", tag_ads),
+    "records": ("extraction", map_records),
+}
+
+
 def run(kind: str, count: int) -> tuple[float, float]:
-    workflow, prepare = ("labeling", name_rows) if kind == "rows" else ("annotation", tag_ads)
+    workflow, prepare = KINDS[kind]
     with served.site(workflow) as site:
         seconds, last = {}, 0.0
         for steps in (prepare(site, count), export(site, count)):
@@ -71,7 +94,7 @@ def run(kind: str, count: int) -> tuple[float, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("kind", choices=["rows", "ads"])
+    parser.add_argument("kind", choices=KINDS)
     parser.add_argument("--sizes", nargs=2, type=int, default=[100_000, 1_000_000])
     arguments = parser.parse_args()
     (small, _), (large, megabytes) = (run(arguments.kind, count) for count in arguments.sizes)

@@ -273,8 +273,13 @@ class Record(models.Model):
         return f"{file.name}:{line}"
 
     def plain(self, source: str = "") -> records.Record:
-        elements = (records.Element(text, None, path, key) for text, path, key in self.elements)
-        return records.Record(source, tuple(elements), self.line)
+        return plain_record(self.elements, self.line, source)
+
+
+def plain_record(stored: Sequence[Sequence[str]], line: int, source: str = "") -> records.Record:
+    # Calling `Element` itself for each takes twice as long.
+    elements = [tuple.__new__(records.Element, (text, None, path, key)) for text, path, key in stored]
+    return records.Record(source, tuple(elements), line)
 
 
 class Suggestion(models.Model):

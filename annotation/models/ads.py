@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
+from typing import Protocol
 
 from django.conf import settings
 from django.db import models
@@ -88,6 +89,16 @@ class AdQuerySet(models.QuerySet["Ad"]):
         for numbers in self.ranges(size, first, last):
             if chunk := list(self.filter(number__range=numbers).order_by("number")):
                 yield chunk
+
+
+class AdText(Protocol):
+    """All that a model reads of an ad."""
+
+    @property
+    def text(self) -> str: ...
+
+    @property
+    def extras(self) -> str: ...
 
 
 class Ad(models.Model):

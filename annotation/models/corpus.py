@@ -9,9 +9,10 @@ from django.db.models.functions import Lower
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from annotation.engine import same_ads
 from annotation.engine.rows.attributes import LISTS, AttributeRules
 from annotation.engine.types import DEFAULT_MODEL
-from annotation.models.ads import DECIDED, Ad, AdQuerySet, State, one_of
+from annotation.models.ads import DECIDED, Ad, AdQuerySet, AdText, State, one_of
 from annotation.models.results import StoredModel
 from labelwright.files.ads.types import flattened
 from labelwright.imports.models import File, Source
@@ -100,8 +101,8 @@ class Corpus(models.Model):
             names += ["id", *details["field_names"]] if details["has_ids"] else details["field_names"]
         return list(dict.fromkeys(names))
 
-    def fields_of(self, ad: Ad) -> dict[str, Any]:
-        return flattened(ad.id_and_fields(self.file_ids)[1])
+    def fields_of(self, ad: AdText) -> dict[str, Any]:
+        return flattened(same_ads.given_by(ad.extras, self.file_ids)[1])
 
     @property
     def borrowed_model(self) -> StoredModel | None:

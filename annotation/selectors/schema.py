@@ -119,9 +119,9 @@ class Schema:
         return self.maker.row(text, *self._with_confidences(stored), fields)
 
     def _with_confidences(self, stored: Iterable[StoredSpan]) -> tuple[list[Span], list[float]]:
-        visible = self.visible(stored)
-        confidences = list(map(_confidence, visible))
-        return [Span(start, end, str(pk), meta) for start, end, pk, meta, *_rest in visible], confidences
+        names = self._current_names
+        visible = [span for span in stored if span[2] in names]
+        return self.engine_spans(visible), list(map(_confidence, visible))
 
     def cells(self, text: str, stored: Iterable[StoredSpan]) -> list[tuple[Attribute, Cell | None]]:
         cells = self.maker.cells(text, *self._with_confidences(stored))
@@ -155,4 +155,4 @@ def shown(cell: Cell) -> str:
 
 def stored_spans(suggestion: Suggestion) -> list[StoredSpan]:
     pairs = zip(suggestion.spans, suggestion.span_confidences, strict=True)
-    return [[s.start, s.end, int(s.attribute), s.meta, round(confidence, 3)] for s, confidence in pairs]
+    return [[start, end, int(name), meta, confidence] for (start, end, name, meta), confidence in pairs]

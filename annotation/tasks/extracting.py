@@ -1,17 +1,18 @@
 """Gives a row to every ad that no person has decided, and fills in what nobody looked for in the others."""
 
+from typing import Any
+
 from django.db.models import Q
 from django.db.models.functions import Length
 from django.utils.translation import gettext as _
 
-from annotation.models import DECIDED, RELATION, Ad, AdQuerySet, Corpus, Suggestion
+from annotation.models import DECIDED, RELATION, AdQuerySet, Corpus, Suggestion
 from annotation.relation import AdRelation
 from annotation.selectors.examples import newest_tagged, training_examples
 from annotation.selectors.schema import Schema, stored_spans
 from annotation.tasks import drift
 from annotation.tasks.training import (
     MOST_FOR_EXTRACTION,
-    Model,
     learn_conventions,
     own_model,
     store,
@@ -20,12 +21,14 @@ from annotation.tasks.training import (
 from labelwright import environment
 from labelwright.errors import LabelwrightError
 from labelwright.jobs.running import Run
+from labelwright.projects.inserting import as_json, insert
 from labelwright.relations import changes
 from labelwright.relations.table import prepare
 
-_ADS_A_READ = 1000
+_ADS_A_READ = 5000
 # Few enough that a person's save never waits long for SQLite's one writer.
-_ADS_A_LOCK = 200
+_ADS_A_LOCK = 1000
+_COLUMNS = ("ad_id", "spans", "confidence")
 
 
 def extract(run: Run) -> None:
@@ -78,20 +81,23 @@ def extract_part(run: Run) -> None:
     model = stored_model(corpus, borrowed=run.arguments["borrowed"])
     if model is None:
         raise LabelwrightError(_("The project changed its model meanwhile. Extract again."))
-    rest = _open_ads(corpus, only_new="from" in run.arguments).only(
-        "number", "first_number", "text", "extras"
-    )
-    for ads in rest.in_chunks(_ADS_A_READ, run.arguments["first"], run.arguments["last"]):
-        rows = _suggestions(corpus, model, ads)
+    rest, schema = _open_ads(corpus, only_new="from" in run.arguments), Schema(corpus)
+    for numbers in rest.ranges(_ADS_A_READ, run.arguments["first"], run.arguments["last"]):
+        listed = rest.filter(number__range=numbers).order_by("number")
+        ads: list[Any] = list(
+            listed.values_list("pk", "number", "first_number", "text", "extras", named=True)
+        )
+        rows = [
+            (ad.pk, as_json(stored_spans(guess)), guess.confidence)
+            for ad, guess in zip(ads, model.predict(corpus, ads, schema), strict=True)
+        ]
         for start in range(0, len(rows), _ADS_A_LOCK):
             run.progress(_("Tagging ads"))
-            own = rows[start : start + _ADS_A_LOCK]
+            own = ads[start : start + _ADS_A_LOCK]
             with run.saving():
-                Suggestion.objects.bulk_create(
-                    own, update_conflicts=True, unique_fields=["ad"], update_fields=["spans", "confidence"]
-                )
-                changes.mark_range(run.project, RELATION, own[0].ad.number, own[-1].ad.number)
-                changes.mark(run.project, RELATION, [row.ad.row_id for row in own if row.ad.first_number])
+                insert(Suggestion, _COLUMNS, rows[start : start + _ADS_A_LOCK], replace=True)
+                changes.mark_range(run.project, RELATION, own[0].number, own[-1].number)
+                changes.mark(run.project, RELATION, [ad.first_number for ad in own if ad.first_number])
 
 
 def finish(run: Run) -> None:
@@ -104,10 +110,3 @@ def finish_new(run: Run) -> None:
     corpus = Corpus.of(run.project)
     drift.tell(run, corpus)
     prepare(AdRelation(corpus), run.user)
-
-
-def _suggestions(corpus: Corpus, model: Model, ads: list[Ad]) -> list[Suggestion]:
-    return [
-        Suggestion(ad=ad, spans=stored_spans(guess), confidence=guess.confidence)
-        for ad, guess in zip(ads, model.predict(corpus, ads, Schema(corpus)), strict=True)
-    ]

@@ -19,7 +19,7 @@ from annotation.selectors.excerpts import Piece, field_lines, pieces
 from annotation.selectors.numbering import AdNumbering
 from annotation.selectors.schema import Schema
 from annotation.services import attributes, files
-from annotation.tasks.storing import AdWriter
+from annotation.tasks.storing import AdWriter, Chunk
 from labelwright.errors import LabelwrightError
 from labelwright.files import limits
 from labelwright.files.ads import types
@@ -53,7 +53,7 @@ class AdImporter(LaterImporter):
     fixed = [ad_rows.TEXT]
     if_unproved = gettext_lazy("They are taken as they stand.")
     form = AdReadingForm
-    rows_a_chunk = 250
+    rows_a_chunk = 500
     styles = ["annotation/pages.css"]
 
     _writer: AdWriter
@@ -144,10 +144,10 @@ class AdImporter(LaterImporter):
             corpus.save(update_fields=["source"])
         return corpus.source
 
-    def prepare(self, source: Source, rows: list[NumberedRow]) -> list[tuple[Ad, types.Ad]]:
+    def prepare(self, source: Source, rows: list[NumberedRow]) -> Chunk:
         return self._writer.prepare(rows)
 
-    def store(self, source: Source, rows: list[tuple[Ad, types.Ad]]) -> None:
+    def store(self, source: Source, rows: Chunk) -> None:
         self._writer.write(rows)
 
     def discard(self, source: Source) -> None:

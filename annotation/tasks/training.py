@@ -12,6 +12,7 @@ from annotation.engine.tagger import Tagger, train
 from annotation.engine.text import corpus as engine
 from annotation.engine.types import Example, Suggestion
 from annotation.models import Ad, Corpus, StoredModel
+from annotation.models.ads import AdText
 from annotation.selectors.loading import Most
 from annotation.selectors.schema import Schema
 from labelwright.jobs.running import Run
@@ -29,7 +30,7 @@ class Model:
     attribute_ids: dict[str, int]
 
     def predict(
-        self, corpus: Corpus, ads: Sequence[Ad], schema: Schema, *, for_review: bool = False
+        self, corpus: Corpus, ads: Sequence[AdText], schema: Schema, *, for_review: bool = False
     ) -> list[Suggestion]:
         """Under the ids of the attributes here."""
         ids = {

@@ -3,14 +3,14 @@
 from abc import abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import NamedTuple
 
 from django.contrib.auth.models import User
 from django.utils.translation import gettext as _
 
 from extraction.engine.layouts.layout import Layout
 from extraction.engine.table.formats import SourceFormat
-from extraction.models import Record, RecordSet, Site, Target
+from extraction.models import Record, RecordSet, Site, Target, plain_record
 from extraction.selectors import things
 from extraction.selectors.places import records_at
 from extraction.services import files
@@ -19,9 +19,17 @@ from labelwright.files import records
 from labelwright.files.errors import Problem, UnreadableFile
 from labelwright.imports.importer import Importer, NumberedRow, Row
 from labelwright.imports.models import File, Source
+from labelwright.projects.inserting import as_json, insert
 
 _SAMPLES = 4
 _SAMPLE_LENGTH = 160
+
+
+class _Prepared(NamedTuple):
+    row: NumberedRow
+    record: records.Record
+    slots: Sequence[int]
+    first_id: int | None
 
 
 class SetImporter(Importer):
@@ -79,33 +87,42 @@ class SetImporter(Importer):
                     record_set.name = record_set.site.name
                 record_set.save()
 
-    def prepare(self, source: Source, rows: list[NumberedRow]) -> list[Record]:
+    def prepare(self, source: Source, rows: list[NumberedRow]) -> list[_Prepared]:
         """Known records too, as they show how this file writes its values."""
         if source not in self._layouts:
             stored = self.file.record_sets.filter(source=source).values_list("new_layout", flat=True).first()
             self._layouts[source] = Layout.from_json(stored) if stored else None
-        found = [
-            Record(number=row.number, line=row.line, elements=row.data[0], labels=row.data[1]) for row in rows
+        layout, plain = self._layouts[source], [plain_record(row.data[0], row.line) for row in rows]
+        slots = layout.assign(plain) if layout else [()] * len(rows)
+        firsts = records_at(source, sorted(row.first_number for row in rows if row.first_number))
+        first_ids = {0: None} | {number: record.pk for number, record in firsts}
+        return [
+            _Prepared(row, record, own, first_ids[row.first_number])
+            for row, record, own in zip(rows, plain, slots, strict=True)
         ]
-        firsts = dict(records_at(source, sorted(row.first_number for row in rows if row.first_number)))
-        for record, row in zip(found, rows, strict=True) if firsts else ():
-            record.first_id = firsts[row.first_number].pk if row.first_number else None
-        if layout := self._layouts[source]:
-            for record, slots in zip(found, layout.assign([each.plain() for each in found]), strict=True):
-                record.slots = slots
-        return found
 
-    def store(self, source: Source, rows: Any) -> None:
+    def store(self, source: Source, rows: list[_Prepared]) -> None:
         record_set = self.file.record_sets.defer("new_layout").get(source=source)
-        new = [record for record in rows if record.number >= record_set.start]
-        for record in new:
-            record.record_set, record.number = record_set, record.number - record_set.start
-        Record.objects.bulk_create(new)
+        new = [each for each in rows if each.row.number >= record_set.start]
+        insert(
+            Record,
+            ["record_set_id", "number", "line", "first_id", "elements", "labels", "slots"],
+            (
+                (
+                    record_set.pk,
+                    row.number - record_set.start,
+                    row.line,
+                    first_id,
+                    *map(as_json, (*row.data, slots)),
+                )
+                for row, _record, slots, first_id in new
+            ),
+        )
         record_set.total += len(new)
         if record_set.site_id:
             _tally(record_set, new)
             written = SourceFormat.from_json(record_set.format)
-            written.add_unnamed((record.plain() for record in rows), (record.slots for record in rows))
+            written.add_unnamed((each.record for each in rows), (each.slots for each in rows))
             record_set.format = written.to_json()
         record_set.save(update_fields=["total", "counts", "samples", "format"])
 
@@ -133,11 +150,11 @@ def table_row(source: str, line: int, keys: Sequence[str], cells: Sequence[str])
     return Problem(line, _("The row is empty."), rejected=True)
 
 
-def _tally(record_set: RecordSet, new: list[Record]) -> None:
+def _tally(record_set: RecordSet, new: list[_Prepared]) -> None:
     counts, samples = Counter(dict(record_set.counts)), defaultdict(list, record_set.samples)
-    for record in new:
-        counts.update(set(record.slots))
-        for (text, _path, _key), slot in zip(record.elements, record.slots, strict=True):
+    counts.update(slot for each in new for slot in set(each.slots))
+    for _row, record, slots, _first_id in new:
+        for (text, _label, _path, _key), slot in zip(record.elements, slots, strict=True):
             if len(samples[slot]) < _SAMPLES and text[:_SAMPLE_LENGTH] not in samples[slot]:
                 samples[slot].append(text[:_SAMPLE_LENGTH])
     record_set.counts, record_set.samples = list(counts.items()), list(samples.items())

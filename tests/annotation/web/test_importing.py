@@ -98,10 +98,10 @@ def test_any_file_goes_to_the_bin_and_comes_back_with_the_work_done_on_it(site):
 def test_an_import_is_whole_or_absent_and_a_second_try_doubles_nothing(site, cars, monkeypatch):
     write = storing.AdWriter.write
 
-    def stop_halfway(writer, items):
-        if items[0][0].number > 3:
+    def stop_halfway(writer, chunk):
+        if Ad.objects.exists():
             raise Stopped
-        write(writer, items)
+        write(writer, chunk)
 
     monkeypatch.setattr(importing.AdImporter, "rows_a_chunk", 3)
     with monkeypatch.context() as patch:
