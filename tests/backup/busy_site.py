@@ -28,7 +28,7 @@ class _Killed(BaseException):
     pass
 
 
-class _Project:
+class ApiProject:
     """Through the API, which stays as it is from release to release."""
 
     def __init__(self, row):
@@ -104,7 +104,7 @@ def fill(user):
     from labelwright.projects.changes import create_project
 
     def new(workflow, name):
-        return _Project(create_project(user, f"busy {name}", workflow))
+        return ApiProject(create_project(user, f"busy {name}", workflow))
 
     _fill_naming(new("labeling", "naming"))
     _fill_tagging(
@@ -119,7 +119,7 @@ def _fill_naming(project):
     project.upload("tables", "unnamed.csv", ["Oslo,2021", "Lima,2020", "Accra,2019"])
     project.run(1)
     project.upload("tables", "waiting.csv", ["Kyoto,2018", "Porto,2017"])
-    project.submit("labeling/setup/documents/", files=_file("words.txt", ["Towns such as Oslo and Lima."]))
+    project.submit("files/upload/documents/", files=_file("words.txt", ["Towns such as Oslo and Lima."]))
 
 
 def _fill_tagging(project, borrower, adding):
@@ -168,7 +168,7 @@ def finish():
         recovery.recover(lane)
     listed = {}
     for row in Project.objects.filter(name__startswith="busy").order_by("pk"):
-        (project := _Project(row)).run()
+        (project := ApiProject(row)).run()
         listed[row.name] = {
             name: sorted([item[field] for field in fields] for item in project.items(name))
             for name, fields in _LISTS[row.workflow_key].items()

@@ -15,7 +15,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from labelwright.serving.startup import prepare_database, start_django
-from tests.backup import busy_site, saved_models, whole_site
+from tests.backup import busy_site, decided_site, saved_models, whole_site
 
 RELEASES = Path(__file__).parent / "releases"
 
@@ -33,53 +33,43 @@ def _run_jobs():
     assert not (failed := Job.objects.filter(state=State.FAILED)), failed[0].error
 
 
-def _forget_folder(database, home):
-    """Notices say where a missing model may be put."""
-    columns = "SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c WHERE c.type = 'TEXT'"
-    with database:
-        for table, column in database.execute(columns).fetchall():
-            change = (
-                f"UPDATE {table} SET [{column}] = replace([{column}], ?1, 'DATA') WHERE instr([{column}], ?1)"
-            )
-            database.execute(change, [str(home)])
-
-
+@saved_models.without_real_folders
 def _record(home, folder):
     from django.conf import settings
     from django.contrib.auth.models import User
     from django.contrib.sessions.models import Session
 
     from labelwright.backup.saving import save
+    from labelwright.projects.models import Project
 
     settings.BROKER_URL = "memory://localhost"
     prepare_database()
     whole_site.fill(User.objects.create_superuser("admin"), _run_jobs)
+    folder.mkdir(parents=True)
+    applied = {row.workflow_key: decided_site.decide(row, folder) for row in Project.objects.order_by("pk")}
+    (folder / "recipes.json").write_text(json.dumps(applied, ensure_ascii=False, indent=1) + "\n", "utf-8")
     shown = json.dumps(whole_site.shown(), ensure_ascii=False).encode()
     Session.objects.all().delete()
     with closing(sqlite3.connect(home / "labelwright.sqlite3")) as database:
-        _forget_folder(database, home)
         database.execute("VACUUM INTO ?", [str(home / "copy")])
     content = (home / "copy").read_bytes()
     for path in (home, Path.home(), Path(sys.prefix), RELEASES.parents[2]):
         assert f"{path}/".encode() not in content, f"The database mentions {path}."
 
-    folder.mkdir(parents=True, exist_ok=True)
     (folder / "labelwright.sqlite3.gz").write_bytes(gzip.compress(content, mtime=0))
     (folder / "shown.json.gz").write_bytes(gzip.compress(shown, mtime=0))
     save(folder / "site.backup")
     saved_models.save_all(folder)
-    _record_busy(home, folder)
+    _record_busy(folder)
 
 
-def _record_busy(home, folder):
+def _record_busy(folder):
     from django.contrib.auth.models import User
 
     from labelwright.backup.saving import save
 
     with patch("labelwright.imports.tasks._ROWS_A_PART", 10):
         busy_site.fill(User.objects.get())
-    with closing(sqlite3.connect(home / "labelwright.sqlite3")) as database:
-        _forget_folder(database, home)
     save(folder / "busy.backup")
     (folder / "busy.json").write_text(json.dumps(busy_site.finish()) + "\n")
 

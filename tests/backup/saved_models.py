@@ -21,7 +21,11 @@ _LABELLED = [
 
 
 # A model's notes say where a missing download may be put, which must not be a real folder.
-@mock.patch("labelwright.learning.pretrained._own_folder", lambda model: Path("DATA", "models", model.name))
+without_real_folders = mock.patch(
+    "labelwright.learning.pretrained._own_folder", lambda model: Path("DATA", "models", model.name)
+)
+
+
 def save_all(folder):
     for model in TAGGERS:
         train_tagger(_TAGGED, model=model).save(folder / f"{model}.tagger")

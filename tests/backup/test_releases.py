@@ -6,7 +6,7 @@ from importlib.metadata import version
 
 import pytest
 
-from tests.backup import saved_models
+from tests.backup import decided_site, saved_models
 from tests.backup.make_release_fixture import RELEASES, recorded
 
 
@@ -70,3 +70,12 @@ def test_its_saved_models_still_work(release, kind):
     rows = [saved_models.row_by(path) for path in release.glob(f"*.{kind}")]
     assert rows
     assert rows == [{"town": "Lima", "rent": 750}] * len(rows)
+
+
+@pytest.mark.parametrize(
+    "recipe", sorted(RELEASES.glob("*/recipes/*.recipe")), ids=lambda path: f"{path.parts[-3]}-{path.stem}"
+)
+def test_its_recipes_give_the_same_rows(recipe):
+    rows = json.loads((recipe.parents[1] / "recipes.json").read_text("utf-8"))[recipe.stem]
+    assert rows
+    assert_whole({"": {"": decided_site.applied(recipe)}}, {"": {"": rows}})
