@@ -41,10 +41,20 @@ _Result = Value | Flag
 
 
 class Reader:
-    """For one column of one source. `captions` are words that may stand beside a number, as its name may."""
+    """For one column of one source. `captions` are words that may stand beside a number, as its name may.
 
-    def __init__(self, rules: Rules, source: Format | None = None, captions: Iterable[str] = ()) -> None:
-        self.rules, self.format = rules, source or Format()
+    `in_prose` is for what was tagged in running text, and not for a table's cells.
+    """
+
+    def __init__(
+        self,
+        rules: Rules,
+        source: Format | None = None,
+        captions: Iterable[str] = (),
+        *,
+        in_prose: bool = False,
+    ) -> None:
+        self.rules, self.format, self._in_prose = rules, source or Format(), in_prose
         self._captions = frozenset(word for text in (rules.name, *captions) for word in words(text))
         self._unit = units.unit_named(rules.unit) if rules.unit else ""
         self._low, self._high = (
@@ -90,8 +100,8 @@ class Reader:
         if cell.flag or self._only_adds_captions(text, match.value):
             return cell
         # A table's cell is all of a value, so its other words count. A tag in an ad often takes in a word
-        # too many, so there the match stays beside its flag. Only an ad's attribute has a `repeat`.
-        value = cell.value if hasattr(self.rules, "repeat") else None
+        # too many, so there the match stays beside its flag.
+        value = cell.value if self._in_prose else None
         return cell._replace(value=value, flag=Flag(Cause.NOT_ALLOWED, f"{match.value}?"))
 
     def _only_adds_captions(self, text: str, value: str) -> bool:

@@ -4,7 +4,6 @@ from dataclasses import asdict
 
 import pytest
 
-from annotation.engine.rows.attributes import AttributeRules
 from labelwright.values import mentions
 from labelwright.values.flags import Cause, Cell, Flag, FlagCounts, flags_text
 from labelwright.values.reader import Reader
@@ -111,7 +110,7 @@ DOUBTFUL = [
 def test_what_may_be_another_value_is_flagged_with_its_candidate(text, value):
     flag = Flag(Cause.NOT_ALLOWED, f"{value}?")
     assert Reader(Rules("x", allowed=(value,))).read(text)[:3] == (None, text, flag)
-    assert Reader(AttributeRules("x", allowed=(value,))).read(text)[:3] == (value, text, flag)
+    assert Reader(Rules("x", allowed=(value,)), in_prose=True).read(text)[:3] == (value, text, flag)
     assert Reader(Rules("x", allowed=(value,), spellings=((text, value),))).read(text)[:3] == (
         value,
         text,
@@ -126,7 +125,7 @@ def test_the_columns_name_beside_a_value_raises_no_doubt(read):
 
 
 def test_a_clear_mention_settles_a_doubtful_one():
-    read = Reader(AttributeRules("colour", allowed=("white",))).read
+    read = Reader(Rules("colour", allowed=("white",)), in_prose=True).read
     assert mentions.best([read("Pearl White"), read("white")]).flag is None
     assert mentions.best([read("Pearl White"), read("off white")]).flag
 

@@ -98,7 +98,7 @@ class RowMaker:
 class AttributeReader:
     def __init__(self, rules: AttributeRules, conventions: Conventions, attribute: str) -> None:
         self.rules, self._portuguese = rules, conventions.portuguese
-        self._reader = Reader(rules, conventions.format_of(attribute))
+        self._reader = Reader(rules, conventions.format_of(attribute), in_prose=True)
         self._quartiles = conventions.sizes.get(attribute, [0, 0])
         is_free_text = rules.type == ColumnType.TEXT and not rules.constraints()
         self._takes_answers = is_free_text and attribute in conventions.answered
@@ -107,15 +107,15 @@ class AttributeReader:
     @cached_property
     def _by_usual_mark(self) -> Reader:
         source = self._reader.format
-        return Reader(self.rules, replace(source, decimal=source.usual_decimal))
+        return Reader(self.rules, replace(source, decimal=source.usual_decimal), in_prose=True)
 
     @cached_property
     def _in_any_unit(self) -> Reader:
-        return Reader(self.rules, replace(self._reader.format, measures=()))
+        return Reader(self.rules, replace(self._reader.format, measures=()), in_prose=True)
 
     @cached_property
     def _of_json(self) -> Reader:
-        return Reader(self.rules, replace(self._reader.format, measures=(), decimal="."))
+        return Reader(self.rules, replace(self._reader.format, measures=(), decimal="."), in_prose=True)
 
     def cell(self, text: str, found: Sequence[Mention]) -> Cell:
         if self.rules.type == ColumnType.BOOLEAN:
