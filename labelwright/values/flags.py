@@ -1,5 +1,6 @@
 """Why a cell needs a look, and how that is told: in a row's `flags` column, and grouped by cause."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from enum import Enum
@@ -7,9 +8,11 @@ from typing import NamedTuple
 
 from labelwright.translation import gettext as _
 from labelwright.translation import gettext_noop, grouped, ngettext
-from labelwright.values.types import Value
+from labelwright.values.types import NumberText, Value, as_text
 
 FLAGS_COLUMN = "flags"
+#: Before a flagged cell's text in another project. The thin space sets it apart from what people write.
+CARRIED = "⚠\N{THIN SPACE}"
 _EXAMPLES = 3
 
 
@@ -47,6 +50,8 @@ class Cause(Enum):
     NOT_COMPARABLE = gettext_noop("cannot be told, as the sources' values are flagged or in different units")
     CHANGED_SINCE_EDIT = gettext_noop("is not the text that the cell was edited against")
     EDIT_BREAKS_RULE = gettext_noop("was edited to a value that breaks the column's rules")
+    UNUSUAL_SIZE = gettext_noop("is far from the numbers that people tagged")
+    FLAGGED_BEFORE = gettext_noop("was flagged in the table that it was taken from")
 
 
 class Flag(NamedTuple):
@@ -72,6 +77,43 @@ class Cell(NamedTuple):
         if not self.flag:
             return ""
         return f"“{self.raw}” {self.flag.reason}" if self.raw else self.flag.reason
+
+
+class FlaggedText(str):
+    """A flagged cell on its way to another project. Its text shows that it is one, and `note` says why."""
+
+    note: str
+
+    @classmethod
+    def of(cls, text: str, note: str) -> "FlaggedText":
+        made = cls(text)
+        made.note = note
+        return made
+
+
+def as_flagged_text(value: str, raw: str, flag: Flag) -> FlaggedText:
+    # The other project has keys of its own, and finds their repeats itself.
+    cause, detail = Flag(Cause.FLAGGED_BEFORE) if flag.cause is Cause.SAME_KEY else flag
+    note = json.dumps([cause.name, detail, raw, value, isinstance(value, NumberText)])
+    return FlaggedText.of(CARRIED + (value or raw), note)
+
+
+def carried(text: str, note: str) -> Cell:
+    """The cell that a `FlaggedText` stands for, with its value as text. One that lost its note has none."""
+    try:
+        cause, detail, raw, value, is_number = json.loads(note)
+        flag = Flag(Cause[cause], as_text(detail))
+    except (ValueError, TypeError, KeyError):
+        return Cell(None, text.removeprefix(CARRIED), Flag(Cause.FLAGGED_BEFORE))
+    return Cell((NumberText if is_number else str)(value) or None, as_text(raw), flag)
+
+
+def value_text(text: str, note: str) -> str:
+    """Any text as it is, but of a `FlaggedText` only its value, which may be empty."""
+    if not text.startswith(CARRIED):
+        return text
+    value = carried(text, note).value
+    return value if isinstance(value, str) else ""
 
 
 def flags_text(cells: Iterable[tuple[str, Cell]]) -> str | None:
