@@ -124,7 +124,8 @@ CSRF_FAILURE_VIEW = "labelwright.web.errors.stale_form"
 
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if PUBLIC_ORIGIN:
-    ALLOWED_HOSTS.append(str(urlsplit(PUBLIC_ORIGIN).hostname))
+    _host = str(urlsplit(PUBLIC_ORIGIN).hostname)
+    ALLOWED_HOSTS.append(f"[{_host}]" if ":" in _host else _host)
     CSRF_TRUSTED_ORIGINS = [PUBLIC_ORIGIN]
 if PUBLIC_ORIGIN.startswith("https:"):
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True

@@ -54,6 +54,14 @@ def test_https_is_required_of_our_host_alone(tmp_path):
     assert run(code, tmp_path, LABELWRIGHT_URL="https://example.org") == "max-age=2592000\n"
 
 
+def test_the_public_address_may_be_of_ipv6(tmp_path):
+    code = (
+        "from django.test import RequestFactory; "
+        "print(RequestFactory().get('/', headers={'Host': '[2001:db8::1]:8000'}).get_host())"
+    )
+    assert run(code, tmp_path, LABELWRIGHT_URL="http://[2001:db8::1]:8000") == "[2001:db8::1]:8000\n"
+
+
 def hears_a_request(listener, certificate):
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(certificate, certificate.with_suffix(".key"))
