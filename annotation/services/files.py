@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from annotation.engine.types import MIN_ADS
 from annotation.models import DECIDED, RELATION, ROW_ID, Ad, Corpus, Pick, Report, State, Tagging
+from annotation.selectors.loading import in_slices
 from annotation.services import ad_state, jobs
 from labelwright.imports import kinds
 from labelwright.imports.models import File
@@ -27,7 +28,6 @@ ADS = kinds.register(
         details_template="annotation/file_details.html",
     )
 )
-_ADS_A_QUERY = 500
 
 
 def update_corpus(file: File, user: User) -> None:
@@ -68,8 +68,8 @@ def _mark_duplicates(corpus: Corpus) -> None:
             wrong.append(pk)
             rows.append(row)
         seen.add(digest)
-    for start in range(0, len(wrong), _ADS_A_QUERY):
-        Ad.objects.filter(pk__in=wrong[start : start + _ADS_A_QUERY]).update(duplicate=~F("duplicate"))
+    for some in in_slices(wrong):
+        Ad.objects.filter(pk__in=some).update(duplicate=~F("duplicate"))
     changes.mark(corpus.project, RELATION, rows)
     corpus.distinct = corpus.size - duplicates
     corpus.save(update_fields=["distinct"])

@@ -14,8 +14,9 @@ from annotation.engine import ad_rows, same_ads
 from annotation.engine.rows.attributes import LISTS, AttributeRules, Conventions, guess_rules
 from annotation.engine.types import Example
 from annotation.forms import AdReadingForm
-from annotation.models import DECIDED, Ad, AdQuerySet, Amendment, Attribute, Corpus, Tagging
+from annotation.models import DECIDED, Ad, Amendment, Attribute, Corpus, Tagging
 from annotation.selectors.excerpts import Piece, field_lines, pieces
+from annotation.selectors.loading import in_slices
 from annotation.selectors.numbering import AdNumbering
 from annotation.selectors.schema import Schema
 from annotation.services import attributes, files
@@ -33,7 +34,6 @@ from labelwright.projects.uploads import open_upload
 from labelwright.relations.rules import as_stored
 
 _SAMPLE = 500
-_ADS_A_QUERY = 900
 _LONGEST_NAME = 100
 _ADS_PREVIEWED, _ADS_SHOWN, _CHARACTERS_SHOWN = 200, 6, 400
 
@@ -116,9 +116,8 @@ class AdImporter(LaterImporter):
 
     def stored_fields(self, source: Source, numbers: Sequence[int]) -> Iterator[tuple[int, Fields]]:
         corpus = Corpus.of(self.project)
-        for number, text, extras in _at(
-            Ad.objects.filter(corpus=corpus), numbers, "number", "text", "extras"
-        ):
+        ads = Ad.objects.filter(corpus=corpus).values_list("number", "text", "extras")
+        for number, text, extras in (ad for some in in_slices(numbers) for ad in ads.filter(number__in=some)):
             own_id, fields = same_ads.given_by(extras, corpus.file_ids)
             if own_id is None and not fields:  # Its files are in the bin.
                 own_id, fields = same_ads.merged(same_ads.by_file(extras).values())
@@ -193,11 +192,6 @@ class AdImporter(LaterImporter):
         contents.described = reader.attributes
         limits.COLUMNS.check(len(contents.field_names))
         return contents
-
-
-def _at(ads: AdQuerySet, numbers: Sequence[int], *fields: str) -> Iterator[tuple[Any, ...]]:
-    for start in range(0, len(numbers), _ADS_A_QUERY):
-        yield from ads.filter(number__in=numbers[start : start + _ADS_A_QUERY]).values_list(*fields)
 
 
 def _add_attributes(corpus: Corpus, contents: _Contents) -> list[int]:
