@@ -57,6 +57,12 @@ def data_folder() -> Path:
     return folder
 
 
+def cache_folder() -> Path:
+    folder = data_folder() / "cache"
+    folder.mkdir(exist_ok=True)
+    return folder
+
+
 def sqlite_files(database: Path) -> list[Path]:
     return [Path(f"{database}{suffix}") for suffix in ("", "-wal", "-shm", "-journal")]
 

@@ -81,6 +81,11 @@ class Job(models.Model):
         return Job.objects.filter(project_id=self.project_id, kind=self.kind, subject=self.subject)
 
 
+def same_work_as_outer() -> "models.QuerySet[Job]":
+    """`Job.same_work`, for a subquery."""
+    return Job.objects.filter(**{name: models.OuterRef(name) for name in ("project", "kind", "subject")})
+
+
 class Worker(models.Model):
     """Tells pages whether anything is there to take a job."""
 

@@ -9,7 +9,7 @@ from django.contrib.sessions.models import Session
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from labelwright.jobs.models import ACTIVE_STATES, Job, Worker
+from labelwright.jobs.models import ACTIVE_STATES, Job, Worker, same_work_as_outer
 from labelwright.projects import deleting
 from labelwright.projects.models import Invitation
 
@@ -30,8 +30,7 @@ def prune() -> None:
 
 def _old_jobs() -> QuerySet[Job]:
     """Pages show the newest job of each piece of work, and retry it from its parts, so that one stays."""
-    same_work = {name: OuterRef(name) for name in ("project", "kind", "subject")}
-    has_newer = Exists(Job.objects.filter(pk__gt=OuterRef("pk"), **same_work))
+    has_newer = Exists(same_work_as_outer().filter(pk__gt=OuterRef("pk")))
     old = Job.objects.filter(has_newer, whole=None, finished_at__lt=timezone.now() - _KEPT_FOR)
     return old.exclude(state__in=ACTIVE_STATES)
 

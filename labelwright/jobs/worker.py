@@ -15,7 +15,7 @@ import django
 from celery import signals
 from celery.exceptions import SecurityWarning
 from django.db import DatabaseError, connection
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists
 
 from labelwright.celery import app
 
@@ -85,10 +85,9 @@ class _Heart(threading.Thread):
 
 
 def _has_job_to_claim(lane: str) -> bool:
-    from labelwright.jobs.models import Job, State
+    from labelwright.jobs.models import Job, State, same_work_as_outer
 
-    same_work = {name: OuterRef(name) for name in ("project", "kind", "subject")}
-    is_running = Exists(Job.objects.filter(state=State.RUNNING, **same_work))
+    is_running = Exists(same_work_as_outer().filter(state=State.RUNNING))
     return Job.objects.filter(~is_running, lane=lane, state=State.QUEUED).exists()
 
 

@@ -66,7 +66,7 @@ def reader() -> Any:
 
 def _own_copy() -> Path:
     """The package's files have CRLF line ends, which put every synset's byte offset wrong."""
-    folder = _cache_folder() / "wordnet-3.0"
+    folder = environment.cache_folder() / "wordnet-3.0"
     with FileLock(folder.with_name("wordnet-copy.lock")):
         if not folder.exists():
             partial = folder.with_name("wordnet-partial")
@@ -80,7 +80,7 @@ def _own_copy() -> Path:
 @cache
 def _nouns() -> dict[str, str]:
     """Every form of every one-word noun. Kept on disk, so that only the first run waits for nltk."""
-    path = _cache_folder() / _NOUNS_FILE
+    path = environment.cache_folder() / _NOUNS_FILE
     with FileLock(path.with_suffix(".lock")):
         try:
             return json.loads(path.read_bytes())
@@ -101,9 +101,3 @@ def _list_nouns(wordnet: Any) -> dict[str, str]:
         if readings := wordnet._morphy(form, "n"):
             nouns[form] = max(reversed(readings), key=lambda lemma: len(senses[lemma]["n"]))
     return nouns
-
-
-def _cache_folder() -> Path:
-    folder = environment.data_folder() / "cache"
-    folder.mkdir(exist_ok=True)
-    return folder

@@ -99,8 +99,7 @@ class LanguageModel:
 
     def _stored_prefix(self, text: str, heartbeat: Callable[[], None]) -> Prefix:
         digest = hashlib.sha256(f"{_PREFIX_FORMAT} {self._revision} {text}".encode()).hexdigest()
-        path = environment.data_folder() / "cache" / f"prefix-{digest[:20]}.npz"
-        path.parent.mkdir(exist_ok=True)
+        path = environment.cache_folder() / f"prefix-{digest[:20]}.npz"
         with FileLock(path.with_suffix(".lock")):
             try:
                 with np.load(path) as stored:

@@ -68,8 +68,7 @@ class Similarity:
 def _stored_vectors(embedder: Embedder, texts: Sequence[str]) -> np.ndarray:
     """Those of the whole vocabulary take seconds, so they are kept on disk."""
     digest = hashlib.sha256("\n".join([MINILM.revision, *texts]).encode()).hexdigest()
-    path = environment.data_folder() / "cache" / f"vocabulary-{digest[:20]}.npy"
-    path.parent.mkdir(exist_ok=True)
+    path = environment.cache_folder() / f"vocabulary-{digest[:20]}.npy"
     with FileLock(path.with_suffix(".lock")):
         try:
             return np.load(path)
