@@ -198,9 +198,6 @@ class Holding(models.Model):
         """In the file's order."""
         return numbers.remembered(bytes(self.packed_numbers))
 
-    def lines(self) -> Sequence[int]:
-        return numbers.unpack(self.packed_lines)
-
     @property
     def replaces(self) -> bool:
         return self.mode == Mode.REPLACE

@@ -53,12 +53,12 @@ def restore(file: File, user: User) -> None:
 
 def _undo_adding(entry: HistoryEntry) -> None:
     """Leaves an entry of its own, so that the file is in the bin."""
-    remove(_file(entry, State.PRESENT), entry.undone_by or entry.user)
+    remove(_file(entry, State.PRESENT), entry.undoer)
 
 
 def _undo_removing(entry: HistoryEntry) -> None:
     file = _file(entry, State.REMOVED)
-    user = entry.undone_by or entry.user
+    user = entry.undoer
     _move({file: State.PRESENT})
     # If its adding was undone, no entry says that it is there, and what it needs could be undone too.
     if not history.version(file.project, file.thing):
@@ -71,7 +71,7 @@ def _undo_reading_again(entry: HistoryEntry) -> None:
     states = {file: State.REPLACED} | ({file.replaces: State.PRESENT} if file.replaces else {})
     _move(states)
     for each in states:
-        importer_of(each).changed(entry.undone_by or entry.user)
+        importer_of(each).changed(entry.undoer)
 
 
 def _file(entry: HistoryEntry, state: State) -> File:

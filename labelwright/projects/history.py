@@ -120,7 +120,7 @@ def in_the_way(entry: HistoryEntry) -> HistoryEntry | None:
 
 @transaction.atomic
 def undo(entry: HistoryEntry, user: User) -> None:
-    """The kind's `undo` finds the person in `entry.undone_by`, and may record an entry of its own."""
+    """The kind's `undo` finds the person in `entry.undoer`, and may record an entry of its own."""
     put_back = entry.kind in KINDS and KINDS[entry.kind].undo
     if not put_back:
         raise CannotUndo(_("This change cannot be undone."))

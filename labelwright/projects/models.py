@@ -1,4 +1,5 @@
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.db import models
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
@@ -99,6 +100,11 @@ class HistoryEntry(models.Model):
             models.Index(fields=["project", "user", "subject", "-id"], name="history_last_change"),
             models.Index(fields=["project", "kind", "-id"], name="history_of_a_kind"),
         ]
+
+    @property
+    def undoer(self) -> User:
+        """For its kind's `undo`."""
+        return self.undone_by or self.user
 
     @property
     def words(self) -> str:
