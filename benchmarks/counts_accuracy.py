@@ -15,7 +15,8 @@ from labeling.engine.counts.indexing import CorpusFile
 from labeling.engine.evidence.factory import open_sources
 from labeling.engine.evidence.options import EvidenceOptions
 from labeling.engine.naming import name_columns
-from labeling.engine.options import MODELS, Options
+from labeling.engine.options import Options
+from labelwright.learning.language_model import CHOICES
 from labelwright.learning.names.name import Candidate
 
 
@@ -41,7 +42,7 @@ def score(tables: list[Case], chosen: EvidenceOptions, assignment: str) -> str:
             options = Options(
                 labels=[Candidate(label) for label in case.labels],
                 only_labels=bool(case.labels),
-                model=MODELS[0] if sources.has_model else "none",
+                model=CHOICES[0] if sources.has_model else "none",
                 candidate_sources=step_one,
                 evidence_sources=sources.evidence,
                 assignment=assignment,

@@ -2,6 +2,7 @@
 
 import json
 import random
+from collections.abc import Iterator
 from pathlib import Path
 
 from measure import ROOT
@@ -30,20 +31,25 @@ def write_ads(folder: Path, count: int) -> Path:
     return path
 
 
-def write_records(folder: Path, count: int) -> Path:
-    """One shop's books, with six or seven elements each."""
-    chance, path = random.Random(0), folder / "shop.jsonl"
+def books(count: int) -> Iterator[list[str]]:
+    """Each as a shop lists it, in six or seven elements."""
+    chance = random.Random(0)
     words = ["".join(chance.choices("aeioubcdlmnprst", k=chance.randint(3, 9))).title() for _ in range(5000)]
+    for number in range(count):
+        yield [
+            " ".join(chance.choices(words, k=chance.randint(1, 5))),
+            "by " + " ".join(chance.choices(words, k=2)),
+            chance.choice(["Paperback", "Hardcover"]),
+            *([f"List Price: ${chance.randint(30, 60)}.99"] if number % 3 else []),
+            f"Our Price: ${chance.uniform(3, 30):.2f}",
+            "Usually ships in 2 days",
+            f"ISBN 978{chance.randrange(10**10):010d}",
+        ]
+
+
+def write_records(folder: Path, count: int) -> Path:
+    """One shop's books."""
+    path = folder / "shop.jsonl"
     with path.open("w", encoding="utf-8") as out:
-        for number in range(count):
-            elements = [
-                " ".join(chance.choices(words, k=chance.randint(1, 5))),
-                "by " + " ".join(chance.choices(words, k=2)),
-                chance.choice(["Paperback", "Hardcover"]),
-                *([f"List Price: ${chance.randint(30, 60)}.99"] if number % 3 else []),
-                f"Our Price: ${chance.uniform(3, 30):.2f}",
-                "Usually ships in 2 days",
-                f"ISBN 978{chance.randrange(10**10):010d}",
-            ]
-            out.write(json.dumps({"source": "shop", "elements": elements}) + "\n")
+        out.writelines(json.dumps({"source": "shop", "elements": book}) + "\n" for book in books(count))
     return path

@@ -14,7 +14,8 @@ from statistics import mean
 
 from mapping_sets import SETS, Trial, record_set
 
-from extraction.engine.mapping.mapper import MODELS, train
+from extraction.engine import MODELS
+from extraction.engine.mapping.mapper import train
 from labelwright.files.records import Record
 from labelwright.learning import metrics
 

@@ -6,7 +6,6 @@ It runs in one process, on made-up records, in a data folder that it throws away
 import io
 import json
 import os
-import random
 import resource
 import sys
 import tempfile
@@ -14,31 +13,31 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from statistics import median
+from typing import Any
 
 import django
+import inputs
 
 
 def records(count: int, sites: int = 1) -> io.BytesIO:
-    chance = random.Random(0)
-    words = ["".join(chance.choices("aeioubcdlmnprst", k=chance.randint(3, 9))).title() for _ in range(5000)]
     out = io.BytesIO()
-    for number in range(count):
-        elements = [
-            " ".join(chance.choices(words, k=chance.randint(1, 5))),
-            "by " + " ".join(chance.choices(words, k=2)),
-            chance.choice(["Paperback", "Hardcover"]),
-            *([f"List Price: ${chance.randint(30, 60)}.99"] if number % 3 else []),
-            f"Our Price: ${chance.uniform(3, 30):.2f}",
-            "Usually ships in 2 days",
-            f"ISBN 978{chance.randrange(10**10):010d}",
-        ]
-        out.write(
-            json.dumps(
-                {"source": f"shop {number % sites:04}", "elements": [{"text": t} for t in elements]}
-            ).encode()
-            + b"\n"
-        )
+    for number, book in enumerate(inputs.books(count)):
+        record = {"source": f"shop {number % sites:04}", "elements": [{"text": text} for text in book]}
+        out.write(json.dumps(record).encode() + b"\n")
     return out
+
+
+def run_job(project: Any) -> None:
+    """The oldest that waits."""
+    from labelwright.jobs import running
+
+    running.run_job(project.jobs.filter(state="queued").earliest("id").pk, "benchmark")
+    assert not project.jobs.filter(state="failed").exists()
+
+
+def run_jobs(project: Any) -> None:
+    while project.jobs.filter(state="queued").exists():
+        run_job(project)
 
 
 def timed(title: str, work: Callable[[], object], times: int = 1) -> None:
@@ -60,7 +59,6 @@ def measure(count: int) -> None:
     from extraction.services import files, targets
     from labelwright.files.schemas import Column
     from labelwright.imports import services as imports
-    from labelwright.jobs import running
     from labelwright.projects.changes import create_project
 
     user = User.objects.create_user(f"user-{count}")
@@ -68,18 +66,9 @@ def measure(count: int) -> None:
     client = Client(headers={"Host": "127.0.0.1", "HX-Request": "true"})
     client.force_login(user)
 
-    def run_job() -> None:
-        job = project.jobs.filter(state="queued").earliest("id")
-        running.run_job(job.pk, "benchmark")
-        assert not project.jobs.filter(state="failed").exists()
-
-    def run_jobs() -> None:
-        while project.jobs.filter(state="queued").exists():
-            run_job()
-
     def run_import_jobs() -> None:
         while project.files.filter(state="importing").exists():
-            run_job()
+            run_job(project)
 
     def ask(name: str, *ids: object, post: dict[str, object] | None = None, query: str = "") -> None:
         url = reverse(name, args=[project.pk, *ids]) + query
@@ -94,9 +83,9 @@ def measure(count: int) -> None:
     target = targets.create(project, user, "books", columns)
     imports.add(project, user, files.RECORDS, "shop.jsonl", records(count))
     print(f"{count:,} records")
-    timed("read the file", run_job)
+    timed("read the file", lambda: run_job(project))
     timed("store", run_import_jobs)
-    timed("train and suggest", run_jobs)
+    timed("train and suggest", lambda: run_jobs(project))
     [status] = sites.of_sites(target)
     site, form = (
         status.site.pk,
@@ -110,7 +99,7 @@ def measure(count: int) -> None:
         9,
     )
     timed("approve", lambda: ask("extraction:approve", site, post={**form, "last_set": status.shown[-1].pk}))
-    timed("make the rows", lambda: (ask("relations:table", "table"), run_jobs()))
+    timed("make the rows", lambda: (ask("relations:table", "table"), run_jobs(project)))
     timed("show the last rows", lambda: ask("relations:table", "table", query=f"?page={count}"), 5)
     timed("download as CSV", lambda: ask("relations:download", "table", "csv"))
     print(f"  peak memory so far {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")

@@ -9,7 +9,7 @@ import sys
 import time
 from statistics import median
 
-from mapping_review import records, scratch_site
+from mapping_review import records, run_jobs, scratch_site
 
 RECORDS_A_SITE = 20
 APPROVALS = 3
@@ -25,7 +25,6 @@ def measure(count: int) -> list[float]:
     from extraction.services import approvals, files, targets
     from labelwright.files.schemas import Column
     from labelwright.imports import services as imports
-    from labelwright.jobs import running
     from labelwright.projects.changes import create_project
 
     user = User.objects.create_user(f"user-{count}")
@@ -35,21 +34,16 @@ def measure(count: int) -> list[float]:
         project, user, "books", [Column("title"), Column("author"), Column("price", "number")]
     )
 
-    def run_jobs() -> None:
-        while job := project.jobs.filter(state="queued").order_by("pk").first():
-            running.run_job(job.pk, "benchmark")
-        assert not project.jobs.filter(state="failed").exists()
-
     def approve_next() -> float:
         status = sites.of_site(target, sites.next_open(target).pk)
         form = {f"field-{slot}": column or "" for slot, column in status.mapping().items()}
         url, started = reverse("extraction:approve", args=[project.pk, status.site.pk]), time.process_time()
         assert client.post(url, form | {"last_set": status.shown[-1].pk}, follow=True).status_code == 200
-        run_jobs()
+        run_jobs(project)
         return time.process_time() - started
 
     imports.add(project, user, files.RECORDS, "shops.jsonl", records(count * RECORDS_A_SITE, count))
-    run_jobs()
+    run_jobs(project)
     costs = [median(approve_next() for _ in range(APPROVALS))]
     if count > 10:
         approvals.approve_confident(

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from mapping_review import scratch_site
+from mapping_review import run_jobs, scratch_site
 from measure import LABELWRIGHT, Cost, run
 
 RECORDS, ELEMENTS, COLUMNS = 2000, 300, 200
@@ -100,7 +100,6 @@ def map_in_app(folder: Path) -> None:
     from extraction.services import files, targets
     from labelwright.files.schemas import Column
     from labelwright.imports import services as imports
-    from labelwright.jobs import running
     from labelwright.projects.changes import create_project
 
     user = User.objects.create_user("benchmark")
@@ -108,15 +107,10 @@ def map_in_app(folder: Path) -> None:
     client = Client(headers={"Host": "127.0.0.1"})
     client.force_login(user)
 
-    def run_jobs() -> None:
-        while job := project.jobs.filter(state="queued").order_by("id").first():
-            running.run_job(job.pk, "benchmark")
-        assert not project.jobs.filter(state="failed").exists()
-
     def ask(name: str, *ids: object, post: dict[str, object] | None = None) -> None:
         url = reverse(name, args=[project.pk, *ids])
         assert (client.post(url, post) if post else client.get(url)).status_code in (200, 302)
-        run_jobs()
+        run_jobs(project)
 
     header = (folder / "target.csv").read_text().partition("\n")[0]
     target = targets.create(project, user, "target", [*map(Column, header.split(","))])
@@ -126,7 +120,7 @@ def map_in_app(folder: Path) -> None:
             if len(list(islice(stream, 2))) == 2:
                 stream.seek(0)
                 imports.add(project, user, kind, name, stream)
-        run_jobs()
+        run_jobs(project)
     [status] = sites.of_sites(target)
     form: dict[str, object] = {f"field-{slot}": column or "" for slot, column in status.mapping().items()}
     ask("extraction:site", status.site.pk)

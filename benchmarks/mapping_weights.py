@@ -18,9 +18,9 @@ import numpy as np
 from mapping_evidence import Case, all_cases, gather_all
 from scipy import sparse
 
+from extraction.engine import CONFIDENT
 from extraction.engine.mapping import scoring
 from extraction.engine.mapping.matching import match
-from extraction.engine.mapping.quality import CONFIDENT
 
 L2 = 0.3
 #: On average, so that a new domain is likely to reach 95%.

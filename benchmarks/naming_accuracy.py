@@ -10,13 +10,13 @@ from dataclasses import replace
 from naming_sets import cases
 from naming_weights import rank, report
 
-from labeling.engine.options import MODELS
+from labelwright.learning.language_model import CHOICES
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("runs", nargs="+", metavar="SET:PROTOCOL")
-    parser.add_argument("--model", choices=MODELS, default=MODELS[0])
+    parser.add_argument("--model", choices=CHOICES, default=CHOICES[0])
     parser.add_argument("--untitled", action="store_true", help="withhold the files' names")
     asked = parser.parse_args()
     for run in asked.runs:

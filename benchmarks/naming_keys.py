@@ -61,7 +61,7 @@ def main() -> None:
     with served.site("labeling") as site, sync_playwright() as playwright:
         # All are named before any is decided, so none learns from another.
         tables = [
-            site.upload("/labeling/tables", folder / file, first_row="data", of="new") for file in files
+            site.upload("/labeling/tables", folder / file, first_row="data", later_of="new") for file in files
         ]
         site.wait_for_jobs()
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()

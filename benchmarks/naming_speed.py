@@ -13,8 +13,9 @@ from pathlib import Path
 import measure
 
 from labeling.engine.naming import name_columns
-from labeling.engine.options import MODELS, Options
+from labeling.engine.options import Options
 from labeling.engine.sampling import sample_rows
+from labelwright.learning.language_model import CHOICES
 from labelwright.learning.language_model.model import load
 
 ROWS = [
@@ -65,7 +66,7 @@ def speed_up(name: str) -> float:
 
 
 def main() -> None:
-    model = sys.argv[1] if len(sys.argv) > 1 else MODELS[0]
+    model = sys.argv[1] if len(sys.argv) > 1 else CHOICES[0]
     load(model)
     seconds_for_rows(model, 6)  # Downloads and fills the caches.
     naming = {}

@@ -17,15 +17,15 @@ from scipy.special import expit, logsumexp
 from labeling.engine import choosing, whole_table
 from labeling.engine.builtin import weights
 from labeling.engine.naming import name_columns
-from labeling.engine.options import MODELS
 from labeling.engine.ranking import Ranking
+from labelwright.learning.language_model import CHOICES
 from labelwright.learning.names import vocabulary
 
 _TABLES = ("business", "exports", "domains", "t2d-properties", "portuguese")
 SETTINGS = {
-    "found": (MODELS[0], ["open"], _TABLES),
-    "given": (MODELS[0], ["given"], _TABLES),
-    "alone": (MODELS[0], ["classes"], ("t2d-classes", "domains", "t2d-properties")),
+    "found": (CHOICES[0], ["open"], _TABLES),
+    "given": (CHOICES[0], ["given"], _TABLES),
+    "alone": (CHOICES[0], ["classes"], ("t2d-classes", "domains", "t2d-properties")),
     "without_model": ("none", ["open", "given"], _TABLES),
 }
 _NOT_FITTED = ("taken", "own_id")

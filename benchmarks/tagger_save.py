@@ -15,17 +15,17 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
+
+import inputs
 
 SIZES = [1_000, 100_000]
 SAVES = 100
-SAMPLE = Path(__file__).resolve().parents[1] / "annotation" / "sample" / "ads.jsonl"
 
 
 def corpus_lines(size: int) -> Iterator[str]:
     """The sample's tagged ads, made distinct by a reference number. Few spans keep the set-up short."""
-    items = [json.loads(line) for line in SAMPLE.read_text("utf-8").splitlines()]
+    items = [json.loads(line) for line in inputs.TAGGED_ADS.read_text("utf-8").splitlines()]
     tagged = [item for item in items if item["label"]]
     for number in range(size):
         item = tagged[number % len(tagged)]

@@ -6,13 +6,12 @@ python benchmarks/typing_values.py [CELLS]
 import random
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable
 from datetime import date, timedelta
-from pathlib import Path
 
-_RELEASE = "6c57724"
+import measure
+
 _CELLS_A_BLOCK = 1000
 # For each column, the type to read it as and a maker of its cells.
 _COLUMNS: dict[str, tuple[str, Callable[[random.Random], str]]] = {
@@ -68,17 +67,15 @@ def _measure(side: str, column: str, cells: int) -> None:
 
 
 def main() -> None:
-    cells, root, slower = sys.argv[1] if len(sys.argv) > 1 else "1000000", Path(__file__).parents[1], []
-    with tempfile.TemporaryDirectory() as old:
-        archive = subprocess.check_output(["git", "archive", _RELEASE, "labelwright"], cwd=root)
-        subprocess.run(["tar", "-x", "-C", old], input=archive, check=True)
+    cells, slower = sys.argv[1] if len(sys.argv) > 1 else "1000000", []
+    with measure.release() as old:
         print("| Column | CPU seconds | In 0.1.0 |\n|---|---|---|")
         for column in _COLUMNS:
             (now, value), (then, old_value) = (
                 subprocess.check_output(
                     [sys.executable, __file__, side, column, cells], env={"PYTHONPATH": str(path)}, text=True
                 ).split("\t")
-                for side, path in (("today", root), ("released", old))
+                for side, path in (("today", measure.ROOT), ("released", old))
             )
             assert value == old_value
             print(f"| {column} | {float(now):.2f} | {float(then):.2f} |", flush=True)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TextIO
 import click
 
 from labeling.engine.evidence.flags import EvidenceFlags, evidence_flags
-from labeling.engine.options import ASSIGNMENTS, LANGUAGES, MODELS, Options, check_own_labels
+from labeling.engine.options import ASSIGNMENTS, LANGUAGES, Options, check_own_labels
 from labeling.engine.sampling import sample_rows
 from labeling.engine.styles import STYLES
 from labelwright.cli import console, flags
@@ -19,7 +19,7 @@ from labelwright.cli.telling import tell_about_table, tell_doubts
 from labelwright.files.tables import Table, TableOptions, read_table
 from labelwright.files.writers import WRITERS, Column, Writer
 from labelwright.files.writers.columns import distinct_names
-from labelwright.learning.language_model import default_model
+from labelwright.learning.language_model import CHOICES, default_model
 from labelwright.learning.names import vocabulary
 from labelwright.learning.names.name import Candidate
 from labelwright.learning.pretrained import suggesting
@@ -53,8 +53,8 @@ _LISTS = "a label a line, a CREATE TABLE, or a table with a header"
 )
 @click.option(
     "--model",
-    type=click.Choice(MODELS),
-    help=f"The language model; none is quick, but much worse.  [default: {MODELS[0]}]",
+    type=click.Choice(CHOICES),
+    help=f"The language model; none is quick, but much worse.  [default: {CHOICES[0]}]",
 )
 @click.option(
     "--assignment",

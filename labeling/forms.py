@@ -4,10 +4,9 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from labeling.engine.evidence.options import QUERY_KINDS, RANGES, other_sources
-from labeling.engine.options import MODELS
 from labeling.engine.styles import STYLES
 from labeling.models import LONGEST_NAME
-from labelwright.learning.language_model import default_model
+from labelwright.learning.language_model import CHOICES, default_model
 from labelwright.web.forms import VersionForm
 
 
@@ -98,7 +97,10 @@ class SetupForm(forms.Form):
         fields: Any = self.fields
         fields["model"].choices = [
             ("", _("Default (%s)") % default_model()),
-            *((name, _("Off: quick, but much less accurate") if name == "none" else name) for name in MODELS),
+            *(
+                (name, _("Off: quick, but much less accurate") if name == "none" else name)
+                for name in CHOICES
+            ),
         ]
 
     def only(self, name: str) -> "SetupForm":

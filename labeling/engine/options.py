@@ -15,7 +15,6 @@ from labelwright.translation import gettext as _
 if TYPE_CHECKING:
     from labeling.engine.approved_names import ApprovedName
 
-MODELS = CHOICES
 LANGUAGES = ("auto", "en", "pt")
 ASSIGNMENTS = ("matched", "greedy")
 
@@ -50,7 +49,7 @@ class Options:
 
     def __post_init__(self) -> None:
         for name, valid in (
-            ("model", MODELS),
+            ("model", CHOICES),
             ("language", LANGUAGES),
             ("assignment", ASSIGNMENTS),
             ("style", STYLES),
