@@ -25,11 +25,12 @@ def columns_of(corpus: Corpus, schema: Schema) -> list[Column]:
             )
             columns.append(raw)
     in_use = [pk for pk in schema.known if schema.current(pk)]
+    tied = {attribute.field for attribute in schema.attributes}
     columns += [
         Column("extra", "extra", Rules("extra"), in_use, own=False, shown=False, searched=False),
         _other("confidence", "confidence", ColumnType.NUMBER, searched=False),
-        _other("text", "text", shown=not schema.attributes),
-        *(_other(field_id(name), name) for name in field_names(files)),
+        _other("text", "text", shown=not schema.attributes, given=True),
+        *(_other(field_id(name), name, given=name not in tied) for name in field_names(files)),
         _other("tagged-by", "tagged_by", searched=False),
     ]
     if Tagging.objects.filter(checklist__in=schema.open_checklists()).exists():
@@ -61,6 +62,12 @@ def _of_attribute(attribute: Attribute, schema: Schema) -> Column:
 
 
 def _other(
-    key: str, name: str, kind: str = ColumnType.TEXT, *, shown: bool = False, searched: bool = True
+    key: str,
+    name: str,
+    kind: str = ColumnType.TEXT,
+    *,
+    shown: bool = False,
+    given: bool = False,
+    searched: bool = True,
 ) -> Column:
-    return Column(key, name, Rules(name, kind), own=False, shown=shown, searched=searched)
+    return Column(key, name, Rules(name, kind), own=False, shown=shown, given=given, searched=searched)

@@ -29,7 +29,7 @@ from extraction.selectors.places import Locator
 from extraction.selectors.sites import reshapes_of
 from labelwright.files import records
 from labelwright.imports.models import File
-from labelwright.values.flags import Cell
+from labelwright.values.flags import Cell, value_text
 
 _AT_ONCE = 900
 _CHARACTERS_AT_ONCE = 4_000_000
@@ -83,7 +83,10 @@ def sample(record_set: RecordSet, most: int, *, absent: bool = False) -> list[Re
 
 def cells_of(stored: Sequence[Record], columns: Sequence[Column]) -> list[list[str]]:
     """The target's own rows as a plain table."""
-    rows = ({label: text for label, (text, *_) in zip(r.labels, r.elements, strict=True)} for r in stored)
+    rows = (
+        {label: value_text(text, path) for label, (text, path, _) in zip(r.labels, r.elements, strict=True)}
+        for r in stored
+    )
     return [[row.get(column.pk, "") for column in columns] for row in rows]
 
 

@@ -24,7 +24,7 @@ from labelwright.projects import history, kinds
 from labelwright.projects.models import HistoryEntry, Project
 from labelwright.projects.uploads import open_upload
 from labelwright.relations import catalogue
-from labelwright.relations.copies import name_for_copy
+from labelwright.relations.copies import columns_of, name_for_copy
 from labelwright.relations.rules import as_stored
 from labelwright.values.rules import Rules
 
@@ -84,7 +84,7 @@ def create_from_file(file: File, user: User, found: schemas.Target, *, has_rows:
 
 def create_from_relation(project: Project, user: User, reference: str) -> Target:
     relation = catalogue.resolve(user, reference)
-    columns = tuple(schemas.Column(column.name, str(column.type)) for column in relation.columns())
+    columns = tuple(schemas.Column(column.name, str(column.type)) for column in columns_of(relation))
     found = schemas.Target(columns, name=name_for_copy(user, reference, project))
     if not relation.counts()[0]:
         return create(project, user, found.name, columns)

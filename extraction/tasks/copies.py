@@ -16,3 +16,8 @@ def read(file: File) -> tuple[list[str], Iterator[tuple[int, Sequence[str]]]]:
     relation = catalogue.resolve(file.created_by, file.options["relation"])
     names, rows = texts_of(relation, model_rows=not file.options.get("approved_only"))
     return names, enumerate(rows, 1)
+
+
+def units(file: File) -> dict[str, str]:
+    """By the names of its columns. Any other kind of file has none."""
+    return copies.read_units(file) if file.is_copy and "relation" not in file.options else {}

@@ -14,12 +14,14 @@ from extraction.models import Record, RecordSet, Site, Target, plain_record
 from extraction.selectors import things
 from extraction.selectors.places import records_at
 from extraction.services import files
+from extraction.tasks import copies
 from extraction.tasks.surveys import Survey
 from labelwright.files import records
 from labelwright.files.errors import Problem, UnreadableFile
 from labelwright.imports.importer import Importer, NumberedRow, Row
 from labelwright.imports.models import File, Source
 from labelwright.projects.inserting import as_json, insert
+from labelwright.values.flags import FlaggedText
 
 _SAMPLES = 4
 _SAMPLE_LENGTH = 160
@@ -59,19 +61,24 @@ class SetImporter(Importer):
     def as_stored(self, record: records.Record) -> records.Record:
         return record
 
+    def field_units(self) -> dict[str, str]:
+        """By key, where the file says them apart from its values."""
+        return copies.units(self.file)
+
     def describe(self, record_set: RecordSet, survey: Survey) -> None:
         """Adds what this kind of file knows of a set, before it is saved."""
 
     def read(self) -> Iterator[Row | Problem]:
         surveys: dict[Source, Survey] = {}
         chosen = {name: self.file.options.get(name, "") for name in ("decimal", "date_order")}
+        units = self.field_units()
         for item in self.with_problems():
             if isinstance(item, Problem):
                 yield item
                 continue
             source, item = self.source(item.source), self.as_stored(item)
             if source not in surveys:
-                surveys[source] = Survey(self.name(item.source), SourceFormat(**chosen))
+                surveys[source] = Survey(self.name(item.source), SourceFormat(**chosen, field_units=units))
             surveys[source].add(item)
             yield self.row(item)
         target = self.target()
@@ -144,8 +151,13 @@ def elements_of(record: records.Record) -> list[tuple[str, str, str]]:
 
 
 def table_row(source: str, line: int, keys: Sequence[str], cells: Sequence[str]) -> records.Record | Problem:
-    pairs = zip(keys, cells, strict=True)
-    if elements := tuple(records.Element(cell, key=key) for key, cell in pairs if cell.strip()):
+    """A table's cell has no path, so a flagged one keeps its note there."""
+    elements = tuple(
+        records.Element(cell, None, cell.note if isinstance(cell, FlaggedText) else "", key)
+        for key, cell in zip(keys, cells, strict=True)
+        if cell.strip()
+    )
+    if elements:
         return records.Record(source, elements, line, in_table=True)
     return Problem(line, _("The row is empty."), rejected=True)
 

@@ -61,8 +61,7 @@ class RowsImporter(SetImporter):
 
     def with_problems(self) -> Iterator[Record | Problem]:
         columns = self._columns(self._header())
-        # A removed column may have the name of a later one.
-        keys = [f"#{column.pk}" if column.removed else column.name for column in columns]
+        keys = [*map(_key, columns)]
         self._ids = {key: column.pk for key, column in zip(keys, columns, strict=True)}
         for item in self._rows():
             yield item if isinstance(item, Problem) else table_row("", item[0], keys, item[1])
@@ -70,6 +69,12 @@ class RowsImporter(SetImporter):
     def row(self, record: Record) -> Row:
         elements, labels = elements_of(record), [self._ids[element.key] for element in record.elements]
         return Row(record.line, row_identity(elements, labels), (elements, labels))
+
+    def field_units(self) -> dict[str, str]:
+        if not (units := super().field_units()):
+            return {}
+        pairs = zip(self._header(), self._columns(self._header()), strict=True)
+        return {_key(column): units[name] for name, column in pairs if name in units}
 
     def name(self, source_name: str) -> str:
         return ""
@@ -109,3 +114,8 @@ class RowsImporter(SetImporter):
                 columns = target.all_columns.in_bulk(ids)
                 return [columns[column_id] for column_id in ids]
         return targets.columns_named(target, header)
+
+
+def _key(column: Column) -> str:
+    """A removed column may have the name of a later one."""
+    return f"#{column.pk}" if column.removed else column.name

@@ -16,7 +16,7 @@ from labeling.services.name_lists import NameList
 from labelwright.errors import LabelwrightError
 from labelwright.projects.access import get_project
 from labelwright.relations import catalogue
-from labelwright.relations.copies import name_for_copy
+from labelwright.relations.copies import columns_of, name_for_copy
 from labelwright.web.forms import cleaned
 from labelwright.web.requests import Request, go_to
 
@@ -43,7 +43,7 @@ def add(request: Request, project_id: int) -> HttpResponse:
     if given["relation"]:
         relation = catalogue.resolve(request.user, given["relation"])
         title = name_for_copy(request.user, given["relation"], project)
-        lists.append(name_lists.from_pairs(title, [(column.name, 1.0) for column in relation.columns()]))
+        lists.append(name_lists.from_pairs(title, [(column.name, 1.0) for column in columns_of(relation)]))
     if not lists:
         raise LabelwrightError(_("Type some names, or choose where to take them from."))
     name_lists.add(project, request.user, lists, given["weight"])

@@ -54,6 +54,8 @@ class Column:
     own: bool = True
     #: On the page until someone chooses other columns.
     shown: bool = True
+    #: A part of the row's source, which another project takes even if the page does not show it.
+    given: bool = False
     #: The id of the column whose raw text it gives. It then has no cells of its own.
     raw_of: str = ""
     #: The value of a raw text that is empty.
@@ -157,6 +159,8 @@ class Relation(ABC):
     plain_states: Collection[str] = ()
     #: Rows in this state are not in the relation at all.
     hidden_state = ""
+    #: The id of a column that tells which source a row is of, for a download to add.
+    traced_by = ""
     #: Its own buttons, drawn above the table with `relation` in its context.
     template = ""
     #: Whether `source_url` gives a dialog's content, and not a page.
@@ -215,6 +219,10 @@ class Relation(ABC):
 
     def context(self, row: int, column: Column) -> Context:
         return Context()
+
+    def candidates(self, rows: Sequence[int], column: Column) -> Mapping[int, Sequence[Value]]:
+        """Those of `context` for many rows, where the stored cells do not tell the likeliest."""
+        return {}
 
     def source_url(self, row: int, column: Column | None, back: str, then: str) -> str:
         """Where the row is corrected. That page returns to `back`, or after a save goes on to `then`."""

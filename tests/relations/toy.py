@@ -68,6 +68,8 @@ class Cars(Relation):
 
 
 def _cell(of, given):
+    if isinstance(given, Cell):
+        return given
     if isinstance(given, str) and (of.type != "text" or of.rules.constraints()):
         return Reader(of.rules).read(given)
     return Cell(given, as_text(given))

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from labelwright.files.records import Record
+from labelwright.values.flags import CARRIED, value_text
 from labelwright.values.formats import Evidence, Format
 from labelwright.values.units import unit_in_header
 
@@ -22,15 +23,17 @@ class SourceFormat:
     """As a person said: the unit of bare numbers, by the name of their column."""
     evidence: dict[str, Evidence] = field(default_factory=lambda: defaultdict(Evidence))
     """By `field_name`."""
+    field_units: dict[str, str] = field(default_factory=dict)
+    """As another project's table said: the unit of bare numbers, by their key."""
 
     def add_named(self, records: Iterable[Record]) -> None:
         """The elements that have a key. Give them as they were read, while a number is still known as one."""
         texts = defaultdict(list)
         for record in records:
             self.is_table |= record.in_table
-            for text, _label, _path, key in record.elements:
+            for text, _label, path, key in record.elements:
                 if key:
-                    texts[key].append(text)
+                    texts[key].append(value_text(text, path) if text.startswith(CARRIED) else text)
         self._add(texts)
 
     def add_unnamed(self, records: Iterable[Record], slots: Iterable[Sequence[int]]) -> None:
@@ -53,7 +56,7 @@ class SourceFormat:
 
     def of(self, key: str, slot: int, column: str) -> Format:
         own = self.evidence.get(field_name(key, slot)) or Evidence()
-        unit = self.units.get(column) or unit_in_header(key)
+        unit = self.units.get(column) or self.field_units.get(key) or unit_in_header(key)
         shown = own.format(unit=unit, usual_decimal=self._of_all.decimal)
         order = shown.date_order or self.date_order or ("" if own.has_date_order else self._of_all.date_order)
         return replace(shown, decimal=shown.decimal or self.decimal, date_order=order)
@@ -72,7 +75,7 @@ class SourceFormat:
             "decimal": self.decimal,
             "date_order": self.date_order,
             "evidence": evidence,
-        }
+        } | ({"field_units": self.field_units} if self.field_units else {})
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "SourceFormat":

@@ -16,7 +16,7 @@ from labelwright.files.records import STRUCK_OUT, Record
 from labelwright.files.schemas import Column
 from labelwright.translation import gettext as _
 from labelwright.values import mentions
-from labelwright.values.flags import Cause, Cell, Flag
+from labelwright.values.flags import CARRIED, Cause, Cell, Flag, carried, value_text
 from labelwright.values.formats import Format
 from labelwright.values.reader import Reader
 from labelwright.values.types import QUANTITIES, TEXTUAL, as_text
@@ -81,12 +81,16 @@ class RowMaker:
         """`own` has the columns that a person filled for this record alone, which no rule changes."""
         found: dict[int, list[Cell]] = {}
         struck_out: dict[int, list[Cell]] = {}
-        for (raw, _label, _path, key), slot, label in zip(record.elements, slots, labels, strict=True):
+        for (raw, _label, path, key), slot, label in zip(record.elements, slots, labels, strict=True):
             if label is None:
                 continue
             place, caption, brackets, read = self._fields.get((slot, key, label)) or self._field(
                 slot, key, label
             )
+            if raw.startswith(CARRIED):
+                before = carried(raw, path)
+                found.setdefault(place, []).append(_still_flagged(read(as_text(before.value)), before))
+                continue
             text = (
                 raw
                 if self._source.is_table and not caption
@@ -102,11 +106,34 @@ class RowMaker:
             is_empty = cell.value is None and not cell.flag
             cells[place] = cell._replace(flag=cells[place].flag) if is_empty else cell
         if self._reshaping and self._reshaping.rules:
-            fields = rules.Fields.of(record, slots, self._reshaping.site, self._reshaping.file)
-            for name, rule in self._reshaping.rules.items():
-                if name in self._places and name not in own and rules.applies(rule, fields):
-                    cells[self._places[name]] = self._reshaped(name, rule, fields)
+            self._reshape(self._reshaping, record, slots, own, cells)
         return cells
+
+    def _reshape(
+        self,
+        reshaping: Reshaping,
+        record: Record,
+        slots: Sequence[int],
+        own: Collection[str | None],
+        cells: list[Cell],
+    ) -> None:
+        """What a rule makes of a flagged field is flagged too."""
+        pairs = zip(record.elements, slots, strict=True)
+        flagged = {slot: carried(e.text, e.path) for e, slot in pairs if e.text.startswith(CARRIED)}
+        if flagged:
+            values = (each._replace(text=value_text(each.text, each.path)) for each in record.elements)
+            record = record._replace(elements=tuple(values))
+        fields = rules.Fields.of(record, slots, reshaping.site, reshaping.file)
+        for name, rule in reshaping.rules.items():
+            if name not in self._places or name in own:
+                continue
+            place = self._places[name]
+            doubted = [flagged[slot] for slot in rules.slots_of(rule) if slot in flagged] if flagged else []
+            if withheld := [cell for cell in doubted if cell.value is None]:
+                cells[place] = withheld[0]
+            elif rules.applies(rule, fields):
+                cell = self._reshaped(name, rule, fields)
+                cells[place] = _still_flagged(cell, doubted[0]) if doubted else cell
 
     def _reshaped(self, name: str, rule: rules.Rule, fields: rules.Fields) -> Cell:
         slots, text = rules.slots_of(rule), rules.result(rule, fields)
@@ -149,6 +176,15 @@ class RowMaker:
         read = self._reader(column, self._source.of(key, number, label), key)
         self._fields[number, key, label] = _Field(place, caption, brackets, read)
         return self._fields[number, key, label]
+
+
+def _still_flagged(cell: Cell, before: Cell) -> Cell:
+    """`cell` is read from the value that `before` had in another project's table."""
+    flag = cell.flag or before.flag
+    # Candidates that were listed beside another value, or as another type, are not this cell's.
+    if flag and not cell.flag and as_text(cell.value) != as_text(before.value):
+        flag = Flag(flag.cause)
+    return Cell(cell.value, before.raw, flag)
 
 
 def _joined(column: Column, parts: list[Cell]) -> Cell:
