@@ -46,6 +46,7 @@ def relations(project: Project) -> Sequence[Relation]:
 class AdRelation(Relation):
     key = RELATION
     shows_model_rows = True
+    traced_by = "text"
     template = "annotation/table_head.html"
     states = {
         "person": gettext_lazy("Tagged by a person"),
@@ -116,6 +117,13 @@ class AdRelation(Relation):
             ad.tagging.note if ad.tagging else "",
             [review] if ad.tagging else [],
         )
+
+    def candidates(self, rows: Sequence[int], column: Column) -> dict[int, Sequence[Value]]:
+        found: dict[int, Sequence[Value]] = {}
+        for start in range(0, len(rows), _ADS_A_READ):
+            for ad in ad_rows(self.corpus.ads.of_rows(rows[start : start + _ADS_A_READ]), self._schema):
+                found[ad.id] = self._schema.candidates(column.id, ad.text, ad.spans)
+        return found
 
     def source_url(self, row: int, column: Column | None, back: str, then: str) -> str:
         query = {

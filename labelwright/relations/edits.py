@@ -1,6 +1,7 @@
 """A person puts a value in a cell, or takes their edit back."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -63,6 +64,31 @@ def edit(
     ]
     _change(found, user, [each for each, _raw in cells], edits, {"value": value[:100]})
     return len(cells)
+
+
+@transaction.atomic
+def take_first_candidates(
+    relation: Relation, user: User, row: int, column: Column, *, version: str = ""
+) -> int:
+    """In all cells that are flagged for this one's reason. One that has no candidate stays flagged."""
+    found = locked_cell(relation, user, row, column)
+    if not found.cell.flag:  # Also when it is sent twice.
+        return 0
+    _require(found, version)
+    cells = found.first_candidates() if found.is_ranked else []
+    read: dict[str, tuple[str, str]] = {}
+    for text in {text for _row, _raw, text in cells}:
+        with suppress(LabelwrightError):
+            read[text] = _read(column, text, plain=True)
+    edits: list[dict[str, Any]] = [
+        {"row": each, "value": read[text][0], "unit": read[text][1], "raw": raw, "user_id": user.pk}
+        for each, raw, text in cells
+        if text in read
+    ]
+    if not edits:
+        raise LabelwrightError(_("None of these cells has a candidate to take."))
+    _change(found, user, [each["row"] for each in edits], edits, {"candidates": "first"})
+    return len(edits)
 
 
 @transaction.atomic
@@ -157,6 +183,13 @@ def _undo(entry: HistoryEntry) -> None:
 
 def _words(values: dict[str, Any]) -> str:
     count = values["count"]
+    if "candidates" in values:
+        text = ngettext(
+            "Took the first candidate in %(count)s cell of “%(column)s”",
+            "Took the first candidate in %(count)s cells of “%(column)s”",
+            count,
+        )
+        return text % values
     if "value" not in values:
         return _("Took back an edit in “%(column)s”") % values
     if not values["value"]:

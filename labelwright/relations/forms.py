@@ -6,7 +6,7 @@ from django.utils.translation import gettext_lazy as _
 
 from labelwright.errors import LabelwrightError
 from labelwright.relations import rules as column_rules
-from labelwright.relations.cells import SAME_REASON, SAME_TEXT
+from labelwright.relations.cells import OWN_FIRST, SAME_REASON, SAME_TEXT
 from labelwright.relations.column_types import TYPE_TITLES
 from labelwright.relations.relation import Column
 from labelwright.values.rules import Rules
@@ -33,7 +33,9 @@ class CellForm(forms.Form):
 class EditForm(CellForm):
     value = forms.CharField(label=_("Value"), required=False)
     candidate = forms.CharField(required=False)
-    alike = forms.ChoiceField(required=False, choices=[(each, each) for each in (SAME_TEXT, SAME_REASON)])
+    alike = forms.ChoiceField(
+        required=False, choices=[(each, each) for each in (SAME_TEXT, SAME_REASON, OWN_FIRST)]
+    )
 
 
 class RulesForm(forms.Form):
@@ -86,7 +88,8 @@ def _lines(text: str) -> list[str]:
 
 
 def _pair(line: str) -> tuple[str, str]:
+    """With nothing after the arrow, the spelling stands for no value."""
     sides = _ARROW.split(line)
-    if len(sides) != 2 or not all(sides):
+    if len(sides) != 2 or not sides[0]:
         raise LabelwrightError(_("Write “%s” as a spelling, an arrow and its value.") % line)
     return sides[0], sides[1]

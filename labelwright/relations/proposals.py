@@ -11,12 +11,14 @@ from labelwright.relations.selection import Selection
 from labelwright.relations.table import Table
 from labelwright.values import mentions, proposals
 from labelwright.values.flags import Cause
+from labelwright.values.inference import likely_type
 from labelwright.values.rules import Rules
 from labelwright.values.spellings import Merge, Spellings, ranked_merges
 from labelwright.values.types import QUANTITIES, TEXTUAL, ColumnType
 
 _MOST_TEXTS = 5000
 _LONGEST = 80
+_FIRST_TEXTS = 100
 
 
 class Proposed(NamedTuple):
@@ -52,6 +54,18 @@ def propose(table: Table, column: Column) -> Proposed | None:
         added |= {"key": True, "required": True}
     rules = replace(current, **added)
     return None if rules == current else Proposed(rules, proposal.remarks)
+
+
+def proposed_type(table: Table, column: Column) -> ColumnType | None:
+    """The one that `propose` gives a column of text, at a small part of its cost."""
+    if column.type != ColumnType.TEXT or column_rules.plain(column).constraints():
+        return None
+    texts = list(_texts(table, column)[0])
+    # Most columns of text show in their first few that they are nothing else.
+    if likely_type(column.name, texts[:_FIRST_TEXTS], 0.5) in TEXTUAL:
+        return None
+    found = likely_type(column.name, texts)
+    return None if found in TEXTUAL else found
 
 
 def merges(table: Table, column: Column) -> list[Merge]:

@@ -2,9 +2,11 @@
 
 import json
 from decimal import Decimal
+from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from selectolax.lexbor import LexborHTMLParser
 
 from labelwright.jobs.models import Job
 from labelwright.relations import changes, samples
@@ -12,6 +14,7 @@ from labelwright.relations.cells import get_cell
 from labelwright.relations.models import Edit, StoredPart, StoredTable
 from labelwright.relations.parts import writing
 from labelwright.relations.table import current
+from labelwright.values.flags import Cause, Cell, Flag
 from tests.relations.toy import Car, column
 from tests.support.relations import rows_of
 
@@ -51,6 +54,53 @@ def test_all_cells_like_it_are_settled_at_once(cars, post, alike, value, left):
     assert flagged(cars) == left
     post("undo")
     assert flagged(cars) == [2, 3, 4]
+
+
+def test_weak_guesses_each_take_their_own_first_candidate(cars, post, project):
+    guesses = [Cell(None, raw, Flag(Cause.UNSURE)) for raw in ("3 or 4", "five", "some")]
+    cars.body = [Car(["Ford", weight]) for weight in [*guesses, "ask"]]
+    cars.candidates = lambda rows, column: {1: [Decimal(3), Decimal(4)], 2: [Decimal(5)], 4: [Decimal(6)]}
+    for _click in range(2):
+        post("edit", "weight", row=1, alike="first")
+    assert (values(cars), flagged(cars)) == ([3, 5, None, None], [3, 4])
+    assert project.history.get().words == "Took the first candidate in 2 cells of “weight”"
+    post("undo")
+    assert flagged(cars) == [1, 2, 3, 4]
+
+
+def test_no_reading_of_an_ambiguous_number_is_taken_for_all(cars, post):
+    cars.body = [Car(["Ford", "1.250"]), Car(["VW", "2.500"])]
+    post("edit", "weight", 422, row=1, alike="first")
+
+
+def test_a_sum_counts_the_flagged_cells_that_it_leaves_out_and_leads_to_them(client, url, shown):
+    page = LexborHTMLParser(client.get(url("summary", "cars"), {"by": "make", "of": "weight"}).text)
+    assert "3 flagged cells of “weight” have no value" in page.css_first(".notice").text()
+    assert [link.text() for link in page.css("td .badge")] == ["1", "1", "1"]
+    for link, makes in [(".notice a", ["FORD", "Ford", "VW"]), ("td .badge", ["Ford"])]:
+        query = parse_qsl(urlsplit(page.css_first(link).attributes["href"]).query, keep_blank_values=True)
+        assert [row[0] for row in shown(**dict(query))] == makes
+
+
+@pytest.mark.parametrize(
+    ("texts", "badge"),
+    [
+        (["$399.00", "$399", "$12.50"], "Proposed: Number"),
+        (["25-Apr-08", "3-May-09"], "Proposed: Date"),
+        (["Ford", "Ford", "FORD"], "merge 1 spelling"),
+    ],
+)
+def test_a_profile_proposes_a_type_before_a_merge(cars, client, url, texts, badge):
+    cars.header, cars.body = [column("given")], [Car([text]) for text in texts]
+    page = LexborHTMLParser(client.get(url("profile", "cars"), {"of": "given"}).text)
+    assert [each.text().strip() for each in page.css("button")] == [badge]
+
+
+def test_a_spelling_can_stand_for_no_value(cars, post):
+    cars.body = [Car(["Ford", "-999"]), Car(["VW", "2"])]
+    post("rules", "weight", type="number", spellings="-999 →")
+    assert (values(cars), flagged(cars)) == ([None, 2], [])
+    post("rules", "weight", 422, type="number", spellings="→ 2")
 
 
 def test_a_cell_that_has_changed_since_it_was_shown_is_not_overwritten(cars, post):

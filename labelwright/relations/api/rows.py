@@ -69,6 +69,7 @@ class GroupOut(Schema):
     mean: float | None
     lowest: float | None
     highest: float | None
+    left_out: int = Field(description="Its flagged cells that have no number, which the figures lack.")
 
 
 class SummaryOut(Schema):

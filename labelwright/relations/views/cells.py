@@ -9,7 +9,7 @@ from django_htmx.http import reswap, retarget, trigger_client_event
 
 from labelwright.relations import columns, edits, walking
 from labelwright.relations.address import Address
-from labelwright.relations.cells import SAME_REASON, SAME_TEXT, get_cell
+from labelwright.relations.cells import OWN_FIRST, SAME_REASON, SAME_TEXT, get_cell
 from labelwright.relations.forms import CellForm, EditForm
 from labelwright.relations.relation import Column, Relation
 from labelwright.relations.views import table as table_page
@@ -48,6 +48,9 @@ def show(request: Request, project_id: int, key: str) -> HttpResponse:
 def edit(request: Request, project_id: int, key: str) -> HttpResponse:
     relation, given = get_relation(request, project_id, key), cleaned(EditForm(request.POST))
     column = columns.find(relation, relation.columns(), given["of"])
+    if given["alike"] == OWN_FIRST:
+        edits.take_first_candidates(relation, request.user, given["row"], column, version=given["version"])
+        return _redrawn(request, relation, given["row"], column, whole=True)
     is_candidate = "candidate" in request.POST or given["alike"] == SAME_REASON
     count = edits.edit(
         relation,

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_GET
 from labelwright.relations import profiles, proposals, summaries
 from labelwright.relations import rules as column_rules
 from labelwright.relations.address import Address
-from labelwright.relations.column_types import describe_rules
+from labelwright.relations.column_types import TYPE_TITLES, describe_rules
 from labelwright.relations.forms import RulesForm
 from labelwright.relations.query import Query
 from labelwright.relations.relation import FLAGS, Column
@@ -28,6 +28,8 @@ def profile(request: Request, project_id: int, key: str) -> HttpResponse:
     column = query.column(request.GET.get("of", ""))
     found = profiles.profile(query, column)
     most = max((count for _value, count in found.values), default=0)
+    is_editable = column in query.table.editable
+    kind = proposals.proposed_type(query.table, column) if is_editable and query.table.is_current else None
     context = {
         "column": column,
         "profile": found,
@@ -38,7 +40,10 @@ def profile(request: Request, project_id: int, key: str) -> HttpResponse:
             for value, count in (found.values if most > 1 else [])
         ],
         "flagged": address.but(flagged=column.reference).url(),
-        "merges": column in query.table.editable and len(proposals.merges(query.table, column)),
+        "proposed": kind and TYPE_TITLES[kind],
+        "menu": address.url("column", of=column.reference),
+        # $399 and $399.00 need no merging once they are numbers.
+        "merges": is_editable and not kind and len(proposals.merges(query.table, column)),
         "merge": address.url("merges", of=column.reference),
     }
     return render(request, "relations/profile.html", context)
@@ -89,11 +94,24 @@ def summary(request: Request, project_id: int, key: str) -> HttpResponse:
             "name": in_words(by, group.value or ""),
             "share": size / (max(sizes) or 1),
             "url": address.with_filter(by, values=[group.value or ""]).url(),
+            "left_out": of and _without_value(address.with_filter(by, values=[group.value or ""]), of),
         }
         for group, size in zip(groups, sizes, strict=True)
     ]
-    context = {"address": address, "by": by, "of": of, "columns": listed, "numeric": numeric}
-    return render(request, "relations/summary.html", context | {"rows": rows, "more": count - len(groups)})
+    context: dict[str, Any] = {"address": address, "by": by, "of": of, "columns": listed, "numeric": numeric}
+    context |= {"rows": rows, "more": count - len(groups)}
+    if of:
+        context["left_out"] = summaries.count_withheld(query, of)
+        context["left_out_url"] = _without_value(address, of)
+    if by != of:
+        context["ungrouped"] = summaries.count_withheld(query, by)
+        context["ungrouped_url"] = _without_value(address, by)
+    return render(request, "relations/summary.html", context)
+
+
+def _without_value(address: Address, column: Column) -> str:
+    """The page of the column's flagged cells that have no value."""
+    return address.with_filter(column, values=[""]).but(flagged=column.reference).url()
 
 
 def _bars(address: Address, column: Column, bars: list[profiles.Bar]) -> list[dict[str, Any]]:

@@ -21,8 +21,9 @@ from labelwright.relations import bundle, catalogue, columns, connections, expor
 from labelwright.relations.address import Address, read_selection
 from labelwright.relations.forms import DestinationForm
 from labelwright.relations.models import Access
-from labelwright.relations.relation import FLAGS
+from labelwright.relations.relation import FLAGS, Column, Relation
 from labelwright.relations.selected import SelectedRows, check_exportable
+from labelwright.relations.selection import Selection
 from labelwright.relations.views.grid import Grid
 from labelwright.relations.views.lookup import get_relation, get_table
 from labelwright.web.downloads import file_download
@@ -46,6 +47,7 @@ def choose(request: Request, project_id: int, key: str) -> HttpResponse:
         "address": address,
         "grid": grid,
         "flagged": 0 if any(each.id == FLAGS for each in shown) else flagged,
+        "trace": _missing_trace(relation, grid.selected.selection),
         "format": formats.last_chosen(request.user),
         "writers": WRITERS,
         "connections": connections.granted(relation.project, Access.WRITE),
@@ -61,9 +63,13 @@ def start(request: Request, project_id: int, key: str) -> HttpResponse:
     relation = get_relation(request, project_id, key)
     available = columns.all_columns(relation)
     selection = Address.read(relation, request.POST).shown(available)
+    destination = exports.Destination(**cleaned(DestinationForm(request.POST)))
+    # A table that rows are added to has only the columns that it has.
+    is_append = destination.append and destination.format not in WRITERS
+    if request.POST.get("trace") and not is_append and (trace := _missing_trace(relation, selection)):
+        selection = replace(selection, columns=[*(selection.columns or ()), (trace.reference, "")])
     if request.POST.get("flags") and selection.columns and available[-1].id == FLAGS:
         selection = replace(selection, columns=[*selection.columns, (available[-1].reference, "")])
-    destination = exports.Destination(**cleaned(DestinationForm(request.POST)))
     export = exports.start(relation, request.user, selection, destination)
     formats.remember(request.user, export.format)
     if not request.htmx:
@@ -134,3 +140,10 @@ def _recent(project: Project, key: str) -> dict[str, Any]:
         "unfinished": [(export, job) for export, job in unfinished if job and job.state != State.DONE],
         "finished": own.exclude(finished_at=None).order_by("-finished_at")[:_RECENT_EXPORTS],
     }
+
+
+def _missing_trace(relation: Relation, selection: Selection) -> Column | None:
+    """The column by which a row is traced to its source, unless it is among those chosen."""
+    chosen = {reference for reference, _name in selection.columns or ()}
+    wanted = (each for each in relation.columns() if each.id == relation.traced_by)
+    return next((each for each in wanted if chosen and each.reference not in chosen), None)
