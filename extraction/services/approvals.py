@@ -108,7 +108,7 @@ def _undo_approval(entry: HistoryEntry) -> None:
         for record_set_id, approval_id in done.get("looked_at", []):
             RecordSet.objects.filter(pk=record_set_id).update(approval_id=approval_id, needs_look=True)
         decisions.replace_choices(done["site"], dict(done["choices"]))
-    jobs.learn(target, jobs.undoer(entry), entry.payload["approvals"][0]["site"])
+    jobs.learn(target, entry.undoer, entry.payload["approvals"][0]["site"])
 
 
 @transaction.atomic
@@ -144,7 +144,7 @@ def _undo_reopening(entry: HistoryEntry) -> None:
     for record_set_id, approval_id in entry.payload["record_sets"]:
         RecordSet.objects.filter(pk=record_set_id).update(approval_id=approval_id)
     decisions.replace_choices(site_id, dict(entry.payload["before"]))
-    jobs.learn(target, jobs.undoer(entry), site_id)
+    jobs.learn(target, entry.undoer, site_id)
 
 
 _TITLE = gettext_lazy("Approvals")

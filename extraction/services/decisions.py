@@ -124,7 +124,7 @@ def _correction_in_words(values: dict[str, Any]) -> str:
 
 def _undo_correction(entry: HistoryEntry) -> None:
     """Also in the later versions of the row that it was carried over to."""
-    target, user = jobs.locked_target(entry), jobs.undoer(entry)
+    target, user = jobs.locked_target(entry), entry.undoer
     record = Record.objects.get(pk=entry.payload["record"])
     before, after = entry.payload["before"], _correction(record)
     _apply(target, user, record, before)

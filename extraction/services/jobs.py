@@ -27,10 +27,6 @@ def locked_target(entry: HistoryEntry) -> Target:
     return target
 
 
-def undoer(entry: HistoryEntry) -> User:
-    return entry.undone_by or entry.user
-
-
 def refresh(target: Target, user: User) -> None:
     """After the target or the files have changed. Every open site is suggested again."""
     later = F("training_version") + 1

@@ -119,7 +119,7 @@ def _undo_creation(entry: HistoryEntry) -> None:
     target = jobs.locked_target(entry)
     # Release 0.1.0 left no entry for the rows that came with the target.
     for file in entry.project.files.filter(state=State.PRESENT):
-        presence.remove(file, jobs.undoer(entry))
+        presence.remove(file, entry.undoer)
     Target.objects.filter(pk=target.pk).update(removed=True)
 
 
@@ -180,7 +180,7 @@ def ids_of(target: Target, columns: Sequence[tuple[int | None, str]]) -> list[in
 
 
 def _undo_edit(entry: HistoryEntry) -> None:
-    _store(jobs.locked_target(entry), jobs.undoer(entry), entry.payload["before"])
+    _store(jobs.locked_target(entry), entry.undoer, entry.payload["before"])
 
 
 def snapshot(target: Target) -> dict[str, Any]:
