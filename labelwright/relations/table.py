@@ -144,7 +144,7 @@ def _as_key(column: Column) -> str:
     """Sources differ in case, spacing and hyphens, as in an ISBN."""
     value = fields.name(column.id, "value")
     if column.type in TEXTUAL:
-        return rf"regexp_replace(lower({value}), '[-\s\pZ]', '', 'g')"
+        return rf"regexp_replace(replace(lower({value}), 'ß', 'ss'), '[-\s\pZ]', '', 'g')"
     if column.type == ColumnType.NUMBER:
         return f"CASE WHEN contains({value}, '.') THEN rtrim(rtrim({value}, '0'), '.') ELSE {value} END"
     return value

@@ -1,4 +1,4 @@
-"""The jobs that make an export, and a relation's parts."""
+"""The job that makes an export."""
 
 import hashlib
 import io

@@ -6,8 +6,7 @@ from typing import Any
 from ninja import Field, Schema
 
 from labelwright.api.schemas import Text
-from labelwright.projects.access import get_project
-from labelwright.relations import catalogue, columns
+from labelwright.relations import columns
 from labelwright.relations.address import read_filters
 from labelwright.relations.relation import Column, Relation
 from labelwright.relations.selection import Selection
@@ -37,10 +36,6 @@ class ChoicesIn(Schema):
 
     def with_filters(self, request: Request) -> Selection:
         return self.selection(filters=read_filters(request.GET))
-
-
-def get_relation(request: Request, project_id: int, key: str) -> Relation:
-    return catalogue.find_or_404(get_project(request, project_id), key)
 
 
 def get_column(relation: Relation, column_id: str) -> Column:

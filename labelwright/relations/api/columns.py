@@ -7,8 +7,9 @@ from ninja.pagination import paginate
 
 from labelwright.api.schemas import Constraints, Text
 from labelwright.relations import proposals, rules
-from labelwright.relations.api.choices import RELATION, get_column, get_relation
+from labelwright.relations.api.choices import RELATION, get_column
 from labelwright.relations.table import current
+from labelwright.relations.views.lookup import get_relation
 from labelwright.values.rules import Rules
 from labelwright.values.types import ColumnType
 from labelwright.web.requests import Request

@@ -15,9 +15,10 @@ from labelwright.errors import LabelwrightError
 from labelwright.files.writers import WRITERS
 from labelwright.projects.access import get_project
 from labelwright.relations import exports
-from labelwright.relations.api.choices import RELATION, ChoicesIn, get_relation
+from labelwright.relations.api.choices import RELATION, ChoicesIn
 from labelwright.relations.models import POSTGRES, Export
 from labelwright.relations.selection import Filter
+from labelwright.relations.views.lookup import get_relation
 from labelwright.web.requests import Request
 
 router = Router()

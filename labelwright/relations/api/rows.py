@@ -9,10 +9,11 @@ from labelwright.api.pages import MOST_ITEMS, PageIn
 from labelwright.api.schemas import Text
 from labelwright.projects.access import get_project
 from labelwright.relations import catalogue, columns, edits, summaries
-from labelwright.relations.api.choices import RELATION, ChoicesIn, for_json, get_column, get_relation
+from labelwright.relations.api.choices import RELATION, ChoicesIn, for_json, get_column
 from labelwright.relations.cells import get_cell as stored_cell
 from labelwright.relations.selected import SelectedRows
 from labelwright.relations.table import current
+from labelwright.relations.views.lookup import get_relation
 from labelwright.values.types import ColumnType
 from labelwright.web.requests import Request
 

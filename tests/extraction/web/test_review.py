@@ -1,9 +1,11 @@
 import json
+from datetime import timedelta
 from decimal import Decimal
 
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 
 from extraction import urls
 from extraction.models import Report, Suggestion
@@ -75,6 +77,23 @@ def test_approval_takes_what_was_shown_not_a_newer_suggestion_and_twice_adds_not
     assert analyst.table("raw-text")[0] == ("Emma", "by Jane Austen", "Our Price: $8.99")
     analyst.post("undo")
     assert analyst.table() == []
+
+
+def test_doubtful_suggestions_that_an_approval_has_outdated_are_not_put_up_for_approval(analyst):
+    first, unsure, sure = (analyst.add(name) for name in "abc")
+    suggest(analyst, unsure, *UNSURE)
+    suggest(analyst, sure, *SURE)
+    analyst.post("approve", first.pk, **analyst.form(first)[0])
+    waiting = analyst.text("site", unsure.pk)
+    assert ("Undo" in waiting, "Approve site" in waiting) == (True, False)
+    assert "Approve site" in analyst.text("site", sure.pk)
+
+    late = Job.objects.filter(state=State.QUEUED)
+    late.update(created_at=timezone.now() - timedelta(minutes=1))
+    assert "Approve site" in analyst.text("site", unsure.pk)
+    late.update(created_at=timezone.now())
+    analyst.run_jobs()
+    assert "Approve site" in analyst.text("site", unsure.pk)
 
 
 def test_records_that_came_after_the_page_are_not_approved_unseen(analyst):
@@ -273,6 +292,11 @@ def test_a_large_site_has_several_parts_and_a_key_is_one_across_them(analyst, mo
     analyst.approve(analyst.add("b"))
     assert [part.size for part in first_of(analyst.project).parts()] == [4, 2, 4, 2]
     assert [bool(row[-1]) for row in analyst.table(flags=True)] == [False] * 6 + [True] * 6
+
+
+def test_keys_are_alike_whatever_their_case_as_in_the_command(analyst):
+    analyst.upload("rows", "own.csv", "title\nStraße\nSTRASSE\n")
+    assert [bool(row[-1]) for row in analyst.table(flags=True)] == [False, True]
 
 
 def test_a_record_can_be_left_out(analyst):
