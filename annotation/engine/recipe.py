@@ -116,7 +116,7 @@ class Applier(BaseApplier):
         reader = read_ads(stream, name, as_options(types.Options, choices))
         ads = [(ad.line, ad) for ad in reader.items() if isinstance(ad, types.Ad)]
         doubts = {option: doubt for option, doubt in reader.doubts.items() if option not in choices}
-        return Read({"": ads} if ads else {}, list(reader.problems), doubts)
+        return Read({"": ads} if ads else {}, reader.problems, doubts)
 
     def row_kind(self, source: Source, read: Read) -> ad_rows.AdRows:
         return ad_rows.AdRows()

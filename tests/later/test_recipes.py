@@ -147,6 +147,15 @@ def test_problems_that_are_not_listed_are_counted(analyst_of, workflow):
     assert "More lines have problems that are not listed: 31." in analyst.apply("stock-feb.csv")[2]
 
 
+def test_problems_of_ads_that_are_not_listed_are_counted(analyst_of):
+    analyst = ads.start(analyst_of("annotation"))
+    analyst.save_recipe()
+    (analyst.folder / "ads-feb.csv").write_bytes(
+        as_csv(map(ads.ad, range(130)), ["id", "text", "town"]).replace(b"\n", b"\n\n")
+    )
+    assert "More lines have problems that are not listed: 31." in analyst.apply("ads-feb.csv")[2]
+
+
 @pytest.mark.parametrize("change", [{"place": -1}, {"place": 1}, {"ignored": True}], ids=str)
 def test_a_column_that_no_project_could_have_is_damage(analyst_of, change):
     content = stock.start(analyst_of("labeling")).save_recipe().read_bytes()
