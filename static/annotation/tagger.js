@@ -19,6 +19,7 @@ const spansOf = (save) => save.spans.concat(save.suggestions ?? []).sort((one, o
 export class Tagger {
   editor = null;
   #rowIsFor = null;
+  #offeredTo = null;
   #refresh = null;
   #exhausted = false;
   #leaving = false;
@@ -152,12 +153,29 @@ export class Tagger {
     panels.showProgress(news);
     panels.showSought(news);
     const { editor } = this;
-    const fresh = editor && !editor.ad.overrules ? this.queue.latest(editor.ad.id) : null;
-    if (!editor && !this.#leaving) this.open(this.queue.next());
-    // Suggestions that the person may have read are never swapped under them.
-    else if (fresh?.spans.length && editor.isUntouched && !editor.spans.length) this.open(fresh);
-    else if (editor) this.view.show(editor);
+    if (editor) this.view.show(editor);
+    else if (!this.#leaving) this.open(this.queue.next());
+    // They are only offered: laid into an ad that is being read, Enter would save them unseen.
+    if (this.#withLateSuggestions && this.#offeredTo !== editor) {
+      this.#offeredTo = editor;
+      toast(phrase("late-suggestions"));
+    }
     this.#refreshIn(news.training ? WHILE_TRAINING_MS : OTHERWISE_MS);
+  }
+
+  /** The open ad with the suggestions that came since it was opened, if it is still blank. */
+  get #withLateSuggestions() {
+    const { editor } = this;
+    if (!editor || editor.ad.overrules || editor.spans.length || editor.changed) return null;
+    const latest = this.queue.latest(editor.ad.id);
+    return latest?.spans.length ? latest : null;
+  }
+
+  /** Whether there were any. */
+  showLateSuggestions() {
+    const ad = this.#withLateSuggestions;
+    if (ad) this.open(ad);
+    return Boolean(ad);
   }
 
   async refresh() {

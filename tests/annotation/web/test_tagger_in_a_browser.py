@@ -124,6 +124,19 @@ def test_suggestions_count_only_once_accepted(site, page, open_ad, cars):
     assert others == [("empty", False), ("skipped", False), ("tagged", True)]
 
 
+def test_suggestions_that_come_late_are_shown_only_when_asked_for(site, page, open_ad, cars):
+    items = cars(7, tagged=6)
+    open_ad(items[6:])
+    site.add(items[:6])
+    page.evaluate("window.dispatchEvent(new Event('focus'))")
+    expect(page.locator("#toasts")).to_contain_text("Press a to see them")
+    press(page, "Enter")
+    expect(page.locator("#toasts")).to_contain_text("Nothing is tagged")
+    press(page, "ArrowRight a")
+    assert shown(page) == ["Opel=make?", "$=price:meta?", "1006=price?"]
+    assert site.ad(1).state == "new"
+
+
 def test_a_confidence_is_never_rounded_up_to_one(page, open_ad):
     open_ad(["Opel"], "make")
     script = """async (confidences) => {
