@@ -17,6 +17,7 @@ _CLOSE = 0.6
 _ROUNDED_FROM = 20_000
 # A text tends to give its own value before those that it compares it with.
 _LATER = 0.8
+_DOUBTS = {Cause.NOT_ALLOWED, Cause.UNSURE}
 
 
 def best(mentions: Sequence[Cell]) -> Cell:
@@ -33,7 +34,7 @@ def best(mentions: Sequence[Cell]) -> Cell:
     confidence = share * (1 - prod(1 - cell.confidence for cell in first))
     close = [group[0].value for group in rivals if _support(group) >= _CLOSE * _support(first)]
     # One mention that spells the value clearly settles another that is only like it.
-    clear = [cell for cell in first if not cell.flag or cell.flag.cause is not Cause.NOT_ALLOWED]
+    clear = [cell for cell in first if not cell.flag or cell.flag.cause not in _DOUBTS]
     flag = (
         Flag(Cause.CONFLICT, " / ".join(map(as_text, [value, *close]))) if close else (clear or first)[0].flag
     )

@@ -12,6 +12,9 @@ _CURRENCY_BEFORE = re.compile(
 )
 _MORE_DIGITS = re.compile(r"[.,]?[xX*]{3}(?![^\W_])| ?[¼-¾⅐-⅞]| 1/2\b")
 _AFTER = re.compile(r"(?:[ \xa0]?(?:[^\W\d_]+[23²³]?(?!\d)|[%/€£$₹¢°]|\.(?= ?f))){1,5}")
+# These units also announce a value, as in "asking 4500 miles: 120k".
+_CAPTIONS = {"mi", "km", "m²", "ft²"}
+_VALUE_FOLLOWS = re.compile(r" ?[:=]| \d")
 _PIECE = re.compile(r"[^\W\d_]+[23²³]?|\S")
 # Units that are likelier to be the next word of the sentence.
 _OTHER_WORDS = {
@@ -41,13 +44,17 @@ def widened(text: str, start: int, end: int, *, money: bool = False) -> tuple[in
     if after := _AFTER.match(text, end, end + 40):
         # What the tag holds after its last digit counts too, as the mil of "180 mil reais".
         own = re.split(r"\d(?=\D*$)", text[start:end])[-1] if not text[end - 1].isdecimal() else ""
-        end += _understood(own, after[0], money or not text[start].isalnum())
+        is_bare = text[start].isdecimal()
+        length = _understood(own, after[0], money or not text[start].isalnum(), is_bare)
+        if money and is_bare and length and _VALUE_FOLLOWS.match(text, end + length):
+            length = _understood(own, after[0], money, False)
+        end += length
     return start, end
 
 
 @lru_cache(maxsize=1 << 14)
-def _understood(own: str, after: str, money: bool) -> int:
-    """How much of `after` is scale and unit."""
+def _understood(own: str, after: str, money: bool, is_bare: bool) -> int:
+    """How much of `after` is scale and unit. After a currency, a length or an area starts something else."""
     length, before = 0, read_quantity(f"1{own}", money=money)
     for piece in _PIECE.finditer(after):
         word, is_apart = piece[0].lower(), after[piece.start() - 1 : piece.start()].isspace()
@@ -55,7 +62,7 @@ def _understood(own: str, after: str, money: bool) -> int:
             break
         # In small letters, so that ALL and TOP are no currencies.
         quantity = read_quantity(f"1{own}{after[: piece.end()].lower()}", money=money)
-        if quantity and quantity != before and not (money and quantity.unit in {"mi", "km", "m²", "ft²"}):
+        if quantity and quantity != before and (is_bare or not money or quantity.unit not in _CAPTIONS):
             length, before = piece.end(), quantity
     return length
 

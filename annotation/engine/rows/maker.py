@@ -4,12 +4,11 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from decimal import Decimal
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import accumulate
-from math import log
 from typing import Any
 
+from annotation.engine.rows import codes, sizes
 from annotation.engine.rows.attributes import AttributeRules, Conventions
 from annotation.engine.rows.mentions import Mention, mentions_by_attribute
 from labelwright.files.ads.types import Span
@@ -17,12 +16,12 @@ from labelwright.values import denials, mentions, prose, units
 from labelwright.values.flags import Cause, Cell, Flag
 from labelwright.values.reader import Reader
 from labelwright.values.text import clean, words
-from labelwright.values.types import ORDERED, QUANTITIES, TEXTUAL, ColumnType, Value, as_text
+from labelwright.values.types import NUMERIC, ORDERED, QUANTITIES, TEXTUAL, ColumnType, Value, as_text
 
 _LEAST_CONFIDENCE = 0.3
-# In logarithms. A number is less plausible once it is further from the quartiles than they are apart.
-_LEAST_SPREAD = 0.5
-_SAYS_NOTHING = {Cause.REQUIRED, Cause.NO_VALUE, Cause.UNSURE}
+# So little that a clear mention which is as likely leaves no conflict.
+_IN_DOUBT = 0.5
+_SAYS_NOTHING = {Cause.REQUIRED, Cause.NO_VALUE, Cause.UNSURE, Cause.UNUSUAL_SIZE}
 _ROUND_THOUSANDS = re.compile(r"\d[.,]\d00\b")
 #: An ad's own fields, as `flattened` gives them.
 Fields = Mapping[str, Any]
@@ -59,7 +58,9 @@ class RowMaker:
         self, text: str, spans: Sequence[Span], confidences: Sequence[float] = (), fields: Fields = _NO_FIELDS
     ) -> dict[str, Cell]:
         found = mentions_by_attribute(text, spans, confidences)
-        cells = self._missing | {name: self.reader(name).cell(text, own) for name, own in found.items()}
+        cells = self._missing | {
+            name: self.reader(name).cell(text, own, spans) for name, own in found.items()
+        }
         for name in self.tied:
             if (cell := self.reader(name).with_field(cells.get(name, Cell()), fields)) != Cell():
                 cells[name] = cell
@@ -68,14 +69,14 @@ class RowMaker:
     def cell(self, attribute: str, text: str, spans: Sequence[Span], confidences: Sequence[float]) -> Cell:
         """One of `cells` that is tied to no field, without the work for the others."""
         if found := mentions_by_attribute(text, spans, confidences).get(attribute):
-            return self.reader(attribute).cell(text, found)
+            return self.reader(attribute).cell(text, found, spans)
         return self._missing.get(attribute, Cell())
 
     def candidates(
         self, attribute: str, text: str, spans: Sequence[Span], confidences: Sequence[float]
     ) -> list[Value]:
         found = mentions_by_attribute(text, spans, confidences).get(attribute, [])
-        return self.reader(attribute).candidates(text, found)
+        return self.reader(attribute).candidates(text, found, spans)
 
     def flagged(self, row: Row) -> list[tuple[str, Cell]]:
         """Under their columns' names."""
@@ -102,6 +103,8 @@ class AttributeReader:
         self._quartiles = conventions.sizes.get(attribute, [0, 0])
         is_free_text = rules.type == ColumnType.TEXT and not rules.constraints()
         self._takes_answers = is_free_text and attribute in conventions.answered
+        self._is_text, self._is_category = rules.type in TEXTUAL, rules.type == ColumnType.CATEGORY
+        self._is_numeric, self._is_quantity = rules.type in NUMERIC, rules.type in QUANTITIES
         self._is_money = units.is_currency(units.unit_named(rules.unit))
 
     @cached_property
@@ -117,20 +120,26 @@ class AttributeReader:
     def _of_json(self) -> Reader:
         return Reader(self.rules, replace(self._reader.format, measures=(), decimal="."), in_prose=True)
 
-    def cell(self, text: str, found: Sequence[Mention]) -> Cell:
+    def cell(self, text: str, found: Sequence[Mention], spans: Sequence[Span]) -> Cell:
+        """`spans` are the ad's. Of another attribute's, only one that follows a mention counts."""
         if self.rules.type == ColumnType.BOOLEAN:
             cells = [self._answer(text, mention) for mention in found]
         else:
-            cells = [cell for mention in found for cell in self._values(text, mention)]
+            cells = [cell for mention in found for cell in self._values(text, mention, spans)]
         if not cells and self._takes_answers:
             cells = [self._in_words(self._answer(text, mention)) for mention in found]
         if not cells:
             raw = mentions.SEPARATOR.join(mention.whole(text) for mention in found)
             return Cell(None, raw, Flag(Cause.NO_VALUE), 0)
-        cell = self._chosen(cells)
-        if cell.value is not None and cell.confidence < _LEAST_CONFIDENCE and not cell.flag:
+        cell = self._chosen(sizes.weighed(cells, *self._quartiles) if self._quartiles[0] else cells)
+        if cell.value is None or cell.confidence >= _LEAST_CONFIDENCE or cell.flag:
+            return cell
+        plain = self._chosen(cells)
+        if plain.confidence < _LEAST_CONFIDENCE:
             return Cell(None, cell.raw, Flag(Cause.UNSURE), cell.confidence)
-        return cell
+        # Only its size is against it. To lose the smallest and the largest would bias every statistic.
+        value = None if sizes.is_off_the_scale(plain.value, *self._quartiles) else plain.value
+        return Cell(value, plain.raw, plain.flag or Flag(Cause.UNUSUAL_SIZE), cell.confidence)
 
     def of_field(self, fields: Fields) -> Cell:
         """What the field that it is tied to says."""
@@ -152,16 +161,17 @@ class AttributeReader:
             return cell
         return cell._replace(flag=Flag(Cause.DISAGREES, given.raw))
 
-    def candidates(self, text: str, found: Sequence[Mention]) -> list[Value]:
+    def candidates(self, text: str, found: Sequence[Mention], spans: Sequence[Span]) -> list[Value]:
         """Each value that a mention gives, the likeliest first."""
         if self.rules.type == ColumnType.BOOLEAN:
             return [True, False]
-        cells = (cell for mention in found for cell in self._values(text, mention))
+        cells = [cell for mention in found for cell in self._values(text, mention, spans)]
+        cells = sizes.weighed(cells, *self._quartiles)
         return [cell.value for cell in sorted(cells, key=lambda cell: -cell.confidence)]
 
     def read(self, text: str, start: int, end: int) -> Cell:
         """One value. Its raw text takes in the currency, scale and unit beside it."""
-        if self.rules.type not in QUANTITIES:
+        if not self._is_quantity:
             return self._reader.read(text[start:end])
         written = text[slice(*prose.widened(text, start, end, money=self._is_money))]
         cell = self._reader.read(written)
@@ -177,17 +187,43 @@ class AttributeReader:
             return self._in_any_unit.read(written)._replace(flag=cell.flag)
         return cell
 
-    def _values(self, text: str, mention: Mention) -> Iterator[Cell]:
+    def _values(self, text: str, mention: Mention, spans: Sequence[Span]) -> Iterator[Cell]:
         for start, end, confidence in self._data(text, mention):
-            if self.rules.type in TEXTUAL and denials.is_bare_denial(text[start:end]):
+            if self._is_text and denials.is_bare_denial(text[start:end]):
                 continue
             cell = self.read(text, start, end)
-            is_category = self.rules.type == ColumnType.CATEGORY and cell.value is not None
+            if confidence < 1 and codes.may_be_cut(text, start, end):
+                if self._is_numeric:
+                    cell = self._unless_in_a_code(cell, text, start, end, mention)
+                elif self._is_text and not self.rules.allowed:
+                    cell = self._whole_text(text, start, end, mention, spans) or cell
+            is_category = self._is_category and cell.value is not None
             if is_category and denials.is_denied(text, start, end, portuguese=self._portuguese):
                 cell = Cell(None, cell.raw, Flag(Cause.DENIAL))  # "Not a salvage title"
-            if confidence < 1:
-                confidence *= _plausibility(cell.value, *self._quartiles)
             yield Cell(cell.value, cell.raw, cell.flag, confidence * cell.confidence)
+
+    def _whole_text(
+        self, text: str, start: int, end: int, mention: Mention, spans: Sequence[Span]
+    ) -> Cell | None:
+        """The model's `A` of `A6` is read as `A6`, and is in doubt if the rest may be another value."""
+        first, last = codes.whole_text(text, start, end)
+        if (first, last) == (start, end) or codes.touches_metadata(start, end, mention.spans):
+            return None
+        cell = self.read(text, first, last)
+        following = min((span for span in spans if end <= span.start < last), default=None)
+        if first == start and (following is None or following in mention.spans):
+            return cell
+        return cell._replace(flag=cell.flag or Flag(Cause.UNSURE), confidence=_IN_DOUBT * cell.confidence)
+
+    def _unless_in_a_code(self, cell: Cell, text: str, start: int, end: int, mention: Mention) -> Cell:
+        """The model's 3500 of `C3500` is no number."""
+        if cell.value is None:
+            return cell
+        first = text.find(cell.raw, max(end - len(cell.raw), 0))
+        code = codes.around_number(text, first, first + len(cell.raw), may_be_phone=self._is_quantity)
+        if not code or codes.touches_metadata(start, end, mention.spans):
+            return cell
+        return Cell(None, code, Flag(Cause.NOT_A_NUMBER if self._is_quantity else Cause.NOT_A_YEAR))
 
     def _data(self, text: str, mention: Mention) -> list[tuple[int, int, float]]:
         """A model may cut "Arctic Silver" or "180 mil" in two, which makes no two values."""
@@ -196,7 +232,7 @@ class AttributeReader:
             if span.meta:
                 continue
             touches = bool(found) and text[found[-1][1] : span.start] in {"", " "}
-            is_new_number = self.rules.type in QUANTITIES and text[span.start].isdecimal()
+            is_new_number = self._is_quantity and text[span.start].isdecimal()
             if touches and confidence < 1 and not is_new_number:
                 found[-1] = found[-1][0], span.end, max(found[-1][2], confidence)
             else:
@@ -249,13 +285,3 @@ def _agree(one: Value, other: Value) -> bool:
         ours, theirs = set(words(one)), set(words(other))
         return ours <= theirs or theirs <= ours
     return one == other
-
-
-@lru_cache(maxsize=1 << 14)
-def _plausibility(value: Value, low: float, high: float) -> float:
-    """Less than 1 for a number that is far outside the quartiles of those that people tagged."""
-    if low <= 0 or not isinstance(value, Decimal | int) or value <= 0:
-        return 1
-    spread = max(log(high / low), _LEAST_SPREAD)
-    beyond = max(log(low / float(value)), log(float(value) / high)) / spread
-    return 1 / (1 + max(beyond - 1, 0) ** 2)

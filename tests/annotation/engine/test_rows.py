@@ -168,6 +168,87 @@ def test_tagged_values_show_the_usual_unit_and_size(cell, marked):
     assert outcome(cell("[2000|x] miles", "number", learnt)) == (2000, None)
 
 
+def test_size_alone_flags_a_number_but_keeps_it(cell, marked):
+    learnt = ENGLISH.with_tags([marked(f"$[{55 + 3 * n}00|x]") for n in range(10)])
+    assert outcome(cell("$[995|x] obo", "number", learnt, [0.9])) == (995, "UNUSUAL_SIZE")
+    assert outcome(cell("$[995|x] obo", "number", learnt, [0.2])) == (None, "UNSURE")
+    assert outcome(cell("$[9950000|x]", "number", learnt, [0.9])) == (None, "UNUSUAL_SIZE")
+
+
+@pytest.mark.parametrize(
+    ("markup", "value", "cause"),
+    [
+        ("Audi [A|x]6 wagon", "A6", None),
+        ("[CX|x]-5", "CX-5", None),
+        ("[300|x]zx", "300zx", None),
+        ("[4|x]Runner", "4Runner", None),
+        ("[flat B|x]12", "flat B12", None),
+        ("lx[470|x]", "lx470", "UNSURE"),
+        ("[b|x][2200|price]", "b2200", "UNSURE"),
+        ("lx[470|x], an [LX470|x]", "LX470", None),
+        ("[4|x][dr|x:meta]", "4", None),
+        ("[Leeds|x]2 beds", "Leeds", None),
+        ("2008[Kia|x]", "Kia", None),
+        ("[QNG 12|x]Linda casa", "QNG 12", None),
+        ("[oak|x]-framed", "oak", None),
+        ("[北京|x]3室", "北京", None),
+    ],
+)
+def test_the_models_text_takes_in_the_rest_of_a_code(cell, markup, value, cause):
+    assert outcome(cell(markup, "text", confidences=[0.9] * markup.count("["))) == (value, cause)
+
+
+@pytest.mark.parametrize(
+    ("markup", "value"),
+    [
+        ("Chevrolet C[3500|x]", None),
+        ("F-[150|x]", None),
+        ("[335|x]i", None),
+        ("call 480 635 [4034|x]", None),
+        ("call ([480|x]) 635-4034", None),
+        ("(61) [99876|x]-5432", None),
+        ("C[3500|x], asking [900|x]", 900),
+        ("[2|x]qtos", 2),
+        ("[3|x]br", 3),
+        ("[120|x]k", 120000),
+        ("[3500|x]obo", 3500),
+        ("ok\n[3500|x]obo", 3500),
+        ("R$[180|x]mil", 180000),
+        ("Rs[500|x]", 500),
+        ("2bed/[1|x]bath", 1),
+        ("2bd[1|x]ba", 1),
+        ("[apt|x:meta][12|x]", 12),
+        ("garagem[2|x] quartos", 2),
+        ("2004 [4500|x]", 4500),
+        ("租金[3500|x]每月", 3500),
+    ],
+)
+def test_the_models_number_is_none_if_it_is_part_of_a_code(cell, markup, value):
+    found = cell(markup, "number", confidences=[0.9] * markup.count("["))
+    assert (found.value, bool(found.flag)) == (value, value is None)
+
+
+def test_part_of_a_code_is_a_value_only_if_a_person_tagged_it(cell):
+    assert outcome(cell("335i e[92|x]", "year", confidences=[0.9])) == (None, "NOT_A_YEAR")
+    assert outcome(cell("335i e[92|x]", "year")) == (1992, None)
+    assert outcome(cell("[A|x]6", "text")) == ("A", None)
+
+
+@pytest.mark.parametrize(
+    ("markup", "value"),
+    [
+        ("every [2800|x] miles", None),
+        ("[8,000|x] Miles\n2012", None),
+        ("[900|x] sqft", None),
+        ("$[2800|x] miles are low", 2800),
+        ("asking [2800|x] miles: 120k", 2800),
+    ],
+)
+def test_a_number_in_another_unit_is_no_money(cell, markup, value):
+    found = cell(markup, "number", confidences=[0.9], unit="USD")
+    assert outcome(found) == (value, None if value else "OTHER_UNIT")
+
+
 def test_guesses_types(marked):
     ad = marked(
         "[R$ 1.250,00|rent] [dois|beds] [V6|engine] [3176-0313|phone] [02134|zip] [pool|pool:meta] "
