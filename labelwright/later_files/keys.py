@@ -11,7 +11,7 @@ from labelwright.later_files.sketches import Sketch
 _NAMED_AS_KEY = re.compile(
     r"(?i:(?<![a-z])(id|key|sku|isbn|ean|upc|code|codigo|ref|no|nr|number)(?![a-z]))|[a-z]I[Dd]$"
 )
-# A key that is doubled or missing here and there is still the key, and those rows are named.
+# A key that is missing here and there is still the key, and those rows are named.
 _NEARLY_ALL = 0.75
 _SAME_ITEM = 0.4
 _SOME = 0.25
@@ -26,6 +26,9 @@ class Key(NamedTuple):
     is_shared: bool
     #: And some of those have other values.
     has_changes: bool
+    #: Unlike rows of one file share it, as an order's lines do. Updating by it would overwrite a row with
+    #: another, so only a person may choose that.
+    repeats: bool
 
 
 def propose(following: Following, titles: Mapping[str, str]) -> Key | None:
@@ -45,8 +48,12 @@ def propose(following: Following, titles: Mapping[str, str]) -> Key | None:
             fewest = 1 if is_named else _SOME * min(len(each.own.cells), len(each.known.cells))
             is_shared = len(rows) >= fewest and is_same_item and not names_differ
             if is_shared or is_named:
-                merit = is_shared, is_named, len(rows), -each.own.kinds.get("words", 0), -place
-                ranked.append((merit, Key(each.known.name, is_shared, is_shared and same < 1)))
+                own = [column.own for column in following.columns]
+                repeats = _repeats(each.own, own) or _repeats(each.known, following.known)
+                # A quantity or a description may be unique by chance, and is then no better a key.
+                is_sound = not repeats and (is_named or each.own.kinds.get("code", 0) > 0.5)
+                merit = is_shared, is_named, is_sound, len(rows), -each.own.kinds.get("words", 0), -place
+                ranked.append((merit, Key(each.known.name, is_shared, is_shared and same < 1, repeats)))
     return max(ranked)[1] if ranked else None
 
 
@@ -59,6 +66,14 @@ def likeliest(sketches: Sequence[Sketch]) -> str:
 
 def _is_unique(sketch: Sketch) -> bool:
     return len(set(sketch.filled)) >= max(_NEARLY_ALL * len(sketch.cells), 1)
+
+
+def _repeats(sketch: Sketch, columns: Sequence[Sketch]) -> bool:
+    """A row that is in its file twice, cell for cell, counts once."""
+    if len(set(sketch.filled)) == len(sketch.filled):
+        return False
+    rows = {row for row in zip(sketch.cells, *(each.cells for each in columns), strict=True) if row[0]}
+    return len(rows) > len(set(sketch.filled))
 
 
 def _is_measure(sketch: Sketch) -> bool:

@@ -61,8 +61,13 @@ class Match:
     likeness: Likeness
 
     @cached_property
-    def proposed_key(self) -> keys.Key | None:
+    def likeliest_key(self) -> keys.Key | None:
         return keys.propose(self.following, self.known.titles)
+
+    @property
+    def proposed_key(self) -> keys.Key | None:
+        key = self.likeliest_key
+        return None if key and key.repeats else key
 
     def mode(self, chosen: str = "", *, is_given: bool = False, proposes: bool = False) -> Mode:
         """`is_given` if the source is not just recognised. `proposes` where a person will see the result."""

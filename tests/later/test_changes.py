@@ -38,7 +38,9 @@ def test_changed_cells_stand_side_by_side_and_one_undo_takes_the_file_back(analy
 def test_doubled_and_missing_keys_are_named_and_no_row_is_lost(analyst_of, workflow):
     analyst = stock.start(analyst_of(workflow))
     rows = [*map(item, range(2, 10)), item(1, price="1.00"), item(1, price="2.00"), item(20, sku="")]
-    said = analyst.add("stock-feb.csv", as_csv(rows, COLUMNS))
+    analyst.upload("stock-feb.csv", as_csv(rows, COLUMNS), mode="Update by key", key="sku")
+    said = words(analyst.preview().html)
+    analyst.accept()
     assert "2 rows share their key with another, and all are kept: “K-101” (line 10, 11)." in said
     assert "1 row has no key, and is known only by all its cells: line 12." in said
     assert only(analyst.table(), COLUMNS) == only([item(0), *rows], COLUMNS)
@@ -50,6 +52,43 @@ def test_doubled_and_missing_keys_are_named_and_no_row_is_lost(analyst_of, workf
         "2.00",
         "3.00",
     ]
+
+
+@both
+def test_a_column_that_repeats_in_a_file_is_not_the_key_and_no_row_is_overwritten(analyst_of, workflow):
+    january = [*JANUARY, item(20, sku="K-100")]
+    february = [*JANUARY[2:], item(10)]
+    march = [item(22, sku="K-101"), item(11)]
+    analyst = stock.start(analyst_of(workflow), as_csv(january, COLUMNS))
+    analyst.upload("stock-feb.csv", as_csv(february, COLUMNS))
+    assert analyst.menus()["mode"] == "Add the rows"
+    analyst.accept()
+    analyst.save_recipe()
+    analyst.add("stock-mar.csv", as_csv(march, COLUMNS))
+    assert only(analyst.table(), COLUMNS) == only([*january, item(10), *march], COLUMNS)
+    applied = analyst.apply("stock-jan.csv", "stock-feb.csv", "stock-mar.csv")[0]
+    assert only(applied, COLUMNS) == only(analyst.table(), COLUMNS)
+
+
+@pytest.mark.parametrize(
+    ("last", "mode"), [(ads.ad(20, id="A3"), "Add the rows"), (ads.ad(3), "Update by key")]
+)
+def test_an_id_repeats_only_if_its_ads_differ(analyst_of, last, mode):
+    analyst = analyst_of("annotation")
+    analyst.add("ads-jan.csv", ads.FILES["ads-jan.csv"][1])
+    analyst.upload("ads-feb.csv", as_csv([*ads.FEBRUARY, last], ["id", "text", "town"]))
+    assert analyst.menus()["mode"] == mode
+
+
+def test_a_unique_column_is_proposed_before_one_that_repeats(analyst_of):
+    analyst, columns = analyst_of("labeling"), ["order no", *COLUMNS]
+    for take, name, rows in (
+        (analyst.add, "stock-jan.csv", JANUARY),
+        (analyst.upload, "stock-feb.csv", FEBRUARY),
+    ):
+        orders = [row | {"order no": row["sku"].replace("K", "PO").replace("111", "110")} for row in rows]
+        take(name, as_csv(orders, columns))
+    assert (analyst.menus()["mode"], analyst.menus()["key"]) == ("Update by key", "sku")
 
 
 @both

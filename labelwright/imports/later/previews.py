@@ -99,7 +99,7 @@ class LaterPreview:
     def would_double(self) -> str:
         """For rows that are to be added: the title of a key that changed ones share with the table's."""
         found = self.found
-        key = found.match.proposed_key if found and found.mode == Mode.ADD else None
+        key = found.match.likeliest_key if found and found.mode == Mode.ADD else None
         return found.match.known.title(key.column) if found and key and key.has_changes else ""
 
     def comparison(self, user: User) -> tuple[dict[str, Any], Job | None]:
