@@ -2,6 +2,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from django import forms
+from django.urls import reverse
+from django.utils.html import format_html
 from django.utils.translation import gettext as _
 
 from labelwright.linking import settings
@@ -42,6 +44,12 @@ class SettingsForm(VersionForm):
                 *((each.id, each.name) for each in self._columns if each.type in ORDERED),
             ],
             required=False,
+            help_text=format_html(
+                '{} <a href="{}">{}</a>',
+                _("A column of text cannot be compared."),
+                reverse("relations:table", args=[base.project.pk, base.key]),
+                _("To make it a number or a date, click its name in the table."),
+            ),
         )
         uses = [(_COMPARED, _("Compared")), (_KEY, _("Key")), (_IGNORED, _("Ignored"))]
         #: Every column has these rules, so the page lists them once.

@@ -8,7 +8,7 @@ import pytest
 from labelwright.linking.engine import keys, merging, vectors
 from labelwright.linking.engine.groups import Groups, Pair
 from labelwright.linking.engine.items import PAIRS, Items
-from labelwright.linking.engine.link import Table, link
+from labelwright.linking.engine.link import Table, best_remaining, link
 from labelwright.linking.engine.merging import Given
 from labelwright.progress import silent
 from labelwright.values.flags import Cause, Cell, Flag
@@ -34,6 +34,28 @@ def offers():
 def test_a_small_catalogue_is_linked_and_its_sizes_are_kept_apart():
     rows, sources, numbers = zip(*offers(), strict=True)
     assert items_of(rows, sources) == [numbers.index(number) for number in numbers]
+
+
+def test_an_unlikely_pair_is_doubtful_if_it_stands_clear_for_both_items():
+    groups, sources = range(6), [0, 0, 1, 1, 2, 2]
+    pair = Pair(0, 2, 0.08)
+    assert best_remaining([pair, Pair(0, 3, 0.03), Pair(1, 2, 0.03)], groups, sources) == [pair]
+    for rival in (Pair(0, 3, 0.05), Pair(1, 2, 0.05), Pair(1, 2, 0.4)):
+        assert best_remaining([pair, rival], groups, sources) == []
+    assert best_remaining([Pair(0, 2, 0.01)], groups, sources) == []
+    # A partner in a third source is no rival.
+    assert pair in best_remaining([pair, Pair(0, 4, 0.4)], groups, sources)
+
+
+def test_an_item_that_two_sources_word_differently_is_not_left_apart_unflagged():
+    rows, sources, _numbers = zip(*offers(), strict=True)
+    rows += (
+        ["Networked audio system with dock - S32", "Tonewell", "", "499"],
+        ["S32 table-top stereo 3289349", "", "6100", "455"],
+    )
+    linked = link(Table(list(zip(*rows, strict=True)), [*sources, "a", "b"]))
+    [chance] = (each.chance for each in linked.doubtful if min(each[:2]) == len(sources))
+    assert chance < 0.15
 
 
 def test_the_order_of_the_rows_does_not_matter():

@@ -1,6 +1,6 @@
 """The engine's entry: which rows of a table are about one item."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -20,6 +20,8 @@ UNLIKELY, SURE = 0.15, 0.85
 NEIGHBOURS = 10
 _MOST_NEIGHBOURS = 30
 _NEGLIGIBLE = 0.02
+#: A pair stands clear if it is this many times as likely as any rival.
+_CLEAR = 2
 #: Items are large if this share of the linked rows is in items of this size.
 _LARGE_SHARE, _LARGE = 0.25, 4
 #: Sources repeat their items if this share of the sure pairs, and this many, lie within one.
@@ -57,11 +59,39 @@ def link(
         return Linked([], [], [])
     linker = Linker(table, weights or scoring.fitted(), progress)
     result = linker.as_one_source()
+    left_over = []
     if linker.sources.any() and not linker.sources_repeat(result):
         result = linker.run(scoring.BY_SOURCE, linker.scorer(by_source=True))
+        left_over = best_remaining(result.unlinked, result.groups.tolist(), linker.sources.tolist())
     _groups, firsts, places = np.unique(result.groups, return_index=True, return_inverse=True)
     unsure = [each for each in result.joins + result.unlinked if UNLIKELY < each.chance < SURE]
-    return Linked(firsts[places].tolist(), result.by_key + result.joins, unsure + result.odd)
+    return Linked(firsts[places].tolist(), result.by_key + result.joins, unsure + left_over + result.odd)
+
+
+def best_remaining(unlinked: Sequence[Pair], groups: Sequence[int], sources: Sequence[int]) -> list[Pair]:
+    """The unlikely pairs of items that are by far each other's best partner in the sources that they lack.
+
+    Two sellers may word an item so differently that it scores low, though nothing else comes near it.
+    """
+    held = defaultdict(set)
+    for group, source in zip(groups, sources, strict=True):
+        held[group].add(source)
+
+    def gaps(pair: Pair) -> list[tuple[int, int]]:
+        """Each item, with each source that the other would give it."""
+        one, two = groups[pair.row], groups[pair.other]
+        return [(own, source) for own, other in ((one, two), (two, one)) for source in held[other]]
+
+    chances = defaultdict(list)
+    for pair in unlinked:
+        for gap in gaps(pair):
+            chances[gap].append(pair.chance)
+    return [
+        pair
+        for pair in unlinked
+        if _NEGLIGIBLE < pair.chance <= UNLIKELY
+        and all(sum(_CLEAR * each > pair.chance for each in chances[gap]) == 1 for gap in gaps(pair))
+    ]
 
 
 @dataclass(frozen=True)
