@@ -1,5 +1,6 @@
 """One site's page."""
 
+from datetime import timedelta
 from typing import Any
 
 from django.contrib import messages
@@ -7,6 +8,7 @@ from django.contrib.humanize.templatetags.humanize import intcomma
 from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_GET, require_POST
@@ -17,10 +19,12 @@ from extraction.selectors import sites
 from extraction.selectors.review import Field, Review, Screen
 from extraction.services import approvals, decisions, jobs
 from extraction.views.lookup import get_status, page, url, with_target
-from labelwright.jobs.models import State
+from labelwright.jobs.models import Job, State
 from labelwright.web.requests import Request, go_to
 
 _PREVIEW_ROWS = 10
+#: A slow or absent worker holds up a site that has suggestions for no longer than this.
+_PATIENCE = timedelta(seconds=10)
 
 
 @require_GET
@@ -38,7 +42,7 @@ def show(request: Request, target: Target, site_id: int) -> HttpResponse:
         target,
         "site.html",
         jobs=shown_jobs,
-        waiting=status.pending and not status.is_suggested and any(job.is_active for job in shown_jobs),
+        waiting=_waits(target, status, shown_jobs),
         following=following if following != status.site else None,
         last_set=status.shown[-1].pk,
         **_outcome(request, review),
@@ -94,6 +98,15 @@ def reopen(request: Request, target: Target, site_id: int) -> HttpResponse:
     approvals.reopen(target, request.user, get_status(target, site_id).site)
     messages.info(request, _("The site's rows are out of the table until you approve it again."))
     return go_to(request, url("site", target, site_id))
+
+
+def _waits(target: Target, status: sites.SiteStatus, latest: list[Job]) -> bool:
+    """Doubtful suggestions that the model is about to replace are not put up for approval."""
+    active = [job for job in latest if job.is_active]
+    if not status.is_suggested:
+        return bool(status.pending and active)
+    is_learning = any(job.kind == jobs.MAP and timezone.now() - job.created_at < _PATIENCE for job in active)
+    return is_learning and status.is_behind(target) and status.doubts > 0
 
 
 def _screen(request: Request, target: Target, status: sites.SiteStatus) -> Screen:
