@@ -34,7 +34,7 @@ def test_three_suppliers_sheets_become_one_catalogue_with_a_price_comparison(
     page.goto(live_server.url + reverse("extraction:target", args=[project.pk]))
     page.fill("[name=sql]", SQL)
     page.locator("form:has([name=sql]) button").first.click()
-    page.get_by_role("button", name="Save and add sources").click()
+    page.get_by_role("button", name="Save and add files").click()
     page.wait_for_url("**/sources/")
     files = [
         {"name": name, "mimeType": "text/csv", "buffer": text.encode()} for name, text in sheets().items()
@@ -46,6 +46,7 @@ def test_three_suppliers_sheets_become_one_catalogue_with_a_price_comparison(
     page.keyboard.press("n")
     for site in ("east", "north", "west"):
         expect(page.locator("h1")).to_have_text(site)
+        expect(page.get_by_role("button", name="Approve site")).to_be_visible(timeout=30_000)
         if site != "north":
             split_the_size(page)
         page.keyboard.press("a")

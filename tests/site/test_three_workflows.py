@@ -84,7 +84,7 @@ def test_a_table_and_ads_become_one_table(page, live_server, worker, make_projec
 
     go("extraction:target", mapping)
     drop(page, "cars.sql", ["CREATE TABLE cars (brand text NOT NULL, year int, price numeric)"])
-    expect(page.get_by_role("button", name="Save and add sources")).to_be_visible()
+    expect(page.get_by_role("button", name="Save and add files")).to_be_visible()
     for project, fields in (("Stock", ["maker", "built", "cost"]), ("Ads", ["make", "year", "price"])):
         go("extraction:sources", mapping)
         page.get_by_role("button", name="Take another project’s table").click()

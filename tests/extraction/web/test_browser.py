@@ -32,7 +32,7 @@ def test_from_upload_to_the_approved_table_by_keyboard(page, live_server, worker
     drop(page, "books.csv", TARGET)
     page.get_by_role("button", name="Import").click()
     expect(page.get_by_text("4 rows of its own")).to_be_visible()
-    page.get_by_role("button", name="Save and add sources").click()
+    page.get_by_role("button", name="Save and add files").click()
     drop(page, "shop.html", "<html><ul>" + "".join(ITEM.format(*book) for book in BOOKS))
     expect(page.get_by_text("by Rudyard Kipling")).to_be_visible()
     page.get_by_role("button", name="Import").click()
