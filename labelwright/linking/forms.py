@@ -46,7 +46,7 @@ class SettingsForm(VersionForm):
             required=False,
             help_text=format_html(
                 '{} <a href="{}">{}</a>',
-                _("A column of text cannot be compared."),
+                _("A column of text is not offered here."),
                 reverse("relations:table", args=[base.project.pk, base.key]),
                 _("To make it a number or a date, click its name in the table."),
             ),

@@ -73,7 +73,7 @@ def test_the_comparison_marks_the_lowest_and_follows_an_edit(buyer):
 def test_the_settings_say_why_a_column_of_text_is_not_offered_for_comparison(buyer):
     page = buyer.client.get(reverse("linking:settings", args=[buyer.project.pk, "table"])).text
     url = reverse("relations:table", args=[buyer.project.pk, "table"])
-    assert f'A column of text cannot be compared. <a href="{url}">' in page
+    assert f'A column of text is not offered here. <a href="{url}">' in page
 
 
 def test_prices_in_two_currencies_have_no_lowest(analyst_of):
