@@ -13,6 +13,7 @@ from labeling.engine.evidence.options import EvidenceOptions
 from labeling.engine.options import Options
 from labelwright import environment
 from labelwright.files import limits
+from labelwright.learning.names import vocabulary
 from labelwright.relations import connections
 from tests.site.promised import extracted_ads
 
@@ -83,6 +84,7 @@ def test_the_limits():
 
 def test_the_settings_of_naming(defaults):
     Options()
+    vocabulary.configured()
     assert (defaults["NAMING_MODEL"], defaults["VOCABULARY"]) == ("smollm2-360m", "")
 
 

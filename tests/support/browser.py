@@ -16,6 +16,14 @@ from tests.support.site import client_of
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 # Without a graphics card, imitating one takes much of a test's time.
 _LIGHT = ["--disable-gpu", "--disable-software-rasterizer"]
+# So does the address bar of each new window. This list replaces Playwright's, so it repeats some of that.
+_UNUSED = [
+    *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "InitialWebUI"),
+    *("WebUIReloadButton", "PreloadTopChromeWebUI", "SpareRendererForSitePerProcess"),
+    *("AimEnabled", "AvoidUnnecessaryBeforeUnloadCheckSync", "DestroyProfileOnBrowserClose", "HttpsUpgrades"),
+    *("HttpsFirstBalancedModeAutoEnable", "LensOverlay", "MediaRouter", "NetworkTimeServiceQuerying"),
+    *("OptimizationHints", "PaintHolding", "PreconnectToSearch"),
+]
 # A refused request is often the very thing that a test provokes.
 _FAILED_REQUEST = ("Failed to load resource", "Response Status Error Code 4", "htmx:")
 
@@ -57,7 +65,8 @@ def browser():
         for kind, names in _HASTY.items():
             for name in names:
                 patch.setattr(kind, name, _once_ready(getattr(kind, name)))
-        yield playwright.chromium.launch(executable_path=path, args=_QUIET + _LIGHT)
+        flags = [*_QUIET, *_LIGHT, f"--disable-features={','.join(_UNUSED)}"]
+        yield playwright.chromium.launch(executable_path=path, args=flags)
 
 
 @pytest.fixture
