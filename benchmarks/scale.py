@@ -49,9 +49,13 @@ def map_records(site: served.Site, count: int) -> Iterator[str]:
     yield ""
     site.upload("/extraction/sources", records)
     yield "upload"
-    site.wait_for_jobs()
+    # As a person does, who need not wait for the search for records that differ.
+    while not (sites := site.call("get", "/extraction/sites")["items"]) or not all(
+        each["has_proposal"] for each in sites
+    ):
+        time.sleep(0.25)
     yield "import and model"
-    for each in site.call("get", "/extraction/sites")["items"]:
+    for each in sites:
         site.call("put", f"/extraction/sites/{each['id']}/approval")
     yield "approval"
 

@@ -1,7 +1,8 @@
 """The finished table, as relations: the target's own rows, then those of each site."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import groupby
 from typing import Any
 from urllib.parse import urlencode, urlsplit
 
@@ -18,6 +19,7 @@ from extraction.models import RELATION, Kind, Record, RecordSet, SlotColumns, Ta
 from extraction.selectors.rows import MappedRecord, RowBuilder, in_order, with_files
 from extraction.selectors.sites import SiteStatus, of_sites
 from extraction.services import targets
+from labelwright.imports.models import File
 from labelwright.relations.relation import Column, Context, Origin, Part, Relation, Row, rows_a_part
 from labelwright.values.flags import Cause
 from labelwright.values.rules import Rules
@@ -82,7 +84,9 @@ class WholeTable(Relation):
         for stored in in_order(sets, start, stop) if ids is None else [self._records(sets, ids)]:
             firsts = Record.objects.filter(pk__in=[each.first_id for each in stored if each.first_id])
             first_elements = dict(firsts.values_list("pk", "elements"))
-            yield from (self._row(each, first_elements) for each in builder.build(stored, self._mappings))
+            built = builder.build(stored, self._mappings)
+            for (record_set, file), own in groupby(built, _set_and_file):
+                yield from self._rows(record_set, file, own, first_elements)
 
     def set_rules(self, user: User, rules: Mapping[str, Rules], subject: str) -> None:
         targets.set_rules(self._target, user, {int(pk): own for pk, own in rules.items()}, subject)
@@ -198,24 +202,29 @@ class WholeTable(Relation):
             record.record_set = known[record.record_set_id]
         return [each for each in found if each.is_there]
 
-    def _row(self, mapped: MappedRecord, first_elements: Mapping[int, Any]) -> Row:
-        record, record_set = mapped.record, mapped.record.record_set
-        file, line = record.place
-        origin = Origin(
-            record_set.name if record_set.site_id else file.name,
-            line,
-            reviewed=not _is_open(record_set),
-            confidence=self._open_sites[record_set.site_id].confidence if _is_open(record_set) else None,
-            approver=record_set.approval.approver if record_set.approval else "",
-            identity=str(first_elements.get(record.row_id, record.elements)),
-            remote_table=record_set.file.options.get("remote_table", ""),
-            file=file.name if record_set.site_id else "",
-            states="" if record_set.site_id else _OWN,
-        )
-        left_out = (
-            text for (text, *_), label in zip(record.elements, mapped.labels, strict=True) if not label
-        )
-        return Row(record.row_id, origin, mapped.cells, "\n".join(left_out))
+    def _rows(
+        self,
+        record_set: RecordSet,
+        file: File,
+        built: Iterable[MappedRecord],
+        first_elements: Mapping[int, Any],
+    ) -> Iterator[Row]:
+        of_all: dict[str, Any] = {
+            "source": record_set.name if record_set.site_id else file.name,
+            "reviewed": not _is_open(record_set),
+            "confidence": self._open_sites[record_set.site_id].confidence if _is_open(record_set) else None,
+            "approver": record_set.approval.approver if record_set.approval else "",
+            "remote_table": record_set.file.options.get("remote_table", ""),
+            "file": file.name if record_set.site_id else "",
+            "states": "" if record_set.site_id else _OWN,
+        }
+        for record, cells, labels in built:
+            identity = str(first_elements.get(record.row_id, record.elements))
+            left_out = [
+                element[0] for element, label in zip(record.elements, labels, strict=True) if not label
+            ]
+            origin = Origin(line=record.place[1], identity=identity, **of_all)
+            yield Row(record.row_id, origin, cells, "\n".join(left_out))
 
 
 class NewRows(WholeTable):
@@ -238,6 +247,10 @@ class RawText(WholeTable):
 
     def _captions(self, target: Target) -> tuple[str, str]:
         return _("%s (raw text)") % target.name, _("Each cell as its site wrote it, captions and all.")
+
+
+def _set_and_file(mapped: MappedRecord) -> tuple[RecordSet, File]:
+    return mapped.record.record_set, mapped.record.place[0]
 
 
 def _is_open(record_set: RecordSet) -> bool:

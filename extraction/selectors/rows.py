@@ -4,11 +4,13 @@ import random
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, groupby
+from typing import NamedTuple
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q, QuerySet, TextField
+from django.db.models.functions import Cast
+from pydantic_core import from_json
 
 from extraction.engine.layouts.layout import Layout, learn_layout
 from extraction.engine.reshaping import rules
@@ -67,10 +69,21 @@ def in_order(
                 span = Q(number__in=own) if has_gaps else Q(number__range=(own[0], own[-1]))
                 wanted |= Q(span, record_set=record_set)
                 places[record_set.pk], start = place, end
-        stored = sorted(Record.objects.filter(wanted), key=lambda r: (places[r.record_set_id], r.number))
+        stored = sorted(
+            _loaded(Record.objects.filter(wanted)), key=lambda r: (places[r.record_set_id], r.number)
+        )
         for record in stored:
             record.record_set = record_sets[places[record.record_set_id]]
         yield stored
+
+
+def _loaded(found: QuerySet[Record]) -> Iterator[Record]:
+    """Django's parsing of their JSON is several times slower. The fields are in the model's order."""
+    texts = (Cast(name, TextField()) for name in ("elements", "slots", "labels"))
+    for *plain, elements, slots, labels in found.values_list(
+        "pk", "first_id", "record_set", "number", "line", *texts
+    ):
+        yield Record(*plain, from_json(elements), from_json(slots), from_json(labels))
 
 
 def sample(record_set: RecordSet, most: int, *, absent: bool = False) -> list[Record]:
@@ -103,14 +116,15 @@ def column_ids(
     `open_mappings` holds, by site id, the mapping for records that are not approved.
     """
     overrides: dict[int, dict[int, int | None]] = defaultdict(dict)
-    found = Override.objects.filter(record_id__in=[record.pk for record in stored])
+    ids = [record.pk for record in stored]
+    found = Override.objects.filter(record__id__range=(min(ids, default=0), max(ids, default=0)))
     for record_id, element, column_id in found.values_list("record_id", "element", "column_id"):
         overrides[record_id][element] = column_id
     labels = []
     for record_set, own in groupby(stored, lambda record: record.record_set):
         mapping = _mapping_of(record_set, open_mappings)
         for record in own:
-            labels.append(list(record.labels) or [mapping.get(slot) for slot in record.slots])
+            labels.append(list(record.labels) or list(map(mapping.get, record.slots)))
             for element, own_column in overrides.get(record.pk, {}).items():
                 labels[-1][element] = own_column
     return labels
@@ -155,8 +169,7 @@ def usual_units(target: Target) -> dict[int | None, str]:
     return units
 
 
-@dataclass(frozen=True)
-class MappedRecord:
+class MappedRecord(NamedTuple):
     record: Record
     cells: list[Cell]
     #: Of each element, the id of its column.
@@ -189,13 +202,14 @@ class RowBuilder:
             if key not in self._makers:
                 self._makers[key] = self._maker(*key)
             maker, layout = self._makers[key]
-            own = list(group)
+            own, mapping = list(group), _mapping_of(record_set, open_mappings)
+            has_rules = bool(self.reshapes[record_set.site_id])
             plain = [record.plain() for record in own]
             slots = [record.slots for record in own] if record_set.site_id else layout.assign(plain)
             for record, elements, places in zip(own, plain, slots, strict=True):
                 ids = next(labels)
-                names = [self._names.get(column_id) for column_id in ids]
-                corrected = self._corrected(record, ids, open_mappings)
+                names = list(map(self._names.get, ids))
+                corrected = self._corrected(record, ids, mapping) if has_rules else ()
                 derived.append(MappedRecord(record, maker.row(elements, places, names, corrected), ids))
         return derived
 
@@ -208,13 +222,8 @@ class RowBuilder:
         of_rules = ((pk, rules.unit_of(rule)) for own in self.reshapes.values() for pk, rule in own.items())
         return {pk: unit for pk, unit in reversed(list(of_rules)) if unit} | usual_units(self._target)
 
-    def _corrected(
-        self, record: Record, ids: Sequence[int | None], open_mappings: Mapping[int | None, SlotColumns]
-    ) -> list[str | None]:
+    def _corrected(self, record: Record, ids: Sequence[int | None], mapping: SlotColumns) -> list[str | None]:
         """The columns to which a person sent an element of this record alone."""
-        if not self.reshapes[record.record_set.site_id]:
-            return []
-        mapping = _mapping_of(record.record_set, open_mappings)
         return [
             self._names.get(pk) for slot, pk in zip(record.slots, ids, strict=True) if pk != mapping.get(slot)
         ]

@@ -36,6 +36,8 @@ class _Prepared(NamedTuple):
 
 class SetImporter(Importer):
     in_parts = True
+    # A file's sites share a chunk's rows, and each site's share costs a dozen queries.
+    rows_a_chunk = 3000
 
     def __init__(self, file: File) -> None:
         super().__init__(file)

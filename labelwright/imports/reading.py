@@ -1,6 +1,5 @@
 """The pass over a file that numbers its rows and hands them on in chunks."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -19,6 +18,7 @@ from labelwright.imports.matching import Numbering, SameRows, in_blocks
 from labelwright.imports.models import Chunk, Holding, Source, Stage
 from labelwright.later_files import digests
 from labelwright.later_files.types import Mode
+from labelwright.projects.inserting import as_json
 
 _CHARACTERS_A_CHUNK = 500_000
 
@@ -72,7 +72,7 @@ class _Reading:
             taken = numbering.take(packed, known, lines)
             numbered = zip(taken, (known == 0).tolist(), lines, data, ids.tolist(), strict=True)
             if importer.in_parts:
-                content = json.dumps(list(numbered), separators=(",", ":"))
+                content = as_json(list(numbered))
                 with importer.saving():
                     Chunk.objects.create(file=self._file, source=source, size=len(own), rows=content)
             else:
