@@ -98,7 +98,7 @@ class Deliveries:
             table=str(self._table),
             table_id=self.table_id,
             transaction_id=transaction,
-            digests=pairs.astype(_STORED).tobytes(),
+            digests=pairs.astype(_STORED, copy=False).tobytes(),
         )
 
     def _all(self) -> QuerySet[Delivery]:

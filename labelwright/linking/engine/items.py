@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from labelwright.linking.engine.groups import Groups
 
@@ -42,6 +40,10 @@ def _packed(one: np.ndarray, other: np.ndarray) -> np.ndarray:
 
 def _grouped(rows: int, joins: np.ndarray, different: list[tuple[int, int]]) -> np.ndarray:
     """Where the joins connect two rows that a person set apart, the weakest between them gives way."""
+    # Here, since every process imports this module, and few of them need SciPy's time and memory.
+    from scipy import sparse
+    from scipy.sparse.csgraph import connected_components
+
     graph = sparse.coo_array((np.ones(len(joins)), (joins["row"], joins["other"])), (rows, rows))
     labels = connected_components(graph, directed=False)[1]
     firsts = np.unique(labels, return_index=True)[1][labels]
