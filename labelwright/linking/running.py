@@ -4,7 +4,6 @@ import numpy as np
 from django.utils.translation import gettext as _
 
 from labelwright.linking.engine.items import PAIRS
-from labelwright.linking.engine.link import Table, link
 from labelwright.linking.models import Linking, Suggestion
 from labelwright.linking.selectors import Links, by_place
 from labelwright.progress import Progress
@@ -18,6 +17,8 @@ _LONGEST_CELL = 400
 
 def run(linking: Linking, base: Relation, progress: Progress, saving: Saving) -> Links:
     """Returns the links of the rows that it read, which may have changed again meanwhile."""
+    from labelwright.linking.engine.link import Table, link  # It loads SciPy.
+
     current(base, progress, saving)
     links = Links(linking, base)
     progress(_("Reading the rows"))
