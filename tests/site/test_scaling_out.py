@@ -20,7 +20,7 @@ pytestmark = pytest.mark.services
 
 ADS = files("annotation.sample").joinpath("ads.jsonl").read_bytes()
 # Just enough for two parts.
-RECORDS = 21_000
+RECORDS = 22_000
 
 
 def parts_done(workers, kind):
