@@ -45,15 +45,36 @@ def small_disk(tmp_path, monkeypatch):
     return disk
 
 
+def fill(server, disk, room):
+    seen_from_outside = Path(f"/proc/{server.process.pid}/root{disk}")
+    filler = seen_from_outside / "filler"
+    filler.write_bytes(bytes(shutil.disk_usage(seen_from_outside).free - room))
+    return filler
+
+
+def test_a_worker_that_cannot_write_frees_the_reserve_so_that_jobs_can_end(serve, small_disk):
+    server = serve(home="disk", TMPDIR=str(small_disk))
+    visitor = server.sign_in().use_api()
+    project, _ = add_table(visitor, "ann@example.org\nbo@example.org\n")
+    visitor.wait_for_jobs(project)
+
+    # A few heartbeats' worth: one of them may be written while the filler is.
+    filler = fill(server, small_disk, room=20_000)
+    server.wait_to_print("cannot write to the database .the disk is full")
+
+    assert shutil.disk_usage(filler).free > 10_000_000
+    project, _ = add_table(visitor, "cy@example.org\ndi@example.org\n")
+    assert {job["state"] for job in visitor.wait_for_jobs(project)} == {"done"}
+
+
 def test_an_export_that_fills_the_disk_says_so_and_works_once_there_is_room(serve, small_disk):
     server = serve(home="disk", TMPDIR=str(small_disk))
     visitor = server.sign_in().use_api()
     project, table = add_table(visitor, TABLE)
     visitor.wait_for_jobs(project)
     visitor.api("put", f"/{project}/labeling/tables/{table['id']}/columns/1/decision", json={"name": "mine"})
-    seen_from_outside = Path(f"/proc/{server.process.pid}/root{small_disk}")
-    filler = seen_from_outside / "filler"
-    filler.write_bytes(bytes(shutil.disk_usage(seen_from_outside).free - len(TABLE) // 2))
+    # Half of what the export needs. With far less, queueing it fails first and frees the reserve for it.
+    filler = fill(server, small_disk, room=3 * len(TABLE))
 
     export = visitor.api("post", f"/{project}/relations/{table['relation']}/exports", json={})
     wait_for(lambda: not visitor.api("get", f"/{project}/jobs?active=true")["count"])
