@@ -1,7 +1,7 @@
 """Time and peak memory of exporting a large table in each format, and of a backup and its restore.
 
 Each step is the product's own job or command, in a process of its own, on a site made for the run.
-It fails if a step passes 300 MB, or if a file is not written three times as fast as by release 0.1.0.
+It fails if a step passes 300 MB, or if an export is not three times as fast as in release 0.1.0.
 """
 
 import argparse
@@ -132,7 +132,7 @@ def _compare(steps: list[str], rows: int) -> list[str]:
         if step in before:
             times = before[step].seconds / cost.seconds
             print(f"{'  0.1.0':12} {before[step]}; now {times:.1f} times as fast")
-            missed += [f"{step}: speed"] * (step in WRITERS and times < _LEAST_SPEED_UP)
+            missed += [f"{step}: speed"] * (times < _LEAST_SPEED_UP)
     return missed
 
 

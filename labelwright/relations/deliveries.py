@@ -4,20 +4,19 @@ A row is known by what it was made from, so that a correction or a new order doe
 are counted: of three equal payments, two of which were sent, one is new.
 """
 
-import hashlib
-from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 import psycopg
 from django.db.models import Q, QuerySet
 from numpy.typing import NDArray
 
-from labelwright.files.writers.columns import Batch, Batches, Columns, texts
+from labelwright.files.writers.columns import Batch, Batches, Cells, Columns, texts
+from labelwright.later_files.digests import of_texts
 from labelwright.relations.models import Delivery, Export
 from labelwright.relations.remote_tables import RemoteTable, is_empty, table_id
-from labelwright.values.types import Value
 
 Digests = NDArray[np.int64]
 Mask = NDArray[np.bool_]
@@ -37,7 +36,7 @@ class RowDigests:
     """Two for each row that passes: of its identity, and of that with its values."""
 
     def __init__(self) -> None:
-        self._pairs = array("q")
+        self._pairs = bytearray()
         self._taken = bytearray()
 
     def noting(self, columns: Columns, batches: Batches, table: str = "") -> Iterator[Batch]:
@@ -45,17 +44,18 @@ class RowDigests:
         names = [column.name.casefold() for column in columns]
         order = sorted(range(len(names)), key=names.__getitem__)
         for *batch, identities, remote_tables in batches:
-            # As `ascii` would show the list of the identity and the sorted pairs of name and text.
-            cells = [_pairs(names[at], batch[at]) for at in order]
-            for identity, *row in zip(map(ascii, identities), *cells, strict=True):
-                whole = f"[{identity}, [{', '.join(filter(None, row))}]]"
-                self._pairs.extend([_digest(identity), _digest(whole)])
-            self._taken.extend(bool(table) and own == table for own in remote_tables)
+            # A part holds each identity as a digest already, in hexadecimal.
+            own = cast(Sequence[str], identities)
+            named = [piece for at in order for piece in _named(names[at], texts(batch[at]))]
+            wholes = of_texts(map("".join, zip(own, *named, strict=True)))
+            both = [np.frombuffer(each, _STORED) for each in (bytes.fromhex("".join(own)), wholes)]
+            self._pairs += np.column_stack(both).tobytes()
+            self._taken.extend([each == table for each in remote_tables] if table else bytes(len(own)))
             yield batch
 
     @property
     def pairs(self) -> Digests:
-        return np.frombuffer(self._pairs, np.int64).reshape(-1, 2)
+        return np.frombuffer(self._pairs, _STORED).reshape(-1, 2)
 
     @property
     def taken_from_table(self) -> Mask:
@@ -98,7 +98,7 @@ class Deliveries:
             table=str(self._table),
             table_id=self.table_id,
             transaction_id=transaction,
-            digests=pairs.astype(_STORED, copy=False).tobytes(),
+            digests=pairs.tobytes(),
         )
 
     def _all(self) -> QuerySet[Delivery]:
@@ -120,13 +120,12 @@ class Deliveries:
             delivery.save()
 
 
-def _pairs(name: str, values: Sequence[Value]) -> list[str]:
-    start = f"({name!a}, "
-    return [f"{start}{text!a})" if text else "" for text in texts(values)]
-
-
-def _digest(text: str) -> int:
-    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True)
+def _named(name: str, cells: Cells) -> tuple[Sequence[str], Sequence[str]]:
+    """For each cell, its column's name between NULs, which no text holds, and its text. Neither if empty."""
+    label = f"\0{name}\0"
+    if all(cells):
+        return [label] * len(cells), cast(Sequence[str], cells)
+    return [label if cell else "" for cell in cells], [cell or "" for cell in cells]
 
 
 def _among(wanted: Digests, held: Digests) -> Mask:

@@ -28,12 +28,11 @@ class Output:
         self._origin_at, self._format = origin_at, file_format
         self.selected = [*map(self._select, columns), *(() if origin_at is None else fields.ORIGIN)]
 
-    def batch(self, rows: Sequence[Sequence[Any]]) -> Batch:
-        """Of some rows that start with what is `selected`."""
-        by_column = zip(self._columns, zip(*rows, strict=True), strict=False)
-        found = [self._values(column, stored) for column, stored in by_column]
+    def batch(self, stored: Sequence[Sequence[Any]]) -> Batch:
+        """Of some rows, given as columns that start with what is `selected`."""
+        found = list(map(self._values, self._columns, stored))
         if self._origin_at is not None:
-            origins = (Origin(*row[len(self._columns) : len(self.selected)]) for row in rows)
+            origins = map(Origin, *stored[len(self._columns) : len(self.selected)])
             found[self._origin_at : self._origin_at] = zip(*map(self._of_origin, origins), strict=True)
         return found
 
@@ -48,19 +47,19 @@ class Output:
         return value
 
     def _select_flags(self) -> str:
-        """Null for most rows. For the others, each column's flag, and the raw text beside a flag."""
+        """Null for most rows. For the others, each column's flag and raw text, or two empty texts."""
         if not self._flaggable:
             return "NULL"
         flags = {column.id: fields.name(column.id, "flag") for column, _name in self._flaggable}
         pairs = (
-            f"{flags[column.id]}, CASE WHEN {flags[column.id]} IS NOT NULL THEN {fields.raw(column.id)} END"
+            f"coalesce({flags[column.id]}, ''), if({flags[column.id]} IS NULL, '', {fields.raw(column.id)})"
             for column, _name in self._flaggable
         )
         return f"CASE WHEN coalesce({', '.join(flags.values())}) IS NOT NULL THEN [{', '.join(pairs)}] END"
 
     def _values(self, column: Column, stored: Sequence[Any]) -> Sequence[Value]:
         if column.id == FLAGS:
-            return [pairs and self._flags(pairs) for pairs in stored]
+            return [None if pairs is None else self._flags(pairs) for pairs in stored]
         if column.raw_of:
             return [text or column.if_empty for text in stored]
         return fields.values_of(ColumnType.TEXT if self._is_as_uploaded(column) else column.type, stored)

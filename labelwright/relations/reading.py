@@ -28,7 +28,8 @@ class Rows:
         self._table = table
         self._places = {column_id: place * len(fields.OF_A_CELL) for place, column_id in enumerate(ids)}
         names = [fields.name(column_id, field) for column_id in ids for field in fields.OF_A_CELL]
-        self._listed = ", ".join(["id", *fields.ORIGIN, *names, *more])
+        self._selected = ["id", *fields.ORIGIN, *names, *more]
+        self._listed = ", ".join(self._selected)
         self._width = len(ids) + 3
 
     def place(self, column: Column) -> int:
@@ -65,8 +66,8 @@ class Rows:
         return self._in_parts(query.run(ids, stop - start, start))
 
     def all(self, query: Query) -> Iterator[StoredRow]:
-        for found in fetch(query, self._listed, self._width):
-            yield from map(_row, found)
+        for found in fetch(query, self._selected, self._width):
+            yield from map(_row, zip(*found, strict=True))
 
     def _in_parts(self, wanted: Sequence[tuple[int, int]]) -> list[StoredRow]:
         if not wanted:
@@ -78,20 +79,21 @@ class Rows:
         return [by_id[row_id] for row_id, _part in wanted]
 
 
-def fetch(query: Query, listed: str, width: int) -> Iterator[list[Any]]:
-    """What `listed` selects of all the rows, in order, some thousands at a time."""
+def fetch(query: Query, selected: Sequence[str], width: int) -> Iterator[Sequence[Sequence[Any]]]:
+    """What these SQL expressions give for all the rows, in order: some thousands at a time, by column."""
     table = query.table
+    listed = ", ".join(f'{expression} AS "result {at}"' for at, expression in enumerate(selected))
     if query.order == IN_ORDER:
         for part in range(len(table.files)):
             cache.keep(table.files)
-            source = table.source(parts=[part])
-            yield query.run(f"SELECT {listed} FROM {source} WHERE {query.where} ORDER BY place")
+            sql = f"SELECT {listed} FROM {table.source(parts=[part])} WHERE {query.where} ORDER BY place"
+            yield duck.by_column(sql, query.values, table.tables)
         return
     with duck.cursor(table.tables, width) as cursor:
         cursor.execute(f"SELECT {listed} FROM {query.rows} ORDER BY {query.order}", query.values)
         while found := cursor.fetchmany(max(_CELLS_A_FETCH // width, 1)):
             cache.keep(table.files)
-            yield found
+            yield list(zip(*found, strict=True))
 
 
 def _row(found: Sequence[Any]) -> StoredRow:

@@ -72,11 +72,10 @@ class SelectedRows:
         output = self._output(file_format)
         width = len(output.selected) + len(more)
         size = rows_a_batch(width, self.relation.row_length)
-        for found in fetch(self.query, ", ".join([*output.selected, *more]), width):
-            for start in range(0, len(found), size):
-                rows = found[start : start + size]
-                further = ([row[at] for row in rows] for at in range(len(output.selected), width))
-                yield [*output.batch(rows), *further]
+        for found in fetch(self.query, [*output.selected, *more], width):
+            for start in range(0, len(found[0]), size):
+                stored = [column[start : start + size] for column in found]
+                yield [*output.batch(stored), *stored[len(output.selected) :]]
 
     def some(self, start: int, stop: int) -> Iterator[tuple[StoredRow, list[Value]]]:
         start = min(start, self.count)
@@ -96,7 +95,7 @@ class SelectedRows:
         return search.hits(self.selection.search, sorted(texts, key=len, reverse=True))
 
     def ids(self) -> Iterator[int]:
-        return (row_id for found in fetch(self.query, "id", 1) for (row_id,) in found)
+        return (row_id for (found,) in fetch(self.query, ["id"], 1) for row_id in found)
 
     def write(self, out: BinaryIO, file_format: str) -> None:
         WRITERS[file_format].write_batches(out, self.columns, self.batches(file_format), self.relation.name)
@@ -106,7 +105,8 @@ class SelectedRows:
         return Output(self.relation, self.chosen, self._flaggable, origin_at, file_format)
 
     def _with_values(self, rows: Sequence[StoredRow]) -> Iterator[tuple[StoredRow, list[Value]]]:
-        batch = self._shown.batch([row.stored[len(row.stored) - len(self._shown.selected) :] for row in rows])
+        shown = range(-len(self._shown.selected), 0)
+        batch = self._shown.batch([[row.stored[at] for row in rows] for at in shown])
         return ((row, [values[at] for values in batch]) for at, row in enumerate(rows))
 
 

@@ -84,6 +84,12 @@ def run(
         return own.execute(sql, values).fetchall()
 
 
+def by_column(sql: str, values: Sequence[Any], tables: Mapping[str, Any]) -> list[list[Any]]:
+    """Far faster than a tuple for each row. The columns' names must differ. A list comes as an array."""
+    with _turns, cursor(tables) as own:
+        return [column.tolist() for column in own.execute(sql, values).fetchnumpy().values()]
+
+
 def arrow(columns: Mapping[str, tuple[str, Sequence[Any]]]) -> Any:
     """A table from the type and the values of each column: string, int64, float64 or bool."""
     from arro3.core import Array, DataType, Table
