@@ -8,7 +8,7 @@ from urllib.parse import urlencode, urlsplit
 
 from django.contrib.auth.models import User
 from django.http import Http404
-from django.urls import reverse
+from django.urls import reverse, reverse_lazy
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
@@ -59,7 +59,7 @@ class AdRelation(Relation):
 
     def __init__(self, corpus: Corpus) -> None:
         self.project, self.corpus, self.name = corpus.project, corpus, corpus.project.name
-        self.url = reverse("annotation:tag", args=[corpus.project_id])
+        self.url = reverse_lazy("annotation:tag", args=[corpus.project_id])
 
     def columns(self) -> Sequence[Column]:
         return self._columns

@@ -9,7 +9,7 @@ from urllib.parse import urlencode, urlsplit
 from django.contrib.auth.models import User
 from django.contrib.humanize.templatetags.humanize import intcomma
 from django.db.models import Q, Sum
-from django.urls import reverse
+from django.urls import reverse, reverse_lazy
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
@@ -40,7 +40,7 @@ class WholeTable(Relation):
     def __init__(self, target: Target) -> None:
         self.project, self._target = target.project, target
         self.name, self.description = self._captions(target)
-        self.url = reverse("extraction:sites", args=[target.project_id])
+        self.url = reverse_lazy("extraction:sites", args=[target.project_id])
 
     @property
     def stored_as(self) -> str:

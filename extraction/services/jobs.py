@@ -51,5 +51,11 @@ def suggest(target: Target, user: User, site_id: int | None) -> None:
         queue.start(target.project, user, MAP, arguments={"from": site_id})
 
 
+def start_early(target: Target, user: User) -> None:
+    """So that one worker loads the embeddings while the other imports. An open site has had them loaded."""
+    if not target.open_sets().exists():
+        queue.start(target.project, user, MAP, arguments={"early": True})
+
+
 def latest(target: Target, *kinds: str) -> list[Job]:
     return [job for kind in kinds if (job := queue.latest(target.project, kind))]

@@ -12,7 +12,7 @@ from extraction.engine.layouts.layout import UNPLACED, Layout
 from extraction.engine.table.formats import SourceFormat, field_name
 from extraction.models import Approval, RecordSet, Site
 from extraction.selectors.places import records_at
-from extraction.services import decisions
+from extraction.services import decisions, jobs
 from extraction.tasks.importers import BY_FILE, CHOSEN, NamedSources
 from extraction.tasks.storing import elements_of
 from extraction.tasks.surveys import Survey
@@ -25,6 +25,8 @@ from labelwright.imports.models import Holding, Source, State
 from labelwright.later_files.types import Fields, header_in
 
 _RECORDS_FOR_COLUMNS = 200
+# A smaller file is imported in less than a second.
+_LARGE_FILE_BYTES = 2_000_000
 
 
 class RecordsImporter(NamedSources, LaterImporter):
@@ -57,6 +59,8 @@ class RecordsImporter(NamedSources, LaterImporter):
             return known
         self._new_sites += 1
         limits.SOURCES.check(self._live_sites + self._new_sites, str(_("With this, the project")))
+        if self._new_sites == 1 and self.file.upload.size > _LARGE_FILE_BYTES:
+            jobs.start_early(self.target(), self.run.user)
         return Source.objects.create(project=self.project)
 
     @cached_property

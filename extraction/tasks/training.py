@@ -6,7 +6,7 @@ from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from extraction.engine.layouts.layout import Layout
-from extraction.engine.mapping.mapper import Mapper, train
+from extraction.engine.mapping.mapper import Mapper, load_embeddings, train
 from extraction.engine.mapping.quality import leave_one_site_out
 from extraction.engine.recipe import as_records
 from extraction.models import Column, Kind, Record, Report, Suggestion, Target
@@ -25,8 +25,11 @@ _MOST_STRAYS = 100
 
 def suggest(run: Run) -> None:
     target = Target.objects.filter(project=run.project).first()
-    waiting = sites.to_suggest(target, run.arguments.get("from")) if target else []
-    if not target or not waiting:
+    if target is None:
+        return
+    if run.arguments.get("early"):
+        load_embeddings(target.model, run.progress)
+    if not (waiting := sites.to_suggest(target, run.arguments.get("from"))):
         return
     columns = target.columns()
     run.progress(_("Gathering examples"))

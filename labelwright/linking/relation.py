@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 from django.contrib.auth.models import User
-from django.urls import reverse
+from django.urls import reverse, reverse_lazy
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
@@ -47,7 +47,7 @@ class _OfItems(Relation):
     def __init__(self, links: Links) -> None:
         self.links, self.project = links, links.base.project
         self.has_model_rows = self.shows_model_rows = links.base.shows_model_rows
-        self.url = reverse("linking:review", args=[self.project.pk, links.base.key])
+        self.url = reverse_lazy("linking:review", args=[self.project.pk, links.base.key])
 
     @abstractmethod
     def _cells(self, members: Sequence[Member]) -> dict[str, Cell]:

@@ -141,8 +141,8 @@ class Relation(ABC):
     name: str
     #: What sets it apart from the project's other relations, if their names do not say.
     description = ""
-    #: The page on which its rows are decided.
-    url: str
+    #: The page on which its rows are decided. Lazy, it spares a worker the import of every view.
+    url: "StrOrPromise"
     #: False where no row is ever a model's, so that the page need not offer to add those.
     has_model_rows = True
     #: Whether the page starts with those.

@@ -1,6 +1,7 @@
 """Trains on a target and on labelled records, and suggests a column for each slot of a site."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -13,6 +14,7 @@ from extraction.engine.crf.random_field import RandomField, fit_random_field
 from extraction.engine.crf.templates import Template, default_templates
 from extraction.engine.layouts.layout import UNPLACED, Layout, learn_layout
 from extraction.engine.mapping.evidence import EvidenceGatherer
+from extraction.engine.mapping.names import known_words
 from extraction.engine.mapping.outliers import misplaced
 from extraction.engine.mapping.questions import Answers, Questions
 from extraction.engine.mapping.scoring import SlotScorer
@@ -24,6 +26,7 @@ from labelwright.files.records import Record
 from labelwright.files.schemas import Column
 from labelwright.learning import embeddings
 from labelwright.learning.language_model import default_model
+from labelwright.learning.names.similarity import Similarity
 from labelwright.learning.pretrained import ModelUnavailable
 from labelwright.progress import Progress, silent
 from labelwright.translation import gettext as _
@@ -175,6 +178,13 @@ class MappedSite:
     def confidences(self) -> list[dict[str | None, float]]:
         """For each slot, and last for UNPLACED, the probability of each label."""
         return [*(dict(suggestion.ranked) for suggestion in self.suggestions), {}]
+
+
+def load_embeddings(model: str, progress: Progress = silent) -> None:
+    """The part of `train` that needs no records. If they cannot be had, `train` will say so."""
+    if model == DEFAULT_MODEL:
+        with threadpool_limits(1), suppress(ModelUnavailable):
+            Similarity(embeddings.load(progress), known_words())
 
 
 def train(

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 from extraction.engine.captions import ColumnStyle, cleaned
@@ -70,6 +71,7 @@ class RowMaker:
         ]
         self._empty = [Cell(flag=_MISSING if column.required else None) for column in columns]
         self._fields: dict[tuple[int, str, str], _Field] = {}
+        self._readers = cache(lambda place: Reader(self._columns[place]))
 
     def row(
         self,
@@ -102,7 +104,7 @@ class RowMaker:
         cells = self._empty.copy()
         # A price that is struck out gives way to the one that replaced it: the two are no conflict.
         for place, parts in (struck_out | found).items():
-            cell = parts[0] if len(parts) == 1 else _joined(self._columns[place], parts)
+            cell = parts[0] if len(parts) == 1 else _joined(self._columns[place], parts, self._readers(place))
             is_empty = cell.value is None and not cell.flag
             cells[place] = cell._replace(flag=cells[place].flag) if is_empty else cell
         if self._reshaping and self._reshaping.rules:
@@ -187,7 +189,7 @@ def _still_flagged(cell: Cell, before: Cell) -> Cell:
     return Cell(cell.value, before.raw, flag)
 
 
-def _joined(column: Column, parts: list[Cell]) -> Cell:
+def _joined(column: Column, parts: list[Cell], reader: Reader) -> Cell:
     best = mentions.best(parts)
     # Each of a record's elements was meant as a value, so none drops out unseen.
     unread = next((part.flag for part in parts if part.flag), None)
@@ -200,5 +202,5 @@ def _joined(column: Column, parts: list[Cell]) -> Cell:
     if unread or not takes_several:
         return best._replace(flag=best.flag or Flag(Cause.CONFLICT))
     value = mentions.SEPARATOR.join(as_text(same[0].value) for same in distinct)
-    flag = None if column.repeats else Reader(column).broken_rule(value)
+    flag = None if column.repeats else reader.broken_rule(value)
     return Cell(None if flag else value, best.raw, flag)
