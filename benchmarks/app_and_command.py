@@ -1,6 +1,7 @@
 """The same ads or records through the command, and through a real server from upload to downloaded CSV.
 
-Both start cold and train their model. It fails if the app takes over twice as long.
+Both start cold and train their model. A machine's speed drifts, so they take turns, and the fastest run of
+each counts. It fails if the app takes over twice as long.
 """
 
 import argparse
@@ -39,10 +40,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kind", choices=["ads", "records"])
     parser.add_argument("count", nargs="?", type=int, default=50_000)
+    parser.add_argument("--runs", type=int, default=5)
     arguments = parser.parse_args()
-    command = command_seconds(arguments.kind, arguments.count)
-    app, _megabytes = scale.run(arguments.kind, arguments.count)
-    print(f"The app takes {app / command:.2f} times as long.")
+    work = arguments.kind, arguments.count
+    runs = [(command_seconds(*work), scale.run(*work)[0]) for _run in range(arguments.runs)]
+    command, app = map(min, zip(*runs, strict=True))
+    print("Run by run:", ", ".join(f"{own / other:.2f}" for other, own in runs))
+    print(f"The app takes {app:.1f} s and the command {command:.1f} s: {app / command:.2f} times as long.")
     if app > MOST_RATIO * command:
         sys.exit(f"Missed: at most {MOST_RATIO} times.")
 
