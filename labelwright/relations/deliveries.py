@@ -14,13 +14,12 @@ from django.db.models import Q, QuerySet
 from numpy.typing import NDArray
 
 from labelwright.files.writers.columns import Batch, Batches, Cells, Columns, texts
-from labelwright.later_files.digests import of_texts
+from labelwright.later_files.digests import as_array, of_texts, pair
 from labelwright.relations.models import Delivery, Export
 from labelwright.relations.remote_tables import RemoteTable, is_empty, table_id
 
-Digests = NDArray[np.int64]
+Digests = NDArray[np.uint64]
 Mask = NDArray[np.bool_]
-_STORED = np.dtype("<i8")
 ORIGIN_FIELDS = ("identity", "remote_table")
 
 
@@ -48,14 +47,15 @@ class RowDigests:
             own = cast(Sequence[str], identities)
             named = [piece for at in order for piece in _named(names[at], texts(batch[at]))]
             wholes = of_texts(map("".join, zip(own, *named, strict=True)))
-            both = [np.frombuffer(each, _STORED) for each in (bytes.fromhex("".join(own)), wholes)]
-            self._pairs += np.column_stack(both).tobytes()
+            self._pairs += np.column_stack(
+                [as_array(bytes.fromhex("".join(own))), as_array(wholes)]
+            ).tobytes()
             self._taken.extend([each == table for each in remote_tables] if table else bytes(len(own)))
             yield batch
 
     @property
     def pairs(self) -> Digests:
-        return np.frombuffer(self._pairs, _STORED).reshape(-1, 2)
+        return as_array(self._pairs).reshape(-1, 2)
 
     @property
     def taken_from_table(self) -> Mask:
@@ -78,13 +78,13 @@ class Deliveries:
 
     def sort(self, digests: RowDigests) -> Sorted:
         stored = self._all().filter(table_id=self.table_id).values_list("digests", flat=True)
-        sent, rows = np.frombuffer(b"".join(stored), _STORED).reshape(-1, 2), digests.pairs
-        unchanged = _among(rows[:, 1], sent[:, 1])
+        sent, rows = as_array(b"".join(stored)).reshape(-1, 2), digests.pairs
+        unchanged = pair(rows[:, 1], sent[:, 1]) >= 0
         if not self._is_empty:
             unchanged |= digests.taken_from_table
-        unmatched = sent[~_among(sent[:, 1], rows[:, 1])]
+        unmatched = sent[pair(sent[:, 1], rows[:, 1]) < 0]
         changed = np.zeros(len(rows), np.bool_)
-        changed[~unchanged] = _among(rows[~unchanged, 0], unmatched[:, 0])
+        changed[~unchanged] = pair(rows[~unchanged, 0], unmatched[:, 0]) >= 0
         return Sorted(~unchanged & ~changed, changed)
 
     def may_be_incomplete(self) -> bool:
@@ -126,13 +126,3 @@ def _named(name: str, cells: Cells) -> tuple[Sequence[str], Sequence[str]]:
     if all(cells):
         return [label] * len(cells), cast(Sequence[str], cells)
     return [label if cell else "" for cell in cells], [cell or "" for cell in cells]
-
-
-def _among(wanted: Digests, held: Digests) -> Mask:
-    """True for as many occurrences of a digest in `wanted`, from the first, as `held` has of it."""
-    order = np.argsort(wanted, kind="stable")
-    ordered, held = wanted[order], np.sort(held)
-    occurrence = np.arange(len(ordered)) - np.searchsorted(ordered, ordered)
-    found = np.empty(len(wanted), np.bool_)
-    found[order] = occurrence < np.searchsorted(held, ordered, "right") - np.searchsorted(held, ordered)
-    return found
